@@ -1,0 +1,14 @@
+# One static library per folder, nbodymark::NAME, so that the linker enforces the layering.
+function(nbodymark_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(nbodymark_${name} STATIC ${ARG_SOURCES})
+  add_library(nbodymark::${name} ALIAS nbodymark_${name})
+  target_include_directories(nbodymark_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                                      ${PROJECT_SOURCE_DIR})
+  target_link_libraries(nbodymark_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+function(nbodymark_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()

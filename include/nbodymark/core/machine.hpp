@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace nbodymark {
+
+/// The first line of a /proc or /sys file, if it can be read.
+std::optional<std::string> first_line(const std::filesystem::path& file);
+
+/// The value of the first "key: value" line of such a file.
+std::optional<std::string> keyed_value(const std::filesystem::path& file, std::string_view key);
+
+std::string cpu_model();
+
+/// What this process's job can still allocate: free memory, or its cgroup's limit if that is lower.
+double available_memory_bytes(const std::filesystem::path& root = "/");
+
+}  // namespace nbodymark

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nbodymark {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Splits at every separator, keeping empty parts. Quotes mean nothing here.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The user's text for a message: quoted, shortened, and without control characters.
+std::string quote_for_message(std::string_view text);
+
+/// An environment variable, unless it is unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+}  // namespace nbodymark

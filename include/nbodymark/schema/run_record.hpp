@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace nbodymark {
+
+struct HostRecord {
+  std::string name;
+  std::string cpu;
+  std::optional<double> cpu_ghz;
+  std::vector<std::string> gpus;
+  std::map<int, std::string> binding;  ///< rank → the CPUs that the launcher gave it
+};
+
+/// One launch: a line of NAME.runs.jsonl. The build's own details are added when it is written.
+struct RunRecord {
+  std::string run_id;
+  std::string time;
+  std::vector<std::string> command;
+  std::string mpi_version;
+  std::optional<std::string> cuda_version;
+  std::optional<std::string> nccl_version;
+  int ranks = 0;
+  std::vector<HostRecord> hosts;
+  std::optional<std::string> job_id;
+  std::map<std::string, std::string> tuning_variables;
+};
+
+std::string json_line(const RunRecord& record);
+
+/// NAME.runs.jsonl for NAME.csv.
+std::filesystem::path run_record_path(const std::filesystem::path& csv);
+
+/// The tuning variables among NAME=VALUE entries, less any that may hold a key or token.
+std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);
+
+}  // namespace nbodymark

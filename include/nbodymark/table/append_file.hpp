@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace nbodymark {
+
+/// A file of lines that only ever grows by whole lines, even with other jobs appending to it.
+class AppendFile {
+ public:
+  /// Throws a usage error, having changed nothing, if the file cannot be written or begins with a
+  /// header other than `header`. An empty `header` means that the format has none.
+  static void check(const std::filesystem::path& path, std::string_view header);
+
+  /// Creates the file if need be. Its header is written with its first line.
+  AppendFile(std::filesystem::path path, std::string header);
+
+  /// Appends `line` and a newline, or throws and leaves the file as it was.
+  void append(std::string_view line);
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  std::filesystem::path path_;
+  std::string header_;
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+}  // namespace nbodymark

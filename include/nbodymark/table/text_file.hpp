@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nbodymark {
+
+inline constexpr std::size_t kLargestInputBytes = std::size_t{2} << 30;
+
+/// A UTF-8 or ASCII file, without its byte-order mark. Every failure is a usage error.
+std::string read_text_file(const std::filesystem::path& path,
+                           std::size_t limit_bytes = kLargestInputBytes);
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// Removes the first line and its LF, CRLF or CR from `text`, and returns the line.
+std::string_view take_line(std::string_view& text);
+
+/// Throws a usage error unless replace_file could write here.
+void require_replaceable(const std::filesystem::path& path);
+
+/// Leaves either the old file or the whole new one, whatever happens on the way.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace nbodymark

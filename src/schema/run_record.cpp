@@ -1,0 +1,85 @@
+#include "nbodymark/schema/run_record.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "nbodymark/core/build_info.hpp"
+#include "nbodymark/core/text.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json(nullptr);
+}
+
+Json to_json(const HostRecord& host) {
+  Json binding = Json::object();
+  for (const auto& [rank, cpus] : host.binding) binding[std::to_string(rank)] = cpus;
+  return {{"name", host.name},
+          {"cpu", host.cpu},
+          {"cpu_ghz", or_null(host.cpu_ghz)},
+          {"gpus", host.gpus},
+          {"binding", binding}};
+}
+
+}  // namespace
+
+std::string json_line(const RunRecord& record) {
+  Json hosts = Json::array();
+  for (const HostRecord& host : record.hosts) hosts.push_back(to_json(host));
+  const BuildInfo build = build_info();
+  const Json line{{"format_version", kFormatVersion},
+                  {"run_id", record.run_id},
+                  {"time", record.time},
+                  {"command", record.command},
+                  {"version", build.version},
+                  {"commit", build.commit},
+                  {"compiler", build.compiler},
+                  {"flags", build.flags},
+                  {"mpi", record.mpi_version},
+                  {"cuda", or_null(record.cuda_version)},
+                  {"nccl", or_null(record.nccl_version)},
+                  {"ranks", record.ranks},
+                  {"hosts", hosts},
+                  {"job_id", or_null(record.job_id)},
+                  {"variables", record.tuning_variables}};
+  return line.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::filesystem::path run_record_path(const std::filesystem::path& csv) {
+  std::filesystem::path path = csv;
+  if (lower_case(path.extension().string()) == ".csv") path.replace_extension();
+  return path += ".runs.jsonl";
+}
+
+std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {
+  constexpr std::array kPrefixes{"OMP_",       "NCCL_",  "UCX_",   "FI_", "OMPI_MCA_",
+                                 "MPIR_CVAR_", "MPICH_", "I_MPI_", "MV2_"};
+  // Open MPI's precondition_transports is the job's network key, and its URIs are live endpoints.
+  constexpr std::array kSecretWords{"key",  "token",      "secret", "passw",
+                                    "auth", "credential", "_uri",   "precondition_transports"};
+  std::map<std::string, std::string> variables;
+  for (const std::string& entry : environment) {
+    const auto equals = entry.find('=');
+    const std::string folded = lower_case(entry);  // the value too: it may list other variables
+    if (equals != std::string::npos &&
+        std::ranges::any_of(kPrefixes,
+                            [&](const char* prefix) { return entry.starts_with(prefix); }) &&
+        std::ranges::none_of(kSecretWords, [&](const char* word) {
+          return folded.find(word) != std::string::npos;
+        })) {
+      variables[entry.substr(0, equals)] = entry.substr(equals + 1);
+    }
+  }
+  return variables;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,1 @@
+nbodymark_module(stats SOURCES median.cpp)

@@ -1,0 +1,115 @@
+#include "nbodymark/table/append_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <utility>
+
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/cells.hpp"
+#include "nbodymark/table/text_file.hpp"
+
+namespace nbodymark {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Best effort: without locks, a single write in append mode still keeps a line whole.
+class FileLock {
+ public:
+  explicit FileLock(int descriptor) : descriptor_(descriptor) { set(F_WRLCK); }
+  ~FileLock() { set(F_UNLCK); }
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+ private:
+  void set(short type) const {
+    flock whole_file{.l_type = type, .l_whence = SEEK_SET};
+    fcntl(descriptor_, F_SETLKW, &whole_file);
+  }
+
+  int descriptor_;
+};
+
+void require_header(const fs::path& path, std::string_view header) {
+  std::string start(2 * header.size() + 4096, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  start.resize(stream.read(start.data(), std::ssize(start)).gcount());
+  if (start.empty()) return;
+
+  std::string_view unread = without_byte_order_mark(start);
+  const std::string_view line = take_line(unread);
+  const auto matches_with = [&](char delimiter) {
+    Cells names;
+    std::string_view text = line;
+    return take_record(text, delimiter, names) && join(names, ",") == header;
+  };
+  if (matches_with(',')) return;
+  if (matches_with(';') || matches_with('\t')) {
+    throw usage_error(
+        "{} was saved with another delimiter, so comma-separated rows cannot join it; it is left "
+        "as it is. Name another file with --output",
+        path.string());
+  }
+  throw usage_error(
+      "{} begins with {}, which is not this program's header; it is left as it is. Name another "
+      "file with --output",
+      path.string(), quote_for_message(line));
+}
+
+}  // namespace
+
+void AppendFile::check(const fs::path& path, std::string_view header) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) {
+    require_replaceable(path);
+    return;
+  }
+  if (fs::is_directory(path)) throw usage_error("cannot write {}: it is a folder", path.string());
+  if (access(path.c_str(), R_OK | W_OK) != 0) {
+    throw usage_error("cannot write {}: {}", path.string(), errno_text());
+  }
+  if (!header.empty() && fs::is_regular_file(path)) require_header(path, header);
+}
+
+AppendFile::AppendFile(fs::path path, std::string header)
+    : path_(std::move(path)), header_(std::move(header)), file_(std::fopen(path_.c_str(), "a+e")) {
+  if (!file_) throw usage_error("cannot write {}: {}", path_.string(), errno_text());
+}
+
+void AppendFile::append(std::string_view line) {
+  const int descriptor = fileno(file_.get());
+  const FileLock lock(descriptor);
+  struct stat before{};
+  fstat(descriptor, &before);
+
+  std::string text;
+  if (before.st_size == 0 && !header_.empty()) text = header_ + '\n';
+  if (!S_ISREG(before.st_mode)) header_.clear();  // a pipe always looks empty
+  char last = '\n';
+  if (before.st_size > 0 && pread(descriptor, &last, 1, before.st_size - 1) == 1 && last != '\n') {
+    print_warning(
+        fmt::format("the last line of {} has no line end and may be cut short; new rows "
+                    "begin on the line after it",
+                    path_.string()));
+    text = "\n";
+  }
+  text.append(line).push_back('\n');
+
+  for (std::string_view unwritten = text; !unwritten.empty();) {
+    const ssize_t written = write(descriptor, unwritten.data(), unwritten.size());
+    if (written < 0) {
+      const std::string cause = errno_text();
+      const bool torn =
+          unwritten.size() < text.size() && ftruncate(descriptor, before.st_size) != 0;
+      throw run_error("cannot append to {}: {}; {}", path_.string(), cause,
+                      torn ? "its last line is cut short" : "its earlier rows are intact");
+    }
+    unwritten.remove_prefix(written);
+  }
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,192 @@
+#include "nbodymark/table/table_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/text_file.hpp"
+
+namespace nbodymark {
+namespace {
+
+constexpr std::array kDelimiters{';', ',', '\t', '|', kBlanks};
+constexpr std::size_t kLongestLineBytes = std::size_t{1} << 20;
+constexpr std::size_t kMostPreambleLines = 10000;
+// A title may hold numbers, so the search for a header goes a little past the first such line.
+constexpr std::size_t kNumberLinesAboveHeader = 20;
+
+Cells split_line(std::string_view line, char delimiter) {
+  Cells cells;
+  take_record(line, delimiter, cells);
+  return cells;
+}
+
+std::size_t count_numbers(const Cells& cells) {
+  return std::ranges::count_if(cells,
+                               [](const auto& cell) { return parse_number(cell).has_value(); });
+}
+
+std::size_t count_filled(const Cells& cells) {
+  return cells.size() - std::ranges::count(cells, "");
+}
+
+/// The length without the empty cells that a trailing delimiter leaves.
+std::size_t used_width(const Cells& cells) {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+bool is_comment(std::string_view line) { return trim(line).starts_with('#'); }
+
+bool is_empty_row(std::string_view line) {
+  return line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
+}
+
+char delimiter_giving_most_numbers(std::string_view line) {
+  return *std::ranges::max_element(
+      kDelimiters, {}, [&](char delimiter) { return count_numbers(split_line(line, delimiter)); });
+}
+
+/// Generous, because a damaged first row must give an error rather than pass for a title.
+bool holds_data(std::string_view line) {
+  if (is_comment(line)) return false;
+  const Cells cells = split_line(line, delimiter_giving_most_numbers(line));
+  return count_numbers(cells) >= 4 || 2 * count_numbers(cells) > count_filled(cells);
+}
+
+}  // namespace
+
+Cells split_names(std::string_view line) {
+  Cells best;
+  for (const char delimiter : kDelimiters) {
+    Cells cells = split_line(line, delimiter);
+    cells.resize(used_width(cells));
+    if (cells.size() > best.size() && (delimiter != kBlanks || best.size() < 4)) best = cells;
+  }
+  return best;
+}
+
+TableReader::TableReader(std::string_view text, std::string file_name, HeaderTest is_header)
+    : rest_(text), file_name_(std::move(file_name)), is_header_(std::move(is_header)) {
+  find_start();
+}
+
+void TableReader::find_start() {
+  std::vector<Line> number_lines;
+  std::string_view header_line;
+  std::string_view unread = rest_;
+  for (std::size_t number = 1; !unread.empty() && number_lines.size() < kNumberLinesAboveHeader;
+       ++number) {
+    const Line line{number, take_line(unread)};
+    if (line.text.size() > kLongestLineBytes) throw error_at(number, "the line is over 1 MiB long");
+    if (is_empty_row(line.text)) continue;
+    if (!is_comment(line.text) && is_header_(split_names(line.text))) {
+      header_line = line.text;
+      header_ = split_names(line.text);
+      header_line_ = number;
+      rest_ = unread;
+      next_line_ = number + 1;
+      break;
+    }
+    if (holds_data(line.text)) number_lines.push_back(line);
+    if (number_lines.empty()) preamble_.push_back(line);
+    if (number > kMostPreambleLines && number_lines.empty()) {
+      throw error_at(number, "neither a header nor a row of numbers by here; is this a table?");
+    }
+  }
+  if (header_.empty()) {
+    const char* const end = rest_.data() + rest_.size();
+    rest_ = number_lines.empty() ? "" : std::string_view(number_lines.front().text.data(), end);
+    next_line_ = number_lines.empty() ? 1 : number_lines.front().number;
+  }
+  choose_delimiter(header_line);
+  for (const Line& line : header_.empty() ? std::vector<Line>{} : number_lines) {
+    if (count_filled(split_line(line.text, delimiter_)) >= width_) {
+      throw error_at(line.number, "a row stands above the header; move the header up");
+    }
+  }
+}
+
+void TableReader::choose_delimiter(std::string_view header_line) {
+  std::string_view first_row;
+  for (std::string_view unread = rest_; !unread.empty() && first_row.empty();) {
+    const std::string_view line = take_line(unread);
+    if (!is_comment(line) && !is_empty_row(line)) first_row = line.substr(0, kLongestLineBytes);
+  }
+  delimiter_ = delimiter_giving_most_numbers(first_row);
+  // Tabs are strict delimiters, with empty cells between them, only where the header agrees.
+  const Cells tabbed_header = split_line(header_line, '\t');
+  if (delimiter_ == '\t' && (header_.empty() || used_width(tabbed_header) != header_.size() ||
+                             count_filled(tabbed_header) + 1 < header_.size())) {
+    delimiter_ = kBlanks;
+  }
+  if (delimiter_ == kBlanks && !header_.empty()) {
+    std::erase(header_, "");
+  }
+  width_ = header_.empty() ? used_width(split_line(first_row, delimiter_)) : header_.size();
+}
+
+bool TableReader::take_row() {
+  const std::string_view before = rest_;
+  row_line_ = next_line_++;
+  const std::string_view line = take_line(rest_);
+  if (line.size() > kLongestLineBytes) throw error_at(row_line_, "the line is over 1 MiB long");
+  if (is_comment(line) || is_empty_row(line)) return false;
+  rest_ = before;
+  if (!take_record(rest_, delimiter_, row_)) throw error_at(row_line_, "a quote is never closed");
+  const std::size_t record_bytes = before.size() - rest_.size();
+  if (record_bytes > line.size() + 2) {  // a quoted cell spans lines
+    for (const std::string& cell : row_) next_line_ += std::ranges::count(cell, '\n');
+  }
+  return !row_.empty() && (header_.empty() || row_.size() < width_ ||
+                           !std::equal(header_.begin(), header_.end(), row_.begin()));
+}
+
+bool TableReader::next() {
+  while (!rest_.empty()) {
+    if (!take_row()) continue;
+    if (row_.size() < width_ || used_width(row_) > width_) {
+      throw error_at(row_line_,
+                     fmt::format("{} cells, but {} has {}", used_width(row_),
+                                 header_.empty() ? "the first row" : "the header", width_));
+    }
+    return true;
+  }
+  return false;
+}
+
+double TableReader::number(std::size_t column) {
+  std::string_view cell = row_.at(column);
+  if (column + 1 == width_) cell = trim(cell.substr(0, cell.find(" #")));
+  const auto fail = [&](std::string_view cause) {
+    const std::string name = header_.empty() ? "" : fmt::format(" ({})", header_[column]);
+    return error_at(row_line_, fmt::format("column {}{}: {} {}", column + 1, name,
+                                           quote_for_message(cell), cause));
+  };
+  const auto value = parse_number(cell);
+  if (!value) throw fail("is not a finite number");
+
+  const bool has_comma = cell.find(',') != std::string_view::npos;
+  if (has_comma && delimiter_ == ',') {
+    throw fail("has a comma that may group thousands; write numbers plainly, with a decimal point");
+  }
+  if (has_comma && first_comma_line_ == 0) first_comma_line_ = row_line_;
+  if (cell.find('.') != std::string_view::npos && first_point_line_ == 0) {
+    first_point_line_ = row_line_;
+  }
+  if (first_comma_line_ != 0 && first_point_line_ != 0) {
+    throw fail(
+        fmt::format("is ambiguous: numbers have a point on line {} and a comma on line {}; "
+                    "use one decimal mark and no thousands separator",
+                    first_point_line_, first_comma_line_));
+  }
+  return *value;
+}
+
+Error TableReader::error_at(std::size_t line, std::string_view message) const {
+  return usage_error("{}:{}: {}", file_name_, line, message);
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,79 @@
+#include "nbodymark/table/text_file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/quantity.hpp"
+
+namespace nbodymark {
+
+namespace fs = std::filesystem;
+
+std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
+  const auto refuse_past_limit = [&](std::uintmax_t bytes) {
+    if (bytes <= limit_bytes) return;
+    throw usage_error("{} is larger than the limit of {}", path.string(),
+                      format_bytes(static_cast<double>(limit_bytes)));
+  };
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw usage_error("cannot read {}: {}", path.string(), errno_text());
+  if (fs::is_regular_file(path)) refuse_past_limit(fs::file_size(path));
+
+  std::string text;
+  std::string chunk(std::size_t{1} << 16, '\0');
+  while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    const std::string_view part(chunk.data(), stream.gcount());
+    if (part.find('\0') != std::string_view::npos) {
+      throw usage_error("{} is not UTF-8 text (it may be UTF-16 or binary); save it as UTF-8",
+                        path.string());
+    }
+    text += text.empty() ? without_byte_order_mark(part) : part;
+    refuse_past_limit(text.size());
+  }
+  if (stream.bad()) throw usage_error("cannot read {}: {}", path.string(), errno_text());
+  return text;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line(text.begin(), end);
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return line;
+}
+
+void require_replaceable(const fs::path& path) {
+  std::error_code ignored;
+  const bool exists = fs::exists(path, ignored);
+  if (exists && !fs::is_regular_file(path)) {
+    throw usage_error("cannot write {}: it is not a plain file", path.string());
+  }
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path), ignored).parent_path() / "";
+  if (access(folder.c_str(), W_OK) != 0 || (exists && access(path.c_str(), W_OK) != 0)) {
+    throw usage_error("cannot write {}: {}", path.string(), errno_text());
+  }
+}
+
+void replace_file(const fs::path& path, std::string_view text) {
+  const fs::path target = fs::weakly_canonical(path);
+  const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
+  std::ofstream stream(draft, std::ios::binary);
+  stream << text;
+  stream.close();
+  if (!stream) {
+    const std::string cause = errno_text();
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw run_error("cannot write {}: {}", path.string(), cause);
+  }
+  fs::rename(draft, target);
+}
+
+}  // namespace nbodymark
