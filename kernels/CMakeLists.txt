@@ -1,0 +1,5 @@
+nbodymark_module(cpu_kernels SOURCES cpu/kernels.cpp PRIVATE hwy::hwy)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Interleaves the rows' dependency chains, which GCC otherwise emits one after another on x86.
+  target_compile_options(nbodymark_cpu_kernels PRIVATE -fschedule-insns -fsched-pressure)
+endif()

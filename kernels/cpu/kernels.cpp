@@ -1,0 +1,73 @@
+#include "kernels/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <stdexcept>
+#include <type_traits>
+
+// Highway includes this file again for each SIMD target.
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// In order of use. They have no include guards, because each is compiled once per target.
+#include "kernels/cpu/vectors-inl.hpp"
+#include "kernels/cpu/inverse_cube-inl.hpp"
+#include "kernels/cpu/fast_forces-inl.hpp"
+#include "kernels/cpu/exact_forces-inl.hpp"
+#include "kernels/cpu/pair_sums-inl.hpp"
+#include "kernels/cpu/streaming-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace nbodymark::cpu::HWY_NAMESPACE {
+
+template <class T>
+Kernels kernels_in() {
+  return {.symmetric = add_fast_forces<T, true>,
+          .direct = add_fast_forces<T, false>,
+          .exact = add_exact_forces<T>,
+          .pair_sums = sum_pairs<T>,
+          .update = apply_update<T>,
+          .issue_multiply_adds = issue_multiply_adds<T>,
+          .lanes = hn::Lanes(Tag<T>())};
+}
+
+Kernels target_kernels(Precision precision) {
+  return precision == Precision::fp64 ? kernels_in<double>() : kernels_in<float>();
+}
+
+}  // namespace nbodymark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nbodymark::cpu {
+
+HWY_EXPORT(target_kernels);
+
+std::vector<std::string> available_isas() {
+  std::vector<std::string> names;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    names.emplace_back(hwy::TargetName(target));
+  }
+  return names;
+}
+
+Kernels kernels_for(const std::string& isa, Precision precision) {
+  const auto& table = HWY_DISPATCH_TABLE(target_kernels);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    if (isa != hwy::TargetName(target)) continue;
+    // A local choice, unlike Highway's global one, lets cases on different targets interleave.
+    hwy::ChosenTarget choice;
+    choice.Update(target);
+    return table[std::size(table) == 1 ? 0 : choice.GetIndex()](precision);
+  }
+  throw std::invalid_argument("this CPU cannot run the SIMD target " + isa);
+}
+
+}  // namespace nbodymark::cpu
+#endif
