@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/comm/cores.hpp"
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/schema/run_record.hpp"
+
+namespace nbodymark {
+
+/// The launch, as every rank knows it.
+struct Job {
+  std::vector<std::string> command;
+  Communicator world;
+  Communicator host;                    ///< the ranks on this one's host
+  std::vector<std::string> host_names;  ///< by rank
+  std::vector<int> host_leaders;        ///< by rank: the lowest rank on its host
+  HostCores cores;
+
+  /// How many hosts ranks [0, ranks) are on, and how many of them are on this one.
+  [[nodiscard]] int hosts_of_first(int ranks) const;
+  [[nodiscard]] int local_among_first(int ranks) const;
+
+  /// "rank 3 on node17".
+  [[nodiscard]] std::string describe(int rank) const;
+};
+
+enum class Threading { single, funneled };
+
+/// The whole life of an MPI program, and the one place where errors become messages and exit
+/// codes. A SharedError is printed once; any other exception aborts the job.
+int run_job(int argc, char** argv, Threading threading,
+            const std::function<ExitCode(const Job&)>& program);
+
+/// Collective. Prints the first rank's `warning` that is not empty, with how many ranks had one.
+void warn_once(const Job& job, const std::string& warning);
+
+/// Collective. Throws a shared usage error if a host's ranks together need more than it has.
+void require_memory(const Job& job, double rank_bytes, const std::string& what);
+
+/// Collective; complete on the root.
+RunRecord describe_run(const Job& job);
+
+}  // namespace nbodymark

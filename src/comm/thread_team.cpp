@@ -1,0 +1,101 @@
+#include "nbodymark/comm/thread_team.hpp"
+
+#include <omp.h>
+
+#include <exception>
+#include <thread>
+#include <utility>
+
+#include "nbodymark/comm/affinity.hpp"
+#include "nbodymark/core/error.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// Yields after a few microseconds, so that an oversubscribed team still moves.
+template <class Condition>
+void spin_until(const Condition& condition) {
+  constexpr int kSpinsBeforeYielding = 4000;
+  for (int spins = 0; spins < kSpinsBeforeYielding; ++spins) {
+    if (condition()) return;
+  }
+  while (!condition()) std::this_thread::yield();
+}
+
+std::exception_ptr failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace
+
+ThreadTeam::ThreadTeam(std::vector<CpuSet> placement)
+    : placement_(std::move(placement)), callers_cpus_(thread_cpus()) {
+  bind_thread(placement_.at(0));
+}
+
+ThreadTeam::~ThreadTeam() {
+  // Idle OpenMP threads may spin, on cores that the next case gives to other ranks.
+  if (size() > 1) omp_pause_resource_all(omp_pause_soft);
+  bind_thread(callers_cpus_);
+}
+
+void ThreadTeam::run(const Task& task) {
+  if (size() == 1) {
+    task(0);
+  } else if (!ready_) {
+    keep_ready([&] { run(task); });
+  } else {
+    task_ = &task;
+    unfinished_.store(size() - 1, std::memory_order_relaxed);
+    issued_.fetch_add(1, std::memory_order_release);
+    const std::exception_ptr failure = failure_of([&] { task(0); });
+    spin_until([&] { return unfinished_.load(std::memory_order_acquire) == 0; });
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+void ThreadTeam::keep_ready(const std::function<void()>& body) {
+  if (size() == 1 || ready_) {
+    body();
+    return;
+  }
+  const std::uint64_t served = issued_.load();
+  std::exception_ptr failure;
+  omp_set_dynamic(0);
+#pragma omp parallel num_threads(size())
+  if (omp_get_thread_num() > 0) {
+    serve(omp_get_thread_num(), served);
+  } else {
+    ready_ = true;
+    failure = failure_of([&] {
+      if (omp_get_num_threads() != size()) {
+        throw run_error("OpenMP gave {} threads, not {}; raise or unset OMP_THREAD_LIMIT",
+                        omp_get_num_threads(), size());
+      }
+      bind_thread(placement_[0]);
+      run([](int) {});  // every thread is bound and spinning before anything is timed
+      body();
+    });
+    ready_ = false;
+    task_ = nullptr;
+    issued_.fetch_add(1, std::memory_order_release);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void ThreadTeam::serve(int thread, std::uint64_t served) {
+  bind_thread(placement_[thread]);
+  for (;; ++served) {
+    spin_until([&] { return issued_.load(std::memory_order_acquire) != served; });
+    if (task_ == nullptr) return;
+    (*task_)(thread);
+    unfinished_.fetch_sub(1, std::memory_order_release);
+  }
+}
+
+}  // namespace nbodymark

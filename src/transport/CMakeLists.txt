@@ -1,0 +1,1 @@
+nbodymark_module(transport SOURCES mpi_transport.cpp PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
