@@ -1,0 +1,7 @@
+nbodymark_module(command_line SOURCES command_line.cpp PUBLIC nbodymark::core PRIVATE CLI11::CLI11)
+nbodymark_module(mpi_main SOURCES mpi_main.cpp PUBLIC nbodymark::comm)
+
+nbodymark_module(nbody_main SOURCES nbody_main.cpp
+  PUBLIC nbodymark::nbody PRIVATE nbodymark::command_line nbodymark::mpi_main)
+nbodymark_program(nbodymark nbodymark.cpp nbodymark::nbody_main)
+nbodymark_program(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)

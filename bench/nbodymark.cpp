@@ -1,0 +1,5 @@
+#include "bench/nbody_main.hpp"
+
+int main(int argc, char** argv) {
+  return nbodymark::nbody_main(argc, argv, nbodymark::all_backends);
+}

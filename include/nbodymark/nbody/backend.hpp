@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nbodymark/comm/job.hpp"
+#include "nbodymark/nbody/device.hpp"
+#include "nbodymark/transport/transport.hpp"
+
+namespace nbodymark {
+
+struct Case;
+
+struct BackendKind {
+  std::string_view name;
+  std::string_view csv_name;
+  bool distributed;
+  bool on_gpu;
+};
+
+inline constexpr BackendKind kCpuBackend{"cpu", "CPU/OpenMP", false, false};
+inline constexpr BackendKind kMpiBackend{"mpi", "MPI", true, false};
+inline constexpr BackendKind kCudaBackend{"cuda", "CUDA", false, true};
+inline constexpr BackendKind kNcclBackend{"nccl", "CUDA+NCCL", true, true};
+inline constexpr BackendKind kCudaMpiBackend{"cuda-mpi", "CUDA+MPI", true, true};
+
+/// A kind of device and the transport between such devices.
+class Backend {
+ public:
+  explicit Backend(const BackendKind& kind) : kind_(kind) {}
+  virtual ~Backend() = default;
+
+  [[nodiscard]] const BackendKind& kind() const { return kind_; }
+
+  /// Why this rank cannot take part in a run on the first `ranks` ranks; empty if it can.
+  [[nodiscard]] virtual std::string obstacle(int ranks) const = 0;
+  /// The `device` column.
+  [[nodiscard]] virtual std::string device_name() const = 0;
+
+  virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;
+  /// Collective over `ranks`.
+  virtual std::unique_ptr<Transport> make_transport(const Communicator& ranks) = 0;
+
+ private:
+  BackendKind kind_;
+};
+
+using Backends = std::vector<std::unique_ptr<Backend>>;
+
+/// Every backend, whether or not it can run here. They refer to `job`.
+Backends all_backends(const Job& job);
+
+/// One for each of the kinds with on_gpu set. The build chooses the source file.
+Backends gpu_backends(const Job& job);
+
+/// Collective. The first obstacle that one of the first `ranks` ranks has; empty if none has one.
+std::string shared_obstacle(const Job& job, const Backend& backend, int ranks);
+
+}  // namespace nbodymark

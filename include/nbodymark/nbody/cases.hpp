@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/nbody/backend.hpp"
+#include "nbodymark/nbody/options.hpp"
+
+namespace nbodymark {
+
+/// One way to run one system; its trials are repeats.
+struct Case {
+  Backend* backend;
+  std::size_t bodies;
+  Precision precision;
+  ForceKernel kernel;
+  ExchangeKind exchange;
+  int ranks;
+  int threads;
+  std::string isa;  ///< empty on a GPU
+
+  bool operator==(const Case&) const = default;
+
+  [[nodiscard]] Partition partition() const { return {bodies, ranks, precision}; }
+  /// "MPI N=1024 fp64 symmetric ring 4x2 AVX2".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Cases with one N and precision: they must agree, and their trials are interleaved.
+using CaseGroup = std::vector<Case>;
+
+/// Collective. The product of the options' lists, less repeats. Says which backends it skips, and
+/// throws a SharedError where something that was named cannot run.
+std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
+                                  const NbodyOptions& options,
+                                  std::optional<std::size_t> file_bodies);
+
+/// Collective. The SIMD targets that every rank can run, best first.
+std::vector<std::string> common_isas(const Communicator& world);
+
+}  // namespace nbodymark

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "kernels/work.hpp"
+#include "nbodymark/core/buffer.hpp"
+
+namespace nbodymark {
+
+/// What a device is set up for, for the length of one trial.
+struct ForceLaw {
+  Precision precision;
+  ForceKernel kernel;
+  double softening_squared;
+};
+
+/// Where one rank's bodies live and its arithmetic runs. Calls take effect in order, but may
+/// return before they have; download, pair_sums and drain wait.
+class Device {
+ public:
+  using Action = std::function<void()>;
+
+  virtual ~Device() = default;
+
+  /// Filled with zeros.
+  virtual Buffer allocate(std::size_t bytes) = 0;
+  virtual void upload(std::byte* to, std::span<const std::byte> from) = 0;
+  virtual void download(std::span<std::byte> to, const std::byte* from) = 0;
+
+  /// Adds the columns' pull to the rows and, with the symmetric kernel, the reverse. Where there
+  /// is a diagonal it is 0, and the rows are the first of the columns. A device that keeps the
+  /// calling thread busy calls `poll` now and then.
+  virtual void add_forces(const Pairs& pairs, const Action& poll) = 0;
+  virtual PairSums pair_sums(const Pairs& pairs) = 0;
+
+  /// Applies the updates in order, each to `reals` elements.
+  virtual void update(std::span<const Update> updates, std::size_t reals) = 0;
+
+  /// Calls `body` with the device's quickest way to repeat `step`, which always makes the same
+  /// calls.
+  virtual void with_step(const Action& step, const std::function<void(const Action&)>& body) = 0;
+  virtual void drain() = 0;
+};
+
+}  // namespace nbodymark

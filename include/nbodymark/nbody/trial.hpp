@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/nbody/body_source.hpp"
+#include "nbodymark/nbody/cases.hpp"
+#include "nbodymark/nbody/totals.hpp"
+
+namespace nbodymark {
+
+/// What a case runs with, on one of its ranks.
+struct CaseContext {
+  const Job& job;
+  const NbodyOptions& options;
+  const BodySource& source;
+  const Case& shape;
+  const Communicator& ranks;
+  Transport* transport;
+};
+
+/// What is found once for a case, before its trials.
+struct Preparation {
+  std::uint64_t steps = 0;
+  double checksum = 0;  ///< in the user's units, as is its tolerance
+  double checksum_tolerance = 0;
+  Energy initial_energy;
+};
+
+struct Measurement {
+  double seconds = 0;
+  double waited_seconds = 0;  ///< the mean over the ranks
+  int slowest_rank = 0;
+  double force_error = 0;
+  std::optional<double> energy_drift;
+  std::uint64_t state_hash = 0;
+  std::vector<std::string> faults;  ///< checks that failed
+  Bodies bodies;                    ///< this rank's at the end, in the user's units
+};
+
+/// Both are collective over the case's ranks.
+Preparation prepare_case(const CaseContext& context);
+Measurement run_trial(const CaseContext& context, const Preparation& preparation,
+                      std::uint64_t trial);
+
+}  // namespace nbodymark

@@ -1,0 +1,53 @@
+#include "nbodymark/nbody/backend.hpp"
+
+#include <utility>
+
+#include "nbodymark/core/machine.hpp"
+#include "nbodymark/nbody/cases.hpp"
+#include "nbodymark/nbody/cpu_device.hpp"
+#include "nbodymark/transport/mpi_transport.hpp"
+
+namespace nbodymark {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const BackendKind& kind, const Job& job) : Backend(kind), job_(job) {}
+
+  [[nodiscard]] std::string obstacle(int /*ranks*/) const override { return ""; }
+  [[nodiscard]] std::string device_name() const override { return model_; }
+
+  std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
+    return make_cpu_device(
+        law, shape.isa,
+        job_.cores.place(job_.host.rank(), job_.local_among_first(shape.ranks), shape.threads));
+  }
+  std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
+    return make_mpi_transport(ranks);
+  }
+
+ private:
+  const Job& job_;
+  std::string model_ = cpu_model();
+};
+
+}  // namespace
+
+Backends all_backends(const Job& job) {
+  Backends backends;
+  backends.push_back(std::make_unique<CpuBackend>(kCpuBackend, job));
+  backends.push_back(std::make_unique<CpuBackend>(kMpiBackend, job));
+  for (auto& backend : gpu_backends(job)) backends.push_back(std::move(backend));
+  return backends;
+}
+
+std::string shared_obstacle(const Job& job, const Backend& backend, int ranks) {
+  const Communicator& world = job.world;
+  std::string obstacle = world.rank() < ranks ? backend.obstacle(ranks) : "";
+  const int first = world.min(obstacle.empty() ? world.size() : world.rank());
+  if (first == world.size()) return "";
+  world.broadcast(obstacle, first);
+  return first == 0 ? obstacle : fmt::format("{}: {}", job.describe(first), obstacle);
+}
+
+}  // namespace nbodymark

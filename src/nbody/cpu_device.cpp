@@ -1,0 +1,201 @@
+#include "nbodymark/nbody/cpu_device.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "kernels/cpu/kernels.hpp"
+#include "nbodymark/comm/thread_team.hpp"
+#include "nbodymark/nbody/patch_plan.hpp"
+
+namespace nbodymark {
+namespace {
+
+constexpr std::size_t kTileRows = 2048;  // their bodies and accelerations stay in L2
+// With fewer elements than this, waking the threads takes longer than the update.
+constexpr std::size_t kFewestRealsForThreads = 1024;
+
+template <class Visit>
+void for_each_tile(const Pairs& pairs, const Visit& visit) {
+  const std::size_t width = cpu::tile_columns(pairs.rows.precision);
+  for (std::size_t top = 0; top < pairs.rows.count; top += kTileRows) {
+    for (std::size_t left = 0; left < pairs.columns.count; left += width) {
+      visit(pairs.slice(top, std::min(top + kTileRows, pairs.rows.count), left,
+                        std::min(left + width, pairs.columns.count)));
+    }
+  }
+}
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(const ForceLaw& law, const std::string& isa, std::vector<CpuSet> placement)
+      : team_(std::move(placement)),
+        law_(law),
+        real_bytes_(real_bytes(law.precision)),
+        kernels_(cpu::kernels_for(isa, law.precision)) {}
+
+  Buffer allocate(std::size_t bytes) override {
+    Buffer buffer = host_buffer(bytes);
+    std::memset(buffer.get(), 0, bytes);
+    return buffer;
+  }
+  void upload(std::byte* to, std::span<const std::byte> from) override {
+    std::ranges::copy(from, to);
+  }
+  void download(std::span<std::byte> to, const std::byte* from) override {
+    std::copy_n(from, to.size(), to.begin());
+  }
+
+  void add_forces(const Pairs& pairs, const Action& poll) override {
+    if (pairs.rows.count == 0 || pairs.columns.count == 0) return;
+    if (team_.size() == 1) {
+      add_tiles(pairs, 0, poll);
+    } else if (law_.kernel == ForceKernel::symmetric) {
+      add_patches(pairs, poll);
+    } else {
+      team_.run([&](int thread) {
+        const auto [top, bottom] = even_share(pairs.rows.count, thread, team_.size());
+        add_tiles(pairs.slice(top, bottom, 0, pairs.columns.count), thread, poll);
+      });
+    }
+  }
+
+  PairSums pair_sums(const Pairs& pairs) override {
+    constexpr std::size_t kBandRows = 64;  // dealt in turn, which evens out a triangle
+    std::vector<PairSums> by_thread(team_.size());
+    team_.run([&](int thread) {
+      PairSums sums;
+      for (std::size_t top = thread * kBandRows; top < pairs.rows.count;
+           top += team_.size() * kBandRows) {
+        PairSums band;
+        for_each_tile(
+            pairs.slice(top, std::min(top + kBandRows, pairs.rows.count), 0, pairs.columns.count),
+            [&](const Pairs& tile) { band.add(kernels_.pair_sums(tile, law_.softening_squared)); });
+        sums.add(band);
+      }
+      by_thread[thread] = sums;
+    });
+    PairSums total;
+    for (const PairSums& sums : by_thread) total.add(sums);
+    return total;
+  }
+
+  void update(std::span<const Update> updates, std::size_t reals) override {
+    const auto apply = [&](std::size_t begin, std::size_t end) {
+      for (const Update& update : updates) kernels_.update(update, begin, end);
+    };
+    if (reals < kFewestRealsForThreads) {
+      apply(0, reals);
+      return;
+    }
+    team_.run([&](int thread) { std::apply(apply, even_share(reals, thread, team_.size())); });
+  }
+
+  void with_step(const Action& step, const std::function<void(const Action&)>& body) override {
+    team_.keep_ready([&] { body(step); });
+  }
+  void drain() override {}
+
+ private:
+  void add_tiles(const Pairs& pairs, int thread, const Action& poll) const {
+    const auto kernel = law_.kernel == ForceKernel::symmetric ? kernels_.symmetric
+                        : law_.kernel == ForceKernel::direct  ? kernels_.direct
+                                                              : kernels_.exact;
+    for_each_tile(pairs, [&](const Pairs& tile) {
+      if (thread == 0 && poll) poll();
+      kernel(tile, law_.softening_squared);
+    });
+  }
+
+  const PatchPlan& plan_for(const Pairs& pairs) {
+    const bool triangular = pairs.diagonal == 0;
+    const PatchPlan& plan =
+        plans_
+            .try_emplace({pairs.rows.count, pairs.columns.count, triangular}, pairs.rows.count,
+                         pairs.columns.count, triangular, team_.size())
+            .first->second;
+    if (plan.scratch_reals > scratch_reals_) {
+      scratch_.reset();
+      scratch_ = host_buffer(plan.scratch_reals * real_bytes_);
+      scratch_reals_ = plan.scratch_reals;
+    }
+    return plan;
+  }
+
+  void add_patches(const Pairs& pairs, const Action& poll) {
+    const PatchPlan& plan = plan_for(pairs);
+    std::atomic<std::size_t> next_piece = team_.size();
+    team_.run([&](int thread) {
+      for (std::size_t piece = thread; piece < plan.pieces.size(); piece = next_piece++) {
+        for (const Patch& patch : plan.pieces[piece]) {
+          Pairs part =
+              pairs.slice(patch.rows.begin, patch.rows.end, patch.columns.begin, patch.columns.end);
+          redirect_to_scratch(part.rows, patch.rows);
+          redirect_to_scratch(part.columns, patch.columns);
+          add_tiles(part, thread, poll);
+        }
+      }
+    });
+    team_.run([&](int thread) {
+      // One cut for both sides, because rows and columns may be the same bodies.
+      const auto [begin, end] =
+          even_share(std::max(pairs.rows.count, pairs.columns.count), thread, team_.size());
+      for (const auto& piece : plan.pieces) {
+        for (const Patch& patch : piece) {
+          collect(patch.rows, pairs.rows, begin, end);
+          collect(patch.columns, pairs.columns, begin, end);
+        }
+      }
+    });
+  }
+
+  void redirect_to_scratch(BodyRange& bodies, const Patch::Side& side) const {
+    bodies.accelerations = scratch_.get() + side.offset * real_bytes_;
+    bodies.acceleration_stride = side.stride;
+    std::memset(bodies.accelerations, 0, 3 * side.stride * real_bytes_);
+  }
+
+  /// Adds a side's accumulators to those of `bodies` that lie in [begin, end).
+  void collect(const Patch::Side& side, const BodyRange& bodies, std::size_t begin,
+               std::size_t end) const {
+    begin = std::max(begin, side.begin);
+    end = std::min(end, side.end);
+    for (std::size_t axis = 0; axis < 3 && begin < end; ++axis) {
+      std::byte* total =
+          bodies.accelerations + (axis * bodies.acceleration_stride + begin) * real_bytes_;
+      const std::byte* part =
+          scratch_.get() + (side.offset + axis * side.stride + begin - side.begin) * real_bytes_;
+      kernels_.update({total, total, 1, part}, 0, round_up(end - begin, kBodyQuantum));
+    }
+  }
+
+  ThreadTeam team_;
+  ForceLaw law_;
+  std::size_t real_bytes_;
+  cpu::Kernels kernels_;
+  std::map<std::tuple<std::size_t, std::size_t, bool>, PatchPlan> plans_;
+  Buffer scratch_ = no_buffer();
+  std::size_t scratch_reals_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(const ForceLaw& law, const std::string& isa,
+                                        std::vector<CpuSet> placement) {
+  return std::make_unique<CpuDevice>(law, isa, std::move(placement));
+}
+
+double cpu_scratch_bytes(const ForceLaw& law, std::size_t bodies, int threads) {
+  if (law.kernel != ForceKernel::symmetric || threads == 1) return 0;
+  // The plan's shape stops changing long before this size, and making it takes time in proportion.
+  const std::size_t planned = std::min<std::size_t>(bodies, 1 << 20);
+  return static_cast<double>(PatchPlan(planned, planned, false, threads).scratch_reals *
+                             real_bytes(law.precision)) *
+         static_cast<double>(bodies) / static_cast<double>(planned);
+}
+
+}  // namespace nbodymark
