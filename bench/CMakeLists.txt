@@ -4,4 +4,6 @@ nbodymark_module(mpi_main SOURCES mpi_main.cpp PUBLIC nbodymark::comm)
 nbodymark_module(nbody_main SOURCES nbody_main.cpp
   PUBLIC nbodymark::nbody PRIVATE nbodymark::command_line nbodymark::mpi_main)
 nbodymark_program(nbodymark nbodymark.cpp nbodymark::nbody_main)
-nbodymark_program(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)
+
+nbodymark_executable(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)
+set_target_properties(fma-rate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)

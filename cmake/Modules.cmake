@@ -8,7 +8,14 @@ function(nbodymark_module name)
   target_link_libraries(nbodymark_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-function(nbodymark_program name source)
+function(nbodymark_executable name source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+# What users run. The target `programs` builds these alone.
+add_custom_target(programs)
+function(nbodymark_program name)
+  nbodymark_executable(${name} ${ARGN})
+  add_dependencies(programs ${name})
 endfunction()

@@ -77,6 +77,7 @@ CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
                    const NbodyOptions& options) {
   CaseGroup cases;
   for (Backend* backend : backends) {
+    std::string last_obstacle;
     const bool distributed = backend->kind().distributed;
     for (const int ranks :
          distributed ? or_default(options.ranks, {job.world.size()}) : std::vector{1}) {
@@ -85,7 +86,7 @@ CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
         cases.push_back({.backend = backend, .ranks = ranks});
       } else if (!options.backends.empty()) {
         throw SharedError(run_error("backend {} cannot run: {}", backend->kind().name, obstacle));
-      } else if (job.world.is_root()) {
+      } else if (job.world.is_root() && std::exchange(last_obstacle, obstacle) != obstacle) {
         print_note(fmt::format("skipping {}: {}", backend->kind().name, obstacle));
       }
     }

@@ -52,7 +52,8 @@ PatchPlan::PatchPlan(std::size_t rows, std::size_t columns, bool triangular, int
 
   // Fewer, taller strips where the matrix is wide, so that patches come out near square.
   const double aspect = static_cast<double>(rows) / static_cast<double>(std::max(columns, rows));
-  const auto strips = static_cast<std::size_t>(std::max(1.0, std::sqrt(threads * aspect)));
+  const double per_square = static_cast<double>(pieces.size()) * (triangular ? 2 : 1);
+  const auto strips = static_cast<std::size_t>(std::max(1.0, std::sqrt(per_square * aspect)));
   std::size_t piece = 0;
   double piece_end = shares[0] * pairs;
   double done = 0;

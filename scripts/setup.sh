@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s: %s\n' "$(basename "$0")" "$*" >&2; }
+
+# Arguments are PACKAGE, or PACKAGE:COMMAND where any copy of the command will do, such as a
+# cluster's own MPI. Without the right to install, it says what is missing and carries on, since
+# CMake may find the libraries elsewhere.
+install_missing() {
+  command -v apt-get >/dev/null || return 0
+  local entry missing=() as_root=()
+  for entry in "$@"; do
+    if [[ $entry == *:* ]]; then
+      command -v "${entry#*:}" >/dev/null && continue
+    elif [[ $(dpkg-query -W -f='${db:Status-Status}' "$entry" 2>/dev/null) == installed ]]; then
+      continue
+    fi
+    missing+=("${entry%:*}")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || sudo -v; }; then
+      say "that needs root. If the build fails, ask for: apt-get install ${missing[*]}"
+      return 0
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2 || say "some package lists could not be refreshed"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_tools() {
+  install_missing "g++:${CXX:-c++}" cmake:cmake make:make libhwy-dev libfmt-dev libcli11-dev \
+    nlohmann-json3-dev libgtest-dev libgmock-dev "$@"
+}
+
+# Configures a preset of CMakePresets.json, and sets build_folder.
+configure() {
+  local preset=$1
+  shift
+  build_folder=$root/build/$preset
+  case $preset in
+    default)
+      build_folder=$root/build
+      install_build_tools libopenmpi-dev:mpicxx openmpi-bin:mpiexec
+      ;;
+    openmpi | clang) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
+    mpich) install_build_tools ninja-build:ninja libmpich-dev mpich ;;
+  esac
+  cmake -S "$root" --preset "$preset" --log-level=WARNING "$@" >/dev/null
+}
+
+build() {
+  say "building in $build_folder"
+  cmake --build "$build_folder" --parallel "$(cores)" "$@" >&2
+}
+
+# Physical cores that this process may use.
+cores() {
+  local cpus per_core
+  cpus=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+  per_core=$(LC_ALL=C lscpu | awk -F: '/^Thread/ { print $2 + 0 }')
+  echo $((cpus > ${per_core:-1} ? cpus / ${per_core:-1} : 1))
+}
+
+# launch RANKS COMMAND...: under the mpiexec of the MPI that build_folder was built with.
+launch() {
+  local mpiexec
+  mpiexec=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_folder/CMakeCache.txt")
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+    "$mpiexec" -n "$@"
+}

@@ -1,0 +1,35 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+set(NBODYMARK_SHARED_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Other people's data files, for the tests labelled external")
+
+configure_file(support/settings.cpp.in settings.cpp @ONLY)
+nbodymark_module(test_support
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/settings.cpp support/csv.cpp support/scratch.cpp
+  PUBLIC nbodymark::table GTest::gmock GTest::gtest_main)
+
+# Helpers that only tests run or load stay out of bin/.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# Tests in suites named External* get the label external, and the rest LABEL.
+function(nbodymark_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL" "SOURCES;LIBRARIES")
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE nbodymark::test_support ${ARG_LIBRARIES})
+  gtest_discover_tests(${name} TEST_FILTER "-External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 300)
+  gtest_discover_tests(${name} TEST_FILTER "External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS external TIMEOUT 300)
+endfunction()
+
+nbodymark_test(unit_tests LABEL unit
+  SOURCES comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
+          nbody/plummer_test.cpp table/table_test.cpp
+  LIBRARIES nbodymark::nbody nbodymark::cpu_kernels)
+
+nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
+nbodymark_test(program_tests LABEL mpi
+  SOURCES nbody/driver_test.cpp nbody/files_test.cpp nbody/physics_test.cpp
+          nbody/verification_test.cpp)

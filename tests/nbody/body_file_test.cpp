@@ -1,0 +1,99 @@
+#include "nbodymark/nbody/body_file.hpp"
+
+#include "nbodymark/nbody/body_limits.hpp"
+#include "nbodymark/nbody/plummer.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+Bodies two_bodies() {
+  return {{1.5, {0.25, -2, 3}, {4, 5, 6}}, {0.5, {7, 8, 9}, {-0.125, 0, 1e-3}}};
+}
+
+std::string refusal(const std::string& text, const std::vector<std::string>& columns = {}) {
+  return error_of([&] { parse_body_file(text, "f", columns); });
+}
+
+TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
+  for (const char* text : {
+           "1.5 0.25 -2 3 4 5 6\n0.5 7 8 9 -0.125 0 1e-3\n",
+           "  1.5\t0.25\t-2\t3\t4\t5\t6\r\n\r\n0.5\t7\t8\t9\t-0.125\t0\t1e-3",
+           "-1 1.5 0.25 -2 3 4 5 6\n-1 0.5 7 8 9 -0.125 0 1e-3\n",
+           "0.15D+01 2.5d-1 -2 3 4 5 6 # first\n# between\n0.5 7 8 9 -0.125 0 1.0D-03\n",
+           "1,5;0,25;-2;3;4;5;6\n0,5;7;8;9;-0,125;0;0,001\n",
+           "mass,x,y,z,vx,vy,vz\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,1e-3\n,,,,,,\n",
+           "Run 7 of 2024\n\nName;VZ;Vy;vx;Z;Y;X;M\n\"a; "
+           "b\";6;5;4;3;-2;0,25;1,5\nc;0,001;0;-0,125;9;8;7;0,5\n",
+           "# x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           ",Mass (kg),pos_x,pos_y,pos_z,v_x [m/s],v_y [m/s],v_z "
+           "[m/s]\n0,1.5,0.25,-2,3,4,5,6\n1,0.5,7,8,9,-0.125,0,1e-3\n",
+       }) {
+    EXPECT_EQ(parse_body_file(text, "f", {}).bodies, two_bodies()) << text;
+  }
+}
+
+TEST(BodyFile, SaysWhatItTookForGranted) {
+  EXPECT_THAT(parse_body_file("1 0 0 0 0 0 0\n1 1 0 0 0 0 0\n", "f", {}).assumption,
+              HasSubstr("as m x y z vx vy vz"));
+  EXPECT_THAT(parse_body_file("1 1 0 0 0 0 0 0\n2 1 1 0 0 0 0 0\n", "f", {}).assumption,
+              HasSubstr("as id m x"));
+  const BodyFile flat = parse_body_file("m x y vx vy\n1 2 3 4 5\n1 0 0 0 0\n", "f", {});
+  EXPECT_EQ(flat.bodies[0], (Body{1, {2, 3, 0}, {4, 5, 0}}));
+  EXPECT_THAT(flat.assumption, HasSubstr("z or vz"));
+}
+
+TEST(BodyFile, AsksForColumnsWhereItCannotTell) {
+  const std::string mass_last = "0.25 -2 3 4 5 6 1.5 0\n7 8 9 -0.125 0 1e-3 0.5 0\n";
+  EXPECT_THAT(refusal(mass_last), HasSubstr("--columns"));
+  EXPECT_EQ(parse_body_file(mass_last, "f", {"x", "y", "z", "vx", "vy", "vz", "m", "_"}).bodies,
+            two_bodies());
+  EXPECT_THAT(refusal(mass_last, {"m", "x"}), HasSubstr("names 2 columns, but f has 8"));
+  EXPECT_THAT(refusal("1 0 0 0 0 0 0\n2 1 0 0 0 0 0\n3 2 0 0 0 0 0\n"),
+              HasSubstr("counts the rows"));
+  EXPECT_THAT(refusal("a,b,c,d,e,f,g\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n"),
+              HasSubstr("f:1: this looks like a header"));
+}
+
+TEST(BodyFile, FaultsNameFileAndLine) {
+  const std::string start = "m x y z vx vy vz\n\n1 0 0 0 0 0 0\n";
+  EXPECT_THAT(refusal(start + "1 1 O 0 0 0 0\n"), HasSubstr("f:4: column 3 (y)"));
+  EXPECT_THAT(refusal(start + "1 nan 0 0 0 0 0\n"), HasSubstr("f:4: column 2 (x)"));
+  EXPECT_THAT(refusal(start + "-1 1 0 0 0 0 0\n"), HasSubstr("f:4: the mass -1 is negative"));
+  EXPECT_THAT(refusal(start + "1 1 0 0\n"), HasSubstr("f:4: 4 cells"));
+  EXPECT_THAT(refusal(start + "1.5 1,234 0 0 0 0 0\n"), HasSubstr("ambiguous"));
+  EXPECT_THAT(refusal("1 O 0 0 0 0 0\n1 1 0 0 0 0 0\n1 2 0 0 0 0 0\n"), HasSubstr("f:1: column 2"));
+  EXPECT_THAT(refusal("m,x,y,z,vx,vz\n1,0,0,0,0,0\n"), HasSubstr("f:1: no column is named vy"));
+  EXPECT_THAT(refusal("m,x,X,y,vx,vy\n1,0,0,0,0,0\n"), HasSubstr("both name x"));
+  EXPECT_THAT(refusal(start), HasSubstr("at least 2"));
+  EXPECT_THAT(refusal(""), HasSubstr("no rows"));
+}
+
+TEST(BodyFile, ASavedStateReadsBackExactly) {
+  const Bodies bodies = plummer_bodies(3, 100, 0, 100);
+  EXPECT_EQ(parse_body_file(format_body_file(bodies), "f", {}).bodies, bodies);
+}
+
+std::string limit(const std::string& rows, double softening, Precision precision) {
+  const BodyFile file = parse_body_file("m x y vx vy\n" + rows, "f", {});
+  return error_of([&] { require_representable(file, {.softening = softening}, precision); });
+}
+
+TEST(BodyLimits, BodiesAtOnePlaceNeedSoftening) {
+  const std::string rows = "1 1 2 0 0\n1 0 0 0 0\n0 1 2 0 0\n";
+  EXPECT_THAT(limit(rows, 0, Precision::fp64),
+              HasSubstr("f:4: this body is at the same place as the one on line 2"));
+  EXPECT_THAT(limit(rows, 1e-200, Precision::fp64), HasSubstr("same place"));
+  EXPECT_EQ(limit(rows, 0.01, Precision::fp32), "no error");
+}
+
+TEST(BodyLimits, WhatFp32CannotHoldIsRefused) {
+  for (const char* rows :
+       {"1 0 0 0 0\n1 1 0 0 0\n1 1.000000001 0 0 0\n", "1 0 0 0 0\n1e-40 1 0 0 0\n"}) {
+    EXPECT_THAT(limit(rows, 0, Precision::fp32), HasSubstr("use --precision fp64"));
+    EXPECT_EQ(limit(rows, 0, Precision::fp64), "no error");
+  }
+}
+
+}  // namespace
+}  // namespace nbodymark::test

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "kernels/cpu/kernels.hpp"
+#include "nbodymark/comm/affinity.hpp"
+#include "nbodymark/nbody/cpu_device.hpp"
+#include "nbodymark/nbody/force_check.hpp"
+#include "nbodymark/nbody/patch_plan.hpp"
+#include "tests/nbody/device_check.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+MakeDevice cpu_with(const std::string& isa, int threads) {
+  return [=](const ForceLaw& law) {
+    return make_cpu_device(law, isa, std::vector<CpuSet>(threads, thread_cpus()));
+  };
+}
+
+class Isa : public testing::TestWithParam<std::string> {};
+
+TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 1027}) {
+      check_device(cpu_with(GetParam(), 1), count, precision, count % 4 == 1 ? 0.01 : 0);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Isa, testing::ValuesIn(cpu::available_isas()),
+                         [](const auto& test) { return test.param; });
+
+TEST(Threads, AnyNumberGivesRightAndRepeatableForces) {
+  for (const int threads : {2, 3, 7, 128}) {
+    for (const std::size_t count : {2, 33, 300, 2100}) {
+      check_device(cpu_with(cpu::available_isas().front(), threads), count,
+                   threads == 3 ? Precision::fp32 : Precision::fp64, 0);
+    }
+  }
+}
+
+double pairs_in(const std::vector<Patch>& piece) {
+  double pairs = 0;
+
+  for (const Patch& patch : piece) {
+    for (std::size_t row = patch.rows.begin; row < patch.rows.end; ++row) {
+      pairs += static_cast<double>(patch.columns.end -
+                                   std::clamp(row + 1, patch.columns.begin, patch.columns.end));
+    }
+  }
+  return pairs;
+}
+
+TEST(PatchPlan, On128ThreadsIsBalancedAndFarSmallerThanACopyEach) {
+  constexpr std::size_t kBodies = 65536;
+  constexpr double kPairs = kBodies * (kBodies - 1) / 2.0;
+  const PatchPlan plan(kBodies, kBodies, true, 128);
+  double total = 0;
+  for (const auto& piece : plan.pieces) {
+    total += pairs_in(piece);
+    EXPECT_LT(pairs_in(piece), kPairs / 128);
+  }
+  EXPECT_EQ(total, kPairs);
+  EXPECT_LT(plan.scratch_reals, 3 * kBodies * 128 / 3);
+}
+
+TEST(ForceSample, HoldsTheEdgesOfRanksAndTiles) {
+  const auto holds = [](const std::vector<std::size_t>& sample,
+                        const std::vector<std::size_t>& bodies) {
+    return std::ranges::includes(sample, bodies);
+  };
+  EXPECT_TRUE(holds(force_sample({1000, 3, Precision::fp64}, 1), {0, 333, 334, 666, 667, 999}));
+  EXPECT_TRUE(holds(force_sample({5000, 1, Precision::fp64}, 1),
+                    {0, 15, 16, 255, 256, 511, 512, 2047, 2048, 4991, 4992, 4999}));
+  EXPECT_EQ(force_sample({3, 5, Precision::fp64}, 1), (std::vector<std::size_t>{0, 1, 2}));
+}
+
+}  // namespace
+}  // namespace nbodymark::test

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// What CMake knows of the build.
+namespace nbodymark::test {
+
+std::filesystem::path build_folder();
+std::filesystem::path shared_data_folder();
+
+/// The words that start `program` on that many ranks, from CMake's MPIEXEC_* variables.
+std::vector<std::string> launch_words(int ranks, const std::string& program);
+
+}  // namespace nbodymark::test
