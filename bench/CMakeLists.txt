@@ -5,5 +5,11 @@ nbodymark_module(nbody_main SOURCES nbody_main.cpp
   PUBLIC nbodymark::nbody PRIVATE nbodymark::command_line nbodymark::mpi_main)
 nbodymark_program(nbodymark nbodymark.cpp nbodymark::nbody_main)
 
+nbodymark_module(sweep_main SOURCES peer_flags.cpp sweep_main.cpp
+  PUBLIC nbodymark::collective PRIVATE nbodymark::command_line nbodymark::mpi_main)
+foreach(program sweep allreduce bcast allgather)
+  nbodymark_program(nbodymark-${program} ${program}.cpp nbodymark::sweep_main)
+endforeach()
+
 nbodymark_executable(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)
 set_target_properties(fma-rate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)

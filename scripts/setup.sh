@@ -67,6 +67,8 @@ cores() {
   echo $((cpus > ${per_core:-1} ? cpus / ${per_core:-1} : 1))
 }
 
+median() { sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
+
 # launch RANKS COMMAND...: under the mpiexec of the MPI that build_folder was built with.
 launch() {
   local mpiexec

@@ -13,23 +13,33 @@ nbodymark_module(test_support
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# Tests in suites named External* get the label external, and the rest LABEL.
+option(NBODYMARK_SLOW_TESTS "Add the tests labelled slow, which need 16 GiB of memory" OFF)
+
+# Suites named External* and Slow* get those labels, and the rest LABEL.
 function(nbodymark_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL" "SOURCES;LIBRARIES")
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE nbodymark::test_support ${ARG_LIBRARIES})
-  gtest_discover_tests(${name} TEST_FILTER "-External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+  gtest_discover_tests(${name} TEST_FILTER "-External*:Slow*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 300)
   gtest_discover_tests(${name} TEST_FILTER "External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS external TIMEOUT 300)
+  if(NBODYMARK_SLOW_TESTS)
+    gtest_discover_tests(${name} TEST_FILTER "Slow*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                         PROPERTIES LABELS slow RUN_SERIAL TRUE TIMEOUT 1200)
+  endif()
 endfunction()
 
 nbodymark_test(unit_tests LABEL unit
-  SOURCES comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
+  SOURCES collective/pattern_test.cpp collective/published_test.cpp
+          comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
           nbody/plummer_test.cpp table/table_test.cpp
-  LIBRARIES nbodymark::nbody nbodymark::cpu_kernels)
+  LIBRARIES nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
+add_library(mpi_faults MODULE collective/mpi_faults.cpp)
+target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 nbodymark_test(program_tests LABEL mpi
-  SOURCES nbody/driver_test.cpp nbody/files_test.cpp nbody/physics_test.cpp
+  SOURCES collective/layout_test.cpp collective/sweep_test.cpp
+ nbody/driver_test.cpp nbody/files_test.cpp nbody/physics_test.cpp
           nbody/verification_test.cpp)

@@ -1,3 +1,6 @@
+// Bookkeeping uses the PMPI names, so that a profiler, or a test that plants faults, sees only the
+// calls under test.
+
 #include "nbodymark/comm/communicator.hpp"
 
 #include <algorithm>
@@ -17,7 +20,7 @@ namespace {
 constexpr int kWakeTag = 1;
 
 void reduce_in_place(void* values, std::size_t count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, op, comm),
+  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, op, comm),
             "MPI_Allreduce");
 }
 
@@ -31,12 +34,12 @@ std::vector<int> offsets_of(const std::vector<int>& counts) {
 // delay the next case by its length.
 void sleep_until_woken(MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Irecv(nullptr, 0, MPI_BYTE, 0, kWakeTag, comm, &request), "MPI_Irecv");
+  check_mpi(PMPI_Irecv(nullptr, 0, MPI_BYTE, 0, kWakeTag, comm, &request), "MPI_Irecv");
   const Stopwatch waited;
   for (int woken = 0; woken == 0;) {
     const double nap_seconds = std::clamp(waited.seconds() / 16, 1e-3, 0.1);
     std::this_thread::sleep_for(std::chrono::duration<double>(nap_seconds));
-    check_mpi(MPI_Test(&request, &woken, MPI_STATUS_IGNORE), "MPI_Test");
+    check_mpi(PMPI_Test(&request, &woken, MPI_STATUS_IGNORE), "MPI_Test");
   }
 }
 
@@ -72,7 +75,7 @@ void Communicator::run_on_first(int count, const std::function<void()>& work) co
   }
   work();
   for (int sleeper = count; is_root() && sleeper < size_; ++sleeper) {
-    check_mpi(MPI_Send(nullptr, 0, MPI_BYTE, sleeper, kWakeTag, native_->handle), "MPI_Send");
+    check_mpi(PMPI_Send(nullptr, 0, MPI_BYTE, sleeper, kWakeTag, native_->handle), "MPI_Send");
   }
 }
 
@@ -107,8 +110,16 @@ std::uint64_t Communicator::sum(std::uint64_t value) const {
   return value;
 }
 
+void Communicator::max(std::span<double> values) const {
+  reduce_in_place(values.data(), values.size(), MPI_DOUBLE, MPI_MAX, native_->handle);
+}
+
+void Communicator::min(std::span<double> values) const {
+  reduce_in_place(values.data(), values.size(), MPI_DOUBLE, MPI_MIN, native_->handle);
+}
+
 double Communicator::max(double value) const {
-  reduce_in_place(&value, 1, MPI_DOUBLE, MPI_MAX, native_->handle);
+  max({&value, 1});
   return value;
 }
 
@@ -128,8 +139,8 @@ std::vector<std::string> Communicator::all_gather(const std::string& text) const
   const std::vector<int> lengths = all_gather(static_cast<int>(text.size()));
   const std::vector<int> offsets = offsets_of(lengths);
   std::string joined(offsets.back() + lengths.back(), '\0');
-  check_mpi(MPI_Allgatherv(text.data(), lengths[rank_], MPI_CHAR, joined.data(), lengths.data(),
-                           offsets.data(), MPI_CHAR, native_->handle),
+  check_mpi(PMPI_Allgatherv(text.data(), lengths[rank_], MPI_CHAR, joined.data(), lengths.data(),
+                            offsets.data(), MPI_CHAR, native_->handle),
             "MPI_Allgatherv");
   std::vector<std::string> texts(size_);
   for (int rank = 0; rank < size_; ++rank)
@@ -138,12 +149,13 @@ std::vector<std::string> Communicator::all_gather(const std::string& text) const
 }
 
 void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
-  check_mpi(MPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, native_->handle), "MPI_Bcast");
+  check_mpi(PMPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, native_->handle),
+            "MPI_Bcast");
 }
 
 void Communicator::all_gather_bytes(const void* part, void* whole, std::size_t bytes) const {
   const int count = static_cast<int>(bytes);
-  check_mpi(MPI_Allgather(part, count, MPI_BYTE, whole, count, MPI_BYTE, native_->handle),
+  check_mpi(PMPI_Allgather(part, count, MPI_BYTE, whole, count, MPI_BYTE, native_->handle),
             "MPI_Allgather");
 }
 
@@ -151,8 +163,8 @@ void Communicator::scatter_items(const void* whole, void* part, std::size_t coun
                                  std::size_t item_bytes) const {
   const std::vector<int> counts = all_gather(static_cast<int>(count));
   const ContiguousType item(item_bytes, MPI_BYTE);
-  check_mpi(MPI_Scatterv(whole, counts.data(), offsets_of(counts).data(), item.handle(), part,
-                         counts[rank_], item.handle(), 0, native_->handle),
+  check_mpi(PMPI_Scatterv(whole, counts.data(), offsets_of(counts).data(), item.handle(), part,
+                          counts[rank_], item.handle(), 0, native_->handle),
             "MPI_Scatterv");
 }
 
@@ -160,8 +172,8 @@ void Communicator::gather_items(const void* part, void* whole, std::size_t count
                                 std::size_t item_bytes) const {
   const std::vector<int> counts = all_gather(static_cast<int>(count));
   const ContiguousType item(item_bytes, MPI_BYTE);
-  check_mpi(MPI_Gatherv(part, counts[rank_], item.handle(), whole, counts.data(),
-                        offsets_of(counts).data(), item.handle(), 0, native_->handle),
+  check_mpi(PMPI_Gatherv(part, counts[rank_], item.handle(), whole, counts.data(),
+                         offsets_of(counts).data(), item.handle(), 0, native_->handle),
             "MPI_Gatherv");
 }
 

@@ -1,7 +1,6 @@
 #include "nbodymark/nbody/body_file.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
@@ -138,8 +137,7 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
 std::string format_body_file(const Bodies& bodies) {
   std::string text = "mass,x,y,z,vx,vy,vz\n";
   for (const auto& [mass, x, v] : bodies) {
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}\n", mass, x[0], x[1], x[2], v[0],
-                   v[1], v[2]);
+    text += fmt::format("{},{},{},{},{},{},{}\n", mass, x[0], x[1], x[2], v[0], v[1], v[2]);
   }
   return text;
 }

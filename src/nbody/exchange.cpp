@@ -32,9 +32,10 @@ void Exchange::overlap(std::span<const Message> sends, std::span<const Message> 
   waited_seconds_ += finishing.seconds();
 }
 
-void Exchange::all_gather(const std::byte* positions, std::byte* all_positions) {
+void Exchange::all_gather(std::byte* positions, std::byte* all_positions) {
   const Stopwatch gathering;
-  member_.transport->all_gather(positions, all_positions, member_.partition.position_bytes());
+  member_.transport->run(
+      {OperationId::allgather, positions, all_positions, member_.partition.position_bytes()});
   waited_seconds_ += gathering.seconds();
 }
 

@@ -1,1 +1,4 @@
-nbodymark_module(transport SOURCES mpi_transport.cpp PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
+nbodymark_module(transport
+  SOURCES mpi_collectives.cpp mpi_transport.cpp
+  PUBLIC nbodymark::comm
+  PRIVATE MPI::MPI_CXX)

@@ -1,40 +1,19 @@
 #include "nbodymark/transport/mpi_transport.hpp"
 
-#include <climits>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "nbodymark/comm/native.hpp"
+#include "src/transport/mpi_collectives.hpp"
 
 namespace nbodymark {
 namespace {
 
 constexpr int kTransferTag = 2;
 
-/// A number of elements as MPI 3 takes it: past INT_MAX, as one element of a larger type.
-class Extent {
- public:
-  Extent(std::size_t elements, MPI_Datatype element) : type_(element) {
-    if (elements <= INT_MAX) {
-      count_ = static_cast<int>(elements);
-    } else {
-      type_ = large_.emplace(elements, element).handle();
-    }
-  }
-  [[nodiscard]] int count() const { return count_; }
-  [[nodiscard]] MPI_Datatype type() const { return type_; }
-
- private:
-  std::optional<ContiguousType> large_;
-  MPI_Datatype type_;
-  int count_ = 1;
-};
-
 class MpiTransport final : public Transport {
  public:
   explicit MpiTransport(Communicator ranks)
-      : ranks_(std::move(ranks)), comm_(ranks_.native().handle) {}
+      : ranks_(std::move(ranks)), comm_(ranks_.native().handle), collectives_(ranks_) {}
 
   void begin_transfers(std::span<const Message> sends, std::span<const Message> receives) override {
     for (const Message& message : receives) {
@@ -68,16 +47,12 @@ class MpiTransport final : public Transport {
     requests_.clear();
   }
 
-  void all_gather(const std::byte* part, std::byte* whole, std::size_t part_bytes) override {
-    const Extent extent(part_bytes, MPI_BYTE);
-    check_mpi(MPI_Allgather(part, extent.count(), extent.type(), whole, extent.count(),
-                            extent.type(), comm_),
-              "MPI_Allgather");
-  }
+  void run(const Call& call) override { collectives_.run(call); }
 
  private:
   Communicator ranks_;
   MPI_Comm comm_;
+  MpiCollectives collectives_;
   std::vector<MPI_Request> requests_;
 };
 

@@ -54,6 +54,8 @@ class Communicator {
   void sum(std::span<long double> values) const;
   /// Modulo 2^64.
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
+  void max(std::span<double> values) const;
+  void min(std::span<double> values) const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] int min(int value) const;
 

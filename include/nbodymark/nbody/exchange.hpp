@@ -51,7 +51,7 @@ class Exchange {
   /// Adds the forces of `pairs` while the messages travel.
   void overlap(std::span<const Message> sends, std::span<const Message> receives,
                const Pairs& pairs);
-  void all_gather(const std::byte* positions, std::byte* all_positions);
+  void all_gather(std::byte* positions, std::byte* all_positions);
 
   /// This rank's part of its pairs with the block `distance` ranks on, under the third law. Each
   /// rank meets the half of the ring ahead of it; opposite ranks meet each other, and share.

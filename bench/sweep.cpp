@@ -1,0 +1,3 @@
+#include "bench/sweep_main.hpp"
+
+int main(int argc, char** argv) { return nbodymark::sweep_main(argc, argv, std::nullopt); }

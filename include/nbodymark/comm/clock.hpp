@@ -1,0 +1,23 @@
+#pragma once
+
+#include "nbodymark/comm/communicator.hpp"
+
+namespace nbodymark {
+
+/// MPI_Wtime, which IMB reads too, and which a simulator replaces.
+double mpi_seconds();
+
+/// How this rank's clock stood to the root's at one moment.
+struct ClockReading {
+  double local_seconds = 0;
+  double offset_seconds = 0;  ///< add it to get the root's time
+  double error_seconds = 0;   ///< a bound on the offset's error
+};
+
+/// Collective. Takes log₂(ranks) rounds of ping-pongs, down a binomial tree.
+ClockReading read_root_clock(const Communicator& ranks);
+
+/// A local time between two readings on the root's clock, allowing for drift.
+double on_root_clock(double local_seconds, const ClockReading& before, const ClockReading& after);
+
+}  // namespace nbodymark

@@ -1,0 +1,139 @@
+#include "nbodymark/collective/recorder.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "nbodymark/schema/result_files.hpp"
+#include "nbodymark/stats/median.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// At once, so that a job that is killed leaves every finished row.
+void print_now(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw run_error("cannot write to stdout: {}", errno_text());
+  }
+}
+
+/// The settings that change the method, so that readers never pool unlike rows.
+std::string method_options(const SweepOptions& options, const Operation& operation) {
+  std::vector<std::string> parts;
+  if (options.gpus > 1) parts.push_back(fmt::format("gpus={}", options.gpus));
+  if (options.graph_launches > 0) parts.push_back(fmt::format("graph={}", options.graph_launches));
+  if (const auto& off = options.off_cache)
+    parts.push_back(fmt::format("off_cache={}:{}", off->cache_mib, off->line_bytes));
+  if (options.root_shift && operation.rooted) parts.emplace_back("root_shift");
+  if (!options.sync && options.timing == Timing::barrier) parts.emplace_back("sync=off");
+  return join(parts, " ");
+}
+
+}  // namespace
+
+Recorder::Recorder(const Job& job, const SweepOptions& options, const RunRecord& record,
+                   Launch launch)
+    : job_(job),
+      options_(options),
+      run_id_(record.run_id),
+      printer_((options.format == Format::imb ? make_imb_printer : make_nccl_printer)(
+          options, std::move(launch))) {
+  if (options.output) csv_ = open_result_files(*options.output, collective_csv_header(), record);
+}
+
+void Recorder::begin_sweep(std::span<const Series> plan, std::uint64_t trial) {
+  trial_ = trial;
+  print_now(printer_->begin_sweep(plan));
+}
+
+void Recorder::begin_series(const Series& series) {
+  measurements_ = 0;
+  late_seconds_.clear();
+  print_now(printer_->begin_series(series));
+}
+
+void Recorder::add(const Series& series, std::span<const CallResult> placements) {
+  print_now(printer_->row(series, placements));
+  for (const CallResult& result : placements) {
+    ++measurements_;
+    if (result.late) late_seconds_[result.late->process].push_back(result.late->seconds);
+    if (result.wrong() > 0U) report_wrong(series, result);
+    if (csv_) csv_->append(csv_line(row_for(series, result)));
+  }
+}
+
+void Recorder::end_series(const Series& series, const Series* next) {
+  print_now(printer_->end_series(series, next));
+  for (const std::size_t elements : series.too_large) {
+    CollectiveRow row = row_for(series, elements);
+    row.status = "out-of-memory";
+    if (csv_) csv_->append(csv_line(row));
+  }
+  for (const auto& [process, seconds] : late_seconds_) {
+    print_warning(fmt::format(
+        "{} arrives late at {} on {} ranks, by {:.0f} us, in {} of {} measurements; the "
+        "long times are the others' wait for it",
+        job_.describe(process), series.operation->imb_name, series.ranks, 1e6 * median(seconds),
+        seconds.size(), measurements_));
+  }
+}
+
+CollectiveRow Recorder::row_for(const Series& series, std::size_t elements) const {
+  const Operation& operation = *series.operation;
+  return {.operation = std::string(operation.name),
+          .transport = options_.transport,
+          .timing = std::string(row_of(kTimings, options_.timing).name),
+          .options = method_options(options_, operation),
+          .ranks = series.ranks,
+          .hosts = job_.hosts_of_first(series.processes),
+          .bytes = series.block_bytes(elements),
+          .total_bytes = series.total_bytes(elements),
+          .type = std::string(operation.sent == Blocks::none ? "" : series.type.name),
+          .redop = std::string(operation.reduces ? row_of(kReductions, series.reduction).name : ""),
+          .root = operation.rooted ? std::optional(series.root) : std::nullopt,
+          .trial = trial_,
+          .label = options_.label,
+          .run_id = run_id_};
+}
+
+CollectiveRow Recorder::row_for(const Series& series, const CallResult& result) const {
+  CollectiveRow row = row_for(series, result.block_elements);
+  row.in_place = result.in_place;
+  row.iterations = result.iterations;
+  row.t_min_us = result.least_us;
+  row.t_max_us = result.most_us;
+  row.t_avg_us = result.mean_us;
+  row.p50_us = result.p50_us;
+  row.p99_us = result.p99_us;
+  const Bandwidth rate = bandwidth_of(*series.operation, series.ranks,
+                                      static_cast<double>(row.total_bytes.value()), result.mean_us);
+  row.algbw_gbs = rate.algorithm_gbs;
+  row.busbw_gbs = rate.bus_gbs;
+  row.wrong = result.wrong();
+  if (result.late) {
+    row.late_rank = result.late->process * options_.gpus;
+    row.late_host = job_.host_names[result.late->process];
+  }
+  row.status = !row.wrong ? "unchecked" : (*row.wrong > 0 ? "wrong" : "ok");
+  return row;
+}
+
+void Recorder::report_wrong(const Series& series, const CallResult& result) const {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> named;
+  std::size_t ranks = 0;
+  for (int rank = 0; rank < series.ranks; ++rank) {
+    if (result.wrong_by_rank[rank] == 0 || ++ranks > kMostNamed) continue;
+    named.push_back(fmt::format("{} element(s) at rank {} on {}", result.wrong_by_rank[rank], rank,
+                                job_.host_names[rank / options_.gpus]));
+  }
+  if (ranks > kMostNamed)
+    named.push_back(fmt::format("and more at {} other ranks", ranks - kMostNamed));
+  const std::size_t elements = result.block_elements;
+  print_error(fmt::format(
+      "wrong data from {} of {} bytes ({}{}) on {} ranks: {}", series.operation->imb_name,
+      options_.format == Format::imb ? series.block_bytes(elements) : series.total_bytes(elements),
+      series.type.name, result.in_place ? ", in place" : "", series.ranks, join(named, ", ")));
+}
+
+}  // namespace nbodymark
