@@ -4,6 +4,7 @@ project(nbodymark VERSION 0.1.0 LANGUAGES CXX)
 include(CTest)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Modules.cmake)
 
 add_subdirectory(kernels)

@@ -3,3 +3,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Interleaves the rows' dependency chains, which GCC otherwise emits one after another on x86.
   target_compile_options(nbodymark_cpu_kernels PRIVATE -fschedule-insns -fsched-pressure)
 endif()
+
+if(NBODYMARK_HAS_CUDA)
+  nbodymark_module(cuda_kernels
+    SOURCES cuda/direct.cu cuda/ordered.cu cuda/symmetric.cu cuda/update.cu
+    PUBLIC CUDA::cudart_static)
+endif()

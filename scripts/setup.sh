@@ -48,7 +48,7 @@ configure() {
       build_folder=$root/build
       install_build_tools libopenmpi-dev:mpicxx openmpi-bin:mpiexec
       ;;
-    openmpi | clang) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
+    openmpi | clang | no-*) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
     mpich) install_build_tools ninja-build:ninja libmpich-dev mpich ;;
   esac
   cmake -S "$root" --preset "$preset" --log-level=WARNING "$@" >/dev/null

@@ -21,7 +21,7 @@ function(nbodymark_test name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE nbodymark::test_support ${ARG_LIBRARIES})
   gtest_discover_tests(${name} TEST_FILTER "-External*:Slow*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 300)
+                       PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 240)
   gtest_discover_tests(${name} TEST_FILTER "External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS external TIMEOUT 300)
   if(NBODYMARK_SLOW_TESTS)
@@ -43,3 +43,7 @@ nbodymark_test(program_tests LABEL mpi
   SOURCES collective/layout_test.cpp collective/sweep_test.cpp
  nbody/driver_test.cpp nbody/files_test.cpp nbody/physics_test.cpp
           nbody/verification_test.cpp)
+
+if(NBODYMARK_HAS_CUDA)
+  add_subdirectory(gpu)
+endif()

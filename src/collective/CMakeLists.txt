@@ -1,5 +1,11 @@
 nbodymark_module(collective
-  SOURCES buffers.cpp gpu_fabric_absent.cpp host_fabric.cpp imb_printer.cpp lateness.cpp
+  SOURCES buffers.cpp host_fabric.cpp imb_printer.cpp lateness.cpp
           nccl_printer.cpp plan.cpp recorder.cpp sizes.cpp sweep.cpp timer.cpp
   PUBLIC nbodymark::transport
   PRIVATE nbodymark::stats)
+
+if(NBODYMARK_HAS_CUDA)
+  target_sources(nbodymark_collective PRIVATE gpu_fabric.cpp pattern_kernels.cu)
+else()
+  target_sources(nbodymark_collective PRIVATE gpu_fabric_absent.cpp)
+endif()

@@ -4,7 +4,8 @@ namespace nbodymark {
 
 std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& /*job*/, std::string_view transport,
                                             int /*gpus*/) {
-  throw run_error("transport {} cannot run: this build has no CUDA support", transport);
+  throw SharedError(
+      run_error("transport {} cannot run: this build has no CUDA support", transport));
 }
 
 }  // namespace nbodymark

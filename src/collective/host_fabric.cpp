@@ -24,7 +24,7 @@ auto with_words(const Stretch& stretch, const Work& work) {
 
 class HostMemory final : public Memory {
  public:
-  Buffer allocate(std::size_t bytes) override { return zeroed_host_buffer(bytes); }
+  Buffer allocate(std::size_t bytes) override { return mpi_buffer(bytes); }
 
   void fill(const Stretch& stretch, bool as_poison) override {
     const std::uint64_t flip = as_poison ? ~std::uint64_t{0} : 0;

@@ -30,6 +30,9 @@ class Planner {
       const int ranks = processes * options_.gpus;
       for (const DataType& type : types(operation)) {
         for (const Reduction reduction : reductions(operation)) {
+          if (lacks({.operation = operation.id, .type = type, .reduction = reduction},
+                    !options_.all_types && !options_.all_reductions, ranks))
+            continue;
           for (const int root : roots(operation, ranks)) {
             add_sizes(
                 plan.emplace_back(Series{&operation, processes, ranks, type, reduction, root}));

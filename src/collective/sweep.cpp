@@ -57,7 +57,8 @@ class Sweep {
  public:
   Sweep(const Job& job, const SweepOptions& options, FabricKind& kind)
       : job_(job), options_(options), kind_(kind), watchdog_(job, options.timeout_seconds) {
-    const RunRecord record = describe_run(job);
+    RunRecord record = describe_run(job);
+    kind.describe(record);
     const Launch launch = describe_launch(job, options, kind, record);
     job.world.agree([&] {
       if (job.world.is_root()) recorder_.emplace(job, options, record, launch);
@@ -121,11 +122,9 @@ class Sweep {
 
 ExitCode run_sweep(const Job& job, SweepOptions options) {
   if (options.size_file) options.sizes = read_sizes(job.world, *options.size_file);
-  std::unique_ptr<FabricKind> kind;
-  job.world.agree([&] {
-    kind = options.transport == "mpi" ? host_fabric_kind(job)
-                                      : gpu_fabric_kind(job, options.transport, options.gpus);
-  });
+  const std::unique_ptr<FabricKind> kind =
+      options.transport == "mpi" ? host_fabric_kind(job)
+                                 : gpu_fabric_kind(job, options.transport, options.gpus);
   const std::vector<Series> plan = make_plan(job, options, *kind);
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
   return Sweep(job, options, *kind).run(plan);

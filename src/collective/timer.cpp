@@ -59,9 +59,15 @@ std::uint64_t SeriesTimer::warm_up(std::size_t block_bytes) {
     return std::min({repetitions_for(block_bytes, options_.repetitions), affordable,
                      block_bytes >= previous_bytes_ ? previous_count_ : UINT64_MAX});
   };
+  if (!options_.iterations) {
+    // IMB's trial run of up to a second, which also brings large messages to their steady state.
+    const double trial_calls = std::min(1 / call_seconds, static_cast<double>(planned()));
+    if (trial_calls >= 2)
+      call_seconds = processes_.max(time_calls(static_cast<std::uint64_t>(trial_calls)));
+  }
   const std::uint64_t calls = options_.warmup_calls.value_or(
       std::max(planned() / 10, std::min<std::uint64_t>(10, planned())));
-  if (calls > 0) call_seconds = processes_.max(time_calls(calls));
+  if (calls > 0) time_calls(calls);
   previous_count_ = planned();
   previous_bytes_ = block_bytes;
   return previous_count_;

@@ -1,7 +1,13 @@
 nbodymark_module(nbody
   SOURCES agreement.cpp allgather.cpp backend.cpp body_columns.cpp body_file.cpp body_limits.cpp
           body_source.cpp cases.cpp cpu_device.cpp driver.cpp exchange.cpp force_check.cpp
-          gpu_backends_absent.cpp integrator.cpp patch_plan.cpp plummer.cpp preflight.cpp ring.cpp
+          integrator.cpp patch_plan.cpp plummer.cpp preflight.cpp ring.cpp
           rows.cpp simulation.cpp summary.cpp totals.cpp trial.cpp units.cpp
   PUBLIC nbodymark::transport
   PRIVATE nbodymark::cpu_kernels nbodymark::stats)
+
+if(NBODYMARK_HAS_CUDA)
+  target_sources(nbodymark_nbody PRIVATE cuda_device.cpp gpu_backends.cpp)
+else()
+  target_sources(nbodymark_nbody PRIVATE gpu_backends_absent.cpp)
+endif()

@@ -14,7 +14,7 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const BackendKind& kind, const Job& job) : Backend(kind), job_(job) {}
 
-  [[nodiscard]] std::string obstacle(int /*ranks*/) const override { return ""; }
+  std::string obstacle(int /*ranks*/) override { return ""; }
   [[nodiscard]] std::string device_name() const override { return model_; }
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
@@ -41,9 +41,9 @@ Backends all_backends(const Job& job) {
   return backends;
 }
 
-std::string shared_obstacle(const Job& job, const Backend& backend, int ranks) {
+std::string shared_obstacle(const Job& job, Backend& backend, int ranks) {
   const Communicator& world = job.world;
-  std::string obstacle = world.rank() < ranks ? backend.obstacle(ranks) : "";
+  std::string obstacle = backend.obstacle(ranks);
   const int first = world.min(obstacle.empty() ? world.size() : world.rank());
   if (first == world.size()) return "";
   world.broadcast(obstacle, first);

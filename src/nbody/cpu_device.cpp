@@ -38,7 +38,11 @@ class CpuDevice final : public Device {
         real_bytes_(real_bytes(law.precision)),
         kernels_(cpu::kernels_for(isa, law.precision)) {}
 
-  Buffer allocate(std::size_t bytes) override { return zeroed_host_buffer(bytes); }
+  Buffer allocate(std::size_t bytes) override {
+    Buffer buffer = host_buffer(bytes);
+    std::memset(buffer.get(), 0, bytes);
+    return buffer;
+  }
   void upload(std::byte* to, std::span<const std::byte> from) override {
     std::ranges::copy(from, to);
   }

@@ -18,9 +18,14 @@ namespace {
 /// Runs groups of cases. Only the root, which is in every case, keeps and prints results.
 class Driver {
  public:
-  Driver(const Job& job, const NbodyOptions& options, const BodySource& source, std::size_t cases)
-      : job_(job), options_(options), source_(source), progress_(cases * options.trials) {
-    const RunRecord record = describe_run(job);
+  Driver(const Job& job, const NbodyOptions& options, const BodySource& source,
+         const std::vector<CaseGroup>& groups)
+      : job_(job),
+        options_(options),
+        source_(source),
+        progress_(groups.size() * groups.at(0).size() * options.trials) {
+    RunRecord record = describe_run(job);
+    for (const Case& shape : groups[0]) shape.backend->describe(record);
     run_id_ = record.run_id;
     job.world.agree([&] {
       if (job.world.is_root()) csv_ = open_result_files(options.output, nbody_csv_header(), record);
@@ -134,7 +139,7 @@ ExitCode run_nbody(const Job& job, const NbodyOptions& options, const Backends& 
   const std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
 
-  Driver driver(job, options, source, groups.size() * groups.front().size());
+  Driver driver(job, options, source, groups);
   for (const CaseGroup& group : groups) driver.run_group(group, &group == &groups.back());
   return driver.finish();
 }

@@ -52,6 +52,10 @@ void preflight(const Job& job, const NbodyOptions& options, const BodySource& so
   for (const CaseGroup& group : groups) {
     for (const Case& shape : group) {
       require_memory(job, host_bytes_needed(job, options, shape), shape.describe());
+      if (!shape.backend->kind().on_gpu) continue;
+      job.world.agree([&] {
+        if (job.world.rank() < shape.ranks) shape.backend->require_device_memory(shape);
+      });
     }
   }
   std::set<std::pair<int, int>> loads;

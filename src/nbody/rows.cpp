@@ -11,6 +11,8 @@ NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
   const BackendKind& kind = shape.backend->kind();
   const auto bodies = static_cast<double>(shape.bodies);
   const double seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
+  // A GPU waits for transfers where the host cannot see it.
+  const bool knows_waits = !kind.on_gpu || shape.ranks == 1;
   return {
       .backend = std::string(kind.csv_name),
       .bodies = shape.bodies,
@@ -40,8 +42,8 @@ NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
       .force_error = result.force_error,
       .energy_drift = result.energy_drift,
       .state_hash = result.state_hash,
-      .comm_seconds = result.waited_seconds,
-      .slowest_host = context.job.host_names[result.slowest_rank],
+      .comm_seconds = knows_waits ? std::optional(result.waited_seconds) : std::nullopt,
+      .slowest_host = knows_waits ? context.job.host_names[result.slowest_rank] : "",
       .wrong = !result.faults.empty(),
       .label = options.label,
       .run_id = run_id,

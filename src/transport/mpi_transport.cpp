@@ -1,5 +1,6 @@
 #include "nbodymark/transport/mpi_transport.hpp"
 
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,14 @@ class MpiTransport final : public Transport {
 };
 
 }  // namespace
+
+Buffer mpi_buffer(std::size_t bytes) {
+  void* data = nullptr;
+  check_mpi(MPI_Alloc_mem(static_cast<MPI_Aint>(bytes), MPI_INFO_NULL, static_cast<void*>(&data)),
+            "MPI_Alloc_mem");
+  return {static_cast<std::byte*>(std::memset(data, 0, bytes)),
+          [](std::byte* owned) { MPI_Free_mem(owned); }};
+}
 
 std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks) {
   return std::make_unique<MpiTransport>(ranks);

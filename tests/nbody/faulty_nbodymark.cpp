@@ -69,7 +69,7 @@ class FaultyBackend final : public Backend {
   explicit FaultyBackend(std::unique_ptr<Backend> real)
       : Backend(real->kind()), real_(std::move(real)) {}
 
-  [[nodiscard]] std::string obstacle(int ranks) const override { return real_->obstacle(ranks); }
+  std::string obstacle(int ranks) override { return real_->obstacle(ranks); }
   [[nodiscard]] std::string device_name() const override { return real_->device_name(); }
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
     return real_->make_transport(ranks);

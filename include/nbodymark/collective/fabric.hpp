@@ -45,13 +45,13 @@ class Fabric {
 
 /// Where the libraries differ.
 struct FabricRules {
-  bool on_gpu;
   bool reduce_scatter_to_front;  ///< in place, the result lands in block 0 and not the rank's own
   bool swaps_in_place;           ///< alltoall and sendrecv are defined in place
   bool bcast_copies_at_root;
 };
 
-inline constexpr FabricRules kMpiRules{false, true, true, false};
+inline constexpr FabricRules kMpiRules{true, true, false};
+inline constexpr FabricRules kNcclRules{false, false, true};
 
 /// A value of --transport.
 class FabricKind {
@@ -66,6 +66,9 @@ class FabricKind {
   /// As in "device  0 [0000:52:00] NVIDIA H100".
   [[nodiscard]] virtual std::string describe_device(int local_rank) const = 0;
 
+  /// Collective. Adds what it runs on.
+  virtual void describe(RunRecord& /*record*/) const {}
+
   /// Collective over `processes`.
   virtual std::unique_ptr<Fabric> connect(const Communicator& processes) = 0;
 };
@@ -74,7 +77,8 @@ inline constexpr std::array<std::string_view, 3> kTransportNames{"mpi", "cuda-mp
 
 std::unique_ptr<FabricKind> host_fabric_kind(const Job& job);
 
-/// Throws a run error that says why, if it cannot run here. The build chooses the source file.
+/// Collective. Throws a SharedError that says why, if it cannot run here. The build chooses the
+/// source file.
 std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus);
 
 }  // namespace nbodymark

@@ -1,26 +1,14 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include "nbodymark/core/hash.hpp"
-#include "nbodymark/schema/data_types.hpp"
+#include "nbodymark/schema/encode.hpp"
 #include "nbodymark/schema/operations.hpp"
 
 // The test data. All of it is constexpr, so that GPU kernels share it.
 namespace nbodymark {
-
-/// The bits of a value that is 0 or in a float's normal range, rounded to nearest; or of a whole
-/// number.
-constexpr std::uint64_t encode(double value, const DataType& type) {
-  if (type.exponent_bits == 0 || value == 0) return static_cast<std::uint64_t>(value);
-  const auto bits = std::bit_cast<std::uint64_t>(value);
-  if (type.bytes == sizeof(double)) return bits;
-  const int dropped = 52 - (8 * static_cast<int>(type.bytes) - 1 - type.exponent_bits);
-  const std::uint64_t rebias = 1024 - (std::uint64_t{1} << (type.exponent_bits - 1));
-  return (bits - (rebias << 52) + (std::uint64_t{1} << (dropped - 1))) >> dropped;
-}
 
 /// What every rank sends, and what a reduction must give, as a function of the position alone.
 ///

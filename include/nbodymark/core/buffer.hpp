@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <new>
 
@@ -17,12 +16,6 @@ inline Buffer host_buffer(std::size_t bytes) {
   static constexpr std::align_val_t kPageBytes{4096};
   return {static_cast<std::byte*>(operator new(bytes, kPageBytes)),
           [](std::byte* data) { operator delete(data, kPageBytes); }};
-}
-
-inline Buffer zeroed_host_buffer(std::size_t bytes) {
-  Buffer buffer = host_buffer(bytes);
-  std::memset(buffer.get(), 0, bytes);
-  return buffer;
 }
 
 }  // namespace nbodymark

@@ -34,8 +34,13 @@ class Backend {
 
   [[nodiscard]] const BackendKind& kind() const { return kind_; }
 
-  /// Why this rank cannot take part in a run on the first `ranks` ranks; empty if it can.
-  [[nodiscard]] virtual std::string obstacle(int ranks) const = 0;
+  /// Collective, and called before the rest. Why this rank cannot do its part of a run on the first
+  /// `ranks` ranks; empty if it can.
+  virtual std::string obstacle(int ranks) = 0;
+  /// Collective. Adds what it runs on.
+  virtual void describe(RunRecord& /*record*/) const {}
+  /// Throws a usage error if the device has memory of its own, and too little.
+  virtual void require_device_memory(const Case& /*shape*/) const {}
   /// The `device` column.
   [[nodiscard]] virtual std::string device_name() const = 0;
 
@@ -56,6 +61,6 @@ Backends all_backends(const Job& job);
 Backends gpu_backends(const Job& job);
 
 /// Collective. The first obstacle that one of the first `ranks` ranks has; empty if none has one.
-std::string shared_obstacle(const Job& job, const Backend& backend, int ranks);
+std::string shared_obstacle(const Job& job, Backend& backend, int ranks);
 
 }  // namespace nbodymark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "nbodymark/comm/job.hpp"
+
+namespace nbodymark::gpu {
+
+struct GpuInfo {
+  int ordinal = 0;
+  std::string name;
+  std::string bus_id;  ///< "0000:52:00"
+  int major_version = 0;
+  int multiprocessors = 0;
+};
+
+/// The GPUs of this process: the next few of those visible, by its rank within the host. Launchers
+/// that show each rank only its own work too.
+class Assignment {
+ public:
+  /// Collective. It creates no CUDA context.
+  Assignment(const Job& job, int gpus_per_process);
+
+  /// Why this process cannot use them while the lower ranks of its host use theirs; empty if it
+  /// can.
+  [[nodiscard]] std::string obstacle() const;
+
+  [[nodiscard]] const std::vector<GpuInfo>& gpus() const { return gpus_; }
+  /// The least that one of them has.
+  [[nodiscard]] double free_bytes() const;
+
+  /// Collective. Adds CUDA's version and each host's GPUs.
+  void describe(const Job& job, RunRecord& record) const;
+
+ private:
+  std::vector<GpuInfo> gpus_;
+  std::string obstacle_;
+};
+
+}  // namespace nbodymark::gpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/gpu/queue.hpp"
+#include "nbodymark/transport/transport.hpp"
+
+namespace nbodymark {
+
+/// Why MPI must not be given GPU memory; empty if it may.
+std::string cuda_mpi_obstacle();
+
+/// MPI knows nothing of streams, so this waits for `queue` before each call.
+std::unique_ptr<Transport> make_cuda_mpi_transport(const Communicator& ranks, gpu::Queue& queue);
+
+}  // namespace nbodymark

@@ -1,0 +1,103 @@
+#include "nbodymark/gpu/queue.hpp"
+
+#include <vector>
+
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/quantity.hpp"
+
+namespace nbodymark::gpu {
+
+Queue::Queue(int ordinal) : ordinal_(ordinal) {
+  activate();
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal),
+        "cudaDeviceGetAttribute");
+  stream_ = make_stream();
+}
+
+void Queue::activate() const { check(cudaSetDevice(ordinal_), "cudaSetDevice"); }
+
+Buffer Queue::allocate(std::size_t bytes) const {
+  if (bytes == 0) return no_buffer();
+  activate();
+  void* data = nullptr;
+  const cudaError_t error = cudaMalloc(&data, bytes);
+  if (error == cudaErrorMemoryAllocation) {
+    throw run_error("GPU {} has no room for {} more; ask for a smaller size", ordinal_,
+                    format_bytes(static_cast<double>(bytes)));
+  }
+  check(error, "cudaMalloc");
+  Buffer buffer(static_cast<std::byte*>(data),
+                [](std::byte* owned) { Release<cudaFree>()(owned); });
+  check(cudaMemsetAsync(data, 0, bytes, stream_.get()), "cudaMemsetAsync");
+  wait();
+  return buffer;
+}
+
+void Queue::upload(std::byte* to, std::span<const std::byte> from) const {
+  activate();
+  check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_.get()),
+        "cudaMemcpyAsync");
+  wait();
+}
+
+void Queue::download(std::span<std::byte> to, const std::byte* from) const {
+  activate();
+  wait();  // a copy to pageable memory would block, out of the watchers' sight
+  check(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_.get()),
+        "cudaMemcpyAsync");
+  wait();
+}
+
+void Queue::wait() const { wait_for_all({this, 1}); }
+
+void wait_for_all(std::span<const Queue> queues) {
+  for (bool busy = true; busy;) {
+    busy = false;
+    for (const Queue& queue : queues) {
+      const cudaError_t state = cudaStreamQuery(queue.stream().get());
+      if (state != cudaErrorNotReady) {
+        check(state, "work on the GPU");
+        continue;
+      }
+      busy = true;
+      for (const auto& [owner, watcher] : queue.watchers) watcher();
+    }
+  }
+}
+
+std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls) {
+  for (const Queue& queue : queues) {
+    queue.activate();
+    // Thread-local, because NCCL's own threads make calls that a global capture forbids.
+    check(cudaStreamBeginCapture(queue.stream().get(), cudaStreamCaptureModeThreadLocal),
+          "cudaStreamBeginCapture");
+  }
+  calls();
+  std::vector<Owned<cudaGraph_t, cudaGraphDestroy>> graphs;
+  for (const Queue& queue : queues) {
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamEndCapture(queue.stream().get(), &graph), "cudaStreamEndCapture");
+    graphs.emplace_back(graph);
+  }
+
+  const auto ready = std::make_shared<std::vector<Owned<cudaGraphExec_t, cudaGraphExecDestroy>>>();
+  for (std::size_t at = 0; at < queues.size(); ++at) {
+    queues[at].activate();
+    cudaGraphExec_t executable = nullptr;
+    // Without the flag, a graph's kernels all take the priority of the stream that launches it.
+    check(cudaGraphInstantiateWithFlags(&executable, graphs[at].get(),
+                                        cudaGraphInstantiateFlagUseNodePriority),
+          "cudaGraphInstantiateWithFlags");
+    ready->emplace_back(executable);
+    check(cudaGraphUpload(executable, queues[at].stream().get()), "cudaGraphUpload");
+    queues[at].wait();
+  }
+  return [queues, ready] {
+    for (std::size_t at = 0; at < queues.size(); ++at) {
+      if (queues.size() > 1) queues[at].activate();
+      check(cudaGraphLaunch((*ready)[at].get(), queues[at].stream().get()), "cudaGraphLaunch");
+    }
+  };
+}
+
+}  // namespace nbodymark::gpu

@@ -1,0 +1,107 @@
+// The programs' own GPU code, over the stand-in.
+
+#include "tests/support/scratch.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+constexpr const char* kDriver = "stand-in-nbodymark --threads 1 --warmup 0 --steps 1 --trials 1 ";
+
+using StandInRanks = OnRanks;
+INSTANTIATE_TEST_SUITE_P(Ranks, StandInRanks, testing::Values(1, 2, 3),
+                         testing::PrintToStringParamName());
+
+TEST_P(StandInRanks, EveryGpuBackendAgreesWithTheCpu) {
+  environment = "NBODYMARK_CUDA_AWARE_MPI=1";
+  const Outcome outcome = run(
+      GetParam(),
+      std::string(kDriver) +
+          "-N 70 --integrator leapfrog --kernel symmetric,direct,exact --exchange ring,allgather");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_EQ(distinct(rows(), "backend"),
+            (Texts{"CPU/OpenMP", "MPI", "CUDA", "CUDA+NCCL", "CUDA+MPI"}));
+  EXPECT_EQ(distinct(where(rows(), "kernel", "exact"), "state_hash").size(), 1U);
+  EXPECT_EQ(distinct(where(rows(), "backend", "CUDA+NCCL"), "gpus"),
+            Texts{std::to_string(GetParam())});
+  EXPECT_THAT(read("results.runs.jsonl"), HasSubstr("\"gpus\":[\"CPU stand-in"));
+}
+
+TEST_P(StandInRanks, EveryNcclOperationIsRight) {
+  ASSERT_TRUE(
+      exits(run(GetParam(), "stand-in-sweep -g 1 -b 1000 -e 3000 -f 3 -n 2 --output r.csv -r " +
+                                std::to_string(GetParam() - 1)),
+            0));
+  EXPECT_EQ(distinct(rows("r.csv"), "operation").size(), 9U);
+  const Rows unchecked = where(rows("r.csv"), "status", "unchecked");
+  EXPECT_EQ(distinct(unchecked, "operation"), (Texts{"alltoall", "sendrecv"}));
+  EXPECT_EQ(distinct(unchecked, "in_place"), Texts{"1"});
+}
+
+using StandIn = Scratch;
+
+TEST_F(StandIn, TheRingIsRightWhenTransfersRunAsEarlyAsTheyMay) {
+  environment = "STAND_IN_EAGER=1";
+  ASSERT_TRUE(exits(
+      run(3, std::string(kDriver) +
+                 "--backend cpu,nccl -N 2,50 --precision fp32 --kernel symmetric,exact --steps 2"),
+      0));
+  EXPECT_EQ(distinct(where(rows(), "kernel", "exact"), "state_hash").size(), 2U);
+}
+
+TEST_F(StandIn, AutoPicksDirectOnAGpu) {
+  ASSERT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda -N 8"), 0));
+  EXPECT_EQ(rows().at(0)["kernel"], "direct");
+}
+
+TEST_F(StandIn, EveryTypeAndReductionOnSeveralGpusOfOneProcess) {
+  ASSERT_TRUE(exits(
+      run(0, "stand-in-sweep Allreduce -g 3 -b 512 -e 512 -n 1 -d all -o all --output r.csv"), 0));
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 12U * 6 * 2);
+}
+
+TEST_F(StandIn, GraphsOnTwoGpusInEachOfTwoProcesses) {
+  const Outcome outcome = run(2, "stand-in-sweep -g 2 -G 2 -b 4K -e 4K -n 2 -r 3 --output r.csv");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("Rank  3 Group  0 Pid .* device  3 \\[0000:03:00\\]"));
+  EXPECT_EQ(distinct(rows("r.csv"), "ranks"), Texts{"4"});
+  EXPECT_EQ(distinct(rows("r.csv"), "options"), Texts{"gpus=2 graph=2"});
+}
+
+TEST_F(StandIn, CudaAwareMpiRunsAllTwelve) {
+  environment = "NBODYMARK_CUDA_AWARE_MPI=1";
+  ASSERT_TRUE(exits(
+      run(2, "stand-in-sweep --transport cuda-mpi --format nccl -b 1K -e 1K -n 1 --output r.csv"),
+      0));
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 24U);
+}
+
+TEST_F(StandIn, WhatCannotRunIsExplained) {
+  EXPECT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda -N 8M"), 2, "on each GPU"));
+  EXPECT_TRUE(exits(run(0, "stand-in-sweep -g 1 -e 1G -f 2"), 2, "for each rank"));
+  EXPECT_TRUE(exits(run(0, "stand-in-sweep -g 1 Barrier"), 2, "transport nccl lacks Barrier"));
+  environment = "STAND_IN_GPUS=1";
+  EXPECT_TRUE(exits(run(2, std::string(kDriver) + "--backend nccl"), 1, "more ranks than GPUs"));
+  EXPECT_TRUE(exits(run(0, "stand-in-sweep -g 2"), 1, "more ranks than GPUs"));
+  EXPECT_TRUE(exits(run(2, std::string(kDriver) + "--backend nccl --ranks 1 -N 4"), 0));
+}
+
+TEST_F(StandIn, AnMpiThatIsNotCudaAwareIsNeverGivenGpuMemory) {
+  if (shell("command -v mpiexec.mpich").exit_code != 0 ||
+      run(0, "nbodymark --list").out.find("MPICH") == std::string::npos) {
+    GTEST_SKIP() << "only Debian's MPICH is known not to be";
+  }
+  EXPECT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda-mpi"), 1, "CUDA-aware"));
+  EXPECT_TRUE(exits(run(0, "stand-in-sweep --transport cuda-mpi"), 1, "CUDA-aware"));
+}
+
+TEST_F(StandIn, AnAsynchronousNcclErrorEndsTheJob) {
+  environment = "STAND_IN_NCCL_BREAKS=1";
+  EXPECT_TRUE(
+      exits(run(2, "stand-in-sweep Allreduce -g 1 -b 8 -e 8"), 1, "a transfer by NCCL failed"));
+  EXPECT_TRUE(
+      exits(run(2, std::string(kDriver) + "--backend nccl -N 8"), 1, "a transfer by NCCL failed"));
+}
+
+}  // namespace
+}  // namespace nbodymark::test

@@ -1,0 +1,44 @@
+#pragma once
+
+// A stand-in for the CUDA runtime and NCCL, for tests only. Queued work runs only when the host
+// waits for it, and then only what that wait depends on, so a missing wait gives wrong data.
+//
+//   STAND_IN_GPUS         how many there are (4)
+//   STAND_IN_EAGER        if set, other streams' work runs as early as it may, instead of as late
+//   STAND_IN_NCCL_BREAKS  if set, NCCL's work never ends, and reports an asynchronous error
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+namespace nbodymark::stand_in {
+
+using Work = std::function<void()>;
+
+/// Ends the test: the product broke one of the API's rules.
+void require(bool rule_kept, const char* rule);
+
+int current_gpu();
+int gpu_of(cudaStream_t stream);
+bool on_gpu(const void* data, std::size_t bytes, int gpu);
+
+/// One piece of work that stands in all of the streams at once.
+void enqueue(std::span<const cudaStream_t> streams, Work work);
+void never_finish(cudaStream_t stream);
+
+cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t stream);
+
+struct ThreadPlace {
+  uint3 thread_index;
+  uint3 block_index;
+};
+
+// Inside a kernel.
+const ThreadPlace& this_thread();
+void sync_block();
+void sync_warp();
+double shuffle(double value, int from_lane);
+
+}  // namespace nbodymark::stand_in

@@ -1,0 +1,317 @@
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tests/gpu/stand_in.hpp"
+
+namespace nbodymark::stand_in {
+namespace {
+
+struct Node {
+  Work work;
+  std::vector<std::shared_ptr<Node>> after;  ///< the one before it in its stream comes first
+};
+using NodePointer = std::shared_ptr<Node>;
+
+/// The work that `last` depends on, and then its own, each once.
+void run_up_to(const NodePointer& last, std::set<const Node*>& done) {
+  if (!last || !done.insert(last.get()).second) return;
+  std::vector<NodePointer> order = last->after;
+  if (std::getenv("STAND_IN_EAGER") != nullptr) std::ranges::reverse(order);
+  for (const NodePointer& earlier : order) run_up_to(earlier, done);
+  if (last->work) last->work();
+}
+
+void finish(const NodePointer& last) {
+  std::set<const Node*> done;
+  run_up_to(last, done);
+  std::vector<NodePointer> spent{last};
+  for (std::size_t at = 0; at < spent.size(); ++at) {
+    if (!spent[at]) continue;
+    const Node node = std::exchange(*spent[at], {});
+    spent.insert(spent.end(), node.after.begin(), node.after.end());
+  }
+}
+
+struct Allocation {
+  std::vector<double> memory;
+  std::size_t bytes;
+  int gpu;
+};
+
+struct Runtime {
+  int gpu = 0;
+  int captures = 0;
+  std::map<const void*, Allocation> allocations;
+};
+
+Runtime& runtime() {
+  static Runtime state;
+  return state;
+}
+
+int gpu_count() {
+  const char* count = std::getenv("STAND_IN_GPUS");
+  return count != nullptr ? std::stoi(count) : 4;
+}
+
+void require_no_capture() {
+  require(runtime().captures == 0, "no allocation, copy or wait during a capture");
+}
+
+}  // namespace
+}  // namespace nbodymark::stand_in
+
+using namespace nbodymark::stand_in;
+
+// NOLINTBEGIN(readability-identifier-naming): the names are CUDA's
+struct CUstream_st {
+  int gpu;
+  NodePointer last;
+  NodePointer before_capture;
+  CUstream_st* capture_origin = nullptr;
+  std::vector<CUstream_st*> forked;
+  bool polled = false;
+  bool stuck = false;
+};
+struct CUevent_st {
+  NodePointer node;
+  CUstream_st* capture_origin = nullptr;
+  bool stuck = false;
+};
+struct CUgraph_st {
+  NodePointer last;
+};
+struct CUgraphExec_st {
+  NodePointer last;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace nbodymark::stand_in {
+
+void require(bool rule_kept, const char* rule) {
+  if (rule_kept) return;
+  std::fprintf(stderr, "stand-in: this rule was broken: %s\n", rule);
+  std::abort();
+}
+
+int current_gpu() { return runtime().gpu; }
+int gpu_of(cudaStream_t stream) { return stream->gpu; }
+void never_finish(cudaStream_t stream) { stream->stuck = true; }
+
+bool on_gpu(const void* data, std::size_t bytes, int gpu) {
+  auto found = runtime().allocations.upper_bound(data);
+  if (found == runtime().allocations.begin()) return false;
+  --found;
+  const auto offset = static_cast<std::size_t>(static_cast<const char*>(data) -
+                                               static_cast<const char*>(found->first));
+  return found->second.gpu == gpu && offset + bytes <= found->second.bytes;
+}
+
+void enqueue(std::span<const cudaStream_t> streams, Work work) {
+  const auto node = std::make_shared<Node>(Node{std::move(work), {}});
+  for (cudaStream_t stream : streams) {
+    require((runtime().captures > 0) == (stream->capture_origin != nullptr),
+            "work during a capture is captured");
+    node->after.push_back(std::exchange(stream->last, node));
+    stream->polled = false;
+  }
+}
+
+}  // namespace nbodymark::stand_in
+
+extern "C" {
+
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "refused by the stand-in"; }
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = gpu_count();
+  return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
+}
+
+cudaError_t cudaSetDevice(int gpu) {
+  runtime().gpu = gpu;
+  return gpu < gpu_count() ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+/// Two multiprocessors, so that a thousand bodies already take several panels.
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*gpu*/) {
+  *value = 2;
+  return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
+  *properties = {.name = "CPU stand-in, not a GPU"};
+  properties->uuid.bytes[0] = static_cast<char>(gpu + 1);
+  properties->pciBusID = gpu;
+  properties->major = 9;
+  return cudaDeviceGetAttribute(&properties->multiProcessorCount, cudaDevAttrMultiProcessorCount,
+                                gpu);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *free = *total = (std::size_t{1} << 30) + (std::size_t{64} << 20);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** data, size_t bytes) {
+  require_no_capture();
+  std::vector<double> memory((bytes + 7) / 8);
+  *data = std::memset(memory.data(), 0xff, bytes);  // NaN in either precision
+  runtime().allocations[*data] = {std::move(memory), bytes, current_gpu()};
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* data) {
+  require_no_capture();
+  require(runtime().allocations.erase(data) == 1, "only what was allocated is freed");
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* data, int value, size_t bytes, cudaStream_t stream) {
+  require(on_gpu(data, bytes, stream->gpu), "a memset lies within an allocation");
+  enqueue({&stream, 1}, [=] { std::memset(data, value, bytes); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  require_no_capture();
+  require(on_gpu(kind == cudaMemcpyHostToDevice ? to : from, bytes, stream->gpu),
+          "a copy lies within an allocation");
+  enqueue({&stream, 1}, [=] { std::memcpy(to, from, bytes); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  *least = 0;
+  *greatest = -5;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/,
+                                         int /*priority*/) {
+  *stream = new CUstream_st{.gpu = current_gpu()};
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+/// The first query after new work says that it is not done.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  require_no_capture();
+  if (stream->stuck || !std::exchange(stream->polled, true)) return cudaErrorNotReady;
+  finish(stream->last);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  *event = {stream->last, stream->capture_origin, stream->stuck};
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  if (event->capture_origin != nullptr && stream->capture_origin == nullptr) {
+    stream->before_capture = std::exchange(stream->last, nullptr);
+    stream->capture_origin = event->capture_origin;
+    event->capture_origin->forked.push_back(stream);
+  }
+  if (event->capture_origin != stream->capture_origin) return cudaErrorStreamCaptureIsolation;
+  enqueue({&stream, 1}, nullptr);
+  stream->last->after.push_back(event->node);
+  stream->stuck = stream->stuck || event->stuck;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  ++runtime().captures;
+  stream->before_capture = std::exchange(stream->last, nullptr);
+  stream->capture_origin = stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  --runtime().captures;
+  std::set<const Node*> reached;
+  for (std::vector<const Node*> next{stream->last.get()}; !next.empty();) {
+    const Node* node = next.back();
+    next.pop_back();
+    if (node == nullptr || !reached.insert(node).second) continue;
+    for (const NodePointer& earlier : node->after) next.push_back(earlier.get());
+  }
+  *graph = new CUgraph_st{stream->last};
+  stream->forked.push_back(stream);
+  for (CUstream_st* member : std::exchange(stream->forked, {})) {
+    require(!member->last || reached.contains(member->last.get()),
+            "a forked stream is joined before the capture ends");
+    member->last = std::exchange(member->before_capture, nullptr);
+    member->capture_origin = nullptr;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long /*flags*/) {
+  *executable = new CUgraphExec_st{graph->last};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t /*executable*/, cudaStream_t /*stream*/) {
+  return cudaSuccess;
+}
+
+/// Graphs that were captured as one NCCL group share their nodes, which run for the first of them.
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  static std::pair<std::weak_ptr<Node>, cudaStream_t> previous;
+  if (previous.first.lock() == executable->last && previous.second != stream) {
+    enqueue({&stream, 1}, nullptr);
+    stream->last->after.push_back(previous.second->last);
+    return cudaSuccess;
+  }
+  previous = {executable->last, stream};
+  enqueue({&stream, 1}, [last = executable->last] {
+    std::set<const Node*> done;
+    run_up_to(last, done);
+  });
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  delete executable;
+  return cudaSuccess;
+}
+}

@@ -1,0 +1,310 @@
+// NCCL's calls as nccl.h describes them, over MPI. Numbers are converted by CUDA's own headers.
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+#include <mpi.h>
+#include <nccl.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "tests/gpu/stand_in.hpp"
+
+using namespace nbodymark::stand_in;
+
+struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
+  int rank;
+  int ranks;
+  int gpu;
+  int ranks_per_process = 0;
+  double premultiplier = 1;
+};
+
+namespace {
+
+using Bytes = std::vector<char>;
+
+/// Sends a copy of one buffer to some ranks, and hands what some ranks sent to `deliver`.
+struct Step {
+  ncclComm_t comm;
+  cudaStream_t stream;
+  const void* send;
+  std::size_t bytes;
+  std::vector<int> to;
+  std::vector<int> from;
+  std::function<void(const std::vector<Bytes>&)> deliver;
+};
+
+struct Group {
+  int depth = 0;
+  std::vector<Step> steps;
+  std::vector<ncclComm_t> new_comms;
+};
+
+Group& group() {
+  static Group open;
+  return open;
+}
+
+bool breaks() { return std::getenv("STAND_IN_NCCL_BREAKS") != nullptr; }
+
+void run_together(const std::vector<Step>& steps) {
+  const auto tag = [](int from, int to) { return 1000 + 64 * from + to; };
+  std::deque<Bytes> copies;
+  std::vector<MPI_Request> requests;
+  for (const Step& step : steps) {
+    for (const int peer : step.to) {
+      const auto* data = static_cast<const char*>(step.send);
+      MPI_Issend(copies.emplace_back(data, data + step.bytes).data(), static_cast<int>(step.bytes),
+                 MPI_BYTE, peer / step.comm->ranks_per_process, tag(step.comm->rank, peer),
+                 MPI_COMM_WORLD, &requests.emplace_back());
+    }
+  }
+  for (const Step& step : steps) {
+    std::vector<Bytes> received;
+    for (const int peer : step.from) {
+      MPI_Status status;
+      int bytes = 0;
+      MPI_Recv(received.emplace_back(step.bytes).data(), static_cast<int>(step.bytes), MPI_BYTE,
+               peer / step.comm->ranks_per_process, tag(peer, step.comm->rank), MPI_COMM_WORLD,
+               &status);
+      MPI_Get_count(&status, MPI_BYTE, &bytes);
+      require(std::cmp_equal(bytes, step.bytes), "ranks agree on the count");
+    }
+    if (!received.empty()) step.deliver(received);
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+void require_buffer(const void* data, std::size_t bytes, ncclComm_t comm) {
+  require(on_gpu(data, bytes, comm->gpu), "NCCL's buffers lie within allocations on its GPU");
+}
+
+ncclResult_t submit(Step step) {
+  require(gpu_of(step.stream) == step.comm->gpu, "the stream is on the communicator's GPU");
+  require(group().depth > 0 || step.comm->ranks_per_process == 1,
+          "calls on several GPUs are grouped");
+  if (!step.to.empty()) require_buffer(step.send, step.bytes, step.comm);
+  ncclGroupStart();
+  group().steps.push_back(std::move(step));
+  return ncclGroupEnd();
+}
+
+/// Calls `work` with a value of the type, and one of the type that it is converted through.
+template <class Work>
+auto with_type(ncclDataType_t type, const Work& work) {
+  switch (static_cast<int>(type)) {
+    case ncclInt8:
+      return work(std::int8_t{}, std::int64_t{});
+    case ncclUint8:
+      return work(std::uint8_t{}, std::uint64_t{});
+    case ncclInt32:
+      return work(std::int32_t{}, std::int64_t{});
+    case ncclUint32:
+      return work(std::uint32_t{}, std::uint64_t{});
+    case ncclInt64:
+    case ncclUint64:
+      return work(std::uint64_t{}, std::uint64_t{});
+    case ncclFloat16:
+      return work(__half{}, float{});
+    case ncclFloat32:
+      return work(float{}, float{});
+    case ncclFloat64:
+      return work(double{}, double{});
+    case ncclBfloat16:
+      return work(__nv_bfloat16{}, float{});
+    case ncclBfloat16 + 1:
+      return work(__nv_fp8_e4m3{}, float{});
+    default:
+      return work(__nv_fp8_e5m2{}, float{});
+  }
+}
+
+std::size_t bytes_of(std::size_t count, ncclDataType_t type) {
+  return count * with_type(type, [](auto value, auto) { return sizeof value; });
+}
+
+std::vector<int> everyone(ncclComm_t comm) {
+  std::vector<int> ranks(comm->ranks);
+  for (int rank = 0; rank < comm->ranks; ++rank) ranks[rank] = rank;
+  return ranks;
+}
+
+/// The buffers are apart, or `part` is this rank's block of `whole`.
+void require_placement(const void* part, const void* whole, std::size_t bytes, int blocks,
+                       int own) {
+  const auto offset = static_cast<const char*>(part) - static_cast<const char*>(whole);
+  const auto length = static_cast<std::ptrdiff_t>(bytes);
+  require(offset == own * length || offset <= -length || offset >= blocks * length,
+          "in place, the shorter buffer is the rank's own block");
+}
+
+/// Every partial result is rounded to the type, and a float's avg multiplies first, as in NCCL.
+auto reducer(void* out, std::size_t first, std::size_t count, ncclDataType_t type, ncclRedOp_t op,
+             ncclComm_t comm) {
+  const double factor = op == ncclNumOps ? comm->premultiplier : 1;
+  return [=](const std::vector<Bytes>& parts) {
+    with_type(type, [&]<class T, class Wide>(T, Wide) {
+      const auto rounded = [](auto value) {
+        return static_cast<Wide>(static_cast<T>(static_cast<Wide>(value)));
+      };
+      constexpr bool kReal = std::is_floating_point_v<Wide>;
+      const Wide scale = rounded(kReal && op == ncclAvg ? 1.0 / comm->ranks : factor);
+      for (std::size_t at = 0; at < count; ++at) {
+        Wide result = 0;
+        for (const Bytes& part : parts) {
+          const Wide value = rounded(
+              scale * static_cast<Wide>(reinterpret_cast<const T*>(part.data())[first + at]));
+          if (&part == parts.data()) {
+            result = value;
+          } else if (op == ncclMax || op == ncclMin) {
+            result = op == ncclMax ? std::max(result, value) : std::min(result, value);
+          } else {
+            result = rounded(op == ncclProd ? result * value : result + value);
+          }
+        }
+        static_cast<T*>(out)[at] = static_cast<T>(
+            !kReal && op == ncclAvg ? result / static_cast<Wide>(comm->ranks) : result);
+      }
+    });
+  };
+}
+
+auto copier(void* out) {
+  return [=](const std::vector<Bytes>& parts) {
+    char* next = static_cast<char*>(out);
+    for (const Bytes& part : parts) next = std::ranges::copy(part, next).out;
+  };
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* ncclGetErrorString(ncclResult_t /*result*/) { return "the stand-in's network broke"; }
+const char* ncclGetLastError(ncclComm_t /*comm*/) { return ""; }
+ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
+  *id = {"stand-in"};
+  return ncclSuccess;
+}
+ncclResult_t ncclGetVersion(int* code) {
+  *code = NCCL_VERSION_CODE;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank) {
+  require(std::strcmp(id.internal, "stand-in") == 0 && rank < ranks,
+          "every rank has the root's id");
+  ncclGroupStart();
+  *comm = group().new_comms.emplace_back(new ncclComm{rank, ranks, current_gpu()});
+  return ncclGroupEnd();
+}
+
+ncclResult_t ncclCommDestroy(ncclComm_t comm) {
+  delete comm;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommGetAsyncError(ncclComm_t /*comm*/, ncclResult_t* state) {
+  *state = breaks() ? ncclRemoteError : ncclSuccess;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclGroupStart() {
+  ++group().depth;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclGroupEnd() {
+  if (--group().depth > 0) return ncclSuccess;
+  Group closed = std::exchange(group(), {});
+  for (ncclComm_t comm : closed.new_comms)
+    comm->ranks_per_process = static_cast<int>(closed.new_comms.size());
+  std::vector<cudaStream_t> streams;
+  for (const Step& step : closed.steps) {
+    if (std::ranges::count(streams, step.stream) == 0) streams.push_back(step.stream);
+    if (breaks()) never_finish(step.stream);
+  }
+  enqueue(streams, [steps = std::move(closed.steps)] { run_together(steps); });
+  return ncclSuccess;
+}
+
+ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t* op, void* scalar, ncclDataType_t type,
+                                      ncclScalarResidence_t /*residence*/, ncclComm_t comm) {
+  *op = ncclNumOps;
+  comm->premultiplier = with_type(type, [&]<class T, class Wide>(T, Wide) {
+    return static_cast<double>(static_cast<Wide>(*static_cast<T*>(scalar)));
+  });
+  return ncclSuccess;
+}
+
+ncclResult_t ncclRedOpDestroy(ncclRedOp_t /*op*/, ncclComm_t comm) {
+  comm->premultiplier = 0;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclSend(const void* send, size_t count, ncclDataType_t type, int peer,
+                      ncclComm_t comm, cudaStream_t stream) {
+  return submit({comm, stream, send, bytes_of(count, type), {peer}, {}, nullptr});
+}
+
+ncclResult_t ncclRecv(void* receive, size_t count, ncclDataType_t type, int peer, ncclComm_t comm,
+                      cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type), comm);
+  return submit({comm, stream, nullptr, bytes_of(count, type), {}, {peer}, copier(receive)});
+}
+
+ncclResult_t ncclBroadcast(const void* send, void* receive, size_t count, ncclDataType_t type,
+                           int root, ncclComm_t comm, cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type), comm);
+  return submit({comm,
+                 stream,
+                 send,
+                 bytes_of(count, type),
+                 comm->rank == root ? everyone(comm) : std::vector<int>{},
+                 {root},
+                 copier(receive)});
+}
+
+ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDataType_t type,
+                           ncclComm_t comm, cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type) * comm->ranks, comm);
+  require_placement(send, receive, bytes_of(count, type), comm->ranks, comm->rank);
+  return submit(
+      {comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm), copier(receive)});
+}
+
+ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
+                           ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type), comm);
+  require_placement(send, receive, bytes_of(count, type), 1, 0);
+  return submit({comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm),
+                 reducer(receive, 0, count, type, op, comm)});
+}
+
+ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
+                        ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type), comm);
+  return submit({comm,
+                 stream,
+                 send,
+                 bytes_of(count, type),
+                 {root},
+                 comm->rank == root ? everyone(comm) : std::vector<int>{},
+                 reducer(receive, 0, count, type, op, comm)});
+}
+
+ncclResult_t ncclReduceScatter(const void* send, void* receive, size_t count, ncclDataType_t type,
+                               ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
+  require_buffer(receive, bytes_of(count, type), comm);
+  require_placement(receive, send, bytes_of(count, type), comm->ranks, comm->rank);
+  return submit({comm, stream, send, bytes_of(count, type) * comm->ranks, everyone(comm),
+                 everyone(comm), reducer(receive, comm->rank * count, count, type, op, comm)});
+}
+}
