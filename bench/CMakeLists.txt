@@ -11,5 +11,7 @@ foreach(program sweep allreduce bcast allgather)
   nbodymark_program(nbodymark-${program} ${program}.cpp nbodymark::sweep_main)
 endforeach()
 
+nbodymark_program(nbodymark-report report.cpp nbodymark::analysis nbodymark::command_line)
+
 nbodymark_executable(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)
 set_target_properties(fma-rate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)

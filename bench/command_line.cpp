@@ -44,6 +44,12 @@ void CommandLine::list(std::string names, std::string value_name, std::string he
   entries_.back().kind = Kind::list;
 }
 
+void CommandLine::repeated(std::string names, std::string value_name, std::string help,
+                           Handler handler) {
+  option(std::move(names), std::move(value_name), std::move(help), std::move(handler));
+  entries_.back().kind = Kind::repeated;
+}
+
 void CommandLine::flag(std::string names, std::string help, bool& target) {
   option(std::move(names), "", std::move(help), [&target](auto&, auto&) { target = true; });
   entries_.back().kind = Kind::flag;

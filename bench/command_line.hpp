@@ -24,6 +24,8 @@ class CommandLine {
   void option(std::string names, std::string value_name, std::string help, Handler handler);
   /// Takes comma lists, and may be repeated. The handler gets each item.
   void list(std::string names, std::string value_name, std::string help, Handler handler);
+  /// May be repeated. The handler gets each value whole.
+  void repeated(std::string names, std::string value_name, std::string help, Handler handler);
   void flag(std::string names, std::string help, bool& target);
   /// Arguments that are not flags.
   void positionals(std::string name, std::string help, Handler handler);
@@ -36,7 +38,7 @@ class CommandLine {
   [[nodiscard]] bool given(std::string_view names) const;
 
  private:
-  enum class Kind { option, list, flag, positionals };
+  enum class Kind { option, list, repeated, flag, positionals };
   struct Entry {
     Kind kind;
     std::string names;

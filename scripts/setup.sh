@@ -38,6 +38,10 @@ install_build_tools() {
     nlohmann-json3-dev libgtest-dev libgmock-dev "$@"
 }
 
+install_plot_tools() {
+  python3 -c 'import matplotlib' 2>/dev/null || install_missing python3-matplotlib
+}
+
 # Configures a preset of CMakePresets.json, and sets build_folder.
 configure() {
   local preset=$1

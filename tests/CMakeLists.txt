@@ -31,10 +31,12 @@ function(nbodymark_test name)
 endfunction()
 
 nbodymark_test(unit_tests LABEL unit
-  SOURCES collective/pattern_test.cpp collective/published_test.cpp
+  SOURCES analysis/verdict_test.cpp collective/pattern_test.cpp collective/published_test.cpp
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
           nbody/plummer_test.cpp table/table_test.cpp
-  LIBRARIES nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
+  LIBRARIES nbodymark::analysis nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
+
+nbodymark_test(report_tests LABEL report SOURCES analysis/logs_test.cpp analysis/report_test.cpp)
 
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
 add_library(mpi_faults MODULE collective/mpi_faults.cpp)

@@ -30,7 +30,9 @@ struct FirstColumn {
   explicit FirstColumn(TableReader rows) {
     for (std::optional<double> previous; rows.next();) {
       const double value = rows.number(0);
-      whole = whole && value == std::floor(value);
+      // Every large double is whole, and a mass in kilograms is no id.
+      whole = whole && value == std::floor(value) &&
+              (std::abs(value) < 1e9 || rows.row()[0].find_first_of(".,eEdD") == std::string::npos);
       counts = counts && value == previous.value_or(value - 1) + 1;
       previous = value;
     }
@@ -39,13 +41,46 @@ struct FirstColumn {
   bool counts = true;
 };
 
+/// The names on a line of text or a comment: all of it, or what follows "columns:".
+std::array<Cells, 2> possible_names(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
+  return {split_names(line), split_names(trim(line.substr(line.find_last_of(":=") + 1)))};
+}
+
+/// A line of names that is not understood may well give another order than the usual one.
+void refuse_unread_header(const TableReader& table) {
+  for (const TableReader::Line& line : table.preamble()) {
+    for (const Cells& names : possible_names(line.text)) {
+      const auto begins_with = [&](char letter) {
+        return std::ranges::any_of(
+            names, [&](const std::string& name) { return lower_case(name).starts_with(letter); });
+      };
+      const bool like_names =
+          table.delimiter() != kBlanks || begins_with('x') || BodyColumns(names).recognised() > 0;
+      if (BodyColumns(names).recognised() < 3 && !(names.size() == table.width() && like_names))
+        continue;
+      throw table.error_at(
+          line.number,
+          fmt::format("this looks like a header, but its names do not settle the columns; {}",
+                      kAskForColumns));
+    }
+  }
+}
+
+/// pandas writes 0,1,2,... above columns that have no names.
+void refuse_numbered_header(TableReader table) {
+  if (!table.header().empty() || !table.next()) return;
+  for (std::size_t column = 0; column < table.width(); ++column) {
+    if (table.row()[column] != std::to_string(column)) return;
+  }
+  throw table.error_at(table.line(),
+                       "this row numbers the columns; put their names here, or delete it");
+}
+
 /// NumPy's savetxt and gnuplot keep the header in a comment.
 std::optional<Layout> layout_in_comment(const TableReader& table) {
   for (auto line = table.preamble().rbegin(); line != table.preamble().rend(); ++line) {
-    std::string_view text = trim(line->text);
-    text.remove_prefix(std::min(text.find_first_not_of("#%! \t"), text.size()));
-    for (const std::string_view list : {text, trim(text.substr(text.rfind(':') + 1))}) {
-      const Cells names = split_names(list);
+    for (const Cells& names : possible_names(line->text)) {
       if (is_header(names) && names.size() == table.width()) return Layout{names, line->number};
     }
   }
@@ -58,18 +93,7 @@ Layout layout_by_width(const TableReader& table, const std::string& file) {
                   .assumption = fmt::format("{} has no header; reading it as {} ({})", file,
                                             join(names, " "), origin)};
   };
-  // A line of names that is not understood may well give another order.
-  if (!table.preamble().empty()) {
-    const TableReader::Line& above = table.preamble().back();
-    const Cells names = split_names(above.text);
-    if (BodyColumns(names).recognised() >= 3 ||
-        (names.size() == table.width() && table.delimiter() != kBlanks)) {
-      throw table.error_at(above.number,
-                           fmt::format("this looks like a header, but its names do not "
-                                       "settle the columns; {}",
-                                       kAskForColumns));
-    }
-  }
+  refuse_unread_header(table);
   const FirstColumn first(table);
   if (table.width() == 7 && first.whole && first.counts) {
     throw usage_error(
@@ -105,6 +129,7 @@ Layout find_layout(const TableReader& table, const std::string& file, const Cell
 BodyFile parse_body_file(std::string_view text, const std::string& name, const Cells& columns) {
   TableReader table(text, name, is_header);
   if (table.width() == 0) throw usage_error("{} holds no rows of numbers", name);
+  refuse_numbered_header(table);
   const Layout layout = find_layout(table, name, columns);
   const BodyColumns fields(layout.names);
   if (!fields.fault.empty()) {
@@ -135,7 +160,7 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
 }
 
 std::string format_body_file(const Bodies& bodies) {
-  std::string text = "mass,x,y,z,vx,vy,vz\n";
+  std::string text = fmt::format("{}\n", kSavedStateHeader);
   for (const auto& [mass, x, v] : bodies) {
     text += fmt::format("{},{},{},{},{},{},{}\n", mass, x[0], x[1], x[2], v[0], v[1], v[2]);
   }

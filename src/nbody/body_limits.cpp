@@ -59,6 +59,47 @@ void require_apart(const BodyFile& file, const Units& units, Precision precision
   }
 }
 
+/// Rounding to fp32 must not change any pair's softened distance by more than a hundredth.
+void require_distances_kept(const BodyFile& file, const Units& units) {
+  constexpr double kMostChange = 0.01;
+  struct Place {
+    double along;  ///< a direction that no lattice follows, so that neighbours sort close together
+    Vector3 exact;
+    Vector3 shift;
+    std::size_t body;
+  };
+  std::vector<Place> places;
+  places.reserve(file.bodies.size());
+  for (const Body& body : file.bodies) {
+    const Vector3 exact = units.unrounded_position(body);
+    places.push_back({dot(exact, {0.7313, 0.5477, 0.4065}), exact,
+                      difference(units.to_internal(body).position, exact), places.size()});
+  }
+  std::ranges::sort(places, {}, &Place::along);
+
+  constexpr std::ptrdiff_t kMostNeighbours = 256;  // on each side, which bounds the time
+  const double softening = units.physics().softening;
+  for (auto own = places.begin(); own != places.end(); ++own) {
+    const double reach = 2 * norm(own->shift) / kMostChange;
+    if (reach <= softening) continue;
+    const auto end = own + std::min(kMostNeighbours, places.end() - own);
+    auto other = std::ranges::lower_bound(own - std::min(kMostNeighbours, own - places.begin()),
+                                          own, own->along - reach, {}, &Place::along);
+    for (; other != end && other->along <= own->along + reach; ++other) {
+      const double change = norm(difference(own->shift, other->shift));
+      if (change <=
+              kMostChange * std::hypot(norm(difference(own->exact, other->exact)), softening) ||
+          file.bodies[own->body].mass + file.bodies[other->body].mass == 0)
+        continue;
+      const auto [earlier, later] = std::minmax(file.lines[own->body], file.lines[other->body]);
+      throw usage_error(
+          "{}:{}: fp32 cannot hold the distance between this body and the one on line {} in a "
+          "system this large; use --precision fp64, or give a larger --softening",
+          file.name, later, earlier);
+    }
+  }
+}
+
 }  // namespace
 
 void require_representable(const BodyFile& file, const Physics& physics, Precision precision) {
@@ -78,6 +119,7 @@ void require_representable(const BodyFile& file, const Physics& physics, Precisi
     }
   }
   require_apart(file, units, precision);
+  if (precision == Precision::fp32) require_distances_kept(file, units);
 }
 
 }  // namespace nbodymark

@@ -65,7 +65,14 @@ class CudaDevice final : public Device {
 
   void with_step(const Action& step, const std::function<void(const Action&)>& body) override {
     const Action launch = in_graphs_ ? gpu::record_graphs({&queue_, 1}, step) : step;
-    body(launch);
+    // A launch into a full queue blocks where no watcher runs, and a broken transport never empties
+    // it.
+    constexpr int kMostStepsQueued = 32;
+    unsigned queued = 0;
+    body([&] {
+      launch();
+      if (!queue_.watchers.empty() && ++queued % kMostStepsQueued == 0) drain();
+    });
     drain();
   }
 

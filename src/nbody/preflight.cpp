@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "nbodymark/core/machine.hpp"
 #include "nbodymark/nbody/cpu_device.hpp"
 #include "nbodymark/nbody/simulation.hpp"
 #include "nbodymark/schema/run_record.hpp"
@@ -30,6 +31,12 @@ double host_bytes_needed(const Job& job, const NbodyOptions& options, const Case
 
 void require_state_path(const fs::path& state, const fs::path& csv) {
   require_replaceable(state);
+  if (const auto line = first_line(state);
+      line && !line->empty() && !line->starts_with(kSavedStateHeader)) {
+    throw usage_error(
+        "--save-state would overwrite {}, which is not a saved state; name another file",
+        state.string());
+  }
   for (const fs::path& results : {csv, run_record_path(csv)}) {
     if (fs::weakly_canonical(fs::absolute(state)) != fs::weakly_canonical(fs::absolute(results)))
       continue;

@@ -52,13 +52,19 @@ Units::Units(const SystemScale& scale, const Physics& users, Precision precision
 
 Body Units::to_internal(const Body& body) const {
   Body internal{.mass = rounded_to(precision_, std::ldexp(body.mass, -mass_exponent_))};
+  const Vector3 position = unrounded_position(body);
   for (int axis = 0; axis < 3; ++axis) {
-    internal.position[axis] =
-        rounded_to(precision_, length_to_internal(body.position[axis] - origin_[axis]));
+    internal.position[axis] = rounded_to(precision_, position[axis]);
     internal.velocity[axis] =
         rounded_to(precision_, std::ldexp(body.velocity[axis], time_exponent_ - length_exponent_));
   }
   return internal;
+}
+
+Vector3 Units::unrounded_position(const Body& body) const {
+  Vector3 position = difference(body.position, origin_);
+  for (double& component : position) component = length_to_internal(component);
+  return position;
 }
 
 Body Units::to_users(const Body& body) const {

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "nbodymark/core/text.hpp"
 #include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
@@ -21,14 +20,16 @@ struct CsvField {
   CsvField(std::string_view column, const std::optional<Value>& value)
       : name(column), cell(value ? CsvField(column, *value).cell : "") {}
 
-  std::string name;
+  std::string_view name;
   std::string cell;
 };
 
-inline std::string join_fields(const std::vector<CsvField>& fields, std::string CsvField::* part) {
-  Cells cells;
-  for (const CsvField& field : fields) cells.push_back(field.*part);
-  return join(cells, ",");
+template <class Text>
+std::string join_fields(const std::vector<CsvField>& fields, Text CsvField::* part) {
+  std::string line;
+  for (const CsvField& field : fields) line.append(field.*part).push_back(',');
+  line.pop_back();
+  return line;
 }
 
 }  // namespace nbodymark

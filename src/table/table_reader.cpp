@@ -38,6 +38,18 @@ std::size_t used_width(const Cells& cells) {
   return width;
 }
 
+/// "x (km)" is one name, even between blanks.
+Cells with_units_joined(const Cells& words) {
+  Cells names;
+  bool in_unit = false;
+  for (const std::string& word : words) {
+    in_unit = in_unit || (!names.empty() && word.find_first_of("([") == 0);
+    (in_unit ? names.back().append(" ") : names.emplace_back()) += word;
+    in_unit = in_unit && word.find_first_of(")]") == std::string::npos;
+  }
+  return names;
+}
+
 bool is_comment(std::string_view line) { return trim(line).starts_with('#'); }
 
 bool is_empty_row(std::string_view line) {
@@ -53,7 +65,11 @@ char delimiter_giving_most_numbers(std::string_view line) {
 bool holds_data(std::string_view line) {
   if (is_comment(line)) return false;
   const Cells cells = split_line(line, delimiter_giving_most_numbers(line));
-  return count_numbers(cells) >= 4 || 2 * count_numbers(cells) > count_filled(cells);
+  // No title is a number followed only by such things as nan, stars and run-together numbers.
+  const bool wordless = count_numbers(cells) > 0 &&
+                        lower_case(line).find_first_of("bcghjklmopqrsuvwxz") == std::string::npos &&
+                        cells.size() > 2;
+  return wordless || count_numbers(cells) >= 4 || 2 * count_numbers(cells) > count_filled(cells);
 }
 
 }  // namespace
@@ -63,6 +79,7 @@ Cells split_names(std::string_view line) {
   for (const char delimiter : kDelimiters) {
     Cells cells = split_line(line, delimiter);
     cells.resize(used_width(cells));
+    if (delimiter == kBlanks) cells = with_units_joined(cells);
     if (cells.size() > best.size() && (delimiter != kBlanks || best.size() < 4)) best = cells;
   }
   return best;
@@ -144,9 +161,13 @@ bool TableReader::take_row() {
                            !std::equal(header_.begin(), header_.end(), row_.begin()));
 }
 
-bool TableReader::next() {
+bool TableReader::next(const std::function<void(std::size_t line)>& on_short_row) {
   while (!rest_.empty()) {
     if (!take_row()) continue;
+    if (row_.size() < width_ && on_short_row) {
+      on_short_row(row_line_);
+      continue;
+    }
     if (row_.size() < width_ || used_width(row_) > width_) {
       throw error_at(row_line_,
                      fmt::format("{} cells, but {} has {}", used_width(row_),

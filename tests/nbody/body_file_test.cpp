@@ -25,7 +25,9 @@ TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
            "mass,x,y,z,vx,vy,vz\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,1e-3\n,,,,,,\n",
            "Run 7 of 2024\n\nName;VZ;Vy;vx;Z;Y;X;M\n\"a; "
            "b\";6;5;4;3;-2;0,25;1,5\nc;0,001;0;-0,125;9;8;7;0,5\n",
-           "# x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           "# x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s] m (solar masses)\n#\n0.25 -2 3 4 "
+           "5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           "# columns = x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
            ",Mass (kg),pos_x,pos_y,pos_z,v_x [m/s],v_y [m/s],v_z "
            "[m/s]\n0,1.5,0.25,-2,3,4,5,6\n1,0.5,7,8,9,-0.125,0,1e-3\n",
        }) {
@@ -53,6 +55,18 @@ TEST(BodyFile, AsksForColumnsWhereItCannotTell) {
               HasSubstr("counts the rows"));
   EXPECT_THAT(refusal("a,b,c,d,e,f,g\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n"),
               HasSubstr("f:1: this looks like a header"));
+}
+
+TEST(BodyFile, NothingAboveTheRowsIsMisreadSilently) {
+  const std::string rows = "0.5 0 0 0 0 0 1\n0.5 1 0 0 0 0 1\n";
+  for (const std::string above :
+       {"x_kpc y_kpc z_kpc vx_kms vy_kms vz_kms mass", "x1 x2 x3 v1 v2 v3 m",
+        "# X_pc Y_pc Z_pc U V W Mass\n# ---", "0.5 nan nan nan nan nan nan",
+        "0.5 **** **** **** **** 5 6", "0.5 -1.0-2.0-3.0 4.0-5.0-6.0", "0 1 2 3 4 5 6"}) {
+    EXPECT_NE(refusal(above + '\n' + rows), "no error") << above;
+  }
+  EXPECT_THAT(refusal("1.989e30 0 0 0 0 0 0 6.96e8\n5.97e24 1.5e11 0 0 0 29780 0 6.4e6\n"),
+              HasSubstr("--columns"));
 }
 
 TEST(BodyFile, FaultsNameFileAndLine) {
@@ -89,7 +103,8 @@ TEST(BodyLimits, BodiesAtOnePlaceNeedSoftening) {
 
 TEST(BodyLimits, WhatFp32CannotHoldIsRefused) {
   for (const char* rows :
-       {"1 0 0 0 0\n1 1 0 0 0\n1 1.000000001 0 0 0\n", "1 0 0 0 0\n1e-40 1 0 0 0\n"}) {
+       {"1 0 0 0 0\n1 4.1 0 0 0\n1 4.1000006 0 0 0\n",
+        "1 0 0 0 0\n1 1 0 0 0\n1 1.000000001 0 0 0\n", "1 0 0 0 0\n1e-40 1 0 0 0\n"}) {
     EXPECT_THAT(limit(rows, 0, Precision::fp32), HasSubstr("use --precision fp64"));
     EXPECT_EQ(limit(rows, 0, Precision::fp64), "no error");
   }

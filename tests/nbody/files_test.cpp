@@ -36,6 +36,8 @@ TEST_F(UsersFiles, AForeignFileIsLeftAsItIs) {
   EXPECT_TRUE(exits(quick("-N 8", 2), 2, "not this program's header"));
   EXPECT_EQ(read("results.csv"), "name,salary\n");
   EXPECT_FALSE(exists("results.runs.jsonl"));
+  EXPECT_TRUE(
+      exits(quick("-N 8 --output other.csv --save-state results.csv"), 2, "not a saved state"));
 }
 
 TEST_F(UsersFiles, UnwritableOutputsAreFoundBeforeMeasuring) {

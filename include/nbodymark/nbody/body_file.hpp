@@ -20,6 +20,8 @@ struct BodyFile {
 BodyFile parse_body_file(std::string_view text, const std::string& name,
                          const std::vector<std::string>& columns);
 
+inline constexpr std::string_view kSavedStateHeader = "mass,x,y,z,vx,vy,vz";
+
 /// CSV that parse_body_file reads back to the same bits.
 std::string format_body_file(const Bodies& bodies);
 

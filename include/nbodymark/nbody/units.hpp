@@ -25,6 +25,7 @@ class Units {
 
   /// Rounded to the precision.
   [[nodiscard]] Body to_internal(const Body& body) const;
+  [[nodiscard]] Vector3 unrounded_position(const Body& body) const;
   [[nodiscard]] Body to_users(const Body& body) const;
   [[nodiscard]] double energy_to_users(double energy) const;
   [[nodiscard]] double length_to_internal(double length) const;

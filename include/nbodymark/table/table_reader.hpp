@@ -36,8 +36,9 @@ class TableReader {
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] char delimiter() const { return delimiter_; }
 
-  /// Moves to the next row; false at the end. A row of another width is an error.
-  bool next();
+  /// Moves to the next row; false at the end. A row of another width is an error, unless it is
+  /// short and there is an `on_short_row` to tell.
+  bool next(const std::function<void(std::size_t line)>& on_short_row = nullptr);
   [[nodiscard]] const Cells& row() const { return row_; }
   [[nodiscard]] std::size_t line() const { return row_line_; }
 

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/command_line.hpp"
+#include "nbodymark/analysis/comparison.hpp"
+#include "nbodymark/analysis/summary.hpp"
+#include "nbodymark/core/names.hpp"
+#include "nbodymark/core/quantity.hpp"
+#include "nbodymark/schema/collective_row.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Text = const std::string&;
+using Arguments = std::span<const std::string>;
+
+constexpr const char* kExamples =
+    R"(A FILE is one of this product's CSVs, or a log of IMB, nccl-tests or OSU.
+
+Examples:
+  nbodymark-report import slurm-4711.out > collectives.csv
+  nbodymark-report summary results.csv --where precision=fp64
+  nbodymark-report summary all_reduce.log --where total_bytes=1G --require 'busbw_gbs>=180'
+  nbodymark-report compare yesterday.csv today.csv --fail-above 5
+  nbodymark-report compare results.csv --by kernel --base direct
+
+Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a requirement missed or a regression.)";
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
+    throw run_error("cannot write to stdout: {}", errno_text());
+  }
+}
+
+/// The flags that the commands share.
+class ReportLine : public CommandLine {
+ public:
+  ReportLine(Text command, std::string description)
+      : CommandLine("nbodymark-report " + command, std::move(description), kExamples) {
+    positionals("FILE", "results or logs",
+                [this](Text path, Text flag) { add_file(parse_path(path, flag)); });
+    option("--operation", "NAME", "for a log's tables that do not name theirs",
+           [this](Text name, Text) { selection.operation = name; });
+  }
+
+  void add_table_flags(Text tables) {
+    repeated("--where", "COL=VALUE", "keep these rows; repeat it for more values or columns",
+             [this](Text filter, Text flag) {
+               const auto equals = filter.find('=');
+               if (equals == 0 || equals == std::string::npos)
+                 throw usage_error("{}: {} is not COL=VALUE", flag, quote_for_message(filter));
+               selection.where[lower_case(trim(filter.substr(0, equals)))].emplace_back(
+                   trim(filter.substr(equals + 1)));
+             });
+    option("--metric", "COL", "the figure [interactions_per_second, or t_avg_us]",
+           [this](Text column, Text) { selection.metric = column; });
+    flag("--csv", "print one table as CSV", csv_);
+    option("--table", "NAME", "print only one of " + tables + " [all; with --csv the first]",
+           [this](Text name, Text) { table_ = name; });
+  }
+
+  /// False if the help was all that was asked for.
+  bool read(Arguments arguments) {
+    if (const auto text = parse(arguments)) {
+      print(*text);
+      return false;
+    }
+    if (selection.files.empty()) throw usage_error("name a file; see nbodymark-report --help");
+    return true;
+  }
+
+  [[nodiscard]] ExitCode show(const Dataset& dataset, const Report& report) const {
+    const ReportTable& chosen =
+        table_.empty() ? report.tables.front() : row_named(report.tables, table_, "--table");
+    for (const ReportTable& table : report.tables) {
+      if (&table == &chosen || (table_.empty() && !csv_))
+        print(csv_ ? format_csv(dataset, table) : format_text(dataset, table));
+    }
+    return report.passed ? ExitCode::ok : ExitCode::wrong;
+  }
+
+  Selection selection;
+
+ private:
+  void add_file(Text path) {
+    if (std::ranges::count(selection.files, path) > 0)
+      throw usage_error("{} is named twice, so its rows would count twice", path);
+    selection.files.push_back(path);
+  }
+
+  bool csv_ = false;
+  std::string table_;
+};
+
+ExitCode run_import(Arguments arguments) {
+  ReportLine line("import", "Prints logs as the collective CSV.");
+  bool always = false;
+  line.flag("--csv", "as it always does", always);
+  if (!line.read(arguments)) return ExitCode::ok;
+  std::string rows;
+  for (Text path : line.selection.files) {
+    const std::string own = ResultFile(path, line.selection.operation).collective_rows();
+    if (own.empty()) warn_of_no_results(path);
+    rows += own;
+  }
+  if (rows.empty()) throw usage_error("there is nothing to import");
+  print(collective_csv_header() + '\n');
+  print(rows);
+  return ExitCode::ok;
+}
+
+ExitCode run_summary(Arguments arguments) {
+  ReportLine line("summary", "Prints each case's median and noise, speed-ups, fits and outliers.");
+  line.add_table_flags("cases, overtakes, fits, outliers");
+  std::string by;
+  line.option("--by", "COL", "also keep rows apart by this column, or by file",
+              [&](Text column, Text) { by = column; });
+  std::vector<Requirement> requirements;
+  line.repeated("--require", "'COL>=X'", "exit 3 unless every case's median meets it",
+                [&](Text text, Text) { requirements.emplace_back(text); });
+  if (!line.read(arguments)) return ExitCode::ok;
+  const Dataset dataset(line.selection, by, summary_columns(requirements));
+  return line.show(dataset, summarise(dataset, requirements));
+}
+
+ExitCode run_compare(Arguments arguments) {
+  ReportLine line("compare", "Says of each case whether it is faster or slower than in the base.");
+  line.add_table_flags("cases, unmatched, means");
+  ComparisonOptions options;
+  line.option("--by", "COL", "compare this column's values [file; with one file, label]",
+              [&](Text column, Text) { options.by = column; });
+  line.option("--base", "VALUE", "the one that the others are held against [the first]",
+              [&](Text value, Text) { options.base = value; });
+  line.list("--ignore", "COL", "let a case differ between the sides in these",
+            [&](Text column, Text) { options.ignored.push_back(column); });
+  line.option("--fail-above", "PCT", "exit 3 if a case takes that much longer",
+              [&](Text percent, Text flag) {
+                options.fail_above_percent = parse_non_negative(
+                    percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)), flag);
+              });
+  if (!line.read(arguments)) return ExitCode::ok;
+  if (options.by.empty()) options.by = line.selection.files.size() > 1 ? "file" : "label";
+  if (options.by == "file" && !options.base) options.base = line.selection.files.front();
+  const Dataset dataset(line.selection, options.by, {});
+  return line.show(dataset, compare(dataset, options));
+}
+
+ExitCode run_command(Arguments arguments) {
+  constexpr std::array<Named<ExitCode (*)(Arguments)>, 3> kCommands{
+      {{run_import, "import"}, {run_summary, "summary"}, {run_compare, "compare"}}};
+  if (!arguments.empty() && !arguments.front().starts_with('-')) {
+    return row_named(kCommands, arguments.front(), "the command").id(arguments.subspan(1));
+  }
+  CommandLine line("nbodymark-report", "Reads, summarises and compares results.", kExamples);
+  line.positionals("COMMAND", list_names(kCommands) + "; each has its own --help",
+                   [](Text, Text) {});
+  const auto text = line.parse(arguments);
+  if (!text) throw usage_error("begin with a command: {}", list_names(kCommands));
+  print(*text);
+  return ExitCode::ok;
+}
+
+}  // namespace
+}  // namespace nbodymark
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(
+        nbodymark::run_command(std::vector<std::string>(argv + 1, argv + argc)));
+  } catch (const std::exception& exception) {
+    const nbodymark::Error error = nbodymark::as_error(exception);
+    nbodymark::print_error(error.what());
+    return static_cast<int>(error.code());
+  }
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "nbodymark/analysis/report_table.hpp"
+
+namespace nbodymark {
+
+struct ComparisonOptions {
+  std::string by;  ///< one of the dataset's key columns
+  std::optional<std::string> base;
+  Cells ignored;
+  std::optional<double> fail_above_percent;
+};
+
+/// Holds each other value of the column against the base, which by default is the first met.
+Report compare(const Dataset& dataset, const ComparisonOptions& options);
+
+}  // namespace nbodymark

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nbodymark {
+
+/// The collective CSV's rows, without its header, for every table of IMB, nccl-tests or OSU in a
+/// log. `operation` names the tables that do not name theirs. Whatever is left out gets a warning.
+std::string import_log(std::string_view text, const std::string& file,
+                       const std::string& operation);
+
+}  // namespace nbodymark

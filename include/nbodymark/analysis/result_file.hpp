@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "nbodymark/table/table_reader.hpp"
+
+namespace nbodymark {
+
+enum class ResultKind { nbody, collective };
+
+/// The rows of any file that the reports read. The content tells its kind, and a log is read as the
+/// CSV that it imports to.
+class ResultFile {
+ public:
+  /// `operation` is --operation, or empty.
+  ResultFile(const std::string& path, const std::string& operation);
+  ResultFile(const ResultFile&) = delete;
+  ResultFile& operator=(const ResultFile&) = delete;
+
+  [[nodiscard]] ResultKind kind() const { return kind_; }
+  /// In any letter case.
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+
+  /// Moves to the next row. One that a crash cut short is passed over, with a warning.
+  bool next();
+
+  [[nodiscard]] std::string_view text(std::size_t column) const {
+    return cell_text(table_->row()[column]);
+  }
+  /// Nothing for an empty cell.
+  std::optional<double> number(std::size_t column);
+  /// The cell as this product would have written it, whatever a spreadsheet made of it.
+  std::string canonical(std::size_t column);
+
+  /// A usage error about this row.
+  [[nodiscard]] Error error(std::string_view message) const {
+    return table_->error_at(table_->line(), message);
+  }
+
+  /// All of it as the collective CSV's rows.
+  std::string collective_rows();
+
+ private:
+  std::string path_;
+  std::string operation_;
+  std::string text_;
+  ResultKind kind_ = ResultKind::collective;
+  bool from_log_ = false;
+  std::optional<TableReader> table_;
+};
+
+void warn_of_no_results(const std::string& path);
+
+/// Whether this product's column of that name holds numbers, and whole ones.
+bool is_numeric_column(std::string_view name);
+bool is_whole_column(std::string_view name);
+
+}  // namespace nbodymark

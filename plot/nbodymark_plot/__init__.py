@@ -1,0 +1,1 @@
+"""Draws what nbodymark-report finds. It computes no statistic of its own."""

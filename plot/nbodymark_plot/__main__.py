@@ -1,0 +1,132 @@
+"""nbodymark-plot's command line."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import matplotlib
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from .figures import charts_of, draw
+from .page import page_html
+from .report import Report, ReportError, Row, run_report, varying
+
+EXAMPLES = """Examples:
+  nbodymark-plot results.csv collectives.csv --output report.html
+  nbodymark-plot old.log new.log --where in_place=0 --output nccl.png
+  nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg"""
+
+FIGURES = ("rate", "scaling", "latency", "bandwidth", "ratio", "ratio-nbody")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="nbodymark-plot",
+        description="Draws results and logs, as nbodymark-report reads them.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    version = run_report(["--version"]).stdout.replace("-report", "-plot")
+    parser.add_argument("--version", action="version", version=version)
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--output", required=True, type=Path, metavar="PATH",
+        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png")  # fmt: skip
+    parser.add_argument("--figure", action="append", choices=FIGURES, help="draw only these")
+    parser.add_argument("--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows")
+    parser.add_argument("--metric", metavar="COL", help="the figure to draw")
+    parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
+    parser.add_argument("--by", metavar="COL", help="take ratios between this column's values")
+    parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
+    arguments = parser.parse_intermixed_args()
+    if arguments.output.suffix.lower() not in (".html", ".pdf", ".png", ".svg"):
+        parser.error("--output must end in .html, .pdf, .png or .svg")
+    if not arguments.output.parent.is_dir():
+        parser.error(f"--output: there is no folder {arguments.output.parent}")
+    return arguments
+
+
+def flags_for(arguments: argparse.Namespace, *names: str) -> list[str]:
+    return [f"--{name}={getattr(arguments, name)}" for name in names if getattr(arguments, name)]
+
+
+def optional_table(report: Report, command: str, name: str, *flags: str) -> list[Row]:
+    """Empty where these files cannot give it, as when two have no case in common."""
+    try:
+        return report.table(command, name, *flags, quiet=True)
+    except ReportError:
+        return []
+
+
+def save(figures: dict[str, Figure], output: Path) -> list[Path]:
+    if output.suffix.lower() == ".pdf":
+        with PdfPages(output) as pages:
+            for figure in figures.values():
+                pages.savefig(figure)
+        return [output]
+    paths = [output, *(output.with_stem(f"{output.stem}-{name}") for name in list(figures)[1:])]
+    for path, figure in zip(paths, figures.values(), strict=True):
+        figure.savefig(path, dpi=130)
+    return paths
+
+
+def plot(arguments: argparse.Namespace) -> list[Path]:
+    where = [f"--where={item}" for item in arguments.where]
+    report = Report([*where, *flags_for(arguments, "operation"), "--", *arguments.files])
+    metric = flags_for(arguments, "metric")
+    cases = report.table("summary", "cases", *metric)
+    bandwidths = [] if metric else optional_table(report, "summary", "cases", "--metric=busbw_gbs")
+
+    sides = flags_for(arguments, "by", "base")
+    comparing = bool(sides or arguments.files[1:] or varying(cases, ["label"]))
+    if comparing and not sides:
+        comparing = bool(optional_table(report, "compare", "cases", *metric))
+    ratios = report.table("compare", "cases", *metric, *sides) if comparing else []
+    if ratios and arguments.files[1:] and not arguments.by:
+        # The files are the sides, so they must not be pooled.
+        cases = report.table("summary", "cases", "--by=file", *metric)
+        bandwidths = bandwidths and optional_table(report, "summary", "cases", "--by=file", "--metric=busbw_gbs")
+
+    figures = {
+        chart.name: figure
+        for chart in charts_of(cases, bandwidths, ratios)
+        if chart.name in (arguments.figure or FIGURES) and (figure := draw(chart))
+    }
+    if missing := [name for name in arguments.figure or [] if name not in figures]:
+        raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
+    if arguments.output.suffix.lower() != ".html":
+        if not figures:
+            raise ReportError("nbodymark: error: these rows give no figure\n", 2)
+        return save(figures, arguments.output)
+
+    apart = ["--by=file"] if "file" in cases[0] else []
+    tables = {
+        "Medians, with 95% intervals": cases,
+        "Which backend leads": report.table("summary", "overtakes", *metric, *apart),
+        "Fits of time = latency + size / bandwidth": report.table("summary", "fits", *metric, *apart),
+        "Outliers": report.table("summary", "outliers", *metric, *apart),
+        "Comparison": ratios,
+    }
+    if ratios:
+        tables["Geometric means of the speed-ups"] = report.table("compare", "means", *metric, *sides)
+        tables["Not compared"] = report.table("compare", "unmatched", *metric, *sides)
+    page = page_html(arguments.files, list(figures.values()), tables, report.messages)
+    arguments.output.write_text(page, encoding="utf-8", errors="replace")
+    return [arguments.output]
+
+
+def main() -> int:
+    matplotlib.rcParams["text.parse_math"] = False  # a label with dollar signs is text
+    try:
+        print(*plot(parse_arguments()), sep="\n")
+    except ReportError as error:
+        print(error, end="", file=sys.stderr)
+        return error.exit_code
+    except OSError as error:
+        print(f"nbodymark: error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+sys.exit(main())

@@ -1,0 +1,213 @@
+"""The figures: curves against N, workers or message size, in panels."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .report import Row, grouped, varying
+
+# Okabe and Ito's colours, less the yellow that is faint on white. Markers and dashes differ too.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MARKERS = "osD^vP"
+DASHES = ["-", "--", ":", "-."]
+
+# How each column that tells curves apart reads in a legend, from the most telling.
+PHRASES = {
+    "new": "{}", "file": "{}", "label": "{}", "backend": "{}", "operation": "{}", "transport": "{}",
+    "precision": "{}", "kernel": "{}", "integrator": "{}", "mpi_ranks": "{} rank(s)",
+    "cpu_threads": "{} thread(s)", "ranks": "{} ranks", "exchange": "{}", "isa": "{}",
+    "device": "{}", "timing": "{} timing", "options": "{}", "type": "{}", "redop": "{}",
+    "root": "root {}", "in_place": "{}", "hosts": "{} host(s)", "gpus": "{} GPU(s)",
+    "host_a": "{}", "host_b": "{}", "fusion_bytes": "fusion {} B", "dt": "dt {}",
+    "softening": "softening {}", "gravity": "G {}", "input": "{}", "N": "N = {}",
+}  # fmt: skip
+
+AXIS_NAMES = {
+    "N": "bodies, N",
+    "size": "message size",
+    "workers": "cores or GPUs",
+    "interactions_per_second": "interactions per second",
+    "seconds_per_step": "time per step (s)",
+    "t_avg_us": "time per call (µs)",
+    "t_max_us": "time per call, slowest rank (µs)",
+    "busbw_gbs": "bus bandwidth (GB/s)",
+    "algbw_gbs": "algorithm bandwidth (GB/s)",
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    rows: list[Row]
+    x: str
+    y: tuple[str, str, str]  # the columns of the value and its interval
+    y_name: str
+    panel_by: list[str]
+    spans: tuple[str, ...] = ()  # columns that change along a curve
+    log_y: bool = False
+
+
+def byte_size(value: float, _position: object = None) -> str:
+    unit = min(max(int(math.log2(max(value, 1))) // 10, 0), 4)
+    return f"{value / 1024**unit:g} {['B', 'KiB', 'MiB', 'GiB', 'TiB'][unit]}"
+
+
+def describe(row: Row, columns: list[str]) -> str:
+    words = []
+    for column in columns:
+        value = row.get(column, "")
+        if column == "in_place" and value:
+            value = "in place" if value == "1" else "out of place"
+        if value and value != "none":
+            words.append(PHRASES[column].format(textwrap.shorten(value, 60) if " " in value else value))
+    return ", ".join(words)
+
+
+def telling_columns(rows: list[Row], candidates: list[str]) -> list[str]:
+    """The fewest of the first columns that tell apart all the curves that the candidates do."""
+    chosen: list[str] = []
+    for column in varying(rows, candidates):
+        if len(grouped(rows, [*chosen, column])) > len(grouped(rows, chosen)):
+            chosen.append(column)
+    return chosen
+
+
+def draw_curve(axes: Axes, chart: Chart, rows: list[Row], label: str, style: int) -> None:
+    rows = sorted(rows, key=lambda row: float(row[chart.x]))
+    x = [float(row[chart.x]) for row in rows]
+    value, low, high = ([float(row[column] or "nan") for row in rows] for column in chart.y)
+    colour = COLOURS[style % len(COLOURS)]
+    # The space keeps a label that begins with an underscore in the legend.
+    axes.plot(x, value, color=colour, label=" " + label, markersize=4, linewidth=1.5,
+              marker=MARKERS[style % len(MARKERS)],
+              linestyle=DASHES[style // len(COLOURS) % len(DASHES)])  # fmt: skip
+    if len(rows) > 1:
+        axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+    else:
+        axes.vlines(x, low, high, color=colour)
+
+
+def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
+    x = sorted({float(row[chart.x]) for row in rows})
+    axes.set_xscale("log", base=2)
+    first, last = math.floor(math.log2(x[0])), math.ceil(math.log2(x[-1]))
+    step = next(step for step in (1, 2, 5, 10, 20) if last - first <= 6 * step)
+    powers = [2.0**power for power in range(first, last + 1) if power % step == 0]
+    axes.set_xticks(x if len(x) <= 6 and chart.x != "size" else powers)
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.xaxis.set_major_formatter(byte_size if chart.x == "size" else "{x:.0f}")
+    axes.set_xlabel(AXIS_NAMES[chart.x])
+    axes.set_ylabel(AXIS_NAMES.get(chart.y_name, chart.y_name))
+
+    if chart.name == "scaling":
+        ideal = sorted({(float(row["workers"]), float(row["ideal"])) for row in rows})
+        axes.plot(*zip(*ideal, strict=True), color="0.45", linestyle="--", linewidth=1, label=" ideal")
+    if chart.name.startswith("ratio"):
+        axes.axhline(1, color="0.45", linestyle="--", linewidth=1)
+    if chart.log_y:
+        axes.set_yscale("log")
+        bottom, top = axes.get_ylim()
+        steps = (1.0,) if top > 300 * bottom else (1.0, 2.0, 5.0)
+        axes.yaxis.set_major_locator(
+            ticker.LogLocator(subs=steps) if top > 6 * bottom else ticker.MaxNLocator(6)
+        )
+        axes.yaxis.set_minor_locator(ticker.NullLocator())
+    else:
+        axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("e+0", "e").replace("e+", "e"))
+    axes.grid(color="0.9")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def draw(chart: Chart) -> Figure | None:
+    """Nothing if no row can be drawn. A logarithmic axis has no place for 0."""
+    rows = [row for row in chart.rows if float(row.get(chart.x) or 0) > 0 and row[chart.y[0]]]
+    rows = [row for row in rows if not chart.log_y or float(row[chart.y[0]]) > 0]
+    if not rows:
+        return None
+    candidates = [column for column in PHRASES if column not in (chart.x, *chart.spans)]
+    panels = grouped(rows, chart.panel_by)
+    across = 1 if len(panels) == 1 else 2
+    down = math.ceil(len(panels) / across)
+    in_legend = [column for column in candidates if column not in chart.panel_by]
+    telling = {column for panel in panels for column in telling_columns(panel, in_legend)}
+    legend_columns = [column for column in in_legend if column in telling]
+    styles: dict[str, int] = {}
+    for row in rows:
+        styles.setdefault(describe(row, legend_columns), len(styles))
+
+    legend_across = 1 if max(map(len, styles)) > 30 * across else min(len(styles) + 1, 2 * across)
+    legend_inches = 0.22 * math.ceil((len(styles) + 1) / legend_across) + 0.1
+    height_inches = 0.4 + 3.5 * down + legend_inches
+    figure = Figure(figsize=(7 if across == 1 else 11, height_inches))
+    below = legend_inches / height_inches
+    figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - below))
+    figure.suptitle(chart.title, fontweight="bold")
+    handles = {}
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(down, across, index + 1)
+        for curve in grouped(panel, legend_columns):
+            label = describe(curve[0], legend_columns)
+            draw_curve(axes, chart, curve, label, styles[label])
+        dress_axes(axes, chart, panel)
+        shared = [column for column in [*chart.panel_by, "new", "backend", "ranks", "transport"]
+                  if column in candidates and column not in legend_columns + varying(panel, [column])]  # fmt: skip
+        axes.set_title(describe(panel[0], list(dict.fromkeys(shared))), fontsize="medium")
+        lines, labels = axes.get_legend_handles_labels()
+        handles.update({label: line for label, line in zip(labels, lines, strict=True) if label.strip()})
+    if handles:
+        figure.legend(handles.values(), handles.keys(), loc="lower center", ncol=legend_across,
+                      frameon=False, fontsize="small")  # fmt: skip
+    return figure
+
+
+def with_sizes(rows: list[Row], operation_rows: bool) -> list[Row]:
+    """One kind's rows; a collective's size is its total where that is known."""
+    if not operation_rows:
+        return [row for row in rows if row.get("backend")]
+    return [
+        row | {"size": row["total_bytes"] or row["bytes"]}
+        for row in rows
+        if not row.get("backend") and "total_bytes" in row
+    ]
+
+
+def charts_of(cases: list[Row], bandwidths: list[Row], ratios: list[Row]) -> list[Chart]:
+    medians = ("median", "low", "high")
+    bodies, messages = with_sizes(cases, False), with_sizes(cases, True)
+    by_problem, by_call = ["precision", "integrator"], ["operation", "in_place"]
+    charts = []
+    if bodies:
+        rates = [float(row["median"]) for row in bodies if row["median"]]
+        wide = bool(rates) and max(rates) > 30 * min(rates)
+        charts.append(Chart("rate", "Direct n-body", bodies, "N", medians, bodies[0]["metric"],
+                            by_problem, log_y=wide))  # fmt: skip
+    spread = ("mpi_ranks", "hosts", "gpus", "cpu_threads")
+    scaling = [
+        row
+        for curve in grouped([row for row in bodies if row["ideal"]],
+                             [column for column in PHRASES if column not in spread])
+        if len(varying(curve, ["workers"])) > 0
+        for row in curve
+    ]  # fmt: skip
+    # A curve follows ranks at a fixed number of threads, or threads on one rank.
+    scaling = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in scaling]
+    charts.append(Chart("scaling", "Strong scaling", scaling, "workers",
+                        ("speedup", "speedup_low", "speedup_high"), "speed-up over the fewest workers",
+                        ["N", "precision", "kernel"], spread[:3], log_y=True))  # fmt: skip
+    if messages:
+        charts.append(Chart("latency", "Time against message size", messages, "size", medians,
+                            messages[0]["metric"], by_call, log_y=True))  # fmt: skip
+    charts.append(Chart("bandwidth", "Bus bandwidth", with_sizes(bandwidths, True), "size", medians,
+                        "busbw_gbs", by_call))  # fmt: skip
+    for name, x, panel_by in (("ratio", "size", by_call), ("ratio-nbody", "N", by_problem)):
+        if rows := with_sizes(ratios, x == "size"):
+            charts.append(Chart(name, f"Speed-up over {rows[0]['base'] or 'the base'}", rows, x,
+                                ("speedup", "low", "high"), "speed-up (above 1 is better)",
+                                panel_by, log_y=True))  # fmt: skip
+    return charts

@@ -1,0 +1,111 @@
+"""The HTML report: one file that needs no network."""
+
+import base64
+import io
+import json
+import re
+import sys
+from collections import Counter
+from html import escape
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from .figures import PHRASES
+from .report import Row, varying
+
+STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
+       padding: 0 1rem; overflow-wrap: anywhere; }
+img { max-width: 100%; display: block; margin: 1.5rem 0; }
+.scroll { overflow: auto; max-height: 36rem; }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
+th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd; white-space: nowrap; }
+th { position: sticky; top: 0; background: #f3f3f3; }
+td.number { text-align: right; }
+.shared { color: #555; font-size: 13px; }
+.messages { background: #fff4e0; padding: .5rem 1.5rem; border-left: 4px solid #E69F00; }
+"""
+
+FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
+
+
+def cell_html(column: str, cell: str) -> str:
+    if not re.fullmatch(r"-?[0-9.]+(e[-+][0-9]+)?", cell) or column in ("label", "base", "new", "best", "version", "commit"):
+        return f"<td>{escape(cell)}</td>"
+    whole = cell.isdigit() and (len(cell) < 8 or column.endswith("bytes"))
+    return f'<td class="number">{cell if whole else format(float(cell), ".4g")}</td>'
+
+
+def table_html(title: str, rows: list[Row]) -> str:
+    if not rows:
+        return ""
+    used = [name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)]
+    changing = varying(rows, used)
+    shared = [name for name in used if name not in changing and name in (*PHRASES, "metric")]
+    shown = [name for name in used if name not in shared]
+    caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
+    head = "".join(f"<th>{escape(name)}</th>" for name in shown)
+    body = "\n".join(f"<tr>{''.join(cell_html(name, row[name]) for name in shown)}</tr>" for row in rows)
+    return (
+        f'<h2>{escape(title)}</h2>\n<p class="shared">{escape(caption)}</p>\n'
+        f'<div class="scroll"><table><tr>{head}</tr>\n{body}</table></div>\n'
+    )
+
+
+def counted(names: list[str]) -> str:
+    return ", ".join(f"{count} x {name}" for name, count in Counter(names).items())
+
+
+def launch_row(line: str) -> Row:
+    record = json.loads(line)
+    hosts = record["hosts"]
+    names = [host["name"] for host in hosts]
+    return {
+        "time": record["time"],
+        "host names": ", ".join(names[:4]) + (f" and {len(names) - 4} more" if names[4:] else ""),
+        "CPUs, by host": counted([host["cpu"] for host in hosts]),
+        "GPUs": counted([gpu.split(" [")[0] for host in hosts for gpu in host["gpus"]]),
+        "processes": str(record["ranks"]),
+        "MPI": record["mpi"].split(",")[0],
+        **{key: str(record[key] or "") for key in ("cuda", "nccl", "compiler", "commit", "job_id")},
+        "command": " ".join([Path(record["command"][0]).name, *record["command"][1:]]),
+    }
+
+
+def launches(files: list[str]) -> list[Row]:
+    """From the run records beside the files that have them."""
+    rows = []
+    for file in files:
+        path = Path(re.sub(r"\.csv$", "", file, flags=re.IGNORECASE) + ".runs.jsonl")
+        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        for number, line in enumerate(text.split("\n"), start=1):
+            try:
+                rows += [launch_row(line)] if line.strip() else []
+            except (ValueError, LookupError, TypeError):
+                print(f"nbodymark: warning: {path}:{number}: skipped a damaged run record", file=sys.stderr)
+    return rows
+
+
+def image_html(figure: Figure) -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    title = escape(figure.texts[0].get_text())
+    return f'<img alt="{title}" src="data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}">\n'
+
+
+def page_html(files: list[str], figures: list[Figure], tables: dict[str, list[Row]], messages: list[str]) -> str:
+    notes = "".join(f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in messages)
+    hardware = table_html("Hardware and launches", launches(files))
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>nbodymark report</title><style>{STYLE}</style>\n<h1>nbodymark report</h1>\n"
+        f"<p>From {escape(', '.join(files))}. Points are medians, and bands their 95% intervals,"
+        " which need five trials.</p>\n"
+        + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
+        + "".join(map(image_html, figures))
+        + "".join(table_html(title, rows) for title, rows in tables.items())
+        + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
+        + "</html>\n"
+    )

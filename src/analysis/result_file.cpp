@@ -1,0 +1,137 @@
+#include "nbodymark/analysis/result_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nbodymark/analysis/log_reader.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/analysis/log_output.hpp"
+
+namespace nbodymark {
+namespace {
+
+bool is_among(std::string_view name, std::string_view list) {
+  return std::ranges::count(split(list, ' '), lower_case(name)) > 0;
+}
+
+std::optional<ResultKind> kind_of_header(const Cells& names) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(names, name, lower_case) > 0;
+  };
+  if (has("backend") && has("n")) return ResultKind::nbody;
+  if (has("operation") && has("bytes")) return ResultKind::collective;
+  return std::nullopt;
+}
+
+std::optional<ResultKind> kind_of_csv(std::string_view text) {
+  constexpr int kMostLinesAboveHeader = 100;
+  for (int line = 0; line < kMostLinesAboveHeader && !text.empty(); ++line) {
+    if (const auto kind = kind_of_header(split_names(take_line(text).substr(0, 1 << 16))))
+      return kind;
+  }
+  return std::nullopt;
+}
+
+/// "1.000" may be a thousand, and "1.37E+11" has lost its last digits.
+bool is_doubtful_whole(std::string_view cell, double value) {
+  const auto mark = cell.find_first_of(".,");
+  const auto exponent = cell.find_first_of("eE");
+  if (value != std::floor(value)) return true;
+  if (exponent == std::string_view::npos)
+    return mark != std::string_view::npos && cell.size() - mark == 4 && value != 0;
+  return value >= std::pow(10, std::count_if(cell.begin(), cell.begin() + exponent,
+                                             [](char c) { return c >= '0' && c <= '9'; }));
+}
+
+}  // namespace
+
+void warn_of_no_results(const std::string& path) {
+  print_warning(path + " holds no results of nbodymark, IMB, nccl-tests or OSU");
+}
+
+bool is_whole_column(std::string_view name) {
+  return is_among(
+      name,
+      "n trial steps warmup_steps cpu_threads mpi_ranks hosts gpus ranks bytes total_bytes root "
+      "in_place fusion_bytes iterations wrong late_rank");
+}
+
+bool is_numeric_column(std::string_view name) {
+  return is_whole_column(name) || name.ends_with("_us") || name.ends_with("_gbs") ||
+         name.starts_with("power_") ||
+         is_among(name,
+                  "seconds seconds_per_step interactions_per_second checksum dt softening gravity "
+                  "cpu_ghz "
+                  "peak_fraction force_error energy_drift comm_seconds energy_joules");
+}
+
+ResultFile::ResultFile(const std::string& path, const std::string& operation)
+    : path_(path), operation_(operation_name(operation)), text_(read_text_file(path)) {
+  const auto kind = kind_of_csv(text_);
+  from_log_ = !kind;
+  kind_ = kind.value_or(ResultKind::collective);
+  if (from_log_) text_ = collective_csv_header() + '\n' + import_log(text_, path, operation);
+  table_.emplace(text_, path, [](const Cells& names) { return kind_of_header(names).has_value(); });
+  for (std::size_t at = 0; at < table_->header().size(); ++at) {
+    if (table_->header()[at].empty() || column(table_->header()[at]) == at) continue;
+    throw table_->error_at(
+        table_->header_line(),
+        fmt::format("two columns are named {}; rename one", table_->header()[at]));
+  }
+}
+
+std::optional<std::size_t> ResultFile::column(std::string_view name) const {
+  const Cells& header = table_->header();
+  const auto found = std::ranges::find(header, lower_case(name), lower_case);
+  return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+}
+
+bool ResultFile::next() {
+  return table_->next([this](std::size_t line) {
+    print_warning(fmt::format("{}:{}: skipped a row that is cut short", path_, line));
+  });
+}
+
+std::optional<double> ResultFile::number(std::size_t column) {
+  if (table_->row()[column].empty()) return std::nullopt;
+  return table_->number(column);
+}
+
+std::string ResultFile::canonical(std::size_t column) {
+  const std::string name = lower_case(table_->header()[column]);
+  const std::string_view cell = text(column);
+  if (name == "operation" && cell.empty()) return operation_;
+  if (!is_numeric_column(name) || cell.empty()) return std::string(cell);
+  const double value = table_->number(column);
+  if (!is_whole_column(name)) return number_cell(value);
+  if (is_doubtful_whole(cell, value)) {
+    throw error(
+        fmt::format("{} is {}, which a spreadsheet may have rounded or given a thousands "
+                    "separator; save it as plain digits",
+                    table_->header()[column], quote_for_message(cell)));
+  }
+  return fmt::format("{:.0f}", value);
+}
+
+std::string ResultFile::collective_rows() {
+  if (kind_ != ResultKind::collective)
+    throw usage_error("{} holds n-body rows, which need no import", path_);
+  const std::string header = collective_csv_header();
+  if (from_log_) return text_.substr(header.size() + 1);
+  std::vector<std::pair<std::optional<std::size_t>, bool>> columns;
+  for (const std::string_view name : split(header, ','))
+    columns.emplace_back(column(name), is_numeric_column(name));
+  std::string rows;
+  while (next()) {
+    for (const auto& [at, numeric] : columns) {
+      if (at) rows += numeric ? canonical(*at) : text_cell(canonical(*at));
+      rows += ',';
+    }
+    rows.back() = '\n';
+  }
+  return rows;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,166 @@
+#include "nbodymark/analysis/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/stats/interval.hpp"
+#include "nbodymark/stats/median.hpp"
+#include "src/analysis/curves.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Figure = std::optional<double>;
+
+constexpr std::size_t kSlowestTime =
+    0;  // among the extra columns, of which the requirements' follow
+
+std::string noise_of(double centre, const std::optional<Interval>& interval) {
+  if (!interval) return "too few";
+  const double half_width = (interval->high - interval->low) / 2;
+  if (half_width <= 0.02 * std::abs(centre)) return "steady";
+  return half_width <= 0.1 * std::abs(centre) ? "noisy" : "very noisy";
+}
+
+/// GPUs, or else cores. The old 11-column layout's counts describe the launch, and give none.
+Figure workers_of(const Dataset& dataset, const ResultCase& item) {
+  const Figure gpus = dataset.number(item, "gpus");
+  if (!gpus || *gpus > 0) return gpus;
+  return dataset.number(item, "cpu_threads").value_or(1) *
+         dataset.number(item, "mpi_ranks").value_or(1);
+}
+
+/// For each n-body case that has peers: the one with the fewest workers among those that run the
+/// same problem on the same kind of device.
+std::map<const ResultCase*, const ResultCase*> scaling_bases(const Dataset& dataset) {
+  std::map<const ResultCase*, const ResultCase*> bases;
+  const std::string metric = dataset.metric(ResultKind::nbody);
+  if (metric != "interactions_per_second" && metric != "seconds_per_step") return bases;
+  for (const auto& family : dataset.grouped_without(
+           ResultKind::nbody,
+           {"backend", "exchange", "mpi_ranks", "cpu_threads", "hosts", "gpus"})) {
+    const ResultCase* base = std::ranges::min(
+        family, {}, [&](const ResultCase* item) { return workers_of(dataset, *item); });
+    for (const ResultCase* item : family) {
+      if (family.size() > 1) bases[item] = base;
+    }
+  }
+  return bases;
+}
+
+std::vector<ReportCell> scaling_cells(const Dataset& dataset, const ResultCase& item,
+                                      const ResultCase& base,
+                                      const std::optional<Interval>& interval) {
+  const bool rate = higher_is_better(dataset.metric(item.kind));
+  const double base_value = median(base.values);
+  const auto speedup_at = [&](double value) {
+    return rate ? value / base_value : base_value / value;
+  };
+  const double speedup = speedup_at(median(item.values));
+  const Figure workers = workers_of(dataset, item);
+  const Figure base_workers = workers_of(dataset, base);
+  const Figure ideal = workers && base_workers ? Figure(*workers / *base_workers) : Figure();
+  return {
+      workers,
+      speedup,
+      interval ? Figure(speedup_at(rate ? interval->low : interval->high)) : Figure(),
+      interval ? Figure(speedup_at(rate ? interval->high : interval->low)) : Figure(),
+      ideal,
+      ideal ? Figure(speedup / *ideal) : Figure(),
+      dataset.text(base, "backend") + (base_workers ? fmt::format(" on {}", *base_workers) : "")};
+}
+
+/// Empty if the case meets them all.
+std::string misses_of(const ResultCase& item, const std::vector<Requirement>& requirements) {
+  std::vector<std::string> misses;
+  for (std::size_t at = 0; at < requirements.size(); ++at) {
+    const std::vector<double>& values = item.extras[kSlowestTime + 1 + at];
+    if (values.empty()) {
+      misses.push_back(requirements[at].text + " (no value)");
+    } else if (!requirements[at].is_met_by(median(values))) {
+      misses.push_back(fmt::format("{} (is {:.4g})", requirements[at].text, median(values)));
+    }
+  }
+  if (!requirements.empty() && item.wrong_rows + item.failed_rows > 0)
+    misses.emplace_back("has wrong or failed rows");
+  return join(misses, ", ");
+}
+
+Figure count_or_nothing(std::size_t count) { return count > 0 ? Figure(count) : Figure(); }
+
+}  // namespace
+
+Requirement::Requirement(std::string_view written) : text(trim(written)) {
+  const auto begin = text.find_first_of("<>=");
+  const auto end = text.find_first_not_of("<>=", begin);
+  const auto number =
+      end == std::string::npos ? std::nullopt : parse_number(trim(text.substr(end)));
+  if (number) relation = text.substr(begin, end - begin);
+  if (begin == 0 || text.find(',') != std::string::npos ||
+      !std::set<std::string>{">=", "<=", ">", "<", "=", "=="}.contains(relation)) {
+    throw usage_error(
+        "--require: {} is not like 'busbw_gbs>=100'; quote it, or the shell takes > for a "
+        "redirection",
+        quote_for_message(text));
+  }
+  column = lower_case(trim(text.substr(0, begin)));
+  bound = number.value();
+}
+
+bool Requirement::is_met_by(double value) const {
+  if (value == bound) return relation.ends_with('=');
+  return relation.starts_with(value > bound ? '>' : '<');
+}
+
+std::vector<std::string> summary_columns(const std::vector<Requirement>& requirements) {
+  std::vector<std::string> columns{"t_max_us"};
+  for (const Requirement& requirement : requirements) columns.push_back(requirement.column);
+  return columns;
+}
+
+Report summarise(const Dataset& dataset, const std::vector<Requirement>& requirements) {
+  for (const Requirement& requirement : requirements) dataset.require_column(requirement.column);
+  ReportTable cases{"cases",
+                    "Medians, with 95% intervals",
+                    {"metric", "trials", "launches", "median", "low", "high", "noise", "wrong_rows",
+                     "failed_rows", "requirement", "workers", "speedup", "speedup_low",
+                     "speedup_high", "ideal", "efficiency", "base"}};
+  cases.only_in_csv = {"workers", "speedup_low", "speedup_high", "ideal"};
+  const auto bases = scaling_bases(dataset);
+  std::size_t missed = 0;
+  for (const ResultCase& item : dataset.cases) {
+    const Figure centre = item.values.empty() ? Figure() : median(item.values);
+    const auto interval = median_interval(item.values);
+    const std::string misses = misses_of(item, requirements);
+    missed += misses.empty() ? 0 : 1;
+    std::vector<ReportCell> cells{
+        dataset.metric(item.kind),
+        Figure(item.values.size()),
+        Figure(std::set(item.launches.begin(), item.launches.end()).size()),
+        centre,
+        interval ? Figure(interval->low) : Figure(),
+        interval ? Figure(interval->high) : Figure(),
+        noise_of(centre.value_or(0), interval),
+        count_or_nothing(item.wrong_rows),
+        count_or_nothing(item.failed_rows),
+        requirements.empty() ? "" : (misses.empty() ? "met" : "MISSED " + misses)};
+    if (const auto base = bases.find(&item); base != bases.end()) {
+      std::ranges::move(scaling_cells(dataset, item, *base->second, interval),
+                        std::back_inserter(cells));
+    }
+    cells.resize(cases.columns.size());
+    cases.add(dataset, item, {}, std::move(cells));
+  }
+  if (missed > 0)
+    print_error(fmt::format("{} of {} case(s) miss a requirement", missed, dataset.cases.size()));
+  const bool lacks_results = !requirements.empty() && !dataset.empty_files.empty();
+  if (lacks_results) print_error("a file without results meets no requirement");
+  return {{std::move(cases), overtakes(dataset), latency_fits(dataset, kSlowestTime),
+           outliers(dataset)},
+          missed == 0 && !lacks_results};
+}
+
+}  // namespace nbodymark

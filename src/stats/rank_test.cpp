@@ -1,0 +1,71 @@
+#include "nbodymark/stats/rank_test.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace nbodymark {
+namespace {
+
+double arrangements(std::size_t a_count, std::size_t b_count) {
+  double ways = 1;
+  for (std::size_t i = 1; i <= std::min(a_count, b_count) && std::isfinite(ways); ++i) {
+    ways *= static_cast<double>(std::max(a_count, b_count) + i) / static_cast<double>(i);
+  }
+  return ways;
+}
+
+/// Arrangements with U ≤ `most`: the first coefficients of ∏ (1 − q^(large+i)) / (1 − q^i).
+double arrangements_up_to(std::size_t most, std::size_t small, std::size_t large) {
+  std::vector<double> ways(most + 1);
+  ways[0] = 1;
+  for (std::size_t i = 1; i <= small; ++i) {
+    for (std::size_t u = most; u >= large + i; --u) ways[u] -= ways[u - large - i];
+    for (std::size_t u = i; u <= most; ++u) ways[u] += ways[u - i];
+  }
+  return std::accumulate(ways.begin(), ways.end(), 0.0);
+}
+
+}  // namespace
+
+double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b) {
+  std::ranges::sort(b);
+  double u = 0;  // pairs in which a is above b
+  for (const double value : a) {
+    const auto [first, last] = std::equal_range(b.begin(), b.end(), value);
+    u += static_cast<double>(first - b.begin()) + static_cast<double>(last - first) / 2;
+  }
+  const std::size_t small = std::min(a.size(), b.size());
+  const std::size_t large = std::max(a.size(), b.size());
+  // Below 2^53 the counts are exact.
+  if (const double ways = arrangements(small, large); ways < 0x1p53 && small * large <= 100'000) {
+    return arrangements_up_to(static_cast<std::size_t>(std::ceil(u)), small, large) / ways;
+  }
+  const auto pairs = static_cast<double>(small * large);
+  const double deviation = std::sqrt(pairs * static_cast<double>(small + large + 1) / 12);
+  return std::erfc((pairs / 2 - u - 0.5) / deviation / std::sqrt(2.0)) / 2;
+}
+
+double two_sided_p(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::min(1.0, 2 * std::min(chance_of_lying_below(a, b), chance_of_lying_below(b, a)));
+}
+
+double least_p(std::size_t a_count, std::size_t b_count) {
+  return 2 / arrangements(a_count, b_count);
+}
+
+std::vector<double> holm_adjusted(const std::vector<double>& p_values) {
+  std::vector<std::size_t> order(p_values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t at) { return p_values[at]; });
+  std::vector<double> adjusted(p_values.size());
+  double highest = 0;
+  std::size_t left = p_values.size();
+  for (const std::size_t at : order) {
+    highest = std::max(highest, std::min(1.0, static_cast<double>(left--) * p_values[at]));
+    adjusted[at] = highest;
+  }
+  return adjusted;
+}
+
+}  // namespace nbodymark
