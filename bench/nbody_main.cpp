@@ -126,6 +126,12 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
               [&](Text path, Text flag) { options.output = parse_path(path, flag); });
   line.option("--label", "TEXT", "for the label column",
               [&](Text text, Text) { options.label = text; });
+  line.option("--sysfs", "DIR", "where the power sensors are read [/sys]",
+              [&](Text path, Text flag) {
+                options.sysfs = parse_path(path, flag);
+                if (!std::filesystem::is_directory(options.sysfs))
+                  throw usage_error("{}: {} is not a folder", flag, path);
+              });
   line.option("--save-state", "FILE", "write the bodies at the end of the last trial",
               [&](Text path, Text flag) { options.save_state = parse_path(path, flag); });
 }

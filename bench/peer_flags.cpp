@@ -22,7 +22,7 @@ constexpr std::string_view kOtherNcclFlags =
     "--report_timestamps --memory --parallel_init --stream_null --local_register --cta_policy "
     "--device_implementation --device_cta_count --unalign --output_file --per_iter_timing "
     "--per_iter_skip";
-constexpr std::string_view kFlagsBeforeText = "--label --output --msglen";
+constexpr std::string_view kFlagsBeforeText = "--label --output --msglen --tensors";
 
 bool is_among(std::string_view word, std::string_view list) {
   return std::ranges::count(split(list, ' '), word) > 0;

@@ -3,6 +3,7 @@
 
 #include "bench/command_line.hpp"
 #include "nbodymark/analysis/comparison.hpp"
+#include "nbodymark/analysis/model_output.hpp"
 #include "nbodymark/analysis/summary.hpp"
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
@@ -23,6 +24,8 @@ Examples:
   nbodymark-report summary all_reduce.log --where total_bytes=1G --require 'busbw_gbs>=180'
   nbodymark-report compare yesterday.csv today.csv --fail-above 5
   nbodymark-report compare results.csv --by kernel --base direct
+  nbodymark-report model results.csv --predict N=1M
+  nbodymark-report model runs.csv --params proc,batch_size --metrics runtime,power_sys
 
 Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a requirement missed or a regression.)";
 
@@ -54,9 +57,9 @@ class ReportLine : public CommandLine {
              });
     option("--metric", "COL", "the figure [interactions_per_second, or t_avg_us]",
            [this](Text column, Text) { selection.metric = column; });
-    flag("--csv", "print one table as CSV", csv_);
+    flag("--csv", "print one table as CSV", csv);
     option("--table", "NAME", "print only one of " + tables + " [all; with --csv the first]",
-           [this](Text name, Text) { table_ = name; });
+           [this](Text name, Text) { table = name; });
   }
 
   /// False if the help was all that was asked for.
@@ -71,15 +74,17 @@ class ReportLine : public CommandLine {
 
   [[nodiscard]] ExitCode show(const Dataset& dataset, const Report& report) const {
     const ReportTable& chosen =
-        table_.empty() ? report.tables.front() : row_named(report.tables, table_, "--table");
-    for (const ReportTable& table : report.tables) {
-      if (&table == &chosen || (table_.empty() && !csv_))
-        print(csv_ ? format_csv(dataset, table) : format_text(dataset, table));
+        table.empty() ? report.tables.front() : row_named(report.tables, table, "--table");
+    for (const ReportTable& each : report.tables) {
+      if (&each == &chosen || (table.empty() && !csv))
+        print(csv ? format_csv(dataset, each) : format_text(dataset, each));
     }
     return report.passed ? ExitCode::ok : ExitCode::wrong;
   }
 
   Selection selection;
+  bool csv = false;
+  std::string table;
 
  private:
   void add_file(Text path) {
@@ -87,9 +92,6 @@ class ReportLine : public CommandLine {
       throw usage_error("{} is named twice, so its rows would count twice", path);
     selection.files.push_back(path);
   }
-
-  bool csv_ = false;
-  std::string table_;
 };
 
 ExitCode run_import(Arguments arguments) {
@@ -145,13 +147,44 @@ ExitCode run_compare(Arguments arguments) {
   return line.show(dataset, compare(dataset, options));
 }
 
+ExitCode run_model(Arguments arguments) {
+  ReportLine line("model", "Finds a formula for each metric, and predicts with it.");
+  line.add_table_flags("rows, formulas, curves, as CSV");
+  ModelOptions options;
+  const auto adding_to = [](Cells& names) {
+    return [&names](Text name, Text) { names.push_back(name); };
+  };
+  line.list("--params", "COL", "up to four [for our own results, sizes and ranks]",
+            adding_to(options.columns.parameters));
+  line.list("--metrics", "COL", "[for our own results, time and power]",
+            adding_to(options.columns.metrics));
+  line.list("--group-by", "COL", "a model for each value", adding_to(options.columns.groups));
+  line.option("--test", "FILE", "predict this file's rows",
+              [&](Text path, Text flag) { options.test_file = parse_path(path, flag); });
+  line.repeated("--predict", "K=V,...", "configurations, as in proc=768,1536,batch=100",
+                adding_to(options.predictions));
+  line.option("--hosts", "COL", "the parameter that counts hosts, for energy",
+              [&](Text name, Text) { options.hosts_parameter = name; });
+  if (!line.read(arguments)) return ExitCode::ok;
+  if (!line.selection.metric.empty()) options.columns.metrics.push_back(line.selection.metric);
+  constexpr std::array<Named<std::string (*)(const ModelStudy&)>, 3> kTables{
+      {{study_rows_csv, "rows"}, {study_formulas_csv, "formulas"}, {study_curves_csv, "curves"}}};
+  const auto format = !line.table.empty() ? row_named(kTables, line.table, "--table").id
+                                          : (line.csv ? study_rows_csv : format_study);
+  print(format(ModelStudy(line.selection, options)));
+  return ExitCode::ok;
+}
+
 ExitCode run_command(Arguments arguments) {
-  constexpr std::array<Named<ExitCode (*)(Arguments)>, 3> kCommands{
-      {{run_import, "import"}, {run_summary, "summary"}, {run_compare, "compare"}}};
+  constexpr std::array<Named<ExitCode (*)(Arguments)>, 4> kCommands{{{run_import, "import"},
+                                                                     {run_summary, "summary"},
+                                                                     {run_compare, "compare"},
+                                                                     {run_model, "model"}}};
   if (!arguments.empty() && !arguments.front().starts_with('-')) {
     return row_named(kCommands, arguments.front(), "the command").id(arguments.subspan(1));
   }
-  CommandLine line("nbodymark-report", "Reads, summarises and compares results.", kExamples);
+  CommandLine line("nbodymark-report", "Reads, summarises, compares and models results.",
+                   kExamples);
   line.positionals("COMMAND", list_names(kCommands) + "; each has its own --help",
                    [](Text, Text) {});
   const auto text = line.parse(arguments);

@@ -70,6 +70,34 @@ void add_own_flags(CommandLine& line, SweepOptions& options) {
               });
 }
 
+void add_replay_flags(CommandLine& line, SweepOptions& options) {
+  line.section("Replaying a training step");
+  line.option("--tensors", "FILE", "the gradients' sizes in bytes, one on each line",
+              [&](Text path, Text flag) { options.tensor_file = parse_path(path, flag); });
+  line.list("--fusion", "SIZE", "Horovod's fusion threshold; 0 is none [128M]",
+            [&](Text size, Text flag) { options.fusion_bytes.push_back(parse_size(size, flag)); });
+}
+
+/// A step is one out-of-place allreduce of all the tensors, which is sized and timed as IMB would.
+void apply_replay_defaults(const CommandLine& line, SweepOptions& options) {
+  const Operation* allreduce = &row_of(operations(), OperationId::allreduce);
+  if (options.operations.empty()) options.operations = {allreduce};
+  if (options.operations != std::vector{allreduce})
+    throw usage_error("--tensors replays Allreduce alone");
+  if (options.range || options.size_file || !options.sizes.empty() || line.given("--format") ||
+      options.graph_launches > 0) {
+    throw usage_error(
+        "--tensors sets the sizes and the table; leave out other sizes, --format and -G");
+  }
+  options.format = Format::imb;
+  if (options.transport == "nccl")
+    options.fewest_processes = options.fewest_processes.value_or(INT_MAX);
+  if (options.fusion_bytes.empty()) options.fusion_bytes = {128 << 20};
+  if (!line.given("--iter") && !line.given("--time"))
+    options.iterations = options.iterations.value_or(20);
+  options.warmup_calls = options.warmup_calls.value_or(2);
+}
+
 void add_nccl_flags(CommandLine& line, SweepOptions& options) {
   line.section("As in nccl-tests");
   const auto range = [&options]() -> SizeRange& {
@@ -171,6 +199,9 @@ void apply_defaults(const CommandLine& line, SweepOptions& options) {
     options.transport = "nccl";
   if (!line.given("--format"))
     options.format = options.transport == "nccl" ? Format::nccl : Format::imb;
+  if (options.tensor_file) apply_replay_defaults(line, options);
+  if (!options.tensor_file && !options.fusion_bytes.empty())
+    throw usage_error("--fusion needs --tensors");
   const bool imb = options.format == Format::imb;
   if (!line.given("--timing")) options.timing = imb ? Timing::barrier : Timing::pipelined;
 
@@ -178,7 +209,7 @@ void apply_defaults(const CommandLine& line, SweepOptions& options) {
       (options.range ? 1 : 0) + (options.size_file ? 1 : 0) + (options.sizes.empty() ? 0 : 1);
   if (size_sources > 1)
     throw usage_error("give the sizes in one way: -b and -e, -msglog, or -msglen");
-  options.sizes_were_asked = size_sources > 0;
+  options.sizes_were_asked = size_sources > 0 || options.tensor_file;
   if (size_sources == 0 && imb) options.sizes = sizes_by_exponents("0:22");
   if (size_sources == 0 && !imb) options.range.emplace();
   if (options.range) options.sizes = sizes_in(*options.range);
@@ -216,6 +247,7 @@ std::optional<std::string> parse(std::span<const std::string> arguments,
   add_own_flags(line, options);
   add_nccl_flags(line, options);
   add_imb_flags(line, options);
+  if (!only || only == OperationId::allreduce) add_replay_flags(line, options);
   if (auto text = line.parse(translate_peer_flags(arguments))) return text;
   apply_defaults(line, options);
   return std::nullopt;

@@ -35,7 +35,7 @@ install_missing() {
 
 install_build_tools() {
   install_missing "g++:${CXX:-c++}" cmake:cmake make:make libhwy-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev libgtest-dev libgmock-dev "$@"
+    nlohmann-json3-dev libeigen3-dev libgtest-dev libgmock-dev "$@"
 }
 
 install_plot_tools() {

@@ -13,6 +13,6 @@ nbodymark_module(core
   PUBLIC fmt::fmt)
 add_dependencies(nbodymark_core nbodymark_build_info)
 
-foreach(module stats table schema comm gpu transport nbody collective analysis)
+foreach(module stats model table schema power comm gpu transport nbody collective analysis)
   add_subdirectory(${module})
 endforeach()

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(kWarps* kWarp) direct_kernel(const Rectangle<T
     const int row = item % kBlockRows;
     if (top + row >= pairs.rows.count) continue;
     T total = 0;
-    for (int from = 0; from < kWarps; ++from) total += partial[from][axis][row];
+    for (const auto& of_warp : partial) total += of_warp[axis][row];
     pairs.rows.acceleration(axis, top + row) += total;
   }
 }

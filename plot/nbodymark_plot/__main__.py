@@ -9,15 +9,20 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from .figures import charts_of, draw
+from .models import model_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
   nbodymark-plot old.log new.log --where in_place=0 --output nccl.png
-  nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg"""
+  nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg
+  nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
-FIGURES = ("rate", "scaling", "latency", "bandwidth", "ratio", "ratio-nbody")
+FIGURES = ("rate", "scaling", "latency", "bandwidth", "ratio", "ratio-nbody", "fits", "predicted")
+MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
+
+Contents = tuple[dict[str, Figure], dict[str, list[Row]]]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,14 +36,24 @@ def parse_arguments() -> argparse.Namespace:
     version = run_report(["--version"]).stdout.replace("-report", "-plot")
     parser.add_argument("--version", action="version", version=version)
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument("--output", required=True, type=Path, metavar="PATH",
-        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png")  # fmt: skip
+    parser.add_argument(
+        "--output",
+        required=True,
+        type=Path,
+        metavar="PATH",
+        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png",
+    )
     parser.add_argument("--figure", action="append", choices=FIGURES, help="draw only these")
-    parser.add_argument("--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows")
+    parser.add_argument(
+        "--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows"
+    )
     parser.add_argument("--metric", metavar="COL", help="the figure to draw")
     parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
     parser.add_argument("--by", metavar="COL", help="take ratios between this column's values")
     parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
+    parser.add_argument("--model", action="store_true", help="draw models, as the next flags imply")
+    for name in MODEL_FLAGS:
+        parser.add_argument(f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model")
     arguments = parser.parse_intermixed_args()
     if arguments.output.suffix.lower() not in (".html", ".pdf", ".png", ".svg"):
         parser.error("--output must end in .html, .pdf, .png or .svg")
@@ -71,49 +86,61 @@ def save(figures: dict[str, Figure], output: Path) -> list[Path]:
     return paths
 
 
-def plot(arguments: argparse.Namespace) -> list[Path]:
-    where = [f"--where={item}" for item in arguments.where]
-    report = Report([*where, *flags_for(arguments, "operation"), "--", *arguments.files])
+def model_contents(report: Report, flags: list[str]) -> Contents:
+    rows = report.table("model", "rows", *flags)
+    figures = model_figures(rows, report.table("model", "curves", *flags))
+    return figures, {"Formulas": report.table("model", "formulas", *flags), "Predictions": rows}
+
+
+def result_contents(report: Report, arguments: argparse.Namespace) -> Contents:
     metric = flags_for(arguments, "metric")
     cases = report.table("summary", "cases", *metric)
-    bandwidths = [] if metric else optional_table(report, "summary", "cases", "--metric=busbw_gbs")
-
     sides = flags_for(arguments, "by", "base")
     comparing = bool(sides or arguments.files[1:] or varying(cases, ["label"]))
     if comparing and not sides:
         comparing = bool(optional_table(report, "compare", "cases", *metric))
     ratios = report.table("compare", "cases", *metric, *sides) if comparing else []
-    if ratios and arguments.files[1:] and not arguments.by:
-        # The files are the sides, so they must not be pooled.
-        cases = report.table("summary", "cases", "--by=file", *metric)
-        bandwidths = bandwidths and optional_table(report, "summary", "cases", "--by=file", "--metric=busbw_gbs")
 
-    figures = {
-        chart.name: figure
-        for chart in charts_of(cases, bandwidths, ratios)
-        if chart.name in (arguments.figure or FIGURES) and (figure := draw(chart))
-    }
-    if missing := [name for name in arguments.figure or [] if name not in figures]:
-        raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
-    if arguments.output.suffix.lower() != ".html":
-        if not figures:
-            raise ReportError("nbodymark: error: these rows give no figure\n", 2)
-        return save(figures, arguments.output)
+    # Files that are the sides of a comparison must not be pooled.
+    apart = ["--by=file"] if ratios and arguments.files[1:] and not arguments.by else []
+    if apart:
+        cases = report.table("summary", "cases", *metric, *apart)
+    bus = ["--metric=busbw_gbs", *apart]
+    bandwidths = [] if metric else optional_table(report, "summary", "cases", *bus)
+    charts = charts_of(cases, bandwidths, ratios)
+    figures = {chart.name: figure for chart in charts if (figure := draw(chart))}
 
-    apart = ["--by=file"] if "file" in cases[0] else []
     tables = {
         "Medians, with 95% intervals": cases,
         "Which backend leads": report.table("summary", "overtakes", *metric, *apart),
-        "Fits of time = latency + size / bandwidth": report.table("summary", "fits", *metric, *apart),
+        "Fits of latency and bandwidth": report.table("summary", "fits", *metric, *apart),
         "Outliers": report.table("summary", "outliers", *metric, *apart),
         "Comparison": ratios,
     }
     if ratios:
         tables["Geometric means of the speed-ups"] = report.table("compare", "means", *metric, *sides)
         tables["Not compared"] = report.table("compare", "unmatched", *metric, *sides)
-    page = page_html(arguments.files, list(figures.values()), tables, report.messages)
-    arguments.output.write_text(page, encoding="utf-8", errors="replace")
-    return [arguments.output]
+    return figures, tables
+
+
+def plot(arguments: argparse.Namespace) -> list[Path]:
+    where = [f"--where={item}" for item in arguments.where]
+    report = Report([*where, *flags_for(arguments, "operation"), "--", *arguments.files])
+    if arguments.model or flags_for(arguments, *MODEL_FLAGS):
+        figures, tables = model_contents(report, flags_for(arguments, "metric", *MODEL_FLAGS))
+    else:
+        figures, tables = result_contents(report, arguments)
+
+    if missing := [name for name in arguments.figure or [] if name not in figures]:
+        raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
+    figures = {name: figures[name] for name in arguments.figure or figures}
+    if arguments.output.suffix.lower() == ".html":
+        page = page_html(arguments.files, list(figures.values()), tables, report.messages)
+        arguments.output.write_text(page, encoding="utf-8", errors="replace")
+        return [arguments.output]
+    if not figures:
+        raise ReportError("nbodymark: error: these rows give no figure\n", 2)
+    return save(figures, arguments.output)
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from .report import Row, grouped, varying
@@ -57,6 +58,19 @@ def byte_size(value: float, _position: object = None) -> str:
     return f"{value / 1024**unit:g} {['B', 'KiB', 'MiB', 'GiB', 'TiB'][unit]}"
 
 
+def plain_number(value: float, _position: object = None) -> str:
+    return f"{value:g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+
+
+def plain_log_axis(axis: Axis) -> None:
+    """Plain numbers, and enough of them even where the axis spans less than a decade."""
+    low, high = axis.get_view_interval()
+    steps = (1.0,) if high > 100 * low else (1.0, 2.0, 5.0)
+    axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 6 * low else ticker.MaxNLocator(6))
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(plain_number)
+
+
 def describe(row: Row, columns: list[str]) -> str:
     words = []
     for column in columns:
@@ -64,7 +78,9 @@ def describe(row: Row, columns: list[str]) -> str:
         if column == "in_place" and value:
             value = "in place" if value == "1" else "out of place"
         if value and value != "none":
-            words.append(PHRASES[column].format(textwrap.shorten(value, 60) if " " in value else value))
+            words.append(
+                PHRASES[column].format(textwrap.shorten(value, 60) if " " in value else value)
+            )
     return ", ".join(words)
 
 
@@ -83,9 +99,16 @@ def draw_curve(axes: Axes, chart: Chart, rows: list[Row], label: str, style: int
     value, low, high = ([float(row[column] or "nan") for row in rows] for column in chart.y)
     colour = COLOURS[style % len(COLOURS)]
     # The space keeps a label that begins with an underscore in the legend.
-    axes.plot(x, value, color=colour, label=" " + label, markersize=4, linewidth=1.5,
-              marker=MARKERS[style % len(MARKERS)],
-              linestyle=DASHES[style // len(COLOURS) % len(DASHES)])  # fmt: skip
+    axes.plot(
+        x,
+        value,
+        color=colour,
+        label=" " + label,
+        markersize=4,
+        linewidth=1.5,
+        marker=MARKERS[style % len(MARKERS)],
+        linestyle=DASHES[style // len(COLOURS) % len(DASHES)],
+    )
     if len(rows) > 1:
         axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
     else:
@@ -106,20 +129,17 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
 
     if chart.name == "scaling":
         ideal = sorted({(float(row["workers"]), float(row["ideal"])) for row in rows})
-        axes.plot(*zip(*ideal, strict=True), color="0.45", linestyle="--", linewidth=1, label=" ideal")
+        axes.plot(
+            *zip(*ideal, strict=True), color="0.45", linestyle="--", linewidth=1, label=" ideal"
+        )
     if chart.name.startswith("ratio"):
         axes.axhline(1, color="0.45", linestyle="--", linewidth=1)
     if chart.log_y:
         axes.set_yscale("log")
-        bottom, top = axes.get_ylim()
-        steps = (1.0,) if top > 300 * bottom else (1.0, 2.0, 5.0)
-        axes.yaxis.set_major_locator(
-            ticker.LogLocator(subs=steps) if top > 6 * bottom else ticker.MaxNLocator(6)
-        )
-        axes.yaxis.set_minor_locator(ticker.NullLocator())
+        plain_log_axis(axes.yaxis)
     else:
         axes.set_ylim(bottom=0)
-    axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("e+0", "e").replace("e+", "e"))
+        axes.yaxis.set_major_formatter(plain_number)
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
 
@@ -155,25 +175,36 @@ def draw(chart: Chart) -> Figure | None:
             label = describe(curve[0], legend_columns)
             draw_curve(axes, chart, curve, label, styles[label])
         dress_axes(axes, chart, panel)
-        shared = [column for column in [*chart.panel_by, "new", "backend", "ranks", "transport"]
-                  if column in candidates and column not in legend_columns + varying(panel, [column])]  # fmt: skip
+        shared = [
+            column
+            for column in [*chart.panel_by, "new", "backend", "ranks", "transport"]
+            if column in candidates and column not in legend_columns + varying(panel, [column])
+        ]
         axes.set_title(describe(panel[0], list(dict.fromkeys(shared))), fontsize="medium")
         lines, labels = axes.get_legend_handles_labels()
-        handles.update({label: line for label, line in zip(labels, lines, strict=True) if label.strip()})
+        handles.update(
+            {label: line for label, line in zip(labels, lines, strict=True) if label.strip()}
+        )
     if handles:
-        figure.legend(handles.values(), handles.keys(), loc="lower center", ncol=legend_across,
-                      frameon=False, fontsize="small")  # fmt: skip
+        figure.legend(
+            handles.values(),
+            handles.keys(),
+            loc="lower center",
+            ncol=legend_across,
+            frameon=False,
+            fontsize="small",
+        )
     return figure
 
 
 def with_sizes(rows: list[Row], operation_rows: bool) -> list[Row]:
     """One kind's rows; a collective's size is its total where that is known."""
     if not operation_rows:
-        return [row for row in rows if row.get("backend")]
+        return [row for row in rows if row.get("N")]
     return [
         row | {"size": row["total_bytes"] or row["bytes"]}
         for row in rows
-        if not row.get("backend") and "total_bytes" in row
+        if not row.get("N") and "total_bytes" in row
     ]
 
 
@@ -185,29 +216,79 @@ def charts_of(cases: list[Row], bandwidths: list[Row], ratios: list[Row]) -> lis
     if bodies:
         rates = [float(row["median"]) for row in bodies if row["median"]]
         wide = bool(rates) and max(rates) > 30 * min(rates)
-        charts.append(Chart("rate", "Direct n-body", bodies, "N", medians, bodies[0]["metric"],
-                            by_problem, log_y=wide))  # fmt: skip
+        charts.append(
+            Chart(
+                "rate",
+                "Direct n-body",
+                bodies,
+                "N",
+                medians,
+                bodies[0]["metric"],
+                by_problem,
+                log_y=wide,
+            )
+        )
     spread = ("mpi_ranks", "hosts", "gpus", "cpu_threads")
     scaling = [
         row
-        for curve in grouped([row for row in bodies if row["ideal"]],
-                             [column for column in PHRASES if column not in spread])
+        for curve in grouped(
+            [row for row in bodies if row["ideal"]],
+            [column for column in PHRASES if column not in spread],
+        )
         if len(varying(curve, ["workers"])) > 0
         for row in curve
-    ]  # fmt: skip
+    ]
     # A curve follows ranks at a fixed number of threads, or threads on one rank.
     scaling = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in scaling]
-    charts.append(Chart("scaling", "Strong scaling", scaling, "workers",
-                        ("speedup", "speedup_low", "speedup_high"), "speed-up over the fewest workers",
-                        ["N", "precision", "kernel"], spread[:3], log_y=True))  # fmt: skip
+    charts.append(
+        Chart(
+            "scaling",
+            "Strong scaling",
+            scaling,
+            "workers",
+            ("speedup", "speedup_low", "speedup_high"),
+            "speed-up over the fewest workers",
+            ["N", "precision", "kernel"],
+            spread[:3],
+            log_y=True,
+        )
+    )
     if messages:
-        charts.append(Chart("latency", "Time against message size", messages, "size", medians,
-                            messages[0]["metric"], by_call, log_y=True))  # fmt: skip
-    charts.append(Chart("bandwidth", "Bus bandwidth", with_sizes(bandwidths, True), "size", medians,
-                        "busbw_gbs", by_call))  # fmt: skip
+        charts.append(
+            Chart(
+                "latency",
+                "Time against message size",
+                messages,
+                "size",
+                medians,
+                messages[0]["metric"],
+                by_call,
+                log_y=True,
+            )
+        )
+    charts.append(
+        Chart(
+            "bandwidth",
+            "Bus bandwidth",
+            with_sizes(bandwidths, True),
+            "size",
+            medians,
+            "busbw_gbs",
+            by_call,
+        )
+    )
     for name, x, panel_by in (("ratio", "size", by_call), ("ratio-nbody", "N", by_problem)):
         if rows := with_sizes(ratios, x == "size"):
-            charts.append(Chart(name, f"Speed-up over {rows[0]['base'] or 'the base'}", rows, x,
-                                ("speedup", "low", "high"), "speed-up (above 1 is better)",
-                                panel_by, log_y=True))  # fmt: skip
+            charts.append(
+                Chart(
+                    name,
+                    f"Speed-up over {rows[0]['base'] or 'the base'}",
+                    rows,
+                    x,
+                    ("speedup", "low", "high"),
+                    "speed-up (above 1 is better)",
+                    panel_by,
+                    log_y=True,
+                )
+            )
     return charts

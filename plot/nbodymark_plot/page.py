@@ -20,7 +20,8 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; 
 img { max-width: 100%; display: block; margin: 1.5rem 0; }
 .scroll { overflow: auto; max-height: 36rem; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd; white-space: nowrap; }
+th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd;
+         white-space: nowrap; }
 th { position: sticky; top: 0; background: #f3f3f3; }
 td.number { text-align: right; }
 .shared { color: #555; font-size: 13px; }
@@ -31,24 +32,41 @@ FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
 
 
 def cell_html(column: str, cell: str) -> str:
-    if not re.fullmatch(r"-?[0-9.]+(e[-+][0-9]+)?", cell) or column in ("label", "base", "new", "best", "version", "commit"):
+    if not re.fullmatch(r"-?[0-9.]+(e[-+][0-9]+)?", cell) or column in (
+        "label",
+        "base",
+        "new",
+        "best",
+        "version",
+        "commit",
+    ):
         return f"<td>{escape(cell)}</td>"
     whole = cell.isdigit() and (len(cell) < 8 or column.endswith("bytes"))
     return f'<td class="number">{cell if whole else format(float(cell), ".4g")}</td>'
 
 
-def table_html(title: str, rows: list[Row]) -> str:
-    if not rows:
-        return ""
-    used = [name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)]
+def section_html(title: str, rows: list[Row]) -> str:
+    """The two kinds of result have few columns in common, so each gets a table."""
+    collective = [row for row in rows if row.get("operation") or row.get("in_place")]
+    nbody = [row for row in rows if not (row.get("operation") or row.get("in_place"))]
+    tables = "".join(table_html(part) for part in (nbody, collective) if part)
+    return tables and f"<h2>{escape(title)}</h2>\n{tables}"
+
+
+def table_html(rows: list[Row]) -> str:
+    used = [
+        name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)
+    ]
     changing = varying(rows, used)
     shared = [name for name in used if name not in changing and name in (*PHRASES, "metric")]
     shown = [name for name in used if name not in shared]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
     head = "".join(f"<th>{escape(name)}</th>" for name in shown)
-    body = "\n".join(f"<tr>{''.join(cell_html(name, row[name]) for name in shown)}</tr>" for row in rows)
+    body = "\n".join(
+        f"<tr>{''.join(cell_html(name, row[name]) for name in shown)}</tr>" for row in rows
+    )
     return (
-        f'<h2>{escape(title)}</h2>\n<p class="shared">{escape(caption)}</p>\n'
+        f'<p class="shared">{escape(caption)}</p>\n'
         f'<div class="scroll"><table><tr>{head}</tr>\n{body}</table></div>\n'
     )
 
@@ -83,7 +101,10 @@ def launches(files: list[str]) -> list[Row]:
             try:
                 rows += [launch_row(line)] if line.strip() else []
             except (ValueError, LookupError, TypeError):
-                print(f"nbodymark: warning: {path}:{number}: skipped a damaged run record", file=sys.stderr)
+                print(
+                    f"nbodymark: warning: {path}:{number}: skipped a damaged run record",
+                    file=sys.stderr,
+                )
     return rows
 
 
@@ -91,21 +112,26 @@ def image_html(figure: Figure) -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     title = escape(figure.texts[0].get_text())
-    return f'<img alt="{title}" src="data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}">\n'
+    encoded = base64.b64encode(svg.getvalue()).decode()
+    return f'<img alt="{title}" src="data:image/svg+xml;base64,{encoded}">\n'
 
 
-def page_html(files: list[str], figures: list[Figure], tables: dict[str, list[Row]], messages: list[str]) -> str:
-    notes = "".join(f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in messages)
-    hardware = table_html("Hardware and launches", launches(files))
+def page_html(
+    files: list[str], figures: list[Figure], tables: dict[str, list[Row]], messages: list[str]
+) -> str:
+    notes = "".join(
+        f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in messages
+    )
+    hardware = section_html("Hardware and launches", launches(files))
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>nbodymark report</title><style>{STYLE}</style>\n<h1>nbodymark report</h1>\n"
-        f"<p>From {escape(', '.join(files))}. Points are medians, and bands their 95% intervals,"
-        " which need five trials.</p>\n"
+        f"<p>From {escape(', '.join(files))}. Bands are intervals: 95% around a median,"
+        " which needs five trials, and 90% around a model.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))
-        + "".join(table_html(title, rows) for title, rows in tables.items())
+        + "".join(section_html(title, rows) for title, rows in tables.items())
         + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
         + "</html>\n"
     )

@@ -4,7 +4,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
 
@@ -85,14 +84,6 @@ class Loader {
     return false;
   }
 
-  static bool matches(const std::string& column, const std::string& cell,
-                      const std::string& wanted) {
-    if (!is_numeric_column(column) || wanted.empty()) return lower_case(cell) == lower_case(wanted);
-    const auto plain = parse_number(wanted);
-    return parse_number(cell) ==
-           (plain ? *plain : static_cast<double>(parse_size(wanted, "--where " + column)));
-  }
-
   OptionalColumn case_for(ResultFile& file, const std::string& path,
                           const std::vector<OptionalColumn>& columns) {
     std::size_t at = 0;
@@ -104,10 +95,7 @@ class Loader {
     for (const std::string& name : dataset_.key_columns) key.push_back(next_cell(name));
     for (const auto& [name, values] : selection_.where) {
       const std::string cell = next_cell(name);
-      if (std::ranges::any_of(values, [&, &column = name](const std::string& value) {
-            return matches(column, cell, value);
-          }))
-        continue;
+      if (is_wanted(cell, values)) continue;
       if (values_passed_over[name].size() < 12) values_passed_over[name].insert(cell);
       return std::nullopt;
     }
@@ -156,8 +144,8 @@ Cells key_columns_of(ResultKind kind) {
 }
 
 bool higher_is_better(std::string_view metric) {
-  return metric.ends_with("_per_second") || metric.ends_with("_gbs") || metric == "peak_fraction" ||
-         metric == "cpu_ghz";
+  return metric.starts_with("interactions_per_") || metric.ends_with("_gbs") ||
+         metric == "peak_fraction" || metric == "cpu_ghz";
 }
 
 std::vector<double> ResultCase::launch_medians() const {

@@ -60,7 +60,7 @@ std::string infer_operation(const NcclRun& run, std::optional<int> ranks, LogOut
   for (const Operation& operation : operations()) {
     if (could_be(operation, run, ranks)) candidates.emplace_back(operation.name);
   }
-  const std::string commanded = operation_name(run.program);
+  std::string commanded = operation_name(run.program);
   if (candidates.empty() && ranks) return infer_operation(run, std::nullopt, output);
   if (candidates.size() == 1) return candidates.front();
   if (!commanded.empty() && (candidates.empty() || std::ranges::count(candidates, commanded) > 0))

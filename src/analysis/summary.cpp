@@ -15,8 +15,8 @@ namespace {
 
 using Figure = std::optional<double>;
 
-constexpr std::size_t kSlowestTime =
-    0;  // among the extra columns, of which the requirements' follow
+/// The extra columns, which those of the requirements follow.
+enum Extra { kSlowestTime, kPerJoule, kSystemPower, kFirstRequired };
 
 std::string noise_of(double centre, const std::optional<Interval>& interval) {
   if (!interval) return "too few";
@@ -77,7 +77,7 @@ std::vector<ReportCell> scaling_cells(const Dataset& dataset, const ResultCase& 
 std::string misses_of(const ResultCase& item, const std::vector<Requirement>& requirements) {
   std::vector<std::string> misses;
   for (std::size_t at = 0; at < requirements.size(); ++at) {
-    const std::vector<double>& values = item.extras[kSlowestTime + 1 + at];
+    const std::vector<double>& values = item.extras[kFirstRequired + at];
     if (values.empty()) {
       misses.push_back(requirements[at].text + " (no value)");
     } else if (!requirements[at].is_met_by(median(values))) {
@@ -116,7 +116,7 @@ bool Requirement::is_met_by(double value) const {
 }
 
 std::vector<std::string> summary_columns(const std::vector<Requirement>& requirements) {
-  std::vector<std::string> columns{"t_max_us"};
+  std::vector<std::string> columns{"t_max_us", "interactions_per_joule", "power_sys"};
   for (const Requirement& requirement : requirements) columns.push_back(requirement.column);
   return columns;
 }
@@ -126,8 +126,8 @@ Report summarise(const Dataset& dataset, const std::vector<Requirement>& require
   ReportTable cases{"cases",
                     "Medians, with 95% intervals",
                     {"metric", "trials", "launches", "median", "low", "high", "noise", "wrong_rows",
-                     "failed_rows", "requirement", "workers", "speedup", "speedup_low",
-                     "speedup_high", "ideal", "efficiency", "base"}};
+                     "failed_rows", "requirement", "interactions_per_joule", "energy_of", "workers",
+                     "speedup", "speedup_low", "speedup_high", "ideal", "efficiency", "base"}};
   cases.only_in_csv = {"workers", "speedup_low", "speedup_high", "ideal"};
   const auto bases = scaling_bases(dataset);
   std::size_t missed = 0;
@@ -147,6 +147,12 @@ Report summarise(const Dataset& dataset, const std::vector<Requirement>& require
         count_or_nothing(item.wrong_rows),
         count_or_nothing(item.failed_rows),
         requirements.empty() ? "" : (misses.empty() ? "met" : "MISSED " + misses)};
+    // The whole system's energy and that of some of its parts are never pooled.
+    const std::vector<double>& per_joule = item.extras[kPerJoule];
+    const std::size_t of_system = item.extras[kSystemPower].size();
+    const bool has_energy = !per_joule.empty() && (of_system == 0 || of_system == per_joule.size());
+    cells.emplace_back(has_energy ? Figure(median(per_joule)) : Figure());
+    cells.emplace_back(!has_energy ? "" : (of_system > 0 ? "system" : "parts"));
     if (const auto base = bases.find(&item); base != bases.end()) {
       std::ranges::move(scaling_cells(dataset, item, *base->second, interval),
                         std::back_inserter(cells));

@@ -1,6 +1,6 @@
 nbodymark_module(collective
-  SOURCES buffers.cpp host_fabric.cpp imb_printer.cpp lateness.cpp
-          nccl_printer.cpp plan.cpp recorder.cpp sizes.cpp sweep.cpp timer.cpp
+  SOURCES buffers.cpp fusion.cpp host_fabric.cpp imb_printer.cpp lateness.cpp
+          nccl_printer.cpp plan.cpp recorder.cpp sizes.cpp step_printer.cpp sweep.cpp timer.cpp
   PUBLIC nbodymark::transport
   PRIVATE nbodymark::stats)
 

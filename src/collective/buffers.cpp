@@ -40,7 +40,8 @@ double receive_capacity_bytes(const Series& series, std::size_t elements,
 
 double buffer_bytes_needed(const Series& series, std::size_t elements,
                            const SweepOptions& options) {
-  return send_capacity_bytes(series, elements, options) +
+  // A fusion buffer is at most as large as what is sent.
+  return (options.tensor_file ? 2 : 1) * send_capacity_bytes(series, elements, options) +
          receive_capacity_bytes(series, elements, options);
 }
 

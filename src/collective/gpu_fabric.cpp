@@ -12,10 +12,19 @@ namespace {
 
 class GpuMemory final : public Memory {
  public:
-  explicit GpuMemory(gpu::Queue& queue)
-      : queue_(queue), counter_(queue.allocate(sizeof(unsigned long long))) {}
+  GpuMemory(gpu::Queue& queue, bool calls_are_queued)
+      : queue_(queue),
+        calls_are_queued_(calls_are_queued),
+        counter_(queue.allocate(sizeof(unsigned long long))) {}
 
   Buffer allocate(std::size_t bytes) override { return queue_.allocate(bytes); }
+
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    queue_.activate();
+    gpu::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, queue_.stream().get()),
+               "cudaMemcpyAsync");
+    if (!calls_are_queued_) queue_.wait();
+  }
 
   void fill(const Stretch& stretch, bool as_poison) override {
     queue_.activate();
@@ -35,6 +44,7 @@ class GpuMemory final : public Memory {
 
  private:
   gpu::Queue& queue_;
+  bool calls_are_queued_;
   Buffer counter_;
 };
 
@@ -43,7 +53,7 @@ class GpuFabric final : public Fabric {
   GpuFabric(const Communicator& processes, const gpu::Assignment& assignment, bool on_nccl)
       : on_nccl_(on_nccl) {
     for (const gpu::GpuInfo& gpu : assignment.gpus()) queues_.emplace_back(gpu.ordinal);
-    for (gpu::Queue& queue : queues_) memories_.emplace_back(queue);
+    for (gpu::Queue& queue : queues_) memories_.emplace_back(queue, on_nccl);
     if (on_nccl) {
       transports_ = make_nccl_transports(processes, queues_);
     } else {

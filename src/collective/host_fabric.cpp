@@ -1,5 +1,7 @@
 
 
+#include <algorithm>
+
 #include "nbodymark/collective/fabric.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/transport/mpi_transport.hpp"
@@ -25,6 +27,10 @@ auto with_words(const Stretch& stretch, const Work& work) {
 class HostMemory final : public Memory {
  public:
   Buffer allocate(std::size_t bytes) override { return mpi_buffer(bytes); }
+
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    std::copy_n(from, bytes, to);
+  }
 
   void fill(const Stretch& stretch, bool as_poison) override {
     const std::uint64_t flip = as_poison ? ~std::uint64_t{0} : 0;

@@ -34,8 +34,7 @@ class Planner {
                     !options_.all_types && !options_.all_reductions, ranks))
             continue;
           for (const int root : roots(operation, ranks)) {
-            add_sizes(
-                plan.emplace_back(Series{&operation, processes, ranks, type, reduction, root}));
+            add_series({&operation, processes, ranks, type, reduction, root});
           }
         }
       }
@@ -105,6 +104,18 @@ class Planner {
     std::vector<int> roots{options_.root};
     for (int root = 1; options_.all_roots && root < ranks; ++root) roots.push_back(root);
     return roots;
+  }
+
+  void add_series(Series series) {
+    for (const std::uint64_t bytes : options_.tensor_bytes) {
+      if (bytes > 0 && bytes % series.type.bytes == 0) continue;
+      throw usage_error("--tensors lists bytes, and {} is not 1 or more whole elements of {}",
+                        bytes, series.type.name);
+    }
+    add_sizes(series);
+    if (options_.fusion_bytes.empty()) plan.push_back(series);
+    for (const std::uint64_t threshold_bytes : options_.fusion_bytes)
+      plan.emplace_back(series).fusion_bytes = threshold_bytes;
   }
 
   void add_sizes(Series& series) {

@@ -26,6 +26,7 @@ std::string method_options(const SweepOptions& options, const Operation& operati
     parts.push_back(fmt::format("off_cache={}:{}", off->cache_mib, off->line_bytes));
   if (options.root_shift && operation.rooted) parts.emplace_back("root_shift");
   if (!options.sync && options.timing == Timing::barrier) parts.emplace_back("sync=off");
+  if (options.tensor_file) parts.push_back(fmt::format("tensors={}", options.tensor_bytes.size()));
   return join(parts, " ");
 }
 
@@ -36,8 +37,10 @@ Recorder::Recorder(const Job& job, const SweepOptions& options, const RunRecord&
     : job_(job),
       options_(options),
       run_id_(record.run_id),
-      printer_((options.format == Format::imb ? make_imb_printer : make_nccl_printer)(
-          options, std::move(launch))) {
+      printer_(options.tensor_file
+                   ? make_step_printer(options)
+                   : (options.format == Format::imb ? make_imb_printer : make_nccl_printer)(
+                         options, std::move(launch))) {
   if (options.output) csv_ = open_result_files(*options.output, collective_csv_header(), record);
 }
 
@@ -91,6 +94,7 @@ CollectiveRow Recorder::row_for(const Series& series, std::size_t elements) cons
           .type = std::string(operation.sent == Blocks::none ? "" : series.type.name),
           .redop = std::string(operation.reduces ? row_of(kReductions, series.reduction).name : ""),
           .root = operation.rooted ? std::optional(series.root) : std::nullopt,
+          .fusion_bytes = series.fusion_bytes,
           .trial = trial_,
           .label = options_.label,
           .run_id = run_id_};

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <map>
+#include <numeric>
 
+#include "nbodymark/collective/fusion.hpp"
 #include "nbodymark/collective/recorder.hpp"
 #include "nbodymark/collective/sizes.hpp"
 #include "nbodymark/collective/timer.hpp"
@@ -95,7 +97,13 @@ class Sweep {
 
     job_.world.run_on_first(series.processes, [&] {
       if (is_new) team.fabric = kind_.connect(*team.processes);
-      SeriesTimer timer(*team.processes, *team.fabric, kind_.rules(), series, options_, watchdog_);
+      const std::unique_ptr<Fabric> fusing =
+          series.fusion_bytes
+              ? make_fusing_fabric(*team.fabric, options_.gpus,
+                                   fusion_groups(options_.tensor_bytes, *series.fusion_bytes))
+              : nullptr;
+      SeriesTimer timer(*team.processes, fusing ? *fusing : *team.fabric, kind_.rules(), series,
+                        options_, watchdog_);
       for (const std::size_t elements : series.block_elements) {
         const bool imb = options_.format == Format::imb;
         watchdog_.watch(
@@ -122,6 +130,13 @@ class Sweep {
 
 ExitCode run_sweep(const Job& job, SweepOptions options) {
   if (options.size_file) options.sizes = read_sizes(job.world, *options.size_file);
+  if (options.tensor_file) {
+    options.tensor_bytes = read_sizes(job.world, *options.tensor_file);
+    // In doubles and capped, so that an absurd list is refused for its memory and does not
+    // overflow.
+    options.sizes = {static_cast<std::uint64_t>(std::min(
+        std::accumulate(options.tensor_bytes.begin(), options.tensor_bytes.end(), 0.0), 0x1p53))};
+  }
   const std::unique_ptr<FabricKind> kind =
       options.transport == "mpi" ? host_fabric_kind(job)
                                  : gpu_fabric_kind(job, options.transport, options.gpus);

@@ -2,8 +2,8 @@ nbodymark_module(nbody
   SOURCES agreement.cpp allgather.cpp backend.cpp body_columns.cpp body_file.cpp body_limits.cpp
           body_source.cpp cases.cpp cpu_device.cpp driver.cpp exchange.cpp force_check.cpp
           integrator.cpp patch_plan.cpp plummer.cpp preflight.cpp ring.cpp
-          rows.cpp simulation.cpp summary.cpp totals.cpp trial.cpp units.cpp
-  PUBLIC nbodymark::transport
+          rows.cpp simulation.cpp summary.cpp totals.cpp trial.cpp trial_power.cpp units.cpp
+  PUBLIC nbodymark::power nbodymark::transport
   PRIVATE nbodymark::cpu_kernels nbodymark::stats)
 
 if(NBODYMARK_HAS_CUDA)

@@ -11,8 +11,9 @@ namespace nbodymark {
 namespace {
 
 template <class Value>
-std::vector<Value> or_default(const std::vector<Value>& given, std::vector<Value> otherwise) {
-  return given.empty() ? std::move(otherwise) : given;
+std::vector<Value> or_default(const std::vector<Value>& given,
+                              const std::vector<Value>& otherwise) {
+  return given.empty() ? otherwise : given;
 }
 
 /// Replaces each case by one for each value, which `set` applies.

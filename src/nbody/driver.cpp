@@ -23,6 +23,7 @@ class Driver {
       : job_(job),
         options_(options),
         source_(source),
+        power_(job, options.sysfs),
         progress_(groups.size() * groups.at(0).size() * options.trials) {
     RunRecord record = describe_run(job);
     for (const Case& shape : groups[0]) shape.backend->describe(record);
@@ -80,7 +81,7 @@ class Driver {
       std::unique_ptr<Transport>& transport = transports_[{shape.backend, shape.ranks}];
       if (!transport && shape.backend->kind().distributed)
         transport = shape.backend->make_transport(ranks);
-      work({job_, options_, source_, shape, ranks, transport.get()});
+      work({job_, options_, source_, shape, ranks, transport.get(), power_});
     });
     job_.world.barrier();
   }
@@ -116,6 +117,7 @@ class Driver {
   const Job& job_;
   const NbodyOptions& options_;
   const BodySource& source_;
+  PowerReader power_;
   Progress progress_;
   std::string run_id_;
   std::optional<AppendFile> csv_;
@@ -131,7 +133,7 @@ class Driver {
 ExitCode run_nbody(const Job& job, const NbodyOptions& options, const Backends& backends) {
   if (options.list) {
     const std::string text = describe_what_runs(job, backends);
-    if (job.world.is_root()) fmt::print("{}", text);
+    if (job.world.is_root()) fmt::print("{}\n{}", text, PowerReader(job, options.sysfs).describe());
     return ExitCode::ok;
   }
   const BodySource source = options.input ? BodySource(job.world, *options.input, options.columns)

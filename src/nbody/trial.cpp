@@ -144,10 +144,17 @@ Measurement run_trial(const CaseContext& context, const Preparation& preparation
   run.with_step([&](const Device::Action& step) {
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
     const double waited_before_seconds = run.simulation.waited_seconds();
+    // The sensors are read outside the timed region, and as close to it as all ranks allow.
+    run.device->drain();
+    ranks.barrier();
+    context.power.start(context.shape);
     time.seconds = time_steps(ranks, *run.device, step, preparation.steps);
+    ranks.barrier();
+    context.power.stop();
     time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
   });
   Measurement result = reduce_times(ranks.all_gather(time));
+  result.power = context.power.result(ranks, context.shape);
 
   const Physics& physics = run.units.physics();
   const Partition partition = context.shape.partition();

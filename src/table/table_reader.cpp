@@ -114,8 +114,8 @@ void TableReader::find_start() {
     }
   }
   if (header_.empty()) {
-    const char* const end = rest_.data() + rest_.size();
-    rest_ = number_lines.empty() ? "" : std::string_view(number_lines.front().text.data(), end);
+    rest_ =
+        number_lines.empty() ? "" : rest_.substr(number_lines.front().text.data() - rest_.data());
     next_line_ = number_lines.empty() ? 1 : number_lines.front().number;
   }
   choose_delimiter(header_line);

@@ -155,6 +155,23 @@ TEST_F(Sweeps, HelpRunsNothing) {
   }
 }
 
+TEST_F(Sweeps, AStepIsReplayedWithHorovodsFusionAndChecked) {
+  write("model", "# bytes\n128\n128 # bias\n4K\n64\n");
+  const std::string replay =
+      "nbodymark-allreduce --tensors model --fusion 0,256,1M -n 2 --output r.csv";
+  const Outcome outcome = run(2, replay);
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("sum +0 +4 .*sum +256 +3 .*sum +1048576 +1 "));
+  EXPECT_EQ(distinct(rows("r.csv"), "bytes"), Texts{"4416"});
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 3U);
+  // The fault spoils calls of 256 bytes, which only the middle threshold makes.
+  plant("flip", 1);
+  EXPECT_TRUE(exits(run(2, replay), 3, "at rank 1"));
+  EXPECT_EQ(distinct(where(rows("r.csv"), "status", "wrong"), "fusion_bytes"), Texts{"256"});
+  write("model", "10\n");
+  EXPECT_TRUE(exits(run(0, replay), 2, "--tensors lists bytes"));
+}
+
 using SlowSweeps = Scratch;
 
 TEST_F(SlowSweeps, MessagesPastTwoGibibytes) {

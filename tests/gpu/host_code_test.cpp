@@ -76,6 +76,17 @@ TEST_F(StandIn, CudaAwareMpiRunsAllTwelve) {
   EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 24U);
 }
 
+TEST_F(StandIn, AStepIsReplayedOnBothGpuTransports) {
+  environment = "NBODYMARK_CUDA_AWARE_MPI=1";
+  write("model", "128\n128\n4K\n");
+  for (const std::string transport : {"-g 2", "--transport cuda-mpi"}) {
+    ASSERT_TRUE(exits(
+        run(2, "stand-in-sweep --tensors model --fusion 0,256 -n 1 --output r.csv " + transport),
+        0));
+  }
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 4U);
+}
+
 TEST_F(StandIn, WhatCannotRunIsExplained) {
   EXPECT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda -N 8M"), 2, "on each GPU"));
   EXPECT_TRUE(exits(run(0, "stand-in-sweep -g 1 -e 1G -f 2"), 2, "for each rank"));

@@ -1,5 +1,6 @@
 #include "nbodymark/nbody/body_file.hpp"
 
+#include "nbodymark/core/error.hpp"
 #include "nbodymark/nbody/body_limits.hpp"
 #include "nbodymark/nbody/plummer.hpp"
 #include "tests/support/scratch.hpp"
@@ -63,7 +64,7 @@ TEST(BodyFile, NothingAboveTheRowsIsMisreadSilently) {
        {"x_kpc y_kpc z_kpc vx_kms vy_kms vz_kms mass", "x1 x2 x3 v1 v2 v3 m",
         "# X_pc Y_pc Z_pc U V W Mass\n# ---", "0.5 nan nan nan nan nan nan",
         "0.5 **** **** **** **** 5 6", "0.5 -1.0-2.0-3.0 4.0-5.0-6.0", "0 1 2 3 4 5 6"}) {
-    EXPECT_NE(refusal(above + '\n' + rows), "no error") << above;
+    EXPECT_NE(refusal(fmt::format("{}\n{}", above, rows)), "no error") << above;
   }
   EXPECT_THAT(refusal("1.989e30 0 0 0 0 0 0 6.96e8\n5.97e24 1.5e11 0 0 0 29780 0 6.4e6\n"),
               HasSubstr("--columns"));

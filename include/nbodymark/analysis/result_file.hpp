@@ -9,26 +9,28 @@
 
 namespace nbodymark {
 
-enum class ResultKind { nbody, collective };
+enum class ResultKind { nbody, collective, other };
 
 /// The rows of any file that the reports read. The content tells its kind, and a log is read as the
 /// CSV that it imports to.
 class ResultFile {
  public:
-  /// `operation` is --operation, or empty.
-  ResultFile(const std::string& path, const std::string& operation);
+  /// `operation` is --operation, or empty. A table of no known kind is read if its header holds one
+  /// of `other_columns`.
+  ResultFile(const std::string& path, const std::string& operation,
+             const Cells& other_columns = {});
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
 
   [[nodiscard]] ResultKind kind() const { return kind_; }
-  /// In any letter case.
+  /// In any letter case. Two are derived: interactions_per_joule and joules_per_step.
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
 
   /// Moves to the next row. One that a crash cut short is passed over, with a warning.
   bool next();
 
   [[nodiscard]] std::string_view text(std::size_t column) const {
-    return cell_text(table_->row()[column]);
+    return column < table_->width() ? cell_text(table_->row()[column]) : "";
   }
   /// Nothing for an empty cell.
   std::optional<double> number(std::size_t column);
@@ -49,8 +51,14 @@ class ResultFile {
   std::string text_;
   ResultKind kind_ = ResultKind::collective;
   bool from_log_ = false;
+  std::vector<std::size_t>
+      energy_inputs_;  ///< energy_joules, steps, seconds and the rate, if it has all
   std::optional<TableReader> table_;
 };
+
+/// Whether a cell is one of the values of --where: as a number or size, or as text in any letter
+/// case.
+bool is_wanted(const std::string& cell, const Cells& values);
 
 void warn_of_no_results(const std::string& path);
 

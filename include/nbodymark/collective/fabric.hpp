@@ -22,6 +22,8 @@ class Memory {
 
   /// Filled with zeros, so that no page is first touched while timing.
   virtual Buffer allocate(std::size_t bytes) = 0;
+  /// In order with the fabric's calls.
+  virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   /// As poison, every bit is the opposite of the pattern's.
   virtual void fill(const Stretch& stretch, bool as_poison) = 0;
   virtual std::uint64_t count_wrong(const Stretch& stretch) = 0;

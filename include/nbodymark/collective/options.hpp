@@ -54,6 +54,9 @@ struct SweepOptions {
   std::optional<std::filesystem::path> size_file;
   std::optional<SizeRange> range;  ///< what the sizes were made from, if anything
   bool sizes_were_asked = false;
+  std::optional<std::filesystem::path> tensor_file;
+  std::vector<std::uint64_t> tensor_bytes;  ///< from that file; `sizes` is then their sum
+  std::vector<std::uint64_t> fusion_bytes;
   std::optional<double> memory_limit_bytes;
 
   std::optional<DataType> type;  ///< by default, the format's

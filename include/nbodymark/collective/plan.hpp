@@ -19,6 +19,8 @@ struct Series {
   std::vector<std::size_t> block_elements;
   std::vector<std::size_t> too_large;  ///< default sizes that memory cannot hold, in the same unit
 
+  std::optional<std::uint64_t> fusion_bytes;
+
   [[nodiscard]] std::size_t block_bytes(std::size_t elements) const {
     return elements * type.bytes;
   }

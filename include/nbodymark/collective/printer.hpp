@@ -34,6 +34,7 @@ class Printer {
 
 /// They refer to `options`.
 std::unique_ptr<Printer> make_imb_printer(const SweepOptions& options, Launch launch);
+std::unique_ptr<Printer> make_step_printer(const SweepOptions& options);
 std::unique_ptr<Printer> make_nccl_printer(const SweepOptions& options, Launch launch);
 
 }  // namespace nbodymark

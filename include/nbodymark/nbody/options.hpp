@@ -44,6 +44,7 @@ struct NbodyOptions {
   std::optional<std::filesystem::path> save_state;
   std::filesystem::path output = "results.csv";
   std::string label;
+  std::filesystem::path sysfs = "/sys";
   bool list = false;
 };
 

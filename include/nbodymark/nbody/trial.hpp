@@ -8,6 +8,7 @@
 #include "nbodymark/nbody/body_source.hpp"
 #include "nbodymark/nbody/cases.hpp"
 #include "nbodymark/nbody/totals.hpp"
+#include "nbodymark/nbody/trial_power.hpp"
 
 namespace nbodymark {
 
@@ -19,6 +20,7 @@ struct CaseContext {
   const Case& shape;
   const Communicator& ranks;
   Transport* transport;
+  PowerReader& power;
 };
 
 /// What is found once for a case, before its trials.
@@ -33,6 +35,7 @@ struct Measurement {
   double seconds = 0;
   double waited_seconds = 0;  ///< the mean over the ranks
   int slowest_rank = 0;
+  TrialPower power;
   double force_error = 0;
   std::optional<double> energy_drift;
   std::uint64_t state_hash = 0;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/analysis/dataset.hpp"
+#include "nbodymark/model/formula.hpp"
+
+namespace nbodymark {
+
+/// Which columns a model takes. Empty lists are filled in from this product's own results.
+struct ModelColumns {
+  Cells parameters;
+  Cells metrics;
+  Cells groups;
+};
+
+struct Observation {
+  Cells group;
+  Configuration configuration;
+  std::vector<std::optional<double>> metrics;
+};
+
+/// The rows of any CSV or log that pass --where, less those that are wrong or failed. It completes
+/// `columns`, and on this product's own results adds the groups that keep unlike cases apart.
+std::vector<Observation> read_observations(const Selection& selection, ModelColumns& columns,
+                                           bool complete_columns);
+
+}  // namespace nbodymark

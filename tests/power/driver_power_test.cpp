@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+using Power = Scratch;
+
+TEST_F(Power, ATrialsColumnsComeFromOneReaderOnItsHost) {
+  write("sys/class/hwmon/hwmon0/name", "power_meter\n");
+  write("sys/class/hwmon/hwmon0/power1_average", "400000000\n");
+  write("sys/class/hwmon/hwmon0/power1_average_interval", "1\n");
+  for (unsigned cpu = 0; cpu < std::thread::hardware_concurrency(); ++cpu) {
+    write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", cpu), "2600000\n");
+  }
+  environment = fmt::format("LD_LIBRARY_PATH='{}':$LD_LIBRARY_PATH",
+                            (build_folder() / "tests/nvml").string());
+  // The calibration may fall short on a busy machine, so the trial grows until the sensors have
+  // enough.
+  for (int seconds = 3; seconds < 50 && (rows().empty() || rows().back().number("seconds") < 2.1);
+       seconds *= 2) {
+    ASSERT_TRUE(exits(
+        run(2, fmt::format(
+                   "nbodymark --backend mpi --threads 1 -N 1K --trials 1 --sysfs sys --seconds {}",
+                   seconds)),
+        0));
+  }
+  const Row row = rows().back();
+  EXPECT_NEAR(row.number("power_sys"), 400, 1e-6);
+  EXPECT_NEAR(row.number("power_gpu"), 250, 10);
+  EXPECT_NEAR(row.number("energy_joules"), 400 * row.number("seconds"), 1e-6);
+  EXPECT_EQ(row["power_cpu"], "");
+  EXPECT_EQ(row["cpu_ghz"], "2.6");
+
+  const Row summary =
+      parse_csv(
+          run(0, "nbodymark-report summary results.csv --csv --where run_id=" + row["run_id"]).out)
+          .at(0);
+  EXPECT_NEAR(
+      summary.number("interactions_per_joule") * 400 / row.number("interactions_per_second"), 1,
+      1e-9);
+  EXPECT_EQ(summary["energy_of"], "system");
+}
+
+TEST_F(Power, WhatCannotBeMeasuredIsEmptyAndExplained) {
+  write("sys/cray/pm_counters/energy", "5 J\n");
+  const Outcome outcome = run(0, "nbodymark --backend cpu -N 8 --steps 1 --trials 2 --sysfs sys");
+  EXPECT_TRUE(exits(outcome, 0, "Cray pm_counters: it needs trials of over 10 s"));
+  EXPECT_EQ(count_of(outcome.err, "power_sys is left empty"), 1U);
+  for (const char* column : {"power_sys", "power_cpu", "power_mem", "energy_joules", "cpu_ghz"})
+    EXPECT_EQ(distinct(rows(), column), Texts{""});
+  EXPECT_THAT(
+      run(0, "nbodymark --list --sysfs sys").out,
+      testing::ContainsRegex("power_sys +yes +Cray.*power_cpu +no +RAPL package: not present"));
+}
+
+}  // namespace
+}  // namespace nbodymark::test

@@ -1,0 +1,33 @@
+// Built as libnvidia-ml.so.1 for the tests: two GPUs that draw 100 W and 150 W.
+
+#include <array>
+#include <chrono>
+
+namespace {
+
+constexpr std::array kWatts{100, 150};
+
+}  // namespace
+
+extern "C" {
+
+int nvmlInit_v2() { return 0; }
+int nvmlShutdown() { return 0; }
+
+int nvmlDeviceGetCount_v2(unsigned* count) {
+  *count = kWatts.size();
+  return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, const void** device) {
+  *device = &kWatts.at(index);
+  return 0;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(const void* device, unsigned long long* millijoules) {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  *millijoules = *static_cast<const int*>(device) *
+                 std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  return 0;
+}
+}
