@@ -78,7 +78,7 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
   }
   for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
     if (!group.models[metric]) continue;
-    const Model& model = *group.models[metric];
+    const MetricModel& model = *group.models[metric];
     text += fmt::format(
         "{} = {}\n  error on unseen points {:.2f}% ({} points, {}); a constant's is {:.2f}%{}\n",
         columns.metrics[metric], model.formula.text(columns.parameters), model.error_percent,
@@ -87,13 +87,19 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
                                            : fmt::format("{} folds", model.folds),
         model.constant_error_percent,
         beats_a_constant(model) ? "" : ", so this is no better than a constant");
-    for (const std::size_t outlier : model.outliers) {
-      const Point& point = model.points[outlier];
-      text += fmt::format("  outlier, left out of the fit: {} at {}, where the formula gives {}\n",
-                          rounded(point.value),
-                          describe(columns.parameters, cells_of(point.configuration)),
-                          rounded(model.formula.at(point.configuration)));
-    }
+    const auto name = [&](std::string_view what, const Point& point) {
+      text +=
+          fmt::format("  {}: {} at {}, where the formula gives {}\n", what, rounded(point.value),
+                      describe(columns.parameters, cells_of(point.configuration)),
+                      rounded(model.formula.at(point.configuration)));
+    };
+    for (const std::size_t outlier : model.outliers)
+      name("outlier, left out of the fit", model.points[outlier]);
+    const std::size_t named = std::min<std::size_t>(model.stray_repeats.size(), 5);
+    for (const Point& stray : std::span(model.stray_repeats).first(named))
+      name("outlier among repeats", stray);
+    if (named < model.stray_repeats.size())
+      text += fmt::format("  and {} more among repeats\n", model.stray_repeats.size() - named);
   }
   return text;
 }
@@ -196,7 +202,7 @@ std::string study_formulas_csv(const ModelStudy& study) {
   for (const GroupModels& group : study.groups) {
     for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
       if (!group.models[metric]) continue;
-      const Model& model = *group.models[metric];
+      const MetricModel& model = *group.models[metric];
       text += fmt::format("{},{},{},{},{},{},{}{}\n", text_cell(columns.metrics[metric]),
                           text_cell(model.formula.text(columns.parameters)), model.points.size(),
                           model.error_percent, model.constant_error_percent,

@@ -14,9 +14,23 @@ namespace {
 
 using Observations = std::vector<const Observation*>;
 
+MetricModel with_stray_repeats(MetricModel model,
+                               const std::map<Configuration, std::vector<double>>& values) {
+  for (const Point& point : model.points) {
+    const auto is_far = [&](double value) {
+      return std::abs(std::log(value / model.formula.at(point.configuration))) > model.outlier_gap;
+    };
+    for (const double repeat : values.at(point.configuration)) {
+      if (is_far(repeat) && !is_far(point.value))
+        model.stray_repeats.push_back({point.configuration, repeat});
+    }
+  }
+  return model;
+}
+
 /// Repeats of a configuration count as one point, at their median.
-std::optional<Model> fit_metric(const Observations& rows, std::size_t metric,
-                                const std::string& name, std::vector<std::string>& refusals) {
+std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metric,
+                                      const std::string& name, std::vector<std::string>& refusals) {
   std::map<Configuration, std::vector<double>> values;
   std::size_t not_positive = 0;
   for (const Observation* row : rows) {
@@ -41,7 +55,7 @@ std::optional<Model> fit_metric(const Observations& rows, std::size_t metric,
   if (points.size() > kMostPoints)
     throw usage_error("{} has over {} configurations; choose some with --where", name, kMostPoints);
   const std::size_t needed = Model::fewest_points(std::max<std::size_t>(varying.size(), 1));
-  if (points.size() >= needed) return Model(std::move(points));
+  if (points.size() >= needed) return with_stray_repeats(MetricModel(std::move(points)), values);
   refusals.push_back(fmt::format(
       "{} has too few points: {} configuration(s), where {} varying parameter(s) need {}", name,
       points.size(), std::max<std::size_t>(varying.size(), 1), needed));

@@ -32,6 +32,10 @@ Formula most_central(const std::vector<Hypothesis>& hypotheses, std::span<const 
         distances[own] += hypotheses[other].odds * std::abs(logs[own] - logs[other]);
     }
   }
+  // One that the data speak against is not printed, however central.
+  constexpr double kLeastOdds = 0.1;
+  distances.resize(std::ranges::count_if(
+      hypotheses, [](const Hypothesis& each) { return each.odds >= kLeastOdds; }));
   // Of those that are nearly as central, the likeliest.
   const double enough = 1.05 * std::ranges::min(distances);
   return hypotheses[std::ranges::find_if(distances,

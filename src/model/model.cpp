@@ -55,6 +55,7 @@ Model::Model(std::vector<Point> measured)
   Fit fit = fit_robustly(points);
   formula = std::move(fit.formula);
   outliers = std::move(fit.outliers);
+
   cross_validate();
   measure_drift();
 }
@@ -95,6 +96,7 @@ void Model::cross_validate() {
   std::ranges::sort(gaps);
   const std::size_t rank = (9 * (gaps.size() + 1) + 9) / 10;
   scatter_ = rank <= gaps.size() ? gaps[rank - 1] : 1.5 * gaps.back();
+  outlier_gap = std::max(3 * scatter_ / kNinetyPercent, 0.2);
 }
 
 /// Errors within the data say little about those beyond it, so each parameter's largest value is

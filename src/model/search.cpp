@@ -69,6 +69,15 @@ class Search {
       beam = shortlist(std::move(beam));
       if (beam.empty() || (size > 1 && beam.front().score >= best.score)) break;
       best = std::min(best, beam.front());
+      // A longer formula may hold a better short one than the search has met.
+      for (std::size_t at = 0; size > 1 && at < beam.front().terms.size(); ++at) {
+        Candidate shorter = beam.front();
+        shorter.terms.erase(shorter.terms.begin() + static_cast<std::ptrdiff_t>(at));
+        if (shorter.terms.empty()) continue;
+        shorter.score = score_of(shorter.terms);
+        polish(shorter);
+        best = std::min(best, shorter);
+      }
     }
     std::vector<Hypothesis> found;
     for (const auto& [total, terms] : plausible_) {

@@ -16,6 +16,11 @@ struct ModelOptions {
   std::optional<std::string> hosts_parameter;
 };
 
+struct MetricModel : Model {
+  using Model::Model;
+  std::vector<Point> stray_repeats;  ///< unusual rows of points that are not outliers themselves
+};
+
 /// One group's models, one for each metric that it has enough values of.
 struct GroupModels {
   struct Row {
@@ -29,7 +34,7 @@ struct GroupModels {
 
   Cells group;
   std::vector<std::vector<double>> measured;  ///< by parameter: its values, ascending
-  std::vector<std::optional<Model>> models;
+  std::vector<std::optional<MetricModel>> models;
   std::vector<Row> rows;
 };
 

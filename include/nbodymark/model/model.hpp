@@ -30,6 +30,7 @@ class Model {
   std::vector<Point> points;
   Formula formula;
   std::vector<std::size_t> outliers;  ///< points that the formula was fitted without
+  double outlier_gap = 0;             ///< in ln; further than this from the formula is unusual
   std::size_t folds = 0;
   // Mean absolute errors, on unseen points.
   double error_percent = 0;
