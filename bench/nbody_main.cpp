@@ -126,6 +126,11 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
               [&](Text path, Text flag) { options.output = parse_path(path, flag); });
   line.option("--label", "TEXT", "for the label column",
               [&](Text text, Text) { options.label = text; });
+  line.flag("--resume", "run only the trials that the CSV lacks", options.resume);
+  line.option("--timeout", "S", "end the job after this long without progress; 0 never does [600]",
+              [&](Text seconds, Text flag) {
+                options.timeout_seconds = parse_non_negative(seconds, flag);
+              });
   line.option("--sysfs", "DIR", "where the power sensors are read [/sys]",
               [&](Text path, Text flag) {
                 options.sysfs = parse_path(path, flag);

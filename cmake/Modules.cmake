@@ -18,4 +18,7 @@ add_custom_target(programs)
 function(nbodymark_program name)
   nbodymark_executable(${name} ${ARGN})
   add_dependencies(programs ${name})
+  # A site's MPI and NCCL are seldom on the loader's path.
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name} DESTINATION bin)
 endfunction()

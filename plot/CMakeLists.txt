@@ -3,3 +3,6 @@ foreach(module __init__ __main__ figures models page report)
   configure_file(nbodymark_plot/${module}.py
                  ${PROJECT_BINARY_DIR}/share/nbodymark/nbodymark_plot/${module}.py COPYONLY)
 endforeach()
+
+install(PROGRAMS nbodymark-plot DESTINATION bin)
+install(DIRECTORY nbodymark_plot DESTINATION share/nbodymark FILES_MATCHING PATTERN "*.py")

@@ -47,7 +47,7 @@ add_library(mpi_faults MODULE collective/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 nbodymark_test(program_tests LABEL mpi
   SOURCES collective/layout_test.cpp collective/sweep_test.cpp
- nbody/driver_test.cpp nbody/files_test.cpp nbody/physics_test.cpp
+ nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp nbody/physics_test.cpp
           nbody/verification_test.cpp power/driver_power_test.cpp)
 
 if(NBODYMARK_HAS_CUDA)

@@ -36,7 +36,7 @@ std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metr
   for (const Observation* row : rows) {
     if (row->metrics[metric] > 0.0)
       values[row->configuration].push_back(row->metrics[metric].value());
-    not_positive += row->metrics[metric] <= 0.0 ? 1 : 0;
+    not_positive += row->metrics[metric].value_or(1) <= 0 ? 1 : 0;
   }
   if (not_positive > 0)
     print_warning(

@@ -58,7 +58,10 @@ Launch describe_launch(const Job& job, const SweepOptions& options, const Fabric
 class Sweep {
  public:
   Sweep(const Job& job, const SweepOptions& options, FabricKind& kind)
-      : job_(job), options_(options), kind_(kind), watchdog_(job, options.timeout_seconds) {
+      : job_(job),
+        options_(options),
+        kind_(kind),
+        watchdog_(job, options.timeout_seconds, options.output.value_or("")) {
     RunRecord record = describe_run(job);
     kind.describe(record);
     const Launch launch = describe_launch(job, options, kind, record);
@@ -77,6 +80,7 @@ class Sweep {
           recorder_->end_series(series, &series == &plan.back() ? nullptr : &series + 1);
       }
     }
+    watchdog_.watch("finishing", job_.world.size());
     job_.world.broadcast(any_wrong_);
     return any_wrong_ ? ExitCode::wrong : ExitCode::ok;
   }
@@ -89,11 +93,11 @@ class Sweep {
 
   void run_series(const Series& series) {
     const std::string_view name = series.operation->imb_name;
-    watchdog_.watch(fmt::format("setting up {}", name));
+    watchdog_.watch(fmt::format("setting up {}", name), job_.world.size());
     const auto [entry, is_new] = teams_.try_emplace(series.processes);
     Team& team = entry->second;
     if (is_new) team.processes = job_.world.first_ranks(series.processes);
-    if (!team.processes) watchdog_.watch("");
+    watchdog_.watch(fmt::format("setting up {}", name), series.processes);
 
     job_.world.run_on_first(series.processes, [&] {
       if (is_new) team.fabric = kind_.connect(*team.processes);
@@ -108,7 +112,8 @@ class Sweep {
         const bool imb = options_.format == Format::imb;
         watchdog_.watch(
             fmt::format("{} of {} bytes", name,
-                        imb ? series.block_bytes(elements) : series.total_bytes(elements)));
+                        imb ? series.block_bytes(elements) : series.total_bytes(elements)),
+            series.processes);
         std::vector<CallResult> placements{timer.measure(elements, false)};
         if (!imb) placements.push_back(timer.measure(elements, true));
         for (const CallResult& result : placements) any_wrong_ = any_wrong_ || result.wrong() > 0U;

@@ -4,27 +4,13 @@
 
 namespace nbodymark {
 
-NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
-                  const Measurement& result, std::uint64_t trial, const std::string& run_id) {
-  const Case& shape = context.shape;
-  const NbodyOptions& options = context.options;
+NbodyRow blank_row(const Job& job, const NbodyOptions& options, const BodySource& source,
+                   const Case& shape) {
   const BackendKind& kind = shape.backend->kind();
-  const TrialPower& power = result.power;
-  const auto bodies = static_cast<double>(shape.bodies);
-  const double seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
-  // A GPU waits for transfers where the host cannot see it.
-  const bool knows_waits = !kind.on_gpu || shape.ranks == 1;
   return {
       .backend = std::string(kind.csv_name),
       .bodies = shape.bodies,
-      .trial = trial,
-      .steps = preparation.steps,
       .warmup_steps = options.warmup_steps,
-      .seconds = result.seconds,
-      .seconds_per_step = seconds_per_step,
-      .interactions_per_second =
-          options.integrator.evaluations_per_step * bodies * (bodies - 1) / seconds_per_step,
-      .checksum = preparation.checksum,
       .cpu_threads = shape.threads,
       .mpi_ranks = shape.ranks,
       .precision = std::string(row_of(kPrecisions, shape.precision).name),
@@ -34,28 +20,44 @@ NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
       .dt = options.physics.dt,
       .softening = options.physics.softening,
       .gravity = options.physics.gravity,
-      .input = context.source.identity(),
+      .input = source.identity(),
       .isa = shape.isa,
       .device = shape.backend->device_name(),
-      .host = context.job.host_names.front(),
-      .hosts = context.job.hosts_of_first(shape.ranks),
+      .host = job.host_names.front(),
+      .hosts = job.hosts_of_first(shape.ranks),
       .gpus = kind.on_gpu ? shape.ranks : 0,
-      .cpu_ghz = power.cpu_ghz,
-      .force_error = result.force_error,
-      .energy_drift = result.energy_drift,
-      .state_hash = result.state_hash,
-      .comm_seconds = knows_waits ? std::optional(result.waited_seconds) : std::nullopt,
-      .slowest_host = knows_waits ? context.job.host_names[result.slowest_rank] : "",
-      .power_sys = power.watts_per_host[kSystem],
-      .power_cpu = power.watts_per_host[kCpu],
-      .power_mem = power.watts_per_host[kMemory],
-      .power_gpu = power.watts_per_host[kGpu],
-      .energy_joules =
-          power.total_watts ? std::optional(*power.total_watts * result.seconds) : std::nullopt,
-      .wrong = !result.faults.empty(),
       .label = options.label,
-      .run_id = run_id,
   };
+}
+
+NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
+                  const Measurement& result, std::uint64_t trial, const std::string& run_id) {
+  NbodyRow row = blank_row(context.job, context.options, context.source, context.shape);
+  const auto bodies = static_cast<double>(row.bodies);
+  row.trial = trial;
+  row.steps = preparation.steps;
+  row.seconds = result.seconds;
+  row.seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
+  row.interactions_per_second = context.options.integrator.evaluations_per_step * bodies *
+                                (bodies - 1) / row.seconds_per_step;
+  row.checksum = preparation.checksum;
+  row.force_error = result.force_error;
+  row.energy_drift = result.energy_drift;
+  row.state_hash = result.state_hash;
+  if (row.gpus <= 1) {  // GPUs wait for transfers where the host cannot see it
+    row.comm_seconds = result.waited_seconds;
+    row.slowest_host = context.job.host_names[result.slowest_rank];
+  }
+  const TrialPower& power = result.power;
+  row.cpu_ghz = power.cpu_ghz;
+  row.power_sys = power.watts_per_host[kSystem];
+  row.power_cpu = power.watts_per_host[kCpu];
+  row.power_mem = power.watts_per_host[kMemory];
+  row.power_gpu = power.watts_per_host[kGpu];
+  if (power.total_watts) row.energy_joules = *power.total_watts * result.seconds;
+  row.wrong = !result.faults.empty();
+  row.run_id = run_id;
+  return row;
 }
 
 }  // namespace nbodymark

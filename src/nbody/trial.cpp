@@ -19,7 +19,8 @@ Bodies initial_bodies(const CaseContext& context, const Units& units) {
 /// A case at its initial state.
 struct Run {
   explicit Run(const CaseContext& context)
-      : units(context.source.scale(context.shape.bodies), context.options.physics,
+      : watchdog(context.watchdog),
+        units(context.source.scale(context.shape.bodies), context.options.physics,
               context.shape.precision),
         device(context.shape.backend->make_device(
             context.shape, {context.shape.precision, context.shape.kernel,
@@ -30,10 +31,18 @@ struct Run {
                    initial_bodies(context, units)) {}
 
   void with_step(const std::function<void(const Device::Action&)>& body) {
-    device->with_step([this] { simulation.step(); }, body);
+    device->with_step([this] { simulation.step(); },
+                      [&](const Device::Action& step) {
+                        body([&] {
+                          step();
+                          watchdog.beat();
+                        });
+                      });
   }
 
+  Watchdog& watchdog;
   Units units;
+
   std::unique_ptr<Device> device;
   Simulation simulation;
 };
@@ -115,7 +124,16 @@ std::vector<std::string> find_faults(const CaseContext& context, const Snapshot&
 
 }  // namespace
 
-Preparation prepare_case(const CaseContext& context) {
+Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
+  // No step has been timed yet, so the allowance is for a very slow core.
+  constexpr double kFewestPairsPerSecond = 1e7;
+  const auto bodies = static_cast<double>(context.shape.bodies);
+  const double evaluations = context.options.integrator.evaluations_per_step + 4;
+  context.watchdog.watch("preparing " + context.shape.describe(), context.shape.ranks,
+                         context.options.trial_seconds + evaluations * bodies * bodies /
+                                                             context.shape.ranks /
+                                                             kFewestPairsPerSecond);
+  const Stopwatch preparing;
   Run run(context);
   const Physics& physics = run.units.physics();
   Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
@@ -131,14 +149,20 @@ Preparation prepare_case(const CaseContext& context) {
   found.checksum_tolerance = run.units.energy_to_users(force_tolerance * virial.scale +
                                                        16 * unit_roundoff(context.shape.precision) *
                                                            virial.position_scale);
-  found.steps = context.options.steps ? *context.options.steps
-                                      : calibrate_steps(context, run, first_step_seconds);
+  found.quiet_seconds = 4 * context.ranks.max(preparing.seconds());
+  found.steps = steps > 0 ? steps : calibrate_steps(context, run, first_step_seconds);
+  if (context.shape.backend->kind().on_gpu) {  // which queues a whole trial, and then waits
+    found.quiet_seconds +=
+        4 * first_step_seconds * static_cast<double>(found.steps + context.options.warmup_steps);
+  }
   return found;
 }
 
 Measurement run_trial(const CaseContext& context, const Preparation& preparation,
                       std::uint64_t trial) {
   const Communicator& ranks = context.ranks;
+  context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
+                         ranks.size(), preparation.quiet_seconds);
   Run run(context);
   RankTime time{};
   run.with_step([&](const Device::Action& step) {

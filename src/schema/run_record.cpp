@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "nbodymark/core/build_info.hpp"
 #include "nbodymark/core/text.hpp"
@@ -50,6 +51,7 @@ std::string json_line(const RunRecord& record) {
                   {"ranks", record.ranks},
                   {"hosts", hosts},
                   {"job_id", or_null(record.job_id)},
+                  {"trial_length", or_null(record.trial_length)},
                   {"variables", record.tuning_variables}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -58,6 +60,18 @@ std::filesystem::path run_record_path(const std::filesystem::path& csv) {
   std::filesystem::path path = csv;
   if (lower_case(path.extension().string()) == ".csv") path.replace_extension();
   return path += ".runs.jsonl";
+}
+
+std::map<std::string, std::string> read_trial_lengths(const std::filesystem::path& records) {
+  std::map<std::string, std::string> lengths;
+  std::ifstream stream(records);
+  for (std::string line; std::getline(stream, line);) {
+    Json record = Json::parse(line, nullptr, false);
+    if (!record.is_object() || !record["run_id"].is_string() || !record["trial_length"].is_string())
+      continue;
+    lengths[record["run_id"].get<std::string>()] = record["trial_length"].get<std::string>();
+  }
+  return lengths;
 }
 
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {

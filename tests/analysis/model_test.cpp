@@ -136,7 +136,10 @@ TEST_F(Models, OurOwnRowsNeedNoFlagsAndKeepTheirCasesApart) {
                         4e-10 * n * n);
   }
   write("a.csv", text);
-  const Rows rows = parse_csv(model("a.csv --predict N=32K --csv").out);
+  const Outcome outcome = model("a.csv --predict N=32K --csv");
+  EXPECT_EQ(outcome.err,
+            "nbodymark: warning: a.csv: 1 row(s) are wrong or failed, and enter no figure\n");
+  const Rows rows = parse_csv(outcome.out);
   ASSERT_EQ(rows.size(), 2U);
   EXPECT_NEAR(where(rows, "precision", "fp64").at(0).number("predict"), 1.073741824, 1e-9);
   if (run(0, "nbodymark-plot --version").exit_code != 0) GTEST_SKIP() << "no matplotlib";

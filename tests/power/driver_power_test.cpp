@@ -1,6 +1,5 @@
 #include <fmt/core.h>
-
-#include <thread>
+#include <unistd.h>
 
 #include "tests/support/scratch.hpp"
 #include "tests/support/settings.hpp"
@@ -14,7 +13,7 @@ TEST_F(Power, ATrialsColumnsComeFromOneReaderOnItsHost) {
   write("sys/class/hwmon/hwmon0/name", "power_meter\n");
   write("sys/class/hwmon/hwmon0/power1_average", "400000000\n");
   write("sys/class/hwmon/hwmon0/power1_average_interval", "1\n");
-  for (unsigned cpu = 0; cpu < std::thread::hardware_concurrency(); ++cpu) {
+  for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); ++cpu) {
     write(fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", cpu), "2600000\n");
   }
   environment = fmt::format("LD_LIBRARY_PATH='{}':$LD_LIBRARY_PATH",

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <filesystem>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -11,31 +12,38 @@
 
 namespace nbodymark {
 
-/// Ends the process, and so the job, with exit code 1 when this rank has made no progress for too
-/// long. Its thread makes no MPI call.
+/// Ends the job with exit code 1 when it has made no progress for too long. Its thread makes no MPI
+/// call: ranks that are stuck leave a note in a shared folder, and the lowest names those that are
+/// silent or behind.
 class Watchdog {
  public:
-  /// A limit of 0 is none.
-  Watchdog(const Job& job, double limit_seconds);
+  /// Collective. A limit of 0 is none. The notes go beside `output`.
+  Watchdog(const Job& job, double limit_seconds, const std::filesystem::path& output);
 
-  /// Says what this rank does from now on. While that is empty, it may wait without limit.
-  void watch(std::string activity);
+  /// Says what the first `ranks` ranks do from now on; any other may wait without limit. Healthy
+  /// work may add `allowance_seconds` to the limit.
+  void watch(std::string activity, int ranks, double allowance_seconds = 0);
 
-  /// Progress. Cheap enough to call between timed calls.
+  /// Progress, which all those ranks count alike. Cheap enough to call between timed calls.
   void beat() {
     beats_.store(beats_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
  private:
   void patrol(const std::stop_token& stop);
+  /// Returns if the rank moves again while the notes come in.
+  void raise_alarm(std::unique_lock<std::mutex>& lock);
 
-  std::string whom_;
+  const Job& job_;
   double limit_seconds_;
-  double turn_seconds_;
-  std::atomic<std::uint64_t> beats_ = 0;
+  std::filesystem::path notes_;
+  std::atomic<std::uint64_t> beats_ = 0;  ///< in this activity
   std::mutex mutex_;
   std::condition_variable_any sleep_;
+  std::uint64_t activities_ = 0;
   std::string activity_;
+  int ranks_ = 0;
+  double allowance_seconds_ = 0;
   std::jthread thread_;
 };
 

@@ -45,6 +45,8 @@ struct NbodyOptions {
   std::filesystem::path output = "results.csv";
   std::string label;
   std::filesystem::path sysfs = "/sys";
+  double timeout_seconds = 600;
+  bool resume = false;
   bool list = false;
 };
 

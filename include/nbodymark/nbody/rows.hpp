@@ -8,6 +8,10 @@
 
 namespace nbodymark {
 
+/// What ran and where, with no results yet.
+NbodyRow blank_row(const Job& job, const NbodyOptions& options, const BodySource& source,
+                   const Case& shape);
+
 NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
                   const Measurement& result, std::uint64_t trial, const std::string& run_id);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "nbodymark/comm/watchdog.hpp"
 #include "nbodymark/nbody/body_source.hpp"
 #include "nbodymark/nbody/cases.hpp"
 #include "nbodymark/nbody/totals.hpp"
@@ -21,6 +22,7 @@ struct CaseContext {
   const Communicator& ranks;
   Transport* transport;
   PowerReader& power;
+  Watchdog& watchdog;
 };
 
 /// What is found once for a case, before its trials.
@@ -29,6 +31,8 @@ struct Preparation {
   double checksum = 0;  ///< in the user's units, as is its tolerance
   double checksum_tolerance = 0;
   Energy initial_energy;
+  double quiet_seconds =
+      0;  ///< ample for the longest healthy wait between two steps, or for the checks
 };
 
 struct Measurement {
@@ -43,8 +47,8 @@ struct Measurement {
   Bodies bodies;                    ///< this rank's at the end, in the user's units
 };
 
-/// Both are collective over the case's ranks.
-Preparation prepare_case(const CaseContext& context);
+/// Both are collective over the case's ranks. With 0 `steps`, it calibrates them.
+Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
 Measurement run_trial(const CaseContext& context, const Preparation& preparation,
                       std::uint64_t trial);
 

@@ -28,12 +28,16 @@ struct RunRecord {
   std::vector<HostRecord> hosts;
   std::optional<std::string> job_id;
   std::map<std::string, std::string> tuning_variables;
+  std::optional<std::string> trial_length;
 };
 
 std::string json_line(const RunRecord& record);
 
 /// NAME.runs.jsonl for NAME.csv.
 std::filesystem::path run_record_path(const std::filesystem::path& csv);
+
+/// By run_id, from the lines of that file that can be read and have one.
+std::map<std::string, std::string> read_trial_lengths(const std::filesystem::path& records);
 
 /// The tuning variables among NAME=VALUE entries, less any that may hold a key or token.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);
