@@ -53,7 +53,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
     parser.add_argument("--model", action="store_true", help="draw models, as the next flags imply")
     for name in MODEL_FLAGS:
-        parser.add_argument(f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model")
+        parser.add_argument(
+            f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model"
+        )
     arguments = parser.parse_intermixed_args()
     if arguments.output.suffix.lower() not in (".html", ".pdf", ".png", ".svg"):
         parser.error("--output must end in .html, .pdf, .png or .svg")
@@ -118,7 +120,9 @@ def result_contents(report: Report, arguments: argparse.Namespace) -> Contents:
         "Comparison": ratios,
     }
     if ratios:
-        tables["Geometric means of the speed-ups"] = report.table("compare", "means", *metric, *sides)
+        tables["Geometric means of the speed-ups"] = report.table(
+            "compare", "means", *metric, *sides
+        )
         tables["Not compared"] = report.table("compare", "unmatched", *metric, *sides)
     return figures, tables
 

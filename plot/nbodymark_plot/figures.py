@@ -66,7 +66,9 @@ def plain_log_axis(axis: Axis) -> None:
     """Plain numbers, and enough of them even where the axis spans less than a decade."""
     low, high = axis.get_view_interval()
     steps = (1.0,) if high > 100 * low else (1.0, 2.0, 5.0)
-    axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 6 * low else ticker.MaxNLocator(6))
+    axis.set_major_locator(
+        ticker.LogLocator(subs=steps) if high > 6 * low else ticker.MaxNLocator(6)
+    )
     axis.set_minor_locator(ticker.NullLocator())
     axis.set_major_formatter(plain_number)
 

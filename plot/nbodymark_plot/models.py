@@ -69,7 +69,9 @@ def model_figures(rows: list[Row], curves: list[Row]) -> dict[str, Figure]:
         draw_fit(axes, curve, own)
     figures = {"fits": fits}
     if tested := grouped(measured, which):
-        figures["predicted"], accuracy_axes = panels("Predicted against actual, on unseen rows", tested)
+        figures["predicted"], accuracy_axes = panels(
+            "Predicted against actual, on unseen rows", tested
+        )
         for axes, own in zip(accuracy_axes, tested, strict=True):
             draw_accuracy(axes, own)
     for figure in figures.values():

@@ -84,8 +84,9 @@ class Comparison {
           return !item->values.empty() && median(item->values) > 0 &&
                  median(item->launch_medians()) > 0;
         };
-        if (new_case->wrong_rows == 0 && new_case->failed_rows > 0 && old_case->failed_rows == 0)
-          ++broken_;
+        const bool fails = (new_case->failed_rows > 0 && old_case->failed_rows == 0) ||
+                           (usable(old_case) && !usable(new_case));
+        if (fails && new_case->wrong_rows == 0) ++broken_;
         if (usable(old_case) && usable(new_case)) {
           pairs_.push_back({old_case, new_case, higher_is_better(dataset_.metric(old_case->kind))});
         } else {
@@ -114,6 +115,9 @@ class Comparison {
           "needs {} a side",
           count(Basis::ratio), needed));
     }
+    if (!unmatched_.rows.empty())
+      print_warning(fmt::format("{} case(s) are not compared; see the table unmatched",
+                                unmatched_.rows.size()));
     std::set<std::string> differing;
     for (const CasePair& pair : pairs_) {
       for (std::size_t column = 0; column < pair.base->key.size(); ++column) {
@@ -148,7 +152,18 @@ class Comparison {
     if (broken_ > 0)
       print_error(fmt::format("{} new case(s) have rows that are wrong or failed", broken_));
     if (!idle_sides_.empty()) print_error(nothing);
-    return regressions == 0 && broken_ == 0 && idle_sides_.empty();
+    Cells unfinished = dataset_.unfinished_files;
+    if (by_ == "file") std::erase(unfinished, options_.base.value_or(""));
+    if (!unfinished.empty()) print_error("a run did not finish in " + join(unfinished, ", "));
+    const auto undecided = std::ranges::count_if(verdicts_, [&](const Verdict& verdict) {
+      return verdict.word == "cannot tell" && 100 * (1 / verdict.speedup - 1) > limit_percent;
+    });
+    if (undecided > 0) {
+      print_warning(fmt::format(
+          "{} case(s) look more than {}% slower, but the data cannot tell; run more launches",
+          undecided, limit_percent));
+    }
+    return regressions == 0 && broken_ == 0 && idle_sides_.empty() && unfinished.empty();
   }
 
   [[nodiscard]] ReportTable cases() const {

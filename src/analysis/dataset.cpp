@@ -64,6 +64,7 @@ class Loader {
       cells = run_id ? file.text(*run_id) : path;
       item.launches.push_back(launches_.try_emplace(cells, launches_.size()).first->second);
     }
+    if (rows == 0 || file.has_unfinished_run()) dataset_.unfinished_files.push_back(path);
     if (rows > 0) return;
     warn_of_no_results(path);
     dataset_.empty_files.push_back(path);

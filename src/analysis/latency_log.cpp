@@ -80,7 +80,11 @@ void LatencyLog::end_table() {
 
 void LatencyLog::end_run() {
   end_table();
-  if (run_ && !run_->has_tables) output_.warn(run_->line, "this run of IMB has no rows");
+  if (run_ && (run_->has_title || !run_->has_tables) && !(run_->has_end && run_->has_tables)) {
+    output_.warn(run_->line,
+                 run_->has_tables ? "this run of IMB is cut short" : "this run of IMB has no rows");
+    output_.has_unfinished_run = true;
+  }
   run_.reset();
 }
 
@@ -129,6 +133,7 @@ bool LatencyLog::take_imb_preamble(const LogLine& line) {
     return true;
   }
   if (line.has("All processes entering MPI_Finalize")) {
+    if (run_) run_->has_end = true;
     end_run();
     return true;
   }
@@ -188,7 +193,10 @@ bool LatencyLog::take_osu_heading(const LogLine& line) {
       line.is_comment() && (!line.after("Size").empty() || line.after("Avg") == "Latency(us)");
   if (!names_type && !names_columns && !(line.after("Size") == "Avg")) return false;
   if (!table_ || !table_->columns.empty()) {
-    begin_table(line, run_ ? std::string(run_->common.operation) : "").scatters_the_total = true;
+    // Under one title come only further types.
+    const bool continues = run_ && names_type && output_.line_above.empty();
+    begin_table(line, continues ? std::string(run_->common.operation) : "").scatters_the_total =
+        true;
   }
   if (names_type) {
     table_->reduced_type = type_name(line.after("Datatype:"));

@@ -22,6 +22,7 @@ class LatencyLog {
     std::size_t line = 0;
     bool has_title = false;
     bool has_tables = false;
+    bool has_end = false;
     int imb_year = 0;  ///< 0 if unknown; 4 for version 4.1
     CollectiveRow common;
     std::string moved_type = "byte";

@@ -127,7 +127,8 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
   if (whole) {
     last_decimals = decimals_of(text.words.back());
     rows.push_back(std::move(row));
-  } else if (text.all_numbers() || (text.words.size() > 1 && parse_number(text.words[1]))) {
+  } else if (text.all_numbers() ||
+             (text.words.size() > 1 && parse_number(text.words[1].substr(0, 1)))) {
     output.warn(text.number, "skipped a row that is cut short or garbled");
   } else {
     return false;

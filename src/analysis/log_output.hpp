@@ -27,6 +27,7 @@ class LogOutput {
   /// Says how many warnings were not shown, and gives up the CSV.
   std::string finish();
 
+  bool has_unfinished_run = false;
   std::string line_above;  ///< the last line of the user's own, unless a tool's has followed it
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
@@ -13,25 +14,44 @@ namespace nbodymark {
 namespace {
 
 /// The line as a label; empty for a rule, a fence, or a launcher's or library's message.
-std::string as_label(const LogLine& line) {
-  constexpr std::array kNoise{"warning",      "error",        "failure", "srun:",     "slurmstepd",
-                              "nccl version", "rccl version", "ucx ",    "libfabric", "```",
-                              "~~~",          "<pre>",        "</pre>"};
-  if (trim(line.text).starts_with("+ ")) return "";  // a shell's trace
-  const std::string folded = lower_case(line.text);
+std::string as_label(const std::string& text) {
+  constexpr std::array kNoise{"warning:",   " warn ",     "error:", "  error ", "srun:",
+                              "slurmstepd", "libfabric:", "+cuda",  "+hip",     "```",
+                              "~~~",        "<pre>",      "</pre>"};
+  if (trim(text).starts_with("+ ")) return "";  // a shell's trace
+  const std::string folded = lower_case(text);
   if (std::ranges::any_of(
           kNoise, [&](const char* noise) { return folded.find(noise) != std::string::npos; }))
     return "";
   constexpr std::string_view kDecoration = " \t#*`=-_|:+";
-  const auto begin = line.text.find_first_not_of(kDecoration);
+  const auto begin = text.find_first_not_of(kDecoration);
   if (begin == std::string::npos) return "";
   // "-O3" keeps its dash, and "--- run ---" loses them.
-  const bool flag =
-      begin > 0 && line.text[begin - 1] == '-' && (begin == 1 || line.text[begin - 2] != '-');
+  const bool flag = begin > 0 && text[begin - 1] == '-' && (begin == 1 || text[begin - 2] != '-');
   const auto from = flag ? begin - 1 : begin;
-  return line.text.substr(
-      from, line.text.find_last_not_of(kDecoration.substr(0, kDecoration.size() - 1)) + 1 - from);
+  return text.substr(
+      from, text.find_last_not_of(kDecoration.substr(0, kDecoration.size() - 1)) + 1 - from);
 }
+
+/// A line such as "run1:" or "[ring]" looks like a launcher's prefix before nothing. It is a label
+/// unless the next line has the same prefix.
+class DoubtfulLabel {
+ public:
+  void settle(std::string_view raw, const LogLine& line, LogOutput& output) {
+    if (raw.empty()) return;
+    if (!held_.empty() && !raw.starts_with(split(held_, ' ').front()))
+      output.line_above = as_label(held_);
+    const bool lost_prefix =
+        raw != trim(line.text) && !line.is_tagged && raw.find("NCCL") == std::string_view::npos;
+    const bool is_named =
+        std::isalpha(static_cast<unsigned char>(
+            raw.substr(raw.starts_with('[') && raw.size() > 1 ? 1 : 0).front())) != 0;
+    held_ = lost_prefix && is_named && line.words.size() <= 1 && !line.is_comment() ? raw : "";
+  }
+
+ private:
+  std::string held_;
+};
 
 /// Consecutive lines of numbers that no reader took.
 class StrayNumbers {
@@ -57,7 +77,7 @@ class StrayNumbers {
 
 }  // namespace
 
-std::string import_log(std::string_view text, const std::string& file,
+ImportedLog import_log(std::string_view text, const std::string& file,
                        const std::string& operation) {
   LogOutput output(file, operation);
   NcclLog nccl(output);
@@ -65,8 +85,11 @@ std::string import_log(std::string_view text, const std::string& file,
   StrayNumbers strays(output);
   const bool abrupt = !text.ends_with('\n') && !text.ends_with('\r');
   LogLine line;
+  DoubtfulLabel doubtful;
   while (!text.empty()) {
-    line.read(take_line(text), nccl.hosts());
+    const std::string_view raw = take_line(text);
+    line.read(raw, nccl.hosts());
+    doubtful.settle(trim(raw), line, output);
     line.ends_file_abruptly = abrupt && text.empty();
     if (line.words.empty()) continue;
     if (nccl.take(line)) {
@@ -77,7 +100,7 @@ std::string import_log(std::string_view text, const std::string& file,
       strays.add(line.number);
       continue;
     } else {
-      if (std::string label = as_label(line); !label.empty() && !line.is_tagged)
+      if (std::string label = as_label(line.text); !label.empty() && !line.is_tagged)
         output.line_above = std::move(label);
       continue;
     }
@@ -87,7 +110,7 @@ std::string import_log(std::string_view text, const std::string& file,
   nccl.end_run();
   latency.end_run();
   strays.report();
-  return output.finish();
+  return {output.finish(), output.has_unfinished_run};
 }
 
 }  // namespace nbodymark

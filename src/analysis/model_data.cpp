@@ -90,6 +90,11 @@ std::vector<Observation> read_observations(const Selection& selection, ModelColu
   std::vector<Observation> rows;
   for (const std::string& path : selection.files) {
     ResultFile file(path, selection.operation, columns.parameters);
+    if (columns.parameters.empty() && !file.is_known())
+      throw usage_error(
+          "{} holds none of the results that this product knows; name its columns with --params "
+          "and --metrics",
+          path);
     if (complete_columns && &path == selection.files.data()) complete(file, columns);
     read_file(file, path, selection, columns, rows);
   }

@@ -92,11 +92,11 @@ std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
     if (std::isfinite(cost(best)))
       best.best += (best.best.empty() ? "" : " and ") + std::string(word);
   };
-  Index time =
-      first_with(columns.metrics, {"time", "seconds", "_us", "elapsed", "wall", "latency"});
+  const Index time = first_with(
+      columns.metrics, {"time", "seconds", "_us", "elapsed", "wall", "latency", "duration"});
   const Index energy = first_with(columns.metrics, {"energy", "joules"});
   const Index power = first_with(columns.metrics, {"power_sys", "power", "watts"});
-  if (!time && !energy && !power && !higher_is_better(columns.metrics.front())) time = 0;
+
   if (time) mark("time", [&](const GroupModels::Row& row) { return value_of(row, *time); });
   if (energy) {
     mark("energy", [&](const GroupModels::Row& row) { return value_of(row, *energy); });

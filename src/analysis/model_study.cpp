@@ -144,6 +144,10 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
     : columns(options.columns) {
   if (columns.parameters.size() > kMostParameters)
     throw usage_error("--params: a model takes at most {}", kMostParameters);
+  for (const std::string& name : columns.parameters) {
+    if (std::ranges::count(columns.parameters, lower_case(name), lower_case) > 1)
+      throw usage_error("--params names {} twice", name);
+  }
   const std::vector<Observation> rows = read_observations(selection, columns, true);
   std::vector<Observations> by_group;
   std::map<Cells, std::size_t> index_of_group;

@@ -196,6 +196,7 @@ void NcclLog::end_run() {
   if (stage_ == Stage::none) return;
   end_row();
   const std::string cause = run_.failure.empty() ? "" : ": " + quote_for_message(run_.failure);
+  if (run_.rows.empty() || stage_ != Stage::footer) output_.has_unfinished_run = true;
   if (run_.rows.empty()) {
     output_.warn(run_.line, "this run of nccl-tests has no rows" + cause);
   } else {

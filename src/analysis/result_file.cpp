@@ -93,7 +93,11 @@ ResultFile::ResultFile(const std::string& path, const std::string& operation,
   if (!kind) kind = kind_of_csv(text_, other_columns);
   from_log_ = !kind;
   kind_ = kind.value_or(ResultKind::collective);
-  if (from_log_) text_ = collective_csv_header() + '\n' + import_log(text_, path, operation);
+  if (from_log_) {
+    const ImportedLog log = import_log(text_, path, operation);
+    text_ = collective_csv_header() + '\n' + log.rows;
+    has_unfinished_run_ = log.has_unfinished_run;
+  }
   table_.emplace(text_, path, [kind = kind_, other_columns](const Cells& names) {
     return kind_of_header(names, other_columns) == kind;
   });

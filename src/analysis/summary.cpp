@@ -162,8 +162,9 @@ Report summarise(const Dataset& dataset, const std::vector<Requirement>& require
   }
   if (missed > 0)
     print_error(fmt::format("{} of {} case(s) miss a requirement", missed, dataset.cases.size()));
-  const bool lacks_results = !requirements.empty() && !dataset.empty_files.empty();
-  if (lacks_results) print_error("a file without results meets no requirement");
+  const bool lacks_results = !requirements.empty() && !dataset.unfinished_files.empty();
+  if (lacks_results)
+    print_error("a file without results, or with a run that is cut short, meets no requirement");
   return {{std::move(cases), overtakes(dataset), latency_fits(dataset, kSlowestTime),
            outliers(dataset)},
           missed == 0 && !lacks_results};

@@ -61,7 +61,7 @@ Verdict examine(const CasePair& pair, std::size_t tests) {
     return verdict;
   }
   // Trials of one launch are correlated, so they may not overrule what few launches there are.
-  verdict.p = launches_disagree ? 1 : two_sided_p(base, other);
+  if (!launches_disagree) verdict.p = two_sided_p(base, other);
   verdict.word = are_equivalent(base, other) ? "same" : "cannot tell";
   return verdict;
 }

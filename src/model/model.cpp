@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -21,13 +22,34 @@ struct Fit {
   std::vector<std::size_t> outliers;
 };
 
+std::vector<double> gaps_from(const Formula& formula, const std::vector<Point>& points) {
+  std::vector<double> gaps;
+  for (const Point& point : points)
+    gaps.push_back(std::abs(log_error(formula.at(point.configuration), point.value)));
+  return gaps;
+}
+
+/// Under relative error, one value that is far too low, as from a run that crashed, drags the whole
+/// fit down to it. This is the formula without that point, if that explains the rest far better.
+std::optional<Fit> fit_without_lowest(const Formula& first, const std::vector<Point>& points) {
+  const double usual_before = median(gaps_from(first, points));
+  if (points.size() < 5 || usual_before < 0.1) return std::nullopt;
+  const auto lowest = std::ranges::max_element(
+      points, {}, [&](const Point& point) { return first.at(point.configuration) / point.value; });
+  std::vector<Point> others(points.begin(), lowest);
+  others.insert(others.end(), lowest + 1, points.end());
+  Formula formula = find_formula(others);
+  if (formula.at(lowest->configuration) < 2.5 * lowest->value ||
+      median(gaps_from(formula, others)) > usual_before / 3)
+    return std::nullopt;
+  return Fit{std::move(formula), {static_cast<std::size_t>(lowest - points.begin())}};
+}
+
 /// Up to one point in twenty that lies 3 robust deviations and 20% from the formula is set aside.
 Fit fit_robustly(const std::vector<Point>& points) {
   Fit fit{find_formula(points)};
-  std::vector<double> gaps;
-  gaps.reserve(points.size());
-  for (const Point& point : points)
-    gaps.push_back(std::abs(log_error(fit.formula.at(point.configuration), point.value)));
+  if (auto rescued = fit_without_lowest(fit.formula, points)) return std::move(*rescued);
+  const std::vector<double> gaps = gaps_from(fit.formula, points);
   std::vector<double> sorted = gaps;
   std::ranges::sort(sorted, std::greater());
   const double usual =

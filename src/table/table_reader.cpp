@@ -132,7 +132,11 @@ void TableReader::choose_delimiter(std::string_view header_line) {
     const std::string_view line = take_line(unread);
     if (!is_comment(line) && !is_empty_row(line)) first_row = line.substr(0, kLongestLineBytes);
   }
-  delimiter_ = delimiter_giving_most_numbers(first_row);
+  // Where the first row leaves a tie, as one with empty cells may, the header decides.
+  delimiter_ = *std::ranges::max_element(kDelimiters, {}, [&](char delimiter) {
+    return std::pair(count_numbers(split_line(first_row, delimiter)),
+                     used_width(split_line(header_line, delimiter)) == header_.size());
+  });
   // Tabs are strict delimiters, with empty cells between them, only where the header agrees.
   const Cells tabbed_header = split_line(header_line, '\t');
   if (delimiter_ == '\t' && (header_.empty() || used_width(tabbed_header) != header_.size() ||

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "nbodymark/table/cells.hpp"
 #include "tests/support/lines.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -146,6 +147,33 @@ TEST_F(Logs, WhatIsLeftOutIsReportedByLine) {
   EXPECT_THAT(last.err, HasSubstr(":8: skipped a row that is cut short"));
   import("# OSU MPI Bandwidth Test v7.4\n# Size Bandwidth (MB/s)\n1 2.50\n");
   EXPECT_TRUE(exits(last, 2, ":1: skipped this table"));
+}
+
+TEST_F(Logs, OrdinaryLabelsAreKept) {
+  for (const std::string label :
+       {"Open MPI with UCX 1.14", "libfabric", "run1", "[ring]", "nodes: 2", "-O3"}) {
+    EXPECT_EQ(
+        cell_text(import(label + (label == "run1" ? ":\n" : "\n") + nccl_run()).at(0)["label"]),
+        label);
+  }
+}
+
+TEST_F(Logs, ACrashedRunPassesNoGate) {
+  write("base.log", nccl_run());
+  write("crash.log", std::string(kDevices) + kHeadings + kSmallRow +
+                         "b: Test NCCL failure common.cu:1 'remote error'\n");
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare base.log crash.log --fail-above 5"), 3,
+                    "did not finish in crash.log"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary crash.log --require 't_avg_us<99'"), 3,
+                    "meets no requirement"));
+}
+
+TEST_F(Logs, AnOsuTableWithoutItsTitleIsNotGuessedAt) {
+  const std::string table = "# Size Avg Latency(us)\n1 2.50\n";
+  const Rows imported = import("# OSU MPI Broadcast Latency Test v7.4\n" + table + "other\n" +
+                               table + "2 12slurmstepd: error: cancelled\n");
+  EXPECT_EQ(distinct(imported, "operation"), (Texts{"bcast", ""}));
+  EXPECT_THAT(last.err, HasSubstr(":7: skipped a row that is cut short"));
 }
 
 TEST_F(Logs, FailuresKeepTheirStatus) {

@@ -111,6 +111,13 @@ TEST_F(Models, ARowNeverHelpsToPredictItself) {
   EXPECT_THAT(model("a.csv --params p,n --metrics t").out, HasSubstr("no better than a constant"));
 }
 
+TEST_F(Models, OneCrashedRunDoesNotDragTheFitDown) {
+  write("a.csv", "nodes,runtime\n256,\n1,1010\n2,510\n4,260\n8,13.5\n16,72.5\n32,41.25\n");
+  const std::string text = model("a.csv --params nodes --metrics runtime").out;
+  EXPECT_THAT(text, HasSubstr("runtime = 10 + 1000 / nodes\n"));
+  EXPECT_THAT(text, HasSubstr("outlier, left out of the fit: 13.50 at nodes=8"));
+}
+
 TEST_F(Models, PredictionsWidenAndTheBestAreMarked) {
   std::string text = "nodes,runtime,power_sys\n";
   for (const double nodes : {1, 2, 4, 8, 16, 32})

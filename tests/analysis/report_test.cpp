@@ -112,7 +112,7 @@ TEST_F(Reports, CompareJudgesEachCaseAndListsTheRest) {
   EXPECT_EQ(cases[0]["verdict"] + ' ' + cases[1]["verdict"] + ' ' + cases[2]["verdict"],
             "faster slower same");
   EXPECT_EQ(distinct(cases, "basis"), Texts{"launches"});
-  EXPECT_EQ(last.err, "");
+  EXPECT_EQ(last.err, "nbodymark: warning: 2 case(s) are not compared; see the table unmatched\n");
   EXPECT_EQ(distinct(table("compare old.csv new.csv --table unmatched"), "why"),
             (Texts{"only in base", "only in new"}));
   EXPECT_NEAR(table("compare old.csv new.csv --table means").back().number("overall"), 1, 1e-12);

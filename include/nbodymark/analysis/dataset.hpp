@@ -65,7 +65,8 @@ struct Dataset {
   std::string asked_metric;
   std::string also_by_column;
   std::set<std::string> columns_met{"file"};  ///< of those asked for
-  Cells empty_files;  ///< as a failed run leaves them, so no acceptance mark may pass
+  Cells empty_files;
+  Cells unfinished_files;  ///< those, and logs of runs that crashed: no acceptance mark may pass
 };
 
 /// The columns that tell one kind's cases apart.

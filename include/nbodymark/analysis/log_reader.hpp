@@ -5,9 +5,14 @@
 
 namespace nbodymark {
 
+struct ImportedLog {
+  std::string rows;
+  bool has_unfinished_run = false;
+};
+
 /// The collective CSV's rows, without its header, for every table of IMB, nccl-tests or OSU in a
 /// log. `operation` names the tables that do not name theirs. Whatever is left out gets a warning.
-std::string import_log(std::string_view text, const std::string& file,
+ImportedLog import_log(std::string_view text, const std::string& file,
                        const std::string& operation);
 
 }  // namespace nbodymark

@@ -23,6 +23,9 @@ class ResultFile {
   ResultFile& operator=(const ResultFile&) = delete;
 
   [[nodiscard]] ResultKind kind() const { return kind_; }
+  /// False for a file that was taken for a log, and held no table.
+  [[nodiscard]] bool is_known() const { return !from_log_ || text_.find('\n') + 1 < text_.size(); }
+  [[nodiscard]] bool has_unfinished_run() const { return has_unfinished_run_; }
   /// In any letter case. Two are derived: interactions_per_joule and joules_per_step.
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
 
@@ -51,6 +54,7 @@ class ResultFile {
   std::string text_;
   ResultKind kind_ = ResultKind::collective;
   bool from_log_ = false;
+  bool has_unfinished_run_ = false;
   std::vector<std::size_t>
       energy_inputs_;  ///< energy_joules, steps, seconds and the rate, if it has all
   std::optional<TableReader> table_;
