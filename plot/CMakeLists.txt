@@ -1,5 +1,5 @@
 configure_file(nbodymark-plot ${PROJECT_BINARY_DIR}/bin/nbodymark-plot COPYONLY)
-foreach(module __init__ __main__ figures models page report)
+foreach(module __init__ __main__ charts figures heat_map models page report)
   configure_file(nbodymark_plot/${module}.py
                  ${PROJECT_BINARY_DIR}/share/nbodymark/nbodymark_plot/${module}.py COPYONLY)
 endforeach()

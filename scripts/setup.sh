@@ -5,11 +5,19 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 say() { printf '%s: %s\n' "$(basename "$0")" "$*" >&2; }
 
+fail() { say "$@" && exit 1; }
+
+# Sets scratch to a folder that goes when the script ends.
+make_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+}
+
 # Arguments are PACKAGE, or PACKAGE:COMMAND where any copy of the command will do, such as a
-# cluster's own MPI. Without the right to install, it says what is missing and carries on, since
-# CMake may find the libraries elsewhere.
+# cluster's own MPI. Where it cannot install, it sets cannot_install and carries on, since CMake may
+# find the libraries elsewhere.
 install_missing() {
-  command -v apt-get >/dev/null || return 0
+  command -v apt-get >/dev/null || { cannot_install=1 && return 0; }
   local entry missing=() as_root=()
   for entry in "$@"; do
     if [[ $entry == *:* ]]; then
@@ -23,7 +31,8 @@ install_missing() {
   say "installing ${missing[*]}"
   if ((EUID != 0)); then
     if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || sudo -v; }; then
-      say "that needs root. If the build fails, ask for: apt-get install ${missing[*]}"
+      say "that needs root: apt-get install ${missing[*]}"
+      cannot_install=1
       return 0
     fi
     as_root=(sudo)
@@ -36,6 +45,25 @@ install_missing() {
 install_build_tools() {
   install_missing "g++:${CXX:-c++}" cmake:cmake make:make libhwy-dev libfmt-dev libcli11-dev \
     nlohmann-json3-dev libeigen3-dev libgtest-dev libgmock-dev "$@"
+}
+
+# Puts the packages of environment.yml in front of PATH. A site's MPI stays, and with it the compiler
+# that it was built for.
+use_conda_environment() {
+  local tool prefix=$root/build/conda site_has='^$'
+  tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
+  [[ $tool ]] || { say "there is no conda or micromamba either; trying with what is here" && return; }
+  if [[ ! -f $prefix/complete ]]; then
+    ! command -v mpicxx >/dev/null || site_has='- (openmpi|cxx-compiler)'
+    mkdir -p "$root/build"
+    rm -rf "$prefix"
+    grep -vE -- "$site_has" "$root/environment.yml" >"$prefix.yml"
+    say "installing the packages of environment.yml in $prefix"
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      "$tool" env create --quiet --prefix "$prefix" --file "$prefix.yml" >&2
+    touch "$prefix/complete"
+  fi
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 }
 
 install_plot_tools() {
@@ -51,8 +79,10 @@ configure() {
     default)
       build_folder=$root/build
       install_build_tools libopenmpi-dev:mpicxx openmpi-bin:mpiexec
+      [[ ! ${cannot_install:-} ]] || use_conda_environment
       ;;
-    openmpi | clang | no-*) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
+    openmpi | clang | fuzz | no-*) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
+    smpi) install_build_tools ninja-build:ninja libsimgrid-dev:smpicxx ;;
     mpich) install_build_tools ninja-build:ninja libmpich-dev mpich ;;
   esac
   cmake -S "$root" --preset "$preset" --log-level=WARNING "$@" >/dev/null
@@ -69,6 +99,19 @@ cores() {
   cpus=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
   per_core=$(LC_ALL=C lscpu | awk -F: '/^Thread/ { print $2 + 0 }')
   echo $((cpus > ${per_core:-1} ? cpus / ${per_core:-1} : 1))
+}
+
+# column NAME FILE: that column of a result CSV whose cells hold no commas.
+column() { awk -F, -v name="$1" 'NR == 1 { while (++at < NF && $at != name); next } { print $at }' "$2"; }
+
+# expect CODE PATTERN COMMAND...: it exits with CODE, and prints a line that matches.
+expect() {
+  local code=0 output
+  output=$("${@:3}" 2>&1) || code=$?
+  if ((code != $1)) || ! grep -E -- "$2" <<<"$output"; then
+    printf '%s\n' "$output" >&2
+    fail "expected exit $1 and '$2', but got exit $code from: ${*:3}"
+  fi
 }
 
 median() { sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }

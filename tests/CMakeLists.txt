@@ -31,9 +31,10 @@ function(nbodymark_test name)
 endfunction()
 
 nbodymark_test(unit_tests LABEL unit
-  SOURCES analysis/verdict_test.cpp collective/pattern_test.cpp collective/published_test.cpp
+  SOURCES analysis/verdict_test.cpp collective/pair_matrix_test.cpp collective/pattern_test.cpp collective/published_test.cpp
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
-          nbody/plummer_test.cpp power/sensors_test.cpp table/table_test.cpp
+          nbody/plummer_test.cpp power/sensors_test.cpp stats/stragglers_test.cpp
+          table/table_test.cpp
   LIBRARIES nbodymark::analysis nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_test(report_tests LABEL report 
@@ -45,11 +46,13 @@ set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/nvml)
 add_library(mpi_faults MODULE collective/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
+add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
-  SOURCES collective/layout_test.cpp collective/sweep_test.cpp
- nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp nbody/physics_test.cpp
-          nbody/verification_test.cpp power/driver_power_test.cpp)
+  SOURCES collective/layout_test.cpp collective/sweep_test.cpp nbody/copies_test.cpp
+          nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
+          nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp)
 
+add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)
   add_subdirectory(gpu)
 endif()

@@ -8,7 +8,9 @@ import matplotlib
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from .figures import charts_of, draw
+from .charts import charts_of
+from .figures import draw
+from .heat_map import heat_map
 from .models import model_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
@@ -19,7 +21,10 @@ EXAMPLES = """Examples:
   nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
-FIGURES = ("rate", "scaling", "latency", "bandwidth", "ratio", "ratio-nbody", "fits", "predicted")
+FIGURES = (
+    "rate", "scaling", "weak", "latency", "bandwidth", "ratio", "ratio-nbody", "pairs", "fits",
+    "predicted",
+)  # fmt: skip
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
 
 Contents = tuple[dict[str, Figure], dict[str, list[Row]]]
@@ -111,6 +116,8 @@ def result_contents(report: Report, arguments: argparse.Namespace) -> Contents:
     bandwidths = [] if metric else optional_table(report, "summary", "cases", *bus)
     charts = charts_of(cases, bandwidths, ratios)
     figures = {chart.name: figure for chart in charts if (figure := draw(chart))}
+    if pairs := [row for row in cases if row.get("host_a") and row["median"]]:
+        figures["pairs"] = heat_map(pairs)
 
     tables = {
         "Medians, with 95% intervals": cases,

@@ -1,4 +1,4 @@
-"""The figures: curves against N, workers or message size, in panels."""
+"""Draws a chart: curves against N, workers or message size, in panels."""
 
 import math
 import textwrap
@@ -24,7 +24,8 @@ PHRASES = {
     "device": "{}", "timing": "{} timing", "options": "{}", "type": "{}", "redop": "{}",
     "root": "root {}", "in_place": "{}", "hosts": "{} host(s)", "gpus": "{} GPU(s)",
     "host_a": "{}", "host_b": "{}", "fusion_bytes": "fusion {} B", "dt": "dt {}",
-    "softening": "softening {}", "gravity": "G {}", "input": "{}", "N": "N = {}",
+    "softening": "softening {}", "gravity": "G {}", "input": "{}", "copy": "{}",
+    "weak_base_N": "from N = {}", "N": "N = {}",
 }  # fmt: skip
 
 AXIS_NAMES = {
@@ -113,7 +114,7 @@ def draw_curve(axes: Axes, chart: Chart, rows: list[Row], label: str, style: int
     )
     if len(rows) > 1:
         axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
-    else:
+    elif not math.isnan(low[0]):
         axes.vlines(x, low, high, color=colour)
 
 
@@ -129,7 +130,7 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
     axes.set_xlabel(AXIS_NAMES[chart.x])
     axes.set_ylabel(AXIS_NAMES.get(chart.y_name, chart.y_name))
 
-    if chart.name == "scaling":
+    if chart.x == "workers":
         ideal = sorted({(float(row["workers"]), float(row["ideal"])) for row in rows})
         axes.plot(
             *zip(*ideal, strict=True), color="0.45", linestyle="--", linewidth=1, label=" ideal"
@@ -197,100 +198,3 @@ def draw(chart: Chart) -> Figure | None:
             fontsize="small",
         )
     return figure
-
-
-def with_sizes(rows: list[Row], operation_rows: bool) -> list[Row]:
-    """One kind's rows; a collective's size is its total where that is known."""
-    if not operation_rows:
-        return [row for row in rows if row.get("N")]
-    return [
-        row | {"size": row["total_bytes"] or row["bytes"]}
-        for row in rows
-        if not row.get("N") and "total_bytes" in row
-    ]
-
-
-def charts_of(cases: list[Row], bandwidths: list[Row], ratios: list[Row]) -> list[Chart]:
-    medians = ("median", "low", "high")
-    bodies, messages = with_sizes(cases, False), with_sizes(cases, True)
-    by_problem, by_call = ["precision", "integrator"], ["operation", "in_place"]
-    charts = []
-    if bodies:
-        rates = [float(row["median"]) for row in bodies if row["median"]]
-        wide = bool(rates) and max(rates) > 30 * min(rates)
-        charts.append(
-            Chart(
-                "rate",
-                "Direct n-body",
-                bodies,
-                "N",
-                medians,
-                bodies[0]["metric"],
-                by_problem,
-                log_y=wide,
-            )
-        )
-    spread = ("mpi_ranks", "hosts", "gpus", "cpu_threads")
-    scaling = [
-        row
-        for curve in grouped(
-            [row for row in bodies if row["ideal"]],
-            [column for column in PHRASES if column not in spread],
-        )
-        if len(varying(curve, ["workers"])) > 0
-        for row in curve
-    ]
-    # A curve follows ranks at a fixed number of threads, or threads on one rank.
-    scaling = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in scaling]
-    charts.append(
-        Chart(
-            "scaling",
-            "Strong scaling",
-            scaling,
-            "workers",
-            ("speedup", "speedup_low", "speedup_high"),
-            "speed-up over the fewest workers",
-            ["N", "precision", "kernel"],
-            spread[:3],
-            log_y=True,
-        )
-    )
-    if messages:
-        charts.append(
-            Chart(
-                "latency",
-                "Time against message size",
-                messages,
-                "size",
-                medians,
-                messages[0]["metric"],
-                by_call,
-                log_y=True,
-            )
-        )
-    charts.append(
-        Chart(
-            "bandwidth",
-            "Bus bandwidth",
-            with_sizes(bandwidths, True),
-            "size",
-            medians,
-            "busbw_gbs",
-            by_call,
-        )
-    )
-    for name, x, panel_by in (("ratio", "size", by_call), ("ratio-nbody", "N", by_problem)):
-        if rows := with_sizes(ratios, x == "size"):
-            charts.append(
-                Chart(
-                    name,
-                    f"Speed-up over {rows[0]['base'] or 'the base'}",
-                    rows,
-                    x,
-                    ("speedup", "low", "high"),
-                    "speed-up (above 1 is better)",
-                    panel_by,
-                    log_y=True,
-                )
-            )
-    return charts

@@ -5,8 +5,10 @@
 #include <map>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/nbody_row.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/stats/rank_test.hpp"
+#include "nbodymark/stats/stragglers.hpp"
 
 namespace nbodymark {
 namespace {
@@ -92,6 +94,22 @@ std::vector<Curve> message_curves(const Dataset& dataset) {
   return curves;
 }
 
+void add_slow_copies(const Dataset& dataset, ReportTable& table) {
+  const std::string metric = dataset.metric(ResultKind::nbody);
+  if (metric != "interactions_per_second") return;
+  for (auto copies : dataset.grouped_without(ResultKind::nbody, {"copy"})) {
+    std::erase_if(copies,
+                  [&](const ResultCase* item) { return dataset.text(*item, "copy").empty(); });
+    std::vector<std::vector<double>> rates;
+    for (const ResultCase* item : copies) rates.push_back(item->values);
+    for (const Straggler& slow : find_stragglers(rates)) {
+      table.add(dataset, *copies[slow.index], {},
+                {metric, slow.rate, slow.usual_rate, slow.rate / slow.usual_rate,
+                 "this copy, against the others"});
+    }
+  }
+}
+
 void add_trial_outliers(const Dataset& dataset, const ResultCase& item, ReportTable& table) {
   if (item.values.size() < 5) return;
   const double centre = median(item.values);
@@ -119,6 +137,7 @@ ReportTable overtakes(const Dataset& dataset) {
   for (const auto& family : dataset.grouped_without(ResultKind::nbody, spanned)) {
     std::map<std::string, Curve> best;
     for (const ResultCase* item : family) {
+      if (dataset.text(*item, "device").starts_with(kSimulatedDevice)) continue;
       const ResultCase*& holder = best[dataset.text(*item, "backend")][dataset.size(*item)];
       if (holder == nullptr || (median(item->values) > median(holder->values)) == rate)
         holder = item;
@@ -169,6 +188,7 @@ ReportTable outliers(const Dataset& dataset) {
                     "Outliers, which stay in the figures",
                     {"metric", "value", "expected", "factor", "what"}};
   for (const ResultCase& item : dataset.cases) add_trial_outliers(dataset, item, table);
+  add_slow_copies(dataset, table);
   const std::string metric = dataset.metric(ResultKind::collective);
   if (!metric.ends_with("_us")) return table;
   for (const Curve& curve : message_curves(dataset)) {

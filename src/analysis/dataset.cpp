@@ -137,7 +137,7 @@ Cells key_columns_of(ResultKind kind) {
   if (kind == ResultKind::nbody) {
     return {"label",     "backend",     "precision", "kernel", "integrator", "exchange",
             "mpi_ranks", "cpu_threads", "hosts",     "gpus",   "isa",        "device",
-            "dt",        "softening",   "gravity",   "input",  "N"};
+            "dt",        "softening",   "gravity",   "input",  "copy",       "N"};
   }
   return {"label",    "operation",    "transport", "timing",     "options", "ranks",
           "hosts",    "host_a",       "host_b",    "type",       "redop",   "root",

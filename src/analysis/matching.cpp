@@ -49,7 +49,7 @@ Matching match_cases(const Dataset& dataset, const Side& base, const Side& other
       // An empty `options` is the default method, and an unnamed operation could be any.
       const std::string& name = dataset.key_columns[column];
       if (name == "options" || name == "operation" || name == "backend" || name == "fusion_bytes" ||
-          name.starts_with("host_"))
+          name == "copy" || name.starts_with("host_"))
         continue;
       if (never_records(base, kind, column) || never_records(other, kind, column))
         loose[kind].insert(column);

@@ -9,6 +9,7 @@
 #include "nbodymark/stats/interval.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/analysis/curves.hpp"
+#include "src/analysis/scaling.hpp"
 
 namespace nbodymark {
 namespace {
@@ -23,54 +24,6 @@ std::string noise_of(double centre, const std::optional<Interval>& interval) {
   const double half_width = (interval->high - interval->low) / 2;
   if (half_width <= 0.02 * std::abs(centre)) return "steady";
   return half_width <= 0.1 * std::abs(centre) ? "noisy" : "very noisy";
-}
-
-/// GPUs, or else cores. The old 11-column layout's counts describe the launch, and give none.
-Figure workers_of(const Dataset& dataset, const ResultCase& item) {
-  const Figure gpus = dataset.number(item, "gpus");
-  if (!gpus || *gpus > 0) return gpus;
-  return dataset.number(item, "cpu_threads").value_or(1) *
-         dataset.number(item, "mpi_ranks").value_or(1);
-}
-
-/// For each n-body case that has peers: the one with the fewest workers among those that run the
-/// same problem on the same kind of device.
-std::map<const ResultCase*, const ResultCase*> scaling_bases(const Dataset& dataset) {
-  std::map<const ResultCase*, const ResultCase*> bases;
-  const std::string metric = dataset.metric(ResultKind::nbody);
-  if (metric != "interactions_per_second" && metric != "seconds_per_step") return bases;
-  for (const auto& family : dataset.grouped_without(
-           ResultKind::nbody,
-           {"backend", "exchange", "mpi_ranks", "cpu_threads", "hosts", "gpus"})) {
-    const ResultCase* base = std::ranges::min(
-        family, {}, [&](const ResultCase* item) { return workers_of(dataset, *item); });
-    for (const ResultCase* item : family) {
-      if (family.size() > 1) bases[item] = base;
-    }
-  }
-  return bases;
-}
-
-std::vector<ReportCell> scaling_cells(const Dataset& dataset, const ResultCase& item,
-                                      const ResultCase& base,
-                                      const std::optional<Interval>& interval) {
-  const bool rate = higher_is_better(dataset.metric(item.kind));
-  const double base_value = median(base.values);
-  const auto speedup_at = [&](double value) {
-    return rate ? value / base_value : base_value / value;
-  };
-  const double speedup = speedup_at(median(item.values));
-  const Figure workers = workers_of(dataset, item);
-  const Figure base_workers = workers_of(dataset, base);
-  const Figure ideal = workers && base_workers ? Figure(*workers / *base_workers) : Figure();
-  return {
-      workers,
-      speedup,
-      interval ? Figure(speedup_at(rate ? interval->low : interval->high)) : Figure(),
-      interval ? Figure(speedup_at(rate ? interval->high : interval->low)) : Figure(),
-      ideal,
-      ideal ? Figure(speedup / *ideal) : Figure(),
-      dataset.text(base, "backend") + (base_workers ? fmt::format(" on {}", *base_workers) : "")};
 }
 
 /// Empty if the case meets them all.
@@ -125,10 +78,27 @@ Report summarise(const Dataset& dataset, const std::vector<Requirement>& require
   for (const Requirement& requirement : requirements) dataset.require_column(requirement.column);
   ReportTable cases{"cases",
                     "Medians, with 95% intervals",
-                    {"metric", "trials", "launches", "median", "low", "high", "noise", "wrong_rows",
-                     "failed_rows", "requirement", "interactions_per_joule", "energy_of", "workers",
-                     "speedup", "speedup_low", "speedup_high", "ideal", "efficiency", "base"}};
-  cases.only_in_csv = {"workers", "speedup_low", "speedup_high", "ideal"};
+                    {"metric",
+                     "trials",
+                     "launches",
+                     "median",
+                     "low",
+                     "high",
+                     "noise",
+                     "wrong_rows",
+                     "failed_rows",
+                     "requirement",
+                     "interactions_per_joule",
+                     "energy_of",
+                     "workers",
+                     "speedup",
+                     "speedup_low",
+                     "speedup_high",
+                     "ideal",
+                     "efficiency",
+                     "base",
+                     "weak_base_N"}};
+  cases.only_in_csv = {"workers", "speedup_low", "speedup_high", "ideal", "weak_base_N"};
   const auto bases = scaling_bases(dataset);
   std::size_t missed = 0;
   for (const ResultCase& item : dataset.cases) {

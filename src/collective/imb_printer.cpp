@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "nbodymark/collective/printer.hpp"
+#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/core/build_info.hpp"
 
 namespace nbodymark {
@@ -59,10 +60,11 @@ class ImbPrinter final : public Printer {
         "# MPI_Op                         :   {15} \n"
         "# Data checked at every size     :   {16}\n#\n\n"
         "# List of Benchmarks to run:\n\n",
-        rule(5), build_info().version, options_.transport, row_of(kTimings, options_.timing).name,
-        launch_.time, system.machine, system.sysname, system.release, system.version,
-        launch_.mpi_version, command, std::ranges::min(options_.sizes),
-        std::ranges::max(options_.sizes), type_name("byte"), type_name("float"),
+        rule(5), build_info().version, transport_name(options_),
+        row_of(kTimings, options_.timing).name, launch_.time, system.machine, system.sysname,
+        system.release, system.version, launch_.mpi_version, command,
+        std::ranges::min(options_.sizes), std::ranges::max(options_.sizes), type_name("byte"),
+        type_name("float"),
         options_.all_reductions ? "all" : row_of(kReductions, options_.reduction).name,
         options_.check_passes > 0 ? "yes" : "no");
     const Operation* listed = nullptr;
@@ -97,13 +99,15 @@ class ImbPrinter final : public Printer {
     const CallResult& result = placements.front();
     const std::uint64_t bytes = series.block_bytes(result.block_elements);
     std::string text = operation.sent == Blocks::none ? "" : cell(bytes);
-    text += cell(result.iterations);
-    text += operation.id == OperationId::pingpong
-                ? cell(result.most_us)
-                : cell(result.least_us) + cell(result.most_us) + cell(result.mean_us);
+    text += cell(result.times.iterations);
+    text +=
+        operation.id == OperationId::pingpong
+            ? cell(result.times.most_us)
+            : cell(result.times.least_us) + cell(result.times.most_us) + cell(result.times.mean_us);
     if (operation.imb_messages > 0) {
-      text += cell(
-          bytes == 0 ? 0 : operation.imb_messages * static_cast<double>(bytes) / result.most_us);
+      text += cell(bytes == 0 ? 0
+                              : operation.imb_messages * static_cast<double>(bytes) /
+                                    result.times.most_us);
     }
     return text + '\n';
   }

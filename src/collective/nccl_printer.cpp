@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "nbodymark/collective/printer.hpp"
+#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/core/build_info.hpp"
 
 namespace nbodymark {
@@ -53,7 +54,7 @@ class NcclPrinter final : public Printer {
         "# nThread 1 nGpus {} minBytes {} maxBytes {} step: {}({}) warmup iters: {} iters: {} agg "
         "iters: 1 "
         "validation: {} graph: {} unalign: 0\n#\n# Using devices\n",
-        build_info().version, options_.transport, row_of(kTimings, options_.timing).name,
+        build_info().version, transport_name(options_), row_of(kTimings, options_.timing).name,
         series.operation->name, options_.gpus, range.first_bytes, range.last_bytes,
         range.factor > 1 ? range.factor : range.step_bytes, range.factor > 1 ? "factor" : "bytes",
         options_.warmup_calls.value_or(0), options_.iterations.value_or(options_.repetitions.most),
@@ -76,9 +77,9 @@ class NcclPrinter final : public Printer {
         fmt::format("{:12}  {:12}  {:>8}  {:>6}  {:6}", series.total_bytes(elements), elements,
                     series.type.name, redop, operation.rooted ? series.root : -1);
     for (const CallResult& result : placements) {
-      const double time_us =
-          std::array{result.first_us, result.mean_us, result.least_us, result.most_us}.at(
-              static_cast<std::size_t>(options_.rank_time));
+      const double time_us = std::array{result.times.first_us, result.times.mean_us,
+                                        result.times.least_us, result.times.most_us}
+                                 .at(static_cast<std::size_t>(options_.rank_time));
       const Bandwidth rate = bandwidth_of(
           operation, series.ranks, static_cast<double>(series.total_bytes(elements)), time_us);
       text += fmt::format("  {}  {}  {}  {:>6}", fitted(time_us, 7), fitted(rate.algorithm_gbs, 6),

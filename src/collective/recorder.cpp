@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/schema/result_files.hpp"
 #include "nbodymark/stats/median.hpp"
 
@@ -15,19 +16,6 @@ void print_now(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw run_error("cannot write to stdout: {}", errno_text());
   }
-}
-
-/// The settings that change the method, so that readers never pool unlike rows.
-std::string method_options(const SweepOptions& options, const Operation& operation) {
-  std::vector<std::string> parts;
-  if (options.gpus > 1) parts.push_back(fmt::format("gpus={}", options.gpus));
-  if (options.graph_launches > 0) parts.push_back(fmt::format("graph={}", options.graph_launches));
-  if (const auto& off = options.off_cache)
-    parts.push_back(fmt::format("off_cache={}:{}", off->cache_mib, off->line_bytes));
-  if (options.root_shift && operation.rooted) parts.emplace_back("root_shift");
-  if (!options.sync && options.timing == Timing::barrier) parts.emplace_back("sync=off");
-  if (options.tensor_file) parts.push_back(fmt::format("tensors={}", options.tensor_bytes.size()));
-  return join(parts, " ");
 }
 
 }  // namespace
@@ -82,43 +70,21 @@ void Recorder::end_series(const Series& series, const Series* next) {
 }
 
 CollectiveRow Recorder::row_for(const Series& series, std::size_t elements) const {
-  const Operation& operation = *series.operation;
-  return {.operation = std::string(operation.name),
-          .transport = options_.transport,
-          .timing = std::string(row_of(kTimings, options_.timing).name),
-          .options = method_options(options_, operation),
-          .ranks = series.ranks,
-          .hosts = job_.hosts_of_first(series.processes),
-          .bytes = series.block_bytes(elements),
-          .total_bytes = series.total_bytes(elements),
-          .type = std::string(operation.sent == Blocks::none ? "" : series.type.name),
-          .redop = std::string(operation.reduces ? row_of(kReductions, series.reduction).name : ""),
-          .root = operation.rooted ? std::optional(series.root) : std::nullopt,
-          .fusion_bytes = series.fusion_bytes,
-          .trial = trial_,
-          .label = options_.label,
-          .run_id = run_id_};
+  CollectiveRow row = blank_row(options_, series, elements);
+  row.hosts = job_.hosts_of_first(series.processes);
+  row.trial = trial_;
+  row.run_id = run_id_;
+  return row;
 }
 
 CollectiveRow Recorder::row_for(const Series& series, const CallResult& result) const {
   CollectiveRow row = row_for(series, result.block_elements);
   row.in_place = result.in_place;
-  row.iterations = result.iterations;
-  row.t_min_us = result.least_us;
-  row.t_max_us = result.most_us;
-  row.t_avg_us = result.mean_us;
-  row.p50_us = result.p50_us;
-  row.p99_us = result.p99_us;
-  const Bandwidth rate = bandwidth_of(*series.operation, series.ranks,
-                                      static_cast<double>(row.total_bytes.value()), result.mean_us);
-  row.algbw_gbs = rate.algorithm_gbs;
-  row.busbw_gbs = rate.bus_gbs;
-  row.wrong = result.wrong();
+  add_results(series, result.times, result.wrong(), row);
   if (result.late) {
     row.late_rank = result.late->process * options_.gpus;
     row.late_host = job_.host_names[result.late->process];
   }
-  row.status = !row.wrong ? "unchecked" : (*row.wrong > 0 ? "wrong" : "ok");
   return row;
 }
 
@@ -133,11 +99,9 @@ void Recorder::report_wrong(const Series& series, const CallResult& result) cons
   }
   if (ranks > kMostNamed)
     named.push_back(fmt::format("and more at {} other ranks", ranks - kMostNamed));
-  const std::size_t elements = result.block_elements;
-  print_error(fmt::format(
-      "wrong data from {} of {} bytes ({}{}) on {} ranks: {}", series.operation->imb_name,
-      options_.format == Format::imb ? series.block_bytes(elements) : series.total_bytes(elements),
-      series.type.name, result.in_place ? ", in place" : "", series.ranks, join(named, ", ")));
+  print_error(fmt::format("wrong data from {} ({}{}) on {} ranks: {}",
+                          describe_call(options_, series, result.block_elements), series.type.name,
+                          result.in_place ? ", in place" : "", series.ranks, join(named, ", ")));
 }
 
 }  // namespace nbodymark

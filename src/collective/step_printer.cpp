@@ -2,6 +2,7 @@
 
 #include "nbodymark/collective/fusion.hpp"
 #include "nbodymark/collective/printer.hpp"
+#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/core/build_info.hpp"
 
 namespace nbodymark {
@@ -15,7 +16,7 @@ class StepPrinter final : public Printer {
     return fmt::format(
         "# nbodymark {}: a step's gradient exchange over {}, {} tensors of {} bytes in all\n"
         "#{:>6} {:>9} {:>6} {:>13} {:>6} {:>6} {:>13} {:>13} {:>7}\n",
-        build_info().version, options_.transport, options_.tensor_bytes.size(),
+        build_info().version, transport_name(options_), options_.tensor_bytes.size(),
         options_.sizes.front(), "ranks", "type", "redop", "fusion_bytes", "calls", "steps",
         "step_avg_ms", "step_max_ms", "wrong");
   }
@@ -25,12 +26,12 @@ class StepPrinter final : public Printer {
   std::string row(const Series& series, std::span<const CallResult> placements) override {
     const CallResult& result = placements.front();
     const std::uint64_t threshold_bytes = series.fusion_bytes.value();
-    return fmt::format("{:7} {:>9} {:>6} {:13} {:6} {:6} {:13.3f} {:13.3f} {:>7}\n", series.ranks,
-                       series.type.name, row_of(kReductions, series.reduction).name,
-                       threshold_bytes,
-                       fusion_groups(options_.tensor_bytes, threshold_bytes).size(),
-                       result.iterations, result.mean_us / 1e3, result.most_us / 1e3,
-                       result.wrong() ? std::to_string(*result.wrong()) : "N/A");
+    return fmt::format(
+        "{:7} {:>9} {:>6} {:13} {:6} {:6} {:13.3f} {:13.3f} {:>7}\n", series.ranks,
+        series.type.name, row_of(kReductions, series.reduction).name, threshold_bytes,
+        fusion_groups(options_.tensor_bytes, threshold_bytes).size(), result.times.iterations,
+        result.times.mean_us / 1e3, result.times.most_us / 1e3,
+        result.wrong() ? std::to_string(*result.wrong()) : "N/A");
   }
 
  private:

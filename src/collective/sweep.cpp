@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "nbodymark/collective/fusion.hpp"
+#include "nbodymark/collective/pairs.hpp"
 #include "nbodymark/collective/recorder.hpp"
+#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/collective/sizes.hpp"
 #include "nbodymark/collective/timer.hpp"
 #include "nbodymark/table/text_file.hpp"
@@ -32,8 +34,10 @@ std::vector<Series> make_plan(const Job& job, const SweepOptions& options, const
   job.world.min(available_bytes);
   std::vector<Series> plan;
   std::vector<std::string> notes;
-  job.world.agree(
-      [&] { plan = plan_sweep(options, kind, job.world.size(), available_bytes[0], notes); });
+  job.world.agree([&] {
+    plan =
+        plan_sweep(options, kind, options.pairs ? 2 : job.world.size(), available_bytes[0], notes);
+  });
   for (const std::string& note : notes) {
     if (job.world.is_root()) print_note(note);
   }
@@ -109,13 +113,9 @@ class Sweep {
       SeriesTimer timer(*team.processes, fusing ? *fusing : *team.fabric, kind_.rules(), series,
                         options_, watchdog_);
       for (const std::size_t elements : series.block_elements) {
-        const bool imb = options_.format == Format::imb;
-        watchdog_.watch(
-            fmt::format("{} of {} bytes", name,
-                        imb ? series.block_bytes(elements) : series.total_bytes(elements)),
-            series.processes);
+        watchdog_.watch(describe_call(options_, series, elements), series.processes);
         std::vector<CallResult> placements{timer.measure(elements, false)};
-        if (!imb) placements.push_back(timer.measure(elements, true));
+        if (options_.format == Format::nccl) placements.push_back(timer.measure(elements, true));
         for (const CallResult& result : placements) any_wrong_ = any_wrong_ || result.wrong() > 0U;
         if (recorder_) recorder_->add(series, placements);
       }
@@ -134,6 +134,8 @@ class Sweep {
 }  // namespace
 
 ExitCode run_sweep(const Job& job, SweepOptions options) {
+  if (options.pairs && job.world.size() < 2)
+    throw SharedError(usage_error("--pairs needs 2 ranks or more, and this launch has 1"));
   if (options.size_file) options.sizes = read_sizes(job.world, *options.size_file);
   if (options.tensor_file) {
     options.tensor_bytes = read_sizes(job.world, *options.tensor_file);
@@ -147,6 +149,7 @@ ExitCode run_sweep(const Job& job, SweepOptions options) {
                                  : gpu_fabric_kind(job, options.transport, options.gpus);
   const std::vector<Series> plan = make_plan(job, options, *kind);
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
+  if (options.pairs) return run_pairs(job, options, *kind, plan);
   return Sweep(job, options, *kind).run(plan);
 }
 

@@ -22,29 +22,30 @@ CallResult SeriesTimer::measure(std::size_t block_elements, bool in_place) {
   buffers_.select(block_elements, in_place);
   CallResult result{.block_elements = block_elements, .in_place = in_place};
   check(result);
-  result.iterations = warm_up(series_.block_bytes(block_elements));
+  result.times.iterations = warm_up(series_.block_bytes(block_elements));
 
   const bool judges_arrivals = clocks_each_call() && options_.sync;
   const ClockReading before = judges_arrivals ? read_root_clock(processes_) : ClockReading{};
-  const double own_us = 1e6 * time_calls(result.iterations) / legs_;
+  const double own_us = 1e6 * time_calls(result.times.iterations) / legs_;
   const ClockReading after = judges_arrivals ? read_root_clock(processes_) : ClockReading{};
 
   const std::vector<double> means_us = processes_.all_gather(own_us);
-  result.first_us = means_us.front();
-  result.least_us = std::ranges::min(means_us);
-  result.most_us = std::ranges::max(means_us);
-  result.mean_us = std::accumulate(means_us.begin(), means_us.end(), 0.0) / processes_.size();
+  result.times.first_us = means_us.front();
+  result.times.least_us = std::ranges::min(means_us);
+  result.times.most_us = std::ranges::max(means_us);
+  result.times.mean_us = std::accumulate(means_us.begin(), means_us.end(), 0.0) / processes_.size();
   if (options_.timing == Timing::pipelined) return result;
 
   if (clocks_each_call()) {
     add_percentiles(result);
-  } else if (options_.output) {  // a second loop, so that its clock readings do not slow the first
-    time_each_call(result.iterations, false);
+  } else if (options_.output ||
+             options_.pairs) {  // a second loop, so that its clock readings do not slow the first
+    time_each_call(result.times.iterations, false);
     add_percentiles(result);
   }
   if (judges_arrivals) {
     result.late =
-        find_late_process(processes_, arrivals_, before, after, result.p50_us.value() / 1e6);
+        find_late_process(processes_, arrivals_, before, after, result.times.p50_us.value() / 1e6);
   }
   return result;
 }
@@ -119,8 +120,8 @@ double SeriesTimer::time_whole_loop(std::uint64_t count) {
 
 void SeriesTimer::add_percentiles(CallResult& result) {
   processes_.max(durations_);
-  result.p50_us = 1e6 * median(durations_) / legs_;
-  if (durations_.size() >= 100) result.p99_us = 1e6 * percentile(durations_, 99) / legs_;
+  result.times.p50_us = 1e6 * median(durations_) / legs_;
+  if (durations_.size() >= 100) result.times.p99_us = 1e6 * percentile(durations_, 99) / legs_;
 }
 
 void SeriesTimer::check(CallResult& result) {

@@ -35,6 +35,8 @@ std::vector<int> offsets_of(const std::vector<int>& counts) {
 void sleep_until_woken(MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(PMPI_Irecv(nullptr, 0, MPI_BYTE, 0, kWakeTag, comm, &request), "MPI_Irecv");
+  if (is_simulated()) return check_mpi(PMPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+
   const Stopwatch waited;
   for (int woken = 0; woken == 0;) {
     const double nap_seconds = std::clamp(waited.seconds() / 16, 1e-3, 0.1);
@@ -51,12 +53,12 @@ Communicator::Communicator(std::shared_ptr<const Native> native) : native_(std::
   MPI_Comm_size(native_->handle, &size_);
 }
 
-std::optional<Communicator> Communicator::first_ranks(int count) const {
-  MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(native_->handle, rank_ < count ? 0 : MPI_UNDEFINED, rank_, &part),
+std::optional<Communicator> Communicator::split(int part) const {
+  MPI_Comm made = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(native_->handle, part < 0 ? MPI_UNDEFINED : part, rank_, &made),
             "MPI_Comm_split");
-  if (part == MPI_COMM_NULL) return std::nullopt;
-  return Communicator(std::make_shared<Native>(part));
+  if (made == MPI_COMM_NULL) return std::nullopt;
+  return Communicator(std::make_shared<Native>(made));
 }
 
 Communicator Communicator::same_host() const {
@@ -149,8 +151,13 @@ std::vector<std::string> Communicator::all_gather(const std::string& text) const
 }
 
 void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
-  check_mpi(PMPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, native_->handle),
-            "MPI_Bcast");
+  constexpr std::size_t kPieceBytes = 1 << 30;
+  for (std::size_t done = 0; done < bytes; done += kPieceBytes) {
+    check_mpi(PMPI_Bcast(static_cast<std::byte*>(data) + done,
+                         static_cast<int>(std::min(kPieceBytes, bytes - done)), MPI_BYTE, root,
+                         native_->handle),
+              "MPI_Bcast");
+  }
 }
 
 void Communicator::all_gather_bytes(const void* part, void* whole, std::size_t bytes) const {
@@ -192,5 +199,7 @@ std::string mpi_library_version() {
   std::ranges::replace(line, '\t', ' ');
   return line;
 }
+
+bool is_simulated() { return mpi_library_version().starts_with("SMPI"); }
 
 }  // namespace nbodymark

@@ -43,6 +43,7 @@ Job describe_job(std::span<char*> arguments, const Communicator& world, const Cp
           .host = host,
           .host_names = world.all_gather(host_name()),
           .host_leaders = world.all_gather(host.min(world.rank())),
+          .local_ranks = world.all_gather(host.rank()),
           .cores = HostCores(bindings, cpus_withheld_by_launcher(), read_core_of_cpu())};
 }
 
@@ -89,6 +90,10 @@ int Job::local_among_first(int ranks) const {
 
 std::string Job::describe(int rank) const {
   return fmt::format("rank {} on {}", rank, host_names.at(rank));
+}
+
+std::string Job::slot_name(int rank) const {
+  return fmt::format("{}:{}", host_names.at(rank), local_ranks.at(rank));
 }
 
 int run_job(int argc, char** argv, Threading threading,

@@ -14,13 +14,14 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const BackendKind& kind, const Job& job) : Backend(kind), job_(job) {}
 
-  std::string obstacle(int /*ranks*/) override { return ""; }
+  std::string obstacle(bool /*takes_part*/) override { return ""; }
   [[nodiscard]] std::string device_name() const override { return model_; }
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
     return make_cpu_device(
         law, shape.isa,
-        job_.cores.place(job_.host.rank(), job_.local_among_first(shape.ranks), shape.threads));
+        job_.cores.place(job_.host.rank(), Crew(job_, shape.each, shape.ranks).busy_on_host,
+                         shape.threads));
   }
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
     return make_mpi_transport(ranks);
@@ -41,9 +42,9 @@ Backends all_backends(const Job& job) {
   return backends;
 }
 
-std::string shared_obstacle(const Job& job, Backend& backend, int ranks) {
+std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part) {
   const Communicator& world = job.world;
-  std::string obstacle = backend.obstacle(ranks);
+  std::string obstacle = backend.obstacle(takes_part);
   const int first = world.min(obstacle.empty() ? world.size() : world.rank());
   if (first == world.size()) return "";
   world.broadcast(obstacle, first);

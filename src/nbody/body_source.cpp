@@ -41,6 +41,11 @@ BodySource::BodySource(const Communicator& world, const std::filesystem::path& p
   world.broadcast(file_scale_);
 }
 
+void BodySource::share(const Communicator& world, bool want) {
+  if (!count_) return;
+  if (const auto holders = world.split(want ? 0 : -1)) holders->broadcast(file_.bodies);
+}
+
 void BodySource::require_runnable(std::size_t bodies, const Physics& physics,
                                   Precision precision) const {
   [[maybe_unused]] const Units in_range(scale(bodies), physics, precision);

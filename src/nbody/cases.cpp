@@ -58,7 +58,9 @@ struct DefaultThreads {
   int per_rank;
 };
 
-DefaultThreads default_threads(const Job& job) {
+/// The same on every host, so that copies are alike.
+DefaultThreads default_threads(const Job& job, Each each) {
+  if (is_simulated()) return {1, 1};
   int asked = 0;
   job.world.agree([&] {
     const auto levels = environment_variable("OMP_NUM_THREADS");
@@ -67,24 +69,51 @@ DefaultThreads default_threads(const Job& job) {
         parse_count(split(*levels, ',').front(), "OMP_NUM_THREADS", 1, kMostThreads));
   });
   const int per_rank = job.world.min(asked > 0 ? asked : job.cores.share(job.host.rank()));
+  if (each == Each::rank) return {per_rank, per_rank};
+
   int alone = per_rank * job.host.size();
   if (asked == 0) alone = std::min(alone, job.cores.cores());
-  job.world.broadcast(alone);
-  return {alone, per_rank};
+  if (each == Each::launch) job.world.broadcast(alone);
+  return {job.world.min(alone), per_rank};
+}
+
+/// Collective. The ranks that every copy has.
+int ranks_in_a_copy(const Job& job, Each each) {
+  if (each == Each::launch) return job.world.size();
+  return each == Each::host ? job.world.min(job.host.size()) : 1;
+}
+
+void require_possible(const NbodyOptions& options, const std::vector<Backend*>& named,
+                      int copy_ranks) {
+  for (const int ranks : options.ranks) {
+    if (ranks <= copy_ranks) continue;
+    throw usage_error("--ranks {}: {} has only {}; start more with mpirun -n", ranks,
+                      options.each == Each::launch ? "this launch" : "a copy of --each",
+                      copy_ranks);
+  }
+  for (const Backend* backend : named) {
+    if (options.each != Each::rank || !backend->kind().distributed) continue;
+    throw usage_error("--each rank leaves backend {} no ranks to join; use --each host",
+                      backend->kind().name);
+  }
+  if (is_simulated() &&
+      std::ranges::any_of(options.threads, [](int threads) { return threads > 1; }))
+    throw usage_error("--threads: a simulated rank has one thread");
 }
 
 /// The backends that can run, each with its rank counts.
 CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
-                   const NbodyOptions& options) {
+                   const NbodyOptions& options, int copy_ranks) {
   CaseGroup cases;
   for (Backend* backend : backends) {
     std::string last_obstacle;
     const bool distributed = backend->kind().distributed;
-    for (const int ranks :
-         distributed ? or_default(options.ranks, {job.world.size()}) : std::vector{1}) {
-      const std::string obstacle = shared_obstacle(job, *backend, ranks);
+    if (distributed && options.each == Each::rank) continue;
+    for (const int ranks : distributed ? or_default(options.ranks, {copy_ranks}) : std::vector{1}) {
+      const std::string obstacle =
+          shared_obstacle(job, *backend, Crew(job, options.each, ranks).has_this_rank);
       if (obstacle.empty()) {
-        cases.push_back({.backend = backend, .ranks = ranks});
+        cases.push_back({.backend = backend, .ranks = ranks, .each = options.each});
       } else if (!options.backends.empty()) {
         throw SharedError(run_error("backend {} cannot run: {}", backend->kind().name, obstacle));
       } else if (job.world.is_root() && std::exchange(last_obstacle, obstacle) != obstacle) {
@@ -107,7 +136,7 @@ void set_exchange(Case& shape, std::optional<ExchangeKind> exchange) {
 
 }  // namespace
 
-std::string Case::describe() const {
+std::string Case::describe(const std::string& copy) const {
   std::string text =
       fmt::format("{} N={} {} {}", backend->kind().csv_name, bodies,
                   row_of(kPrecisions, precision).name, row_of(kKernels, kernel).name);
@@ -115,7 +144,7 @@ std::string Case::describe() const {
     text += fmt::format(", {} of {} rank(s)", row_of(kExchanges, exchange).name, ranks);
   }
   if (!backend->kind().on_gpu) text += fmt::format(", {} thread(s), {}", threads, isa);
-  return text;
+  return copy.empty() ? text : text + ", on " + copy;
 }
 
 std::vector<std::string> common_isas(const Communicator& world) {
@@ -133,20 +162,18 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
                                   const NbodyOptions& options,
                                   std::optional<std::size_t> file_bodies) {
   const std::vector<std::string> available = common_isas(job.world);
+  const int copy_ranks = ranks_in_a_copy(job, options.each);
   std::vector<Backend*> chosen;
   std::vector<std::string> isas;
   job.world.agree([&] {
     chosen = named_backends(backends, options.backends);
     isas = named_isas(available, options.isas);
-    for (const int ranks : options.ranks) {
-      if (ranks <= job.world.size()) continue;
-      throw usage_error("--ranks {}: this launch has only {}; start more with mpirun -n", ranks,
-                        job.world.size());
-    }
+    require_possible(options, options.backends.empty() ? std::vector<Backend*>() : chosen,
+                     copy_ranks);
   });
-  const DefaultThreads threads = default_threads(job);
+  const DefaultThreads threads = default_threads(job, options.each);
 
-  CaseGroup cases = runnable(job, chosen, options);
+  CaseGroup cases = runnable(job, chosen, options, copy_ranks);
   multiply(cases, or_default(options.kernels, {std::nullopt}), [](Case& shape, auto kernel) {
     shape.kernel = kernel.value_or(shape.backend->kind().on_gpu ? ForceKernel::direct
                                                                 : ForceKernel::symmetric);

@@ -1,6 +1,6 @@
 #include "nbodymark/nbody/exchange.hpp"
 
-#include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/comm/clock.hpp"
 
 namespace nbodymark {
 namespace {
@@ -23,17 +23,17 @@ void Exchange::overlap(std::span<const Message> sends, std::span<const Message> 
     return;
   }
   Transport& transport = *member_.transport;
-  const Stopwatch beginning;
+  const MpiStopwatch beginning;
   transport.begin_transfers(sends, receives);
   waited_seconds_ += beginning.seconds();
   member_.device.add_forces(pairs, [&transport] { transport.advance(); });
-  const Stopwatch finishing;
+  const MpiStopwatch finishing;
   transport.finish_transfers();
   waited_seconds_ += finishing.seconds();
 }
 
 void Exchange::all_gather(std::byte* positions, std::byte* all_positions) {
-  const Stopwatch gathering;
+  const MpiStopwatch gathering;
   member_.transport->run(
       {OperationId::allgather, positions, all_positions, member_.partition.position_bytes()});
   waited_seconds_ += gathering.seconds();

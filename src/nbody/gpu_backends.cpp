@@ -21,10 +21,10 @@ class GpuBackend final : public Backend {
         on_nccl_(kind.name == kNcclBackend.name),
         on_mpi_(kind.name == kCudaMpiBackend.name) {}
 
-  std::string obstacle(int ranks) override {
+  std::string obstacle(bool takes_part) override {
     if (on_nccl_ && !nccl_version()) return kNoNccl;
     if (!assignment_) assignment_.emplace(job_, 1);
-    if (job_.world.rank() >= ranks) return "";
+    if (!takes_part) return "";
     const std::string obstacle = assignment_->obstacle();
     return obstacle.empty() && on_mpi_ ? cuda_mpi_obstacle() : obstacle;
   }

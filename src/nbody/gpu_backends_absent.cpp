@@ -7,7 +7,7 @@ class AbsentBackend final : public Backend {
  public:
   using Backend::Backend;
 
-  std::string obstacle(int /*ranks*/) override { return "this build has no CUDA support"; }
+  std::string obstacle(bool /*takes_part*/) override { return "this build has no CUDA support"; }
   [[nodiscard]] std::string device_name() const override { return ""; }
   std::unique_ptr<Device> make_device(const Case& /*shape*/, const ForceLaw& /*law*/) override {
     throw run_error("{}", obstacle(1));

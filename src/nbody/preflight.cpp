@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 double host_bytes_needed(const Job& job, const NbodyOptions& options, const Case& shape) {
-  if (job.world.rank() >= shape.ranks) return 0;
+  if (!Crew(job, shape.each, shape.ranks).has_this_rank) return 0;
   const Partition partition = shape.partition();
   double bytes = Simulation::host_bytes(partition);
   if (!shape.backend->kind().on_gpu) {
@@ -61,15 +61,17 @@ void preflight(const Job& job, const NbodyOptions& options, const BodySource& so
       require_memory(job, host_bytes_needed(job, options, shape), shape.describe());
       if (!shape.backend->kind().on_gpu) continue;
       job.world.agree([&] {
-        if (job.world.rank() < shape.ranks) shape.backend->require_device_memory(shape);
+        if (Crew(job, shape.each, shape.ranks).has_this_rank)
+          shape.backend->require_device_memory(shape);
       });
     }
   }
   std::set<std::pair<int, int>> loads;
   for (const Case& shape : groups.at(0)) loads.emplace(shape.ranks, shape.threads);
   for (const auto& [ranks, threads] : loads) {
-    warn_once(job,
-              job.host.is_root() ? job.cores.crowding(job.local_among_first(ranks), threads) : "");
+    warn_once(job, job.host.is_root()
+                       ? job.cores.crowding(Crew(job, options.each, ranks).busy_on_host, threads)
+                       : "");
   }
 }
 
@@ -77,7 +79,7 @@ std::string describe_what_runs(const Job& job, const Backends& backends) {
   std::vector<Cells> table{{"backend", "runs here", "on, or why not"}};
   for (const auto& backend : backends) {
     const std::string obstacle =
-        shared_obstacle(job, *backend, backend->kind().distributed ? job.world.size() : 1);
+        shared_obstacle(job, *backend, backend->kind().distributed || job.world.is_root());
     table.push_back({std::string(backend->kind().name), obstacle.empty() ? "yes" : "no",
                      obstacle.empty() ? backend->device_name() : obstacle});
   }

@@ -4,19 +4,20 @@
 #include <array>
 
 #include "nbodymark/schema/run_record.hpp"
+#include "nbodymark/table/append_file.hpp"
 #include "nbodymark/table/table_reader.hpp"
 #include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
 namespace {
 
-// Not the host: a job that is queued again lands on other nodes.
+// Not the host, unless it has a copy of its own: a job that is queued again lands on other nodes.
 constexpr std::array kSettings{"backend",   "N",       "warmup_steps", "cpu_threads", "mpi_ranks",
                                "precision", "kernel",  "integrator",   "exchange",    "dt",
                                "softening", "gravity", "input",        "isa",         "device",
-                               "hosts",     "label"};
+                               "hosts",     "label",   "copy"};
 
-/// Rows under this program's header, which the driver has already checked.
+/// Rows under this program's header.
 class Rows : public TableReader {
  public:
   Rows(std::string_view text, const std::string& name)
@@ -56,6 +57,7 @@ std::string trial_length(const NbodyOptions& options) {
 
 EarlierRows::EarlierRows(const NbodyOptions& options) {
   if (!options.resume || !std::filesystem::is_regular_file(options.output)) return;
+  AppendFile::check(options.output, nbody_csv_header());
   const std::string name = options.output.string();
   const std::string text = read_text_file(options.output);
   const std::map<std::string, std::string> lengths =
@@ -79,6 +81,7 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
 }
 
 EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
+  if (by_settings_.empty()) return {};
   const std::string text = nbody_csv_header() + '\n' + csv_line(blank) + '\n';
   Rows rows(text, "");
   rows.next();

@@ -4,8 +4,8 @@
 
 namespace nbodymark {
 
-NbodyRow blank_row(const Job& job, const NbodyOptions& options, const BodySource& source,
-                   const Case& shape) {
+NbodyRow blank_row(const NbodyOptions& options, const BodySource& source, const Case& shape,
+                   const Site& site) {
   const BackendKind& kind = shape.backend->kind();
   return {
       .backend = std::string(kind.csv_name),
@@ -22,31 +22,32 @@ NbodyRow blank_row(const Job& job, const NbodyOptions& options, const BodySource
       .gravity = options.physics.gravity,
       .input = source.identity(),
       .isa = shape.isa,
-      .device = shape.backend->device_name(),
-      .host = job.host_names.front(),
-      .hosts = job.hosts_of_first(shape.ranks),
+      .device = site.device,
+      .host = site.host,
+      .hosts = site.hosts,
       .gpus = kind.on_gpu ? shape.ranks : 0,
       .label = options.label,
+      .copy = site.copy,
   };
 }
 
-NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
-                  const Measurement& result, std::uint64_t trial, const std::string& run_id) {
-  NbodyRow row = blank_row(context.job, context.options, context.source, context.shape);
+void add_results(const Job& job, const NbodyOptions& options, const CopyResult& copy,
+                 NbodyRow& row) {
+  const Preparation& preparation = copy.preparation;
+  const Measurement& result = copy.measurement;
   const auto bodies = static_cast<double>(row.bodies);
-  row.trial = trial;
   row.steps = preparation.steps;
   row.seconds = result.seconds;
   row.seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
-  row.interactions_per_second = context.options.integrator.evaluations_per_step * bodies *
-                                (bodies - 1) / row.seconds_per_step;
+  row.interactions_per_second =
+      options.integrator.evaluations_per_step * bodies * (bodies - 1) / row.seconds_per_step;
   row.checksum = preparation.checksum;
   row.force_error = result.force_error;
   row.energy_drift = result.energy_drift;
   row.state_hash = result.state_hash;
   if (row.gpus <= 1) {  // GPUs wait for transfers where the host cannot see it
     row.comm_seconds = result.waited_seconds;
-    row.slowest_host = context.job.host_names[result.slowest_rank];
+    row.slowest_host = job.host_names[result.slowest_rank];
   }
   const TrialPower& power = result.power;
   row.cpu_ghz = power.cpu_ghz;
@@ -55,9 +56,7 @@ NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
   row.power_mem = power.watts_per_host[kMemory];
   row.power_gpu = power.watts_per_host[kGpu];
   if (power.total_watts) row.energy_joules = *power.total_watts * result.seconds;
-  row.wrong = !result.faults.empty();
-  row.run_id = run_id;
-  return row;
+  row.wrong = !copy.faults.empty();
 }
 
 }  // namespace nbodymark

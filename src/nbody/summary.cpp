@@ -1,8 +1,10 @@
 #include "nbodymark/nbody/summary.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "nbodymark/stats/median.hpp"
+#include "nbodymark/stats/stragglers.hpp"
 #include "nbodymark/table/aligned.hpp"
 
 namespace nbodymark {
@@ -42,6 +44,41 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
   return cells;
 }
 
+/// The copies that ran on each kind of device.
+std::map<std::string, CaseRows> by_device(const CaseRows& copies) {
+  std::map<std::string, CaseRows> kinds;
+  for (const auto& trials : copies) {
+    if (!trials.empty()) kinds[trials.front().device].push_back(trials);
+  }
+  return kinds;
+}
+
+/// A line for each of the copies that is slow or wrong.
+std::string name_bad_copies(const CaseRows& copies) {
+  const NbodyRow& first = copies.at(0).at(0);
+  const std::string what =
+      fmt::format("{} N={} {} {}", first.backend, first.bodies, first.precision, first.kernel);
+  std::string text;
+  std::vector<std::string> names;
+  std::vector<std::vector<double>> rates;
+  for (const auto& trials : copies) {
+    const std::string& name = trials.front().copy;
+    if (const auto wrong = std::ranges::count(trials, true, &NbodyRow::wrong); wrong > 0) {
+      text +=
+          fmt::format("WRONG: {}, in {} of {} trials of {}.\n", name, wrong, trials.size(), what);
+      continue;
+    }
+    names.push_back(name);
+    std::vector<double>& own = rates.emplace_back();
+    for (const NbodyRow& row : trials) own.push_back(row.interactions_per_second);
+  }
+  for (const Straggler& slow : find_stragglers(rates)) {
+    text += fmt::format("SLOW: {}, at {:.0f}% of the usual rate in {}.\n", names[slow.index],
+                        100 * slow.rate / slow.usual_rate, what);
+  }
+  return text;
+}
+
 std::string verdict(const Tally& tally, std::string_view what, std::string_view why_not) {
   if (tally.compared == 0) return fmt::format("{}: not compared ({}).\n", what, why_not);
   if (tally.differed == 0) return fmt::format("{}: agree ({} compared).\n", what, tally.compared);
@@ -50,31 +87,48 @@ std::string verdict(const Tally& tally, std::string_view what, std::string_view 
 
 }  // namespace
 
-std::string format_summary(const std::vector<std::vector<NbodyRow>>& cases,
-                           const Agreement& agreement) {
+std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
   std::vector<Cells> table{{"backend", "N", "precision", "kernel", "exchange", "ranks", "threads",
                             "isa", "s/step", "interactions/s", "range%", "force_error", "status"}};
   std::size_t rows = 0;
   std::size_t wrong = 0;
   bool any_exact = false;
-  for (const auto& trials : cases) {
-    table.push_back(summarise(trials));
-    rows += trials.size();
-    wrong += std::ranges::count(trials, true, &NbodyRow::wrong);
-    any_exact = any_exact || trials.front().kernel == "exact";
+  bool has_copies = false;
+  std::string bad_copies;
+  for (const CaseRows& all_copies : cases) {
+    for (const auto& [device, copies] : by_device(all_copies)) {
+      std::vector<NbodyRow> trials;
+      for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
+      table.push_back(summarise(trials));
+      rows += trials.size();
+      wrong += std::ranges::count(trials, true, &NbodyRow::wrong);
+      any_exact = any_exact || trials.front().kernel == "exact";
+      has_copies = !trials.front().copy.empty();
+      if (!has_copies) continue;
+      table.back().insert(table.back().end(), {std::to_string(copies.size()), device});
+      bad_copies += name_bad_copies(copies);
+    }
   }
+  if (rows == 0) return "";
+  if (has_copies) table[0].insert(table[0].end(), {"copies", "device"});
+
   std::string text = aligned_table(table) + '\n';
   text +=
       wrong == 0
           ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
                         rows)
           : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
-  text += verdict(agreement.checksums, "Checksums across backends, threads and ranks",
-                  "no second case");
-  text += verdict(agreement.trial_hashes, "State hashes across trials", "no second trial");
+  text +=
+      verdict(tallies.checksums, "Checksums across backends, threads and ranks", "no second case");
+  text += verdict(tallies.trial_hashes, "State hashes across trials", "no second trial");
   if (any_exact) {
-    text += verdict(agreement.exact_hashes, "State hashes across cases of the exact kernel",
+    text += verdict(tallies.exact_hashes, "State hashes across cases of the exact kernel",
                     "it takes two such cases and --steps");
+  }
+  if (has_copies) {
+    text +=
+        verdict(tallies.copy_hashes, "State hashes across copies", "no second copy of one kind");
+    text += bad_copies.empty() ? "No copy is slower than the others of its kind.\n" : bad_copies;
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "nbodymark/comm/clock.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/force_check.hpp"
 #include "nbodymark/nbody/precision.hpp"
@@ -52,10 +53,20 @@ double time_steps(const Communicator& ranks, Device& device, const Device::Actio
                   std::uint64_t steps) {
   device.drain();
   ranks.barrier();
-  const Stopwatch stopwatch;
+  const MpiStopwatch stopwatch;
   for (std::uint64_t done = 0; done < steps; ++done) step();
   device.drain();
   return stopwatch.seconds();
+}
+
+/// The slowest rank's seconds on a real clock, since a simulator's may stand still.
+double probe_steps(const Communicator& ranks, Device& device, const Device::Action& step,
+                   std::uint64_t steps) {
+  device.drain();
+  ranks.barrier();
+  const Stopwatch stopwatch;
+  time_steps(ranks, device, step, steps);
+  return ranks.max(stopwatch.seconds());
 }
 
 /// Lengthens a probe until it takes a tenth of a trial. All ranks see the same times, so they
@@ -70,8 +81,7 @@ std::uint64_t calibrate_steps(const CaseContext& context, Run& run, double first
     run.with_step([&](const Device::Action& step) {
       do {
         steps = std::ceil(steps * std::min(1.2 * probe_seconds / seconds, 10.0));
-        seconds = context.ranks.max(
-            time_steps(context.ranks, *run.device, step, static_cast<std::uint64_t>(steps)));
+        seconds = probe_steps(context.ranks, *run.device, step, static_cast<std::uint64_t>(steps));
       } while (seconds < probe_seconds);
     });
   }
@@ -83,10 +93,10 @@ struct RankTime {
   double waited_seconds;
 };
 
-Measurement reduce_times(const std::vector<RankTime>& times) {
+Measurement reduce_times(const Crew& crew, const std::vector<RankTime>& times) {
   const auto slowest = std::ranges::max_element(
       times, {}, [](const RankTime& time) { return time.seconds - time.waited_seconds; });
-  Measurement result{.slowest_rank = static_cast<int>(slowest - times.begin())};
+  Measurement result{.slowest_rank = crew.ranks[slowest - times.begin()]};
   for (const RankTime& time : times) {
     result.seconds = std::max(result.seconds, time.seconds);
     result.waited_seconds += time.waited_seconds / static_cast<double>(times.size());
@@ -102,16 +112,16 @@ std::vector<std::string> find_faults(const CaseContext& context, const Snapshot&
     return {
         fmt::format("{} holds values that are not finite; if bodies collided, use more "
                     "--softening or a shorter --dt",
-                    context.job.describe(unsound))};
+                    context.job.describe(context.crew.ranks[unsound]))};
   }
   std::vector<std::string> faults;
   if (const auto& miss = forces.worst_miss) {
-    faults.push_back(
-        fmt::format("the forces on {} of {} sampled bodies are wrong; the worst is body {}, of {}, "
-                    "which is off "
-                    "by {:.1e} where rounding allows {:.1e}",
-                    forces.misses, forces.sampled, miss->body + 1, context.job.describe(miss->rank),
-                    miss->error, miss->tolerance));
+    faults.push_back(fmt::format(
+        "the forces on {} of {} sampled bodies are wrong; the worst is body {}, of {}, "
+        "which is off "
+        "by {:.1e} where rounding allows {:.1e}",
+        forces.misses, forces.sampled, miss->body + 1,
+        context.job.describe(context.crew.ranks[miss->rank]), miss->error, miss->tolerance));
   }
   const double gap = std::abs(virial.value - energy.pair_virial);
   if (!std::isfinite(gap) || gap > forces.relative_tolerance * virial.scale) {
@@ -124,22 +134,23 @@ std::vector<std::string> find_faults(const CaseContext& context, const Snapshot&
 
 }  // namespace
 
-Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
-  // No step has been timed yet, so the allowance is for a very slow core.
+double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape) {
   constexpr double kFewestPairsPerSecond = 1e7;
-  const auto bodies = static_cast<double>(context.shape.bodies);
-  const double evaluations = context.options.integrator.evaluations_per_step + 4;
-  context.watchdog.watch("preparing " + context.shape.describe(), context.shape.ranks,
-                         context.options.trial_seconds + evaluations * bodies * bodies /
-                                                             context.shape.ranks /
-                                                             kFewestPairsPerSecond);
+  const auto bodies = static_cast<double>(shape.bodies);
+  const double evaluations = options.integrator.evaluations_per_step + 4;
+  return options.trial_seconds +
+         evaluations * bodies * bodies / shape.ranks / kFewestPairsPerSecond;
+}
+
+Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
+  context.watchdog.watch("preparing " + context.shape.describe(), context.crew.ranks,
+                         preparing_allowance_seconds(context.options, context.shape));
   const Stopwatch preparing;
   Run run(context);
   const Physics& physics = run.units.physics();
   Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
                                                    run.simulation.pair_sums(), physics.gravity)};
-  const double first_step_seconds =
-      context.ranks.max(time_steps(context.ranks, *run.device, [&] { run.simulation.step(); }, 1));
+  found.step_seconds = probe_steps(context.ranks, *run.device, [&] { run.simulation.step(); }, 1);
 
   const Snapshot state = run.simulation.snapshot();
   const Virial virial = total_virial(context.ranks, state);
@@ -150,19 +161,19 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
                                                        16 * unit_roundoff(context.shape.precision) *
                                                            virial.position_scale);
   found.quiet_seconds = 4 * context.ranks.max(preparing.seconds());
-  found.steps = steps > 0 ? steps : calibrate_steps(context, run, first_step_seconds);
+  found.steps = steps > 0 ? steps : calibrate_steps(context, run, found.step_seconds);
   if (context.shape.backend->kind().on_gpu) {  // which queues a whole trial, and then waits
     found.quiet_seconds +=
-        4 * first_step_seconds * static_cast<double>(found.steps + context.options.warmup_steps);
+        4 * found.step_seconds * static_cast<double>(found.steps + context.options.warmup_steps);
   }
   return found;
 }
 
-Measurement run_trial(const CaseContext& context, const Preparation& preparation,
+TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
                       std::uint64_t trial) {
   const Communicator& ranks = context.ranks;
   context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
-                         ranks.size(), preparation.quiet_seconds);
+                         context.crew.ranks, preparation.quiet_seconds);
   Run run(context);
   RankTime time{};
   run.with_step([&](const Device::Action& step) {
@@ -177,7 +188,7 @@ Measurement run_trial(const CaseContext& context, const Preparation& preparation
     context.power.stop();
     time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
   });
-  Measurement result = reduce_times(ranks.all_gather(time));
+  Measurement result = reduce_times(context.crew, ranks.all_gather(time));
   result.power = context.power.result(ranks, context.shape);
 
   const Physics& physics = run.units.physics();
@@ -187,14 +198,13 @@ Measurement run_trial(const CaseContext& context, const Preparation& preparation
       total_energy(ranks, state.bodies, run.simulation.pair_sums(), physics.gravity);
   const ForceCheck forces = check_forces(ranks, partition, state, physics, trial);
   result.force_error = forces.error;
-  result.faults = find_faults(context, state, forces, energy);
+  std::vector<std::string> faults = find_faults(context, state, forces, energy);
   if (const double initial = preparation.initial_energy.total(); initial != 0) {
     result.energy_drift = std::abs((energy.total() - initial) / initial);
   }
-  result.bodies = std::move(state.bodies);
-  for (Body& body : result.bodies) body = run.units.to_users(body);
-  result.state_hash = state_hash(ranks, result.bodies, partition.begin(ranks.rank()));
-  return result;
+  for (Body& body : state.bodies) body = run.units.to_users(body);
+  result.state_hash = state_hash(ranks, state.bodies, partition.begin(ranks.rank()));
+  return {result, std::move(faults), std::move(state.bodies)};
 }
 
 }  // namespace nbodymark

@@ -10,9 +10,12 @@
 namespace nbodymark {
 namespace {
 
+/// Copies on one host share its sensors, and a simulated host has none.
+bool is_measurable(const Case& shape) { return shape.each != Each::rank && !is_simulated(); }
+
 /// The pinned threads' CPUs; without pinning, only this thread's is known.
 CpuSet working_cpus(const Job& job, const Case& shape) {
-  const int locals = job.local_among_first(shape.ranks);
+  const int locals = Crew(job, shape.each, shape.ranks).busy_on_host;
   CpuSet cpus;
   for (int local = 0; local < locals && !shape.backend->kind().on_gpu; ++local) {
     for (const CpuSet& thread : job.cores.place(local, locals, shape.threads)) {
@@ -58,7 +61,7 @@ PowerReader::PowerReader(const Job& job, std::filesystem::path sysfs)
 }
 
 void PowerReader::start(const Case& shape) {
-  if (job_.host.is_root())
+  if (job_.host.is_root() && is_measurable(shape))
     meter_.emplace(survey_, cpu_clock_files(sysfs_, working_cpus(job_, shape)));
 }
 
@@ -68,6 +71,7 @@ void PowerReader::stop() {
 }
 
 TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
+  if (!is_measurable(shape)) return {};
   HostShare share{job_.host.is_root(), last_.watts, {}, last_.cpu_ghz};
   for (int domain = 0; domain < kDomains; ++domain)
     share.expected[domain] = !survey_[domain].sensors.empty();

@@ -48,6 +48,7 @@ std::vector<CsvField> fields_of(const NbodyRow& row) {
       {"status", row.wrong ? "wrong" : "ok"},
       {"label", row.label},
       {"run_id", row.run_id},
+      {"copy", row.copy},
   };
 }
 

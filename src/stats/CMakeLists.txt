@@ -1,1 +1,1 @@
-nbodymark_module(stats SOURCES interval.cpp median.cpp rank_test.cpp)
+nbodymark_module(stats SOURCES interval.cpp median.cpp rank_test.cpp stragglers.cpp)

@@ -17,21 +17,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Best effort: without locks, a single write in append mode still keeps a line whole.
 class FileLock {
  public:
-  explicit FileLock(int descriptor) : descriptor_(descriptor) { set(F_WRLCK); }
+  explicit FileLock(int descriptor) : descriptor_(descriptor), held_(set(F_WRLCK)) {}
   ~FileLock() { set(F_UNLCK); }
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
 
+  [[nodiscard]] bool held() const { return held_; }
+
  private:
-  void set(short type) const {
+  bool set(short type) const {
     flock whole_file{.l_type = type, .l_whence = SEEK_SET};
-    fcntl(descriptor_, F_SETLKW, &whole_file);
+    return fcntl(descriptor_, F_SETLKW, &whole_file) == 0;
   }
 
   int descriptor_;
+  bool held_;
 };
 
 void require_header(const fs::path& path, std::string_view header) {
@@ -85,6 +87,13 @@ void AppendFile::append(std::string_view line) {
   const FileLock lock(descriptor);
   struct stat before{};
   fstat(descriptor, &before);
+  // A single write in append mode keeps a line whole on a local disk, but not over NFS.
+  if (!lock.held() && S_ISREG(before.st_mode) && !std::exchange(warned_of_locks_, true)) {
+    print_warning(
+        fmt::format("{} cannot be locked. One job can use it, but give jobs that run at once an "
+                    "--output each; the reports read several files",
+                    path_.string()));
+  }
 
   std::string text;
   if (before.st_size == 0 && !header_.empty()) text = header_ + '\n';
@@ -103,8 +112,9 @@ void AppendFile::append(std::string_view line) {
     const ssize_t written = write(descriptor, unwritten.data(), unwritten.size());
     if (written < 0) {
       const std::string cause = errno_text();
-      const bool torn =
-          unwritten.size() < text.size() && ftruncate(descriptor, before.st_size) != 0;
+      // Without the lock, cutting the file back could take another job's row.
+      const bool torn = unwritten.size() < text.size() &&
+                        (!lock.held() || ftruncate(descriptor, before.st_size) != 0);
       throw run_error("cannot append to {}: {}; {}", path_.string(), cause,
                       torn ? "its last line is cut short" : "its earlier rows are intact");
     }

@@ -48,6 +48,17 @@ TEST_F(Reports, SummaryKeepsUnlikeCasesAndWrongRowsOut) {
   EXPECT_EQ(cases[2]["base"], "CPU/OpenMP on 1");
 }
 
+TEST_F(Reports, WeakScalingIsAgainstTheCaseWithAsManyPairsForEachWorker) {
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100) + trials("MPI,1414,1,2,0,fp64", 180) +
+                     trials("MPI,2000,1,4,0,fp64", 320) + trials("MPI,3000,1,4,0,fp64", 390));
+  const Rows cases = table("summary a.csv");
+  ASSERT_EQ(cases.size(), 4U);
+  EXPECT_DOUBLE_EQ(cases[1].number("efficiency"), 0.9);
+  EXPECT_DOUBLE_EQ(cases[2].number("efficiency"), 0.8);
+  EXPECT_EQ(cases[2]["base"], "MPI on 1 at N=1000 (weak)");
+  EXPECT_EQ(cases[3]["efficiency"], "");
+}
+
 TEST_F(Reports, ARequirementIsAnAcceptanceMark) {
   write("a.csv", kHeader + trials("MPI,64,1,2,0,fp64", 100) + trials("MPI,128,1,2,0,fp64", 200));
   write("crashed.log", "Segmentation fault\n");
@@ -175,6 +186,16 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
   EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
+}
+
+TEST_F(Plots, PairsGiveAHeatMapAndNoCurves) {
+  std::string text = "operation,transport,ranks,bytes,total_bytes,host_a,host_b,t_avg_us,status\n";
+  for (const char* pair : {"n1,n2,1.5", "n1,n10,47", "n2,n10,1.5"})
+    text += fmt::format("pingpong,mpi,2,8,8,{},ok\n", pair);
+  write("pairs.csv", text);
+  EXPECT_EQ(run(0, "nbodymark-plot pairs.csv --output f.svg").out, "f.svg\n");
+  EXPECT_EQ(count_of(read("f.svg"), "<!-- 47 -->"), 2U);
+  EXPECT_EQ(count_of(read("f.svg"), "<!-- n10 -->"), 2U);
 }
 
 TEST_F(Plots, EachFormatIsWrittenAndErrorsPassThrough) {

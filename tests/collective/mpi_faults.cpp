@@ -111,6 +111,7 @@ int MPI_Sendrecv(const void* send, int sent, MPI_Datatype from, int to, int send
 
 int MPI_Recv(void* receive, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
              MPI_Status* status) {
+  if (has("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(200));
   return spoil(receive, bytes_of(count, type),
                [&] { return PMPI_Recv(receive, count, type, source, tag, comm, status); });
 }

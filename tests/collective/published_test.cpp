@@ -29,8 +29,8 @@ TEST_F(ExternalNcclTests, OurPrinterGivesThePublishedBandwidthsFromThePublishedT
       printer->begin_series(series);
       const std::size_t count = std::stoul(theirs[1]);
       const std::array<CallResult, 2> results{
-          {{.block_elements = count, .mean_us = std::stod(theirs[4])},
-           {.block_elements = count, .mean_us = std::stod(theirs[8])}}};
+          {{.block_elements = count, .times = {.mean_us = std::stod(theirs[4])}},
+           {.block_elements = count, .times = {.mean_us = std::stod(theirs[8])}}}};
       const Words ours = words_of(printer->row(series, results));
       EXPECT_EQ(ours[0], theirs[0]);
       for (const int field : {5, 6, 9, 10})

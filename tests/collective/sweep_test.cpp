@@ -29,6 +29,25 @@ class Sweeps : public Scratch {
   }
 };
 
+TEST_F(Sweeps, PairsTimesEveryPairOnce) {
+  ASSERT_TRUE(exits(run(5, "nbodymark-sweep --pairs -b 64 -e 64 -n 2 --output r.csv"), 0));
+  const Rows first = where(rows("r.csv"), "trial", "1");
+  Texts pairs;
+  for (const Row& row : first) pairs.insert(row["host_a"] + ' ' + row["host_b"]);
+  EXPECT_EQ(first.size(), 10U);
+  EXPECT_EQ(pairs.size(), 10U);
+  EXPECT_EQ(distinct(first, "status"), Texts{"ok"});
+}
+
+TEST_F(Sweeps, PairsNamesASlowRankAndWrongData) {
+  const std::string pairs = "nbodymark-sweep --pairs -b 256 -e 256 -n 1 -w 0 --output r.csv";
+  plant("slow", 1);
+  EXPECT_THAT(run(3, pairs).out, testing::ContainsRegex("Slow rank [^ ]*:1: "));
+  plant("flip", 2);
+  EXPECT_TRUE(exits(run(3, pairs), 3, "1 element(s) at rank 2 on"));
+  EXPECT_EQ(where(where(rows("r.csv"), "trial", "1"), "status", "wrong").size(), 2U);
+}
+
 TEST_F(Sweeps, EveryTypeAndReductionThatMpiHas) {
   ASSERT_TRUE(exits(
       run(2, "nbodymark-allreduce --format nccl -b 4K -e 4K -n 1 -d all -o all --output r.csv"), 0,

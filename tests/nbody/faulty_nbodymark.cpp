@@ -1,6 +1,9 @@
-// The real driver, with the fault named in FAULT planted in the mpi backend's last rank.
+// The real driver, with the fault named in FAULT planted in the last rank's mpi backend, and with
+// --each in its cpu backend too.
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -38,6 +41,7 @@ class FaultyDevice final : public Device {
   }
 
   void add_forces(const Pairs& pairs, const Action& poll) override {
+    if (fault_ == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(50));
     if (fault_ == "throw") throw run_error("the device fell off the bus");
     const std::size_t rows = pairs.rows.count;
     const std::size_t columns = pairs.columns.count;
@@ -69,7 +73,7 @@ class FaultyBackend final : public Backend {
   explicit FaultyBackend(std::unique_ptr<Backend> real)
       : Backend(real->kind()), real_(std::move(real)) {}
 
-  std::string obstacle(int ranks) override { return real_->obstacle(ranks); }
+  std::string obstacle(bool takes_part) override { return real_->obstacle(takes_part); }
   [[nodiscard]] std::string device_name() const override { return real_->device_name(); }
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
     return real_->make_transport(ranks);
@@ -78,6 +82,7 @@ class FaultyBackend final : public Backend {
   /// A case makes one device to prepare, and then one for each trial.
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
     std::string fault = environment_variable("FAULT").value_or("");
+    if (!kind().distributed && shape.each == Each::launch) fault = "";
     if (++devices_ != 3 && fault == "flipped-bit") fault = "";
     if (fault == "flipped-bit-always") fault = "flipped-bit";
     return std::make_unique<FaultyDevice>(real_->make_device(shape, law), fault);
@@ -91,7 +96,8 @@ class FaultyBackend final : public Backend {
 Backends faulty_backends(const Job& job) {
   Backends backends = all_backends(job);
   if (job.world.rank() + 1 == job.world.size()) {
-    backends[1] = std::make_unique<FaultyBackend>(std::move(backends[1]));
+    for (const int at : {0, 1})
+      backends[at] = std::make_unique<FaultyBackend>(std::move(backends[at]));
   }
   return backends;
 }

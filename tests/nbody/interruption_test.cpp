@@ -4,6 +4,7 @@
 
 #include "tests/support/lines.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -13,7 +14,8 @@ class Interruptions : public Scratch {
   /// Starts a long run on 2 ranks, and sends `signal` to rank 1 once two rows are written.
   Outcome interrupt(const std::string& signal, const std::string& arguments) {
     environment =
-        "sh -c 'echo $$ >pid.${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}} && exec \"$@\"' "
+        "sh -c 'echo $$ >pid.${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}} && exec env "
+        "--default-signal \"$@\"' "
         "sh";
     const Outcome outcome = shell(fmt::format(
         "{} & launcher=$!\n"
@@ -33,12 +35,35 @@ class Interruptions : public Scratch {
 };
 
 TEST_F(Interruptions, AKilledRankLeavesWholeRowsAndAFailure) {
-  for (const char* signal : {"TERM", "KILL"}) {
+  for (const char* signal : {"TERM", "INT", "KILL"}) {
     std::filesystem::remove(path("results.csv"));
     EXPECT_NE(interrupt(signal, "").exit_code, 0) << signal;
     EXPECT_GE(rows().size(), 2U);
     EXPECT_EQ(distinct(rows(), "status"), Texts{"ok"});
   }
+}
+
+TEST_F(Interruptions, EightJobsAtOnceLeaveOneHeaderAndEveryRow) {
+  ASSERT_TRUE(
+      exits(shell(fmt::format(
+                "for job in 1 2 3 4 5 6 7 8; do mkdir $job; OMPI_MCA_orte_tmpdir_base=$PWD/$job {} "
+                "$job & done; wait",
+                command_line(
+                    0, "nbodymark --backend cpu --threads 1 -N 8 --steps 1 --trials 300 --label"))),
+            0));
+  const Rows all = rows();
+  EXPECT_EQ(all.size(), 8U * 300);
+  EXPECT_EQ(distinct(all, "label").size(), 8U);
+  EXPECT_EQ(distinct(all, "status"), Texts{"ok"});
+  EXPECT_EQ(lines_of(read("results.runs.jsonl")).size(), 8U);
+}
+
+TEST_F(Interruptions, WithoutLocksOneJobWorksAndSaysWhatToDo) {
+  environment = fmt::format("LD_PRELOAD='{}'", (build_folder() / "tests/libno_locks.so").string());
+  const Outcome outcome = run(0, "nbodymark --backend cpu -N 8 --steps 1 --trials 3");
+  EXPECT_TRUE(exits(outcome, 0, "give jobs that run at once an --output each"));
+  EXPECT_EQ(count_of(outcome.err, "results.csv cannot be locked"), 1U);
+  EXPECT_EQ(rows().size(), 3U);
 }
 
 TEST_F(Interruptions, AStoppedRankIsNamedOnce) {

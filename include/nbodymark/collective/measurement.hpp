@@ -8,19 +8,25 @@
 
 namespace nbodymark {
 
-/// One size in one placement.
-struct CallResult {
-  std::size_t block_elements = 0;
-  bool in_place = false;
+struct CallTimes {
   std::uint64_t iterations = 0;
+
   // Over the processes' means.
   double first_us = 0;
   double least_us = 0;
   double most_us = 0;
   double mean_us = 0;
+
   // Over calls, each at its slowest process.
   std::optional<double> p50_us;
   std::optional<double> p99_us;
+};
+
+/// One size in one placement.
+struct CallResult {
+  std::size_t block_elements = 0;
+  bool in_place = false;
+  CallTimes times;
   std::optional<Lateness> late;
 
   std::vector<std::uint64_t> wrong_by_rank;  ///< elements; empty if unchecked

@@ -78,6 +78,7 @@ struct SweepOptions {
   int gpus = 1;
   std::uint64_t graph_launches = 0;
 
+  bool pairs = false;
   std::uint64_t trials = 1;
   double timeout_seconds = 600;
   std::optional<std::filesystem::path> output;

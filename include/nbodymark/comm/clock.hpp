@@ -7,6 +7,15 @@ namespace nbodymark {
 /// MPI_Wtime, which IMB reads too, and which a simulator replaces.
 double mpi_seconds();
 
+/// A Stopwatch on that clock, for the times that are results.
+class MpiStopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return mpi_seconds() - start_seconds_; }
+
+ private:
+  double start_seconds_ = mpi_seconds();
+};
+
 /// How this rank's clock stood to the root's at one moment.
 struct ClockReading {
   double local_seconds = 0;

@@ -36,8 +36,12 @@ class Communicator {
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] const Native& native() const { return *native_; }
 
+  /// The ranks that give the same `part`; those that give a negative one get nothing.
+  [[nodiscard]] std::optional<Communicator> split(int part) const;
   /// Ranks below `count`; the others get nothing.
-  [[nodiscard]] std::optional<Communicator> first_ranks(int count) const;
+  [[nodiscard]] std::optional<Communicator> first_ranks(int count) const {
+    return split(rank_ < count ? 0 : -1);
+  }
   /// The ranks that share this one's memory.
   [[nodiscard]] Communicator same_host() const;
 
@@ -64,6 +68,13 @@ class Communicator {
     broadcast_bytes(&value, sizeof value, root);
   }
   void broadcast(std::string& text, int root = 0) const;
+  template <Plain T>
+  void broadcast(std::vector<T>& values) const {
+    std::size_t count = values.size();
+    broadcast(count);
+    values.resize(count);
+    broadcast_bytes(values.data(), count * sizeof(T), 0);
+  }
 
   template <Plain T>
   [[nodiscard]] std::vector<T> all_gather(const T& value) const {
@@ -99,5 +110,9 @@ class Communicator {
 std::string host_name();
 
 std::string mpi_library_version();
+
+/// Under SimGrid's SMPI, where all ranks take turns on one real thread, and the hosts and
+/// MPI_Wtime are the simulator's.
+bool is_simulated();
 
 }  // namespace nbodymark

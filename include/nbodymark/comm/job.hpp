@@ -18,6 +18,7 @@ struct Job {
   Communicator host;                    ///< the ranks on this one's host
   std::vector<std::string> host_names;  ///< by rank
   std::vector<int> host_leaders;        ///< by rank: the lowest rank on its host
+  std::vector<int> local_ranks;         ///< by rank: its rank within its host
   HostCores cores;
 
   /// How many hosts ranks [0, ranks) are on, and how many of them are on this one.
@@ -26,6 +27,8 @@ struct Job {
 
   /// "rank 3 on node17".
   [[nodiscard]] std::string describe(int rank) const;
+  /// "node17:1", with the rank within the host, which also picks its cores and its GPU.
+  [[nodiscard]] std::string slot_name(int rank) const;
 };
 
 enum class Threading { single, funneled };

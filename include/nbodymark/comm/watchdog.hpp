@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "nbodymark/comm/job.hpp"
 
@@ -20,9 +21,14 @@ class Watchdog {
   /// Collective. A limit of 0 is none. The notes go beside `output`.
   Watchdog(const Job& job, double limit_seconds, const std::filesystem::path& output);
 
-  /// Says what the first `ranks` ranks do from now on; any other may wait without limit. Healthy
-  /// work may add `allowance_seconds` to the limit.
-  void watch(std::string activity, int ranks, double allowance_seconds = 0);
+  /// Says what these ranks, in rising order, do together from now on; any other may wait without
+  /// limit. Healthy work may add `allowance_seconds` to the limit.
+  void watch(std::string activity, std::vector<int> ranks, double allowance_seconds = 0);
+  /// The same, of the first `count` ranks.
+  void watch(std::string activity, int count, double allowance_seconds = 0);
+  /// For all ranks' wait after they worked in separate groups. It lets a group that is stuck, and
+  /// knows more, speak first.
+  void watch_regrouping(std::string activity, double allowance_seconds);
 
   /// Progress, which all those ranks count alike. Cheap enough to call between timed calls.
   void beat() {
@@ -42,7 +48,7 @@ class Watchdog {
   std::condition_variable_any sleep_;
   std::uint64_t activities_ = 0;
   std::string activity_;
-  int ranks_ = 0;
+  std::vector<int> ranks_;
   double allowance_seconds_ = 0;
   std::jthread thread_;
 };

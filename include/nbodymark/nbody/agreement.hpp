@@ -1,14 +1,22 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <string>
 #include <vector>
 
 #include "nbodymark/nbody/trial.hpp"
+#include "nbodymark/schema/nbody_row.hpp"
 
 namespace nbodymark {
 
-/// How many rows were compared with an earlier one, and how many of those differed.
+/// One copy's trial, as the root learns of it.
+struct CopyResult {
+  Preparation preparation;
+  Measurement measurement;
+  std::vector<std::string> faults;
+};
+
+/// How many rows were compared with another, and how many of those differed.
 struct Tally {
   std::size_t compared = 0;
   std::size_t differed = 0;
@@ -21,15 +29,19 @@ struct Tally {
   }
 };
 
-/// The checks between rows. Each row is held against the first of its kind that passed every check.
-class Agreement {
- public:
-  /// Adds a fault to `result` for each disagreement.
-  void check(const Case& shape, const Preparation& preparation, Measurement& result);
-
+struct Tallies {
   Tally checksums;     ///< between cases with one N and precision
   Tally trial_hashes;  ///< between a case's trials
   Tally exact_hashes;  ///< between cases of the exact kernel, at equal steps
+  Tally copy_hashes;   ///< between the copies of --each
+};
+
+/// The checks between one copy's rows. Each is held against the first of its kind that passed every
+/// check.
+class Agreement {
+ public:
+  /// Adds a fault to `result` for each disagreement.
+  void check(const Case& shape, CopyResult& result, Tallies& tallies);
 
  private:
   struct Base {
@@ -37,7 +49,13 @@ class Agreement {
     Preparation preparation;
     std::uint64_t state_hash;
   };
+
   std::vector<Base> bases_;
 };
+
+/// Adds a fault to each copy whose state hash is not the commonest. Makers' estimates of 1/r
+/// differ, so only the exact kernel is compared across the devices that `blank_rows` name.
+void check_copies_agree(const Case& shape, const std::vector<NbodyRow>& blank_rows,
+                        std::vector<CopyResult>& results, Tallies& tallies);
 
 }  // namespace nbodymark

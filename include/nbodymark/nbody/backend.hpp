@@ -34,9 +34,9 @@ class Backend {
 
   [[nodiscard]] const BackendKind& kind() const { return kind_; }
 
-  /// Collective, and called before the rest. Why this rank cannot do its part of a run on the first
-  /// `ranks` ranks; empty if it can.
-  virtual std::string obstacle(int ranks) = 0;
+  /// Collective, and called before the rest. Why this rank cannot do its part, if it `takes_part`;
+  /// empty if it can.
+  virtual std::string obstacle(bool takes_part) = 0;
   /// Collective. Adds what it runs on.
   virtual void describe(RunRecord& /*record*/) const {}
   /// Throws a usage error if the device has memory of its own, and too little.
@@ -60,7 +60,7 @@ Backends all_backends(const Job& job);
 /// One for each of the kinds with on_gpu set. The build chooses the source file.
 Backends gpu_backends(const Job& job);
 
-/// Collective. The first obstacle that one of the first `ranks` ranks has; empty if none has one.
-std::string shared_obstacle(const Job& job, Backend& backend, int ranks);
+/// Collective. The first obstacle that a rank that takes part has; empty if none has one.
+std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part);
 
 }  // namespace nbodymark

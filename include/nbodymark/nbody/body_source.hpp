@@ -22,6 +22,9 @@ class BodySource {
   BodySource(const Communicator& world, const std::filesystem::path& path,
              const std::vector<std::string>& columns);
 
+  /// Collective. Gives a file's bodies to the ranks that `want` them, so that they can be roots.
+  void share(const Communicator& world, bool want);
+
   /// The `input` column.
   [[nodiscard]] const std::string& identity() const { return identity_; }
   /// A file's number of bodies.

@@ -17,15 +17,16 @@ struct Case {
   Precision precision;
   ForceKernel kernel;
   ExchangeKind exchange;
-  int ranks;
+  int ranks;  ///< of each copy
   int threads;
   std::string isa;  ///< empty on a GPU
+  Each each;
 
   bool operator==(const Case&) const = default;
 
   [[nodiscard]] Partition partition() const { return {bodies, ranks, precision}; }
   /// "MPI N=1024 fp64 symmetric ring 4x2 AVX2".
-  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::string describe(const std::string& copy = "") const;
 };
 
 /// Cases with one N and precision: they must agree, and their trials are interleaved.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "nbodymark/core/names.hpp"
+#include "nbodymark/nbody/copies.hpp"
 #include "nbodymark/nbody/exchange.hpp"
 #include "nbodymark/nbody/integrator.hpp"
 
@@ -30,6 +31,7 @@ struct NbodyOptions {
   std::vector<int> ranks;
   std::vector<int> threads;
   std::vector<std::string> isas;
+  Each each = Each::launch;
 
   Integrator integrator = integrators().front();
   std::uint64_t trials = 10;

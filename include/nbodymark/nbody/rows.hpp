@@ -1,18 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "nbodymark/nbody/trial.hpp"
+#include "nbodymark/nbody/agreement.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
 
 namespace nbodymark {
 
 /// What ran and where, with no results yet.
-NbodyRow blank_row(const Job& job, const NbodyOptions& options, const BodySource& source,
-                   const Case& shape);
+NbodyRow blank_row(const NbodyOptions& options, const BodySource& source, const Case& shape,
+                   const Site& site);
 
-NbodyRow make_row(const CaseContext& context, const Preparation& preparation,
-                  const Measurement& result, std::uint64_t trial, const std::string& run_id);
+void add_results(const Job& job, const NbodyOptions& options, const CopyResult& copy,
+                 NbodyRow& row);
 
 }  // namespace nbodymark

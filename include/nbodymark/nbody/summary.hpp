@@ -8,8 +8,10 @@
 
 namespace nbodymark {
 
-/// A line for each case, whose rows are one entry of `cases`, and then what the checks found.
-std::string format_summary(const std::vector<std::vector<NbodyRow>>& cases,
-                           const Agreement& agreement);
+/// By copy, and then by trial.
+using CaseRows = std::vector<std::vector<NbodyRow>>;
+
+/// A line for each case and device, and then what the checks found. Empty if there are no rows.
+std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies);
 
 }  // namespace nbodymark

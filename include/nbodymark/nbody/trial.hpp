@@ -19,6 +19,7 @@ struct CaseContext {
   const NbodyOptions& options;
   const BodySource& source;
   const Case& shape;
+  const Crew& crew;
   const Communicator& ranks;
   Transport* transport;
   PowerReader& power;
@@ -31,25 +32,33 @@ struct Preparation {
   double checksum = 0;  ///< in the user's units, as is its tolerance
   double checksum_tolerance = 0;
   Energy initial_energy;
-  double quiet_seconds =
-      0;  ///< ample for the longest healthy wait between two steps, or for the checks
+  double step_seconds = 0;  ///< of the first step, which is cold
+  /// Ample for the longest healthy wait between two steps, or for the checks.
+  double quiet_seconds = 0;
 };
 
 struct Measurement {
   double seconds = 0;
   double waited_seconds = 0;  ///< the mean over the ranks
-  int slowest_rank = 0;
+  int slowest_rank = 0;       ///< of the job
   TrialPower power;
   double force_error = 0;
   std::optional<double> energy_drift;
   std::uint64_t state_hash = 0;
+};
+
+struct TrialResult {
+  Measurement measurement;
   std::vector<std::string> faults;  ///< checks that failed
   Bodies bodies;                    ///< this rank's at the end, in the user's units
 };
 
+/// How long prepare_case may take on a very slow core.
+double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape);
+
 /// Both are collective over the case's ranks. With 0 `steps`, it calibrates them.
 Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
-Measurement run_trial(const CaseContext& context, const Preparation& preparation,
+TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
                       std::uint64_t trial);
 
 }  // namespace nbodymark

@@ -47,7 +47,11 @@ struct NbodyRow {
   bool wrong = false;
   std::string label;
   std::string run_id;
+  std::string copy;
 };
+
+/// Begins the `device` of a simulator's rows.
+inline constexpr const char* kSimulatedDevice = "simulated ";
 
 std::string nbody_csv_header();
 std::string csv_line(const NbodyRow& row);

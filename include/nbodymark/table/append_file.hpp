@@ -29,6 +29,7 @@ class AppendFile {
   std::filesystem::path path_;
   std::string header_;
   std::unique_ptr<std::FILE, Close> file_;
+  bool warned_of_locks_ = false;
 };
 
 }  // namespace nbodymark

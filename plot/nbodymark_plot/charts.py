@@ -1,0 +1,80 @@
+"""Which charts of curves the rows give."""
+
+from .figures import PHRASES, Chart
+from .report import Row, grouped, varying
+
+MEDIANS = ("median", "low", "high")
+BY_PROBLEM = ["precision", "integrator"]
+BY_CALL = ["operation", "in_place"]
+
+
+def nbody_rows(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row.get("N")]
+
+
+def message_rows(rows: list[Row]) -> list[Row]:
+    """The size is the total, where that is known. Pairs of hosts go in the heat map instead."""
+    return [
+        row | {"size": row["total_bytes"] or row["bytes"]}
+        for row in rows
+        if not row.get("N") and not row.get("host_a") and "total_bytes" in row
+    ]
+
+
+def rate_chart(rows: list[Row]) -> Chart:
+    rates = [float(row["median"]) for row in rows if row["median"]]
+    wide = bool(rates) and max(rates) > 30 * min(rates)
+    metric = rows[0]["metric"]
+    return Chart("rate", "Direct n-body", rows, "N", MEDIANS, metric, BY_PROBLEM, log_y=wide)
+
+
+def scaling_charts(rows: list[Row]) -> list[Chart]:
+    spread = ("mpi_ranks", "hosts", "gpus")
+    curves = grouped(
+        [row for row in rows if row["ideal"] and not row["weak_base_N"]],
+        [column for column in PHRASES if column not in (*spread, "cpu_threads")],
+    )
+    strong = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
+    # A curve follows ranks at a fixed number of threads, or threads on one rank.
+    strong = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in strong]
+    weak = [row for row in rows if row["weak_base_N"]]
+    return [
+        Chart(
+            name,
+            title,
+            own,
+            "workers",
+            ("speedup", "speedup_low", "speedup_high"),
+            "speed-up over the fewest workers",
+            [size, "precision", "kernel"],
+            (*spread, "N") if name == "weak" else spread,
+            log_y=True,
+        )
+        for name, title, own, size in (
+            ("scaling", "Strong scaling", strong, "N"),
+            ("weak", "Weak scaling", weak, "weak_base_N"),
+        )
+    ]
+
+
+def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str]) -> Chart:
+    title = f"Speed-up over {rows[0]['base'] or 'the base'}"
+    y = ("speedup", "low", "high")
+    return Chart(name, title, rows, x, y, "speed-up (above 1 is better)", panel_by, log_y=True)
+
+
+def charts_of(cases: list[Row], bandwidths: list[Row], ratios: list[Row]) -> list[Chart]:
+    charts = []
+    if rows := nbody_rows(cases):
+        charts += [rate_chart(rows), *scaling_charts(rows)]
+    if rows := message_rows(cases):
+        title, metric = "Time against message size", rows[0]["metric"]
+        charts.append(Chart("latency", title, rows, "size", MEDIANS, metric, BY_CALL, log_y=True))
+    if rows := message_rows(bandwidths):
+        title = "Bus bandwidth"
+        charts.append(Chart("bandwidth", title, rows, "size", MEDIANS, "busbw_gbs", BY_CALL))
+    if rows := message_rows(ratios):
+        charts.append(ratio_chart("ratio", rows, "size", BY_CALL))
+    if rows := nbody_rows(ratios):
+        charts.append(ratio_chart("ratio-nbody", rows, "N", BY_PROBLEM))
+    return charts

@@ -1,0 +1,64 @@
+"""The figure of --pairs: a slow host is a bright cross, and a slow link two bright cells."""
+
+import math
+import re
+
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from .figures import AXIS_NAMES, PHRASES, byte_size, describe, plain_log_axis
+from .report import Row, grouped, varying
+
+MOST_NAMES = 40
+MOST_HOSTS_WITH_NUMBERS = 10
+
+
+def natural_order(name: str) -> list[tuple[str, int]]:
+    """n2 comes before n10, so that neighbours in a rack stay together."""
+    return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name)]
+
+
+def draw_matrix(figure: Figure, axes: Axes, rows: list[Row]) -> None:
+    names = {row[end] for row in rows for end in ("host_a", "host_b")}
+    hosts = sorted(names, key=natural_order)
+    place = {host: index for index, host in enumerate(hosts)}
+    cells = {}
+    for row in rows:
+        a, b = place[row["host_a"]], place[row["host_b"]]
+        cells[a, b] = cells[b, a] = float(row["median"])
+
+    # The scale spans a factor of 3 at least, so that a healthy system's noise stays dark.
+    low = min((value for value in cells.values() if value > 0), default=1.0)
+    scale = LogNorm(low, max(3 * low, *cells.values()))
+    matrix = [[cells.get((a, b), math.nan) for b in place.values()] for a in place.values()]
+    image = axes.imshow(matrix, norm=scale, cmap="cividis", interpolation="nearest")
+    metric = rows[0]["metric"]
+    bar = figure.colorbar(image, ax=axes, label=AXIS_NAMES.get(metric, metric), shrink=0.8)
+    plain_log_axis(bar.ax.yaxis)
+
+    step = math.ceil(len(hosts) / MOST_NAMES)
+    ticks = range(0, len(hosts), step)
+    axes.set_xticks(ticks, hosts[::step], rotation=90, fontsize="x-small")
+    axes.set_yticks(ticks, hosts[::step], fontsize="x-small")
+    for (a, b), value in cells.items() if len(hosts) <= MOST_HOSTS_WITH_NUMBERS else ():
+        colour = "black" if value > 0 and scale(value) > 0.5 else "white"
+        text = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+        axes.text(b, a, text, color=colour, ha="center", va="center", fontsize="small")
+
+
+def heat_map(rows: list[Row]) -> Figure:
+    """A panel for each call and size."""
+    others = varying(rows, [name for name in PHRASES if name not in ("host_a", "host_b")])
+    telling = list(dict.fromkeys(["operation", *others]))
+    panels = grouped(rows, [*telling, "bytes"])
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    figure = Figure(figsize=(6 * across, 0.4 + 5 * down), layout="constrained")
+    figure.suptitle("Every pair of hosts", fontweight="bold")
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(down, across, index + 1)
+        draw_matrix(figure, axes, panel)
+        size = byte_size(float(panel[0]["bytes"] or 0))
+        axes.set_title(f"{describe(panel[0], telling)}, {size}", fontsize="medium")
+    return figure

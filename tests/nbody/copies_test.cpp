@@ -1,0 +1,61 @@
+#include "tests/support/scratch.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+class Copies : public Scratch {
+ protected:
+  Outcome on_each_rank(int ranks, const std::string& fault, const std::string& more = "") {
+    environment = "FAULT=" + fault;
+    return run(
+        ranks,
+        "faulty-nbodymark --each rank --backend cpu -N 300 --steps 1 --warmup 0 --trials 2 " +
+            more);
+  }
+  [[nodiscard]] std::string slot(int rank) const {
+    return rows().at(0)["host"] + ':' + std::to_string(rank);
+  }
+};
+
+TEST_F(Copies, EachRankHasItsRowsAndAllEndAlike) {
+  const Outcome outcome = on_each_rank(3, "none");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_EQ(rows().size(), 6U);
+  EXPECT_EQ(distinct(rows(), "copy"), (Texts{slot(0), slot(1), slot(2)}));
+  EXPECT_EQ(distinct(rows(), "state_hash").size(), 1U);
+  EXPECT_THAT(outcome.out, HasSubstr("State hashes across copies: agree (6 compared)"));
+
+  ASSERT_TRUE(exits(shell("sed -i 3d results.csv"), 0));
+  ASSERT_TRUE(exits(on_each_rank(3, "none", "--resume"), 0));
+  EXPECT_EQ(rows().size(), 6U);
+  EXPECT_EQ(where(rows(), "copy", slot(1)).size(), 2U);
+}
+
+TEST_F(Copies, OneWhoseHashDiffersIsNamed) {
+  const Outcome outcome = on_each_rank(3, "flipped-bit-always");
+  EXPECT_TRUE(exits(outcome, 3, "but 2 other copies ended in"));
+  EXPECT_THAT(outcome.out, HasSubstr("WRONG: " + slot(2)));
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "copy"), Texts{slot(2)});
+}
+
+TEST_F(Copies, OfTwoThatDifferNeitherIsTrusted) {
+  EXPECT_TRUE(exits(on_each_rank(2, "flipped-bit-always"), 3, "add a copy"));
+  EXPECT_EQ(distinct(rows(), "status"), Texts{"wrong"});
+}
+
+TEST_F(Copies, OneThatSleepsIsNamed) {
+  const Outcome outcome = on_each_rank(2, "slow");
+  EXPECT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.out, HasSubstr("SLOW: " + slot(1)));
+}
+
+TEST_F(Copies, AHostsRanksFormOne) {
+  ASSERT_TRUE(exits(run(2, "nbodymark --each host --backend mpi -N 64 --steps 1 --trials 1"), 0));
+  ASSERT_EQ(rows().size(), 1U);
+  EXPECT_EQ(rows()[0]["mpi_ranks"], "2");
+  EXPECT_EQ(rows()[0]["copy"], rows()[0]["host"]);
+  EXPECT_TRUE(exits(run(2, "nbodymark --each rank --backend mpi"), 2, "--each rank"));
+}
+
+}  // namespace
+}  // namespace nbodymark::test

@@ -1,0 +1,110 @@
+#include "tests/parsers/properties.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <memory>
+
+#include "bench/nbody_flags.hpp"
+#include "bench/sweep_flags.hpp"
+#include "nbodymark/analysis/log_reader.hpp"
+#include "nbodymark/analysis/summary.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/nbody/body_file.hpp"
+#include "nbodymark/schema/collective_row.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+void require(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+void check_bodies(std::string_view text) {
+  const Bodies bodies = parse_body_file(text, "f", {}).bodies;
+  require(std::ranges::all_of(bodies,
+                              [](const Body& body) {
+                                return body.mass >= 0 &&
+                                       std::ranges::all_of(
+                                           std::array{body.mass, body.position[0], body.position[1],
+                                                      body.position[2], body.velocity[0],
+                                                      body.velocity[1], body.velocity[2]},
+                                           [](double value) { return std::isfinite(value); });
+                              }),
+          "bodies are finite, and masses not negative");
+  const std::string saved = format_body_file(bodies);
+  require(format_body_file(parse_body_file(saved, "f", {}).bodies) == saved,
+          "saved bodies read back");
+}
+
+void check_results(std::string_view text) {
+  const std::unique_ptr<std::FILE, void (*)(std::FILE*)> file(
+      fdopen(memfd_create("results", 0), "w"), [](std::FILE* owned) { std::fclose(owned); });
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), file.get());
+  std::fflush(file.get());
+  const Dataset dataset({.files = {fmt::format("/proc/self/fd/{}", fileno(file.get()))}}, "",
+                        summary_columns({}));
+  const Report report = summarise(dataset, {});
+  require(report.tables.front().rows.size() == dataset.cases.size(),
+          "every case is in the summary");
+  for (const ReportTable& table : report.tables) format_text(dataset, table);
+}
+
+void check_log(std::string_view text) {
+  const std::string rows = import_log(text, "f", "").rows;
+  if (rows.empty()) throw usage_error("no rows");
+  const std::size_t width = split(collective_csv_header(), ',').size();
+  Cells cells;
+  for (std::string_view rest = rows; !rest.empty();)
+    require(take_record(rest, ',', cells) && cells.size() == width, "imported rows are whole");
+  try {
+    check_results(collective_csv_header() + '\n' + rows);
+  } catch (const Error& error) {
+    throw std::logic_error(fmt::format("imported rows do not read back: {}", error.what()));
+  }
+}
+
+/// An argument on each line, after the program's name.
+void check_flags(std::string_view text) {
+  const auto lines = split(text, '\n');
+  std::vector<std::string> arguments;
+  for (const std::string_view line : std::span(lines).subspan(1)) {
+    if (!line.empty()) arguments.emplace_back(line.substr(0, line.find('\0')));
+  }
+  if (lines.front() == "nbodymark") {
+    NbodyOptions options;
+    if (parse_nbody_flags(arguments, options)) return;
+    require(options.trials > 0 && options.physics.dt > 0 && std::isfinite(options.physics.dt) &&
+                std::ranges::all_of(options.sizes, [](std::size_t size) { return size >= 2; }),
+            "the driver's options are in range");
+  } else {
+    SweepOptions options;
+    if (parse_sweep_flags(arguments, std::nullopt, options)) return;
+    require(options.trials > 0 && options.iterations != 0U &&
+                (options.size_file || options.tensor_file || !options.sizes.empty()),
+            "a sweep has something to time");
+  }
+}
+
+}  // namespace
+
+bool check_parser(std::string_view parser, std::string_view text) {
+  using Check = void (*)(std::string_view);
+  constexpr std::array<Named<Check>, 4> kChecks{{{check_bodies, "bodies"},
+                                                 {check_log, "log"},
+                                                 {check_results, "results"},
+                                                 {check_flags, "flags"}}};
+  const Check check = row_named(kChecks, parser, "the parser").id;
+  try {
+    check(text);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ExitCode::usage) throw;
+    return false;
+  }
+}
+
+}  // namespace nbodymark::test
