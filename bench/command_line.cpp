@@ -1,5 +1,6 @@
 #include "bench/command_line.hpp"
 
+#undef exit  // SimGrid's compiler makes it a macro, and CLI11 has a method of that name
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
