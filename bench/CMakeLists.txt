@@ -13,5 +13,3 @@ endforeach()
 
 nbodymark_program(nbodymark-report report.cpp nbodymark::analysis nbodymark::command_line)
 
-nbodymark_executable(fma-rate fma_rate.cpp nbodymark::cpu_kernels nbodymark::stats nbodymark::core)
-set_target_properties(fma-rate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)

@@ -6,6 +6,6 @@ endif()
 
 if(NBODYMARK_HAS_CUDA)
   nbodymark_module(cuda_kernels
-    SOURCES cuda/direct.cu cuda/ordered.cu cuda/symmetric.cu cuda/update.cu
+    SOURCES cuda/direct.cu cuda/ordered.cu cuda/peak.cu cuda/symmetric.cu cuda/update.cu
     PUBLIC CUDA::cudart_static)
 endif()

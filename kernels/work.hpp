@@ -13,6 +13,19 @@ constexpr std::size_t real_bytes(Precision precision) {
   return precision == Precision::fp64 ? sizeof(double) : sizeof(float);
 }
 
+/// A square root, a product and a division. A multiply-add counts as two flops, and all else as
+/// one.
+inline constexpr double kDividedWeightFlops = 3;
+
+/// For each ordered pair, where r⁻³ from r² takes `weight_flops`. Masked lanes do not count.
+constexpr double flops_per_interaction(ForceKernel kernel, double weight_flops) {
+  constexpr double kSquare = 9;  // three differences and three multiply-adds
+  constexpr double kPull = 7;    // a product with the mass and three multiply-adds
+  if (kernel == ForceKernel::exact) return kSquare + kDividedWeightFlops + kPull - 1;  // divides m
+  if (kernel == ForceKernel::direct) return kSquare + weight_flops + kPull;
+  return (kSquare + weight_flops + 2 * kPull) / 2;
+}
+
 /// Arrays are padded to, and ranges begin at, a multiple of this many bodies, so that no SIMD
 /// vector leaves an array or straddles two threads' ranges.
 inline constexpr std::size_t kBodyQuantum = 16;

@@ -14,6 +14,11 @@ template <class T>
 inline constexpr bool kWeightsFirst = kFewRegisters && std::is_same_v<T, double>;
 
 template <class T>
+inline constexpr double kWeightFlops =
+    kWeightsFirst<T> ? (kDividedWeightFlops + kRefinedWeightFlops<T>) / 2
+                     : (kEstimateBits > 0 ? kRefinedWeightFlops<T> : kDividedWeightFlops);
+
+template <class T>
 struct Row {
   T x, y, z;
   T scaled_mass;

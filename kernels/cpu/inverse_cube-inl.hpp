@@ -21,6 +21,11 @@ template <class T>
 inline constexpr T kWeightScale =
     kEstimateBits > 0 && std::is_same_v<T, float> ? 1 / (kFiveThirds - 1) : 1;
 
+// The estimate, y² and y³, and then the series and its product with y³.
+template <class T>
+inline constexpr double kRefinedWeightFlops =
+    3 + (std::is_same_v<T, float> ? 3 : (kEstimateBits < 14 ? 11 : 9));
+
 template <class T>
 HWY_INLINE Vector<T> estimate_inverse_root(Vector<T> r2) {
   if constexpr (std::is_same_v<T, float>) {

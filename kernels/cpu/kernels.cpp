@@ -20,7 +20,8 @@
 #include "kernels/cpu/fast_forces-inl.hpp"
 #include "kernels/cpu/exact_forces-inl.hpp"
 #include "kernels/cpu/pair_sums-inl.hpp"
-#include "kernels/cpu/streaming-inl.hpp"
+#include "kernels/cpu/update-inl.hpp"
+#include "kernels/cpu/peak-inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -34,7 +35,7 @@ Kernels kernels_in() {
           .pair_sums = sum_pairs<T>,
           .update = apply_update<T>,
           .issue_multiply_adds = issue_multiply_adds<T>,
-          .lanes = hn::Lanes(Tag<T>())};
+          .weight_flops = kWeightFlops<T>};
 }
 
 Kernels target_kernels(Precision precision) {

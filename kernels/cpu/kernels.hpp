@@ -12,6 +12,9 @@ namespace nbodymark::cpu {
 /// accelerations (14 KiB) stay in half of an L1 cache.
 constexpr std::size_t tile_columns(Precision precision) { return 2048 / real_bytes(precision); }
 
+/// The multiply-adds in each chain of a round of the peak probe. Their sum is exact in fp32.
+inline constexpr std::size_t kProbeLinksPerRound = 32768;
+
 /// Single-threaded kernels for one SIMD target and precision. Forces are added, with G = 1.
 struct Kernels {
   using AddForces = void (*)(const Pairs& tile, double softening_squared);
@@ -22,9 +25,9 @@ struct Kernels {
   PairSums (*pair_sums)(const Pairs& tile, double softening_squared);
   /// Applies the update to elements [begin, end), both multiples of kBodyQuantum.
   void (*update)(const Update& update, std::size_t begin, std::size_t end);
-  /// Runs independent multiply-adds and returns how many vector instructions that was.
+  /// Runs independent multiply-adds, and returns their flops.
   double (*issue_multiply_adds)(std::size_t rounds);
-  std::size_t lanes;
+  double weight_flops;  ///< from r² to r⁻³, in the symmetric and direct kernels
 };
 
 /// The SIMD targets that are compiled in and that this CPU runs, best first.

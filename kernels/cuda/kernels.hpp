@@ -34,6 +34,15 @@ cudaError_t sum_pairs_by_row(const Target& target, const Pairs& pairs, double so
 cudaError_t apply_updates(const Target& target, std::span<const Update> updates,
                           Precision precision, std::size_t reals);
 
+/// From r² to r⁻³, in the symmetric and direct kernels.
+constexpr double weight_flops(Precision precision) { return precision == Precision::fp64 ? 10 : 3; }
+
+/// Runs independent multiply-adds. Each of the probe's threads writes how many it made.
+cudaError_t issue_multiply_adds(const Target& target, Precision precision, std::size_t rounds,
+                                double* counts);
+std::size_t probe_threads(int multiprocessors);
+double probe_flops_per_round(int multiprocessors);
+
 /// Fails if the program holds no code for the current GPU.
 cudaError_t find_kernel_image();
 

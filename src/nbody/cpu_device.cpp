@@ -36,7 +36,8 @@ class CpuDevice final : public Device {
       : team_(std::move(placement)),
         law_(law),
         real_bytes_(real_bytes(law.precision)),
-        kernels_(cpu::kernels_for(isa, law.precision)) {}
+        kernels_(cpu::kernels_for(isa, law.precision)),
+        widest_kernels_(cpu::kernels_for(cpu::available_isas().front(), law.precision)) {}
 
   Buffer allocate(std::size_t bytes) override {
     Buffer buffer = host_buffer(bytes);
@@ -99,6 +100,13 @@ class CpuDevice final : public Device {
     team_.keep_ready([&] { body(step); });
   }
   void drain() override {}
+
+  double issue_multiply_adds(std::size_t rounds) override {
+    std::atomic<double> flops = 0;
+    team_.run([&](int) { flops += widest_kernels_.issue_multiply_adds(rounds); });
+    return flops;
+  }
+  [[nodiscard]] double weight_flops() const override { return kernels_.weight_flops; }
 
  private:
   void add_tiles(const Pairs& pairs, int thread, const Action& poll) const {
@@ -177,6 +185,7 @@ class CpuDevice final : public Device {
   ForceLaw law_;
   std::size_t real_bytes_;
   cpu::Kernels kernels_;
+  cpu::Kernels widest_kernels_;  ///< the peak is the machine's, whichever target the case uses
   std::map<std::tuple<std::size_t, std::size_t, bool>, PatchPlan> plans_;
   Buffer scratch_ = no_buffer();
   std::size_t scratch_reals_ = 0;

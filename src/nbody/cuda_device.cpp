@@ -76,6 +76,14 @@ class CudaDevice final : public Device {
     drain();
   }
 
+  double issue_multiply_adds(std::size_t rounds) override {
+    gpu::check(gpu::issue_multiply_adds(target_, law_.precision, rounds,
+                                        reinterpret_cast<double*>(scratch_.get())),
+               "launching the peak probe");
+    return static_cast<double>(rounds) * gpu::probe_flops_per_round(target_.multiprocessors);
+  }
+  [[nodiscard]] double weight_flops() const override { return gpu::weight_flops(law_.precision); }
+
  private:
   gpu::Queue& queue_;
   gpu::Target target_;
@@ -92,10 +100,10 @@ std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law,
 }
 
 std::size_t cuda_scratch_bytes(int multiprocessors, const ForceLaw& law, std::size_t bodies) {
-  return std::max(bodies * sizeof(PairSums),
-                  law.kernel == ForceKernel::symmetric
-                      ? gpu::symmetric_scratch_bytes(multiprocessors, law.precision, bodies)
-                      : 0);
+  return std::max({bodies * sizeof(PairSums), gpu::probe_threads(multiprocessors) * sizeof(double),
+                   law.kernel == ForceKernel::symmetric
+                       ? gpu::symmetric_scratch_bytes(multiprocessors, law.precision, bodies)
+                       : 0});
 }
 
 }  // namespace nbodymark

@@ -41,6 +41,8 @@ void add_results(const Job& job, const NbodyOptions& options, const CopyResult& 
   row.seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
   row.interactions_per_second =
       options.integrator.evaluations_per_step * bodies * (bodies - 1) / row.seconds_per_step;
+  if (const auto peak = result.peak_interactions_per_second)
+    row.peak_fraction = row.interactions_per_second / *peak;
   row.checksum = preparation.checksum;
   row.force_error = result.force_error;
   row.energy_drift = result.energy_drift;

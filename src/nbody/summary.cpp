@@ -13,11 +13,13 @@ namespace {
 Cells summarise(const std::vector<NbodyRow>& trials) {
   std::vector<double> rates;
   std::vector<double> step_seconds;
+  std::vector<double> peak_fractions;
   double force_error = 0;
   for (const NbodyRow& row : trials) {
     if (row.wrong) continue;
     rates.push_back(row.interactions_per_second);
     step_seconds.push_back(row.seconds_per_step);
+    if (row.peak_fraction) peak_fractions.push_back(*row.peak_fraction);
     force_error = std::max(force_error, row.force_error);
   }
   const NbodyRow& first = trials.at(0);
@@ -30,13 +32,14 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
               std::to_string(first.cpu_threads),
               first.isa.empty() ? "-" : first.isa};
   if (rates.empty()) {
-    cells.insert(cells.end(), 4, "-");
+    cells.insert(cells.end(), 5, "-");
   } else {
     const auto [least, most] = std::ranges::minmax(rates);
     cells.insert(
         cells.end(),
         {fmt::format("{:.3e}", median(step_seconds)), fmt::format("{:.3e}", median(rates)),
          rates.size() > 1 ? fmt::format("{:.1f}", 100 * (most - least) / median(rates)) : "-",
+         peak_fractions.empty() ? "-" : fmt::format("{:.0f}", 100 * median(peak_fractions)),
          fmt::format("{:.1e}", force_error)});
   }
   const std::size_t wrong = trials.size() - rates.size();
@@ -89,7 +92,8 @@ std::string verdict(const Tally& tally, std::string_view what, std::string_view 
 
 std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
   std::vector<Cells> table{{"backend", "N", "precision", "kernel", "exchange", "ranks", "threads",
-                            "isa", "s/step", "interactions/s", "range%", "force_error", "status"}};
+                            "isa", "s/step", "interactions/s", "range%", "peak%", "force_error",
+                            "status"}};
   std::size_t rows = 0;
   std::size_t wrong = 0;
   bool any_exact = false;
@@ -118,6 +122,9 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
           ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
                         rows)
           : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
+  text +=
+      "peak% is the arithmetic really done, over what the same cores or GPUs reach on "
+      "multiply-adds.\n";
   text +=
       verdict(tallies.checksums, "Checksums across backends, threads and ranks", "no second case");
   text += verdict(tallies.trial_hashes, "State hashes across trials", "no second trial");

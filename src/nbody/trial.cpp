@@ -6,6 +6,7 @@
 #include "nbodymark/comm/clock.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/force_check.hpp"
+#include "nbodymark/nbody/peak.hpp"
 #include "nbodymark/nbody/precision.hpp"
 
 namespace nbodymark {
@@ -176,6 +177,7 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
                          context.crew.ranks, preparation.quiet_seconds);
   Run run(context);
   RankTime time{};
+  std::optional<double> peak_rate;
   run.with_step([&](const Device::Action& step) {
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
     const double waited_before_seconds = run.simulation.waited_seconds();
@@ -187,8 +189,13 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
     ranks.barrier();
     context.power.stop();
     time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
+    if (!is_simulated()) {
+      peak_rate = measure_peak_flops(ranks, *run.device) /
+                  flops_per_interaction(context.shape.kernel, run.device->weight_flops());
+    }
   });
   Measurement result = reduce_times(context.crew, ranks.all_gather(time));
+  result.peak_interactions_per_second = peak_rate;
   result.power = context.power.result(ranks, context.shape);
 
   const Physics& physics = run.units.physics();

@@ -6,8 +6,8 @@ set_target_properties(nbodymark-gpu-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # The stand-in's objects come first on a link line, so they replace the real kernels and runtime.
-set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/symmetric.cu
-                   kernels/cuda/update.cu src/collective/pattern_kernels.cu)
+set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/peak.cu
+                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/collective/pattern_kernels.cu)
 
 # Compiles SOURCE as C++. With FIND and PUT, it compiles a copy in which one is swapped for the other.
 function(kernel_on_cpu name source)

@@ -2,6 +2,8 @@
 
 #include "kernels/cuda/kernels.hpp"
 
+#include <numeric>
+
 #include "nbodymark/nbody/cuda_device.hpp"
 #include "src/collective/pattern_kernels.hpp"
 #include "tests/nbody/device_check.hpp"
@@ -36,6 +38,20 @@ TEST_F(Kernels, MatchThePlainLoopsOnAWholeTile) { check(1000, Precision::fp32, 0
 
 /// With the stand-in's two multiprocessors, this is also three panels.
 TEST_F(Kernels, MatchThePlainLoopsOnSeveralTiles) { check(1100, Precision::fp64, 0); }
+
+TEST_F(Kernels, ThePeakProbeDoesTheArithmeticThatItClaims) {
+  const gpu::Target target{queue->stream().get(), queue->multiprocessors()};
+  std::vector<double> counts(gpu::probe_threads(target.multiprocessors));
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+    const Buffer written = queue->allocate(counts.size() * sizeof(double));
+    ASSERT_EQ(
+        gpu::issue_multiply_adds(target, precision, 3, reinterpret_cast<double*>(written.get())),
+        cudaSuccess);
+    queue->download(std::as_writable_bytes(std::span(counts)), written.get());
+    EXPECT_EQ(2 * std::reduce(counts.begin(), counts.end()),
+              3 * gpu::probe_flops_per_round(target.multiprocessors));
+  }
+}
 
 TEST_F(Kernels, TheDataCheckCountsEachWrongElement) {
   for (const TypeId id : {TypeId::int8, TypeId::half, TypeId::fp32, TypeId::int64}) {

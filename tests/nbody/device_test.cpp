@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/comm/affinity.hpp"
@@ -26,6 +27,17 @@ TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
   }
 }
 
+TEST_P(Isa, ThePeakProbeCountsTwoFlopsForEachLaneOfEachMultiplyAdd) {
+  const std::map<std::string, double> vector_bytes{
+      {"AVX3", 64}, {"AVX2", 32}, {"SSE4", 16}, {"NEON", 16}};
+  if (!vector_bytes.contains(GetParam())) GTEST_SKIP() << "its width is not in the table";
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+    const double lanes = vector_bytes.at(GetParam()) / static_cast<double>(real_bytes(precision));
+    EXPECT_EQ(cpu::kernels_for(GetParam(), precision).issue_multiply_adds(3),
+              2 * lanes * 12 * 3 * cpu::kProbeLinksPerRound);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, Isa, testing::ValuesIn(cpu::available_isas()),
                          [](const auto& test) { return test.param; });
 
@@ -36,6 +48,14 @@ TEST(Threads, AnyNumberGivesRightAndRepeatableForces) {
                    threads == 3 ? Precision::fp32 : Precision::fp64, 0);
     }
   }
+}
+
+TEST(Threads, AllTakePartInThePeakProbe) {
+  const auto flops = [](const std::string& isa, int threads) {
+    return cpu_with(isa, threads)({Precision::fp64, ForceKernel::direct, 0})
+        ->issue_multiply_adds(1);
+  };
+  EXPECT_EQ(flops(cpu::available_isas().back(), 3), 3 * flops(cpu::available_isas().front(), 1));
 }
 
 double pairs_in(const std::vector<Patch>& piece) {

@@ -34,6 +34,19 @@ TEST_F(Faults, WrongForcesAreMarkedInBothPrecisions) {
   }
 }
 
+/// A device that sleeps for a millisecond a flop cannot show more than 1000 a second. An exact pair
+/// is 3 differences, 6 multiply-adds, a root, a product and a division: 18 flops.
+TEST_F(Faults, PeakFractionIsTheKernelsFlopsOverTheDevices) {
+  environment = "FAULT=one-kiloflops";
+  const Outcome outcome =
+      run(1, "faulty-nbodymark --backend cpu,mpi -N 64 --steps 1 --trials 1 --kernel exact");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.out, HasSubstr("peak%"));
+  EXPECT_GT(rows().at(0).number("peak_fraction"), 0);
+  const Row slow = rows().at(1);
+  EXPECT_GE(slow.number("peak_fraction"), 18 * slow.number("interactions_per_second") / 1000);
+}
+
 TEST_F(Faults, TheRankAndHostAreNamed) {
   const Outcome outcome = run_with("dropped-tail", "--kernel direct");
   EXPECT_TRUE(exits(outcome, 3, "of rank 1 on " + rows().at(0)["host"]));

@@ -42,6 +42,12 @@ class Device {
   /// calls.
   virtual void with_step(const Action& step, const std::function<void(const Action&)>& body) = 0;
   virtual void drain() = 0;
+
+  /// Fills the whole device with independent multiply-adds for `rounds` of some microseconds each,
+  /// and returns their flops.
+  virtual double issue_multiply_adds(std::size_t rounds) = 0;
+  /// What its force kernel takes from r² to r⁻³.
+  [[nodiscard]] virtual double weight_flops() const = 0;
 };
 
 }  // namespace nbodymark

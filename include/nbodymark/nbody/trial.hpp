@@ -41,6 +41,8 @@ struct Measurement {
   double seconds = 0;
   double waited_seconds = 0;  ///< the mean over the ranks
   int slowest_rank = 0;       ///< of the job
+  /// If the kernel's arithmetic ran at the devices' peak.
+  std::optional<double> peak_interactions_per_second;
   TrialPower power;
   double force_error = 0;
   std::optional<double> energy_drift;
