@@ -9,7 +9,7 @@ inline constexpr bool kFewRegisters = kEstimateBits == 11;
 inline constexpr std::size_t kGroupRows = kFewRegisters ? 2 : 4;
 
 // There an fp64 weight takes some 60 cycles, and too few fit in flight to hide that. So the
-// weights are made first, in short loops of their own.
+// weights are made first, in a short loop of their own.
 template <class T>
 inline constexpr bool kWeightsFirst = kFewRegisters && std::is_same_v<T, double>;
 
@@ -28,14 +28,18 @@ struct Row {
 template <class T>
 using RowGroup = std::array<Row<T>, kGroupRows>;
 
-/// Two values for each row and column of a group, interleaved vector by vector.
+/// A value for each row and column of a group, interleaved vector by vector.
 template <class T>
 struct alignas(kBodyQuantum * sizeof(T)) WeightBuffer {
-  static constexpr std::size_t kPerColumn = 4;
-  std::array<T, kWeightsFirst<T> ? kPerColumn * tile_columns(Precision::fp64) : 1> values;
+  std::array<T, kWeightsFirst<T> ? kGroupRows * tile_columns(Precision::fp64) : 1> values;
 
-  T* at(std::size_t column, std::size_t slot) {
-    return values.data() + kPerColumn * column + slot * hn::Lanes(Tag<T>());
+  T* at(std::size_t column, std::size_t row) {
+    return values.data() + kGroupRows * column + row * hn::Lanes(Tag<T>());
+  }
+  /// What make_weights began. Dividing here keeps the divider busy in both loops.
+  HWY_INLINE Vector<T> weight(std::size_t column, std::size_t row) {
+    const auto value = hn::Load(Tag<T>(), at(column, row));
+    return row == 0 ? invert_cube<T>(value) : value;
   }
 };
 
@@ -48,8 +52,7 @@ HWY_INLINE Vector<T> square_to(const Row<T>& row, const Arrays<T>& columns, std:
                          hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z)), softening_squared);
 }
 
-/// Leaves row r's weights in slot r. Row 0 uses the divider, which would otherwise stand idle
-/// while row 1 refines an estimate.
+/// Leaves r³ for row 0 and the weight for row 1. The divider would otherwise stand idle.
 template <class T>
 HWY_INLINE void make_weights(const RowGroup<T>& rows, const Arrays<T>& columns, std::size_t begin,
                              std::size_t end, Vector<T> softening_squared,
@@ -59,27 +62,21 @@ HWY_INLINE void make_weights(const RowGroup<T>& rows, const Arrays<T>& columns, 
     const auto first = square_to(rows[0], columns, j, softening_squared);
     const auto second = square_to(rows[1], columns, j, softening_squared);
     hn::Store(hn::Mul(first, hn::Sqrt(first)), d, weights.at(j, 0));
-    hn::Store(second, d, weights.at(j, 1));
-    hn::Store(estimate_inverse_root<T>(second), d, weights.at(j, 2));
-  }
-  for (std::size_t j = begin; j < end; j += hn::Lanes(d)) {
-    hn::Store(hn::Div(hn::Set(d, 1), hn::Load(d, weights.at(j, 0))), d, weights.at(j, 0));
-    hn::Store(refine_inverse_cube<T>(hn::Load(d, weights.at(j, 1)), hn::Load(d, weights.at(j, 2))),
-              d, weights.at(j, 1));
+    hn::Store(inverse_cube<T>(second), d, weights.at(j, 1));
   }
 }
 
 /// One row against one vector of columns. An edge vector meets the diagonal or the tile's end.
 template <class T, bool kSymmetric, bool kEdge>
 HWY_INLINE void interact(const Row<T>& row, const Arrays<T>& columns, std::size_t j, T column_count,
-                         Vector<T> softening_squared, const T* ready_weight, Vector<T>& row_x,
+                         Vector<T> softening_squared, Vector<T> ready_weight, Vector<T>& row_x,
                          Vector<T>& row_y, Vector<T>& row_z, Vector<T>& column_x,
                          Vector<T>& column_y, Vector<T>& column_z) {
   const Tag<T> d;
   const auto dx = hn::Sub(hn::Load(d, columns.x + j), hn::Set(d, row.x));
   const auto dy = hn::Sub(hn::Load(d, columns.y + j), hn::Set(d, row.y));
   const auto dz = hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z));
-  auto weight = kWeightsFirst<T> ? hn::Load(d, ready_weight)
+  auto weight = kWeightsFirst<T> ? ready_weight
                                  : inverse_cube<T>(softened_square(dx, dy, dz, softening_squared));
   if constexpr (kEdge) {
     const auto column = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<T>(static_cast<int>(j))));
@@ -141,7 +138,7 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
               __attribute__((always_inline)) {
                 interact<T, kSymmetric, decltype(edge)::value>(
                     rows[r], columns, j, static_cast<T>(count), softening_squared,
-                    kWeightsFirst<T> ? weights.at(j, r) : nullptr, x, y, z, ax, ay, az);
+                    kWeightsFirst<T> ? weights.weight(j, r) : hn::Zero(d), x, y, z, ax, ay, az);
               };
           add_row(0, x0, y0, z0);
           add_row(1, x1, y1, z1);

@@ -2,6 +2,9 @@
 //
 // With y the hardware's estimate of 1/r and h = 1 − r²y²,
 //   r⁻³ = y³ (1 − h)^(−3/2) = y³ (1 + 3h/2 + 15h²/8 + 35h³/16 + 315h⁴/128 + …).
+// The series is divided by its last coefficient, which the kernels apply once a row. It is then
+// written in u = c − r²y², with the c that cancels the next highest power. That leaves one
+// multiply-add for each term after the first, h included.
 
 HWY_BEFORE_NAMESPACE();
 namespace nbodymark::cpu::HWY_NAMESPACE {
@@ -15,16 +18,19 @@ inline constexpr int kEstimateBits = 11;
 inline constexpr int kEstimateBits = 0;
 #endif
 
-// In fp32, 1 + 3h/2 is 3/2 × (5/3 − r²y²). The kernels apply the 3/2 once a row, not once a pair.
+/// The highest power of h that rounding does not hide.
+template <class T>
+inline constexpr int kSeriesOrder =
+    kEstimateBits == 0 ? 0 : (std::is_same_v<T, float> ? 1 : (kEstimateBits == 14 ? 3 : 4));
+
 inline constexpr float kFiveThirds = 5.0F / 3;
 template <class T>
 inline constexpr T kWeightScale =
-    kEstimateBits > 0 && std::is_same_v<T, float> ? 1 / (kFiveThirds - 1) : 1;
+    std::array<T, 5>{1, 1 / (kFiveThirds - 1), 0, 35.0 / 16, 315.0 / 128}[kSeriesOrder<T>];
 
-// The estimate, y² and y³, and then the series and its product with y³.
+/// The estimate, y², y³, the series and its product with y³.
 template <class T>
-inline constexpr double kRefinedWeightFlops =
-    3 + (std::is_same_v<T, float> ? 3 : (kEstimateBits < 14 ? 11 : 9));
+inline constexpr double kRefinedWeightFlops = 4 + 2 * kSeriesOrder<T>;
 
 template <class T>
 HWY_INLINE Vector<T> estimate_inverse_root(Vector<T> r2) {
@@ -42,31 +48,47 @@ HWY_INLINE Vector<T> estimate_inverse_root(Vector<T> r2) {
   }
 }
 
-/// r⁻³ / kWeightScale.
+/// (1 − h)^(−3/2) / kWeightScale. Each constant is worked out from the rounded ones before it.
 template <class T>
-HWY_INLINE Vector<T> refine_inverse_cube(Vector<T> r2, Vector<T> y) {
+HWY_INLINE Vector<T> series(Vector<T> r2, Vector<T> y2) {
   const Tag<T> d;
-  const auto y2 = hn::Mul(y, y);
-  const auto y3 = hn::Mul(y2, y);
-  if constexpr (std::is_same_v<T, float>) {
-    return hn::Mul(y3, hn::NegMulAdd(r2, y2, hn::Set(d, kFiveThirds)));
-  } else {
-    const auto h = hn::NegMulAdd(r2, y2, hn::Set(d, 1));
-    auto series = hn::Set(d, 35.0 / 16);
-    if constexpr (kEstimateBits < 14) series = hn::MulAdd(h, hn::Set(d, 315.0 / 128), series);
-    series = hn::MulAdd(series, h, hn::Set(d, 15.0 / 8));
-    series = hn::MulAdd(series, h, hn::Set(d, 1.5));
-    return hn::Mul(y3, hn::MulAdd(series, h, hn::Set(d, 1)));
+  if constexpr (kSeriesOrder<T> == 1) {
+    return hn::NegMulAdd(r2, y2, hn::Set(d, kFiveThirds));
+  } else if constexpr (kSeriesOrder<T> == 3) {  // (u² + p) u + q
+    constexpr double kC = 9.0 / 7;
+    constexpr long double kU0 = kC - 1;
+    constexpr auto kP = static_cast<double>(24.0L / 35 - 3 * kU0 * kU0);
+    constexpr auto kQ = static_cast<double>(16.0L / 35 - (kU0 * kU0 + kP) * kU0);
+    const auto u = hn::NegMulAdd(r2, y2, hn::Set(d, kC));
+    return hn::MulAdd(hn::MulAdd(u, u, hn::Set(d, kP)), u, hn::Set(d, kQ));
+  } else {  // (u² + p)² + q u + r
+    constexpr double kC = 11.0 / 9;
+    constexpr long double kU0 = kC - 1;
+    constexpr auto kP = static_cast<double>(120.0L / 315 - 3 * kU0 * kU0);
+    constexpr long double kSquare0 = kU0 * kU0 + kP;
+    constexpr auto kQ = static_cast<double>(192.0L / 315 - 4 * kU0 * kSquare0);
+    constexpr auto kR = static_cast<double>(128.0L / 315 - kSquare0 * kSquare0 - kQ * kU0);
+    const auto u = hn::NegMulAdd(r2, y2, hn::Set(d, kC));
+    const auto square = hn::MulAdd(u, u, hn::Set(d, kP));
+    return hn::MulAdd(square, square, hn::MulAdd(u, hn::Set(d, kQ), hn::Set(d, kR)));
   }
 }
 
-/// r⁻³ / kWeightScale.
+/// r⁻³ / kWeightScale, from r³.
+template <class T>
+HWY_INLINE Vector<T> invert_cube(Vector<T> r3) {
+  return hn::Div(hn::Set(Tag<T>(), 1 / kWeightScale<T>), r3);
+}
+
+/// r⁻³ / kWeightScale, from r².
 template <class T>
 HWY_INLINE Vector<T> inverse_cube(Vector<T> r2) {
   if constexpr (kEstimateBits > 0) {
-    return refine_inverse_cube<T>(r2, estimate_inverse_root<T>(r2));
+    const auto y = estimate_inverse_root<T>(r2);
+    const auto y2 = hn::Mul(y, y);
+    return hn::Mul(hn::Mul(y2, y), series<T>(r2, y2));
   } else {
-    return hn::Div(hn::Set(Tag<T>(), 1), hn::Mul(r2, hn::Sqrt(r2)));
+    return invert_cube<T>(hn::Mul(r2, hn::Sqrt(r2)));
   }
 }
 

@@ -9,8 +9,8 @@
 namespace nbodymark::cpu {
 
 /// The most columns that one call of a pair kernel takes: their positions, masses and
-/// accelerations (14 KiB) stay in half of an L1 cache.
-constexpr std::size_t tile_columns(Precision precision) { return 2048 / real_bytes(precision); }
+/// accelerations (28 KiB) stay in an L1 cache.
+constexpr std::size_t tile_columns(Precision precision) { return 4096 / real_bytes(precision); }
 
 /// The multiply-adds in each chain of a round of the peak probe. Their sum is exact in fp32.
 inline constexpr std::size_t kProbeLinksPerRound = 32768;

@@ -21,18 +21,43 @@ class Isa : public testing::TestWithParam<std::string> {};
 
 TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
   for (const Precision precision : {Precision::fp64, Precision::fp32}) {
-    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 1027}) {
+    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 1027, 2051}) {
       check_device(cpu_with(GetParam(), 1), count, precision, count % 4 == 1 ? 0.01 : 0);
     }
   }
 }
 
+/// A sum of many pairs would hide a small error in one of the series' constants.
+TEST_P(Isa, OnePairIsRightToRoundingAndUnbiased) {
+  const cpu::Kernels kernels = cpu::kernels_for(GetParam(), Precision::fp64);
+  constexpr int kDistances = 20'000;
+  double mean_roundoffs = 0;
+  for (int at = 0; at < kDistances; ++at) {
+    const double distance = std::exp2(2.0 * at / kDistances);
+    alignas(128) std::array<double, 4 * kBodyQuantum> positions{0, distance};
+    alignas(128) std::array<double, 3 * kBodyQuantum> accelerations{};
+    positions[3 * kBodyQuantum] = positions[3 * kBodyQuantum + 1] = 1;
+    kernels.symmetric(
+        Pairs::within({Precision::fp64, 2, reinterpret_cast<const std::byte*>(positions.data()),
+                       kBodyQuantum, reinterpret_cast<std::byte*>(accelerations.data()),
+                       kBodyQuantum}),
+        0);
+    for (const long double pull : {accelerations[0], -accelerations[1]}) {
+      const auto roundoffs = static_cast<double>((pull * distance * distance - 1) * 0x1p53L);
+      ASSERT_LE(std::abs(roundoffs), 10) << distance;
+      mean_roundoffs += roundoffs / (2 * kDistances);
+    }
+  }
+  EXPECT_NEAR(mean_roundoffs, 0, 0.5);
+}
+
 TEST_P(Isa, ThePeakProbeCountsTwoFlopsForEachLaneOfEachMultiplyAdd) {
-  const std::map<std::string, double> vector_bytes{
-      {"AVX3", 64}, {"AVX2", 32}, {"SSE4", 16}, {"NEON", 16}};
+  const std::map<std::string, double> vector_bytes{{"AVX3", 64},  {"AVX2", 32},  {"SSE4", 16},
+                                                   {"SSSE3", 16}, {"SCALAR", 0}, {"NEON", 16}};
   if (!vector_bytes.contains(GetParam())) GTEST_SKIP() << "its width is not in the table";
   for (const Precision precision : {Precision::fp64, Precision::fp32}) {
-    const double lanes = vector_bytes.at(GetParam()) / static_cast<double>(real_bytes(precision));
+    const double lanes =
+        std::max(1.0, vector_bytes.at(GetParam()) / static_cast<double>(real_bytes(precision)));
     EXPECT_EQ(cpu::kernels_for(GetParam(), precision).issue_multiply_adds(3),
               2 * lanes * 12 * 3 * cpu::kProbeLinksPerRound);
   }
@@ -90,7 +115,7 @@ TEST(ForceSample, HoldsTheEdgesOfRanksAndTiles) {
   };
   EXPECT_TRUE(holds(force_sample({1000, 3, Precision::fp64}, 1), {0, 333, 334, 666, 667, 999}));
   EXPECT_TRUE(holds(force_sample({5000, 1, Precision::fp64}, 1),
-                    {0, 15, 16, 255, 256, 511, 512, 2047, 2048, 4991, 4992, 4999}));
+                    {0, 15, 16, 511, 512, 1023, 1024, 2047, 2048, 4991, 4992, 4999}));
   EXPECT_EQ(force_sample({3, 5, Precision::fp64}, 1), (std::vector<std::size_t>{0, 1, 2}));
 }
 
