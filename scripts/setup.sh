@@ -70,6 +70,14 @@ install_plot_tools() {
   python3 -c 'import matplotlib' 2>/dev/null || install_missing python3-matplotlib
 }
 
+# Installs these Python packages in the build folder, and sets python_tools to their programs' folder.
+install_python_tools() {
+  install_missing python3-venv
+  python_tools=$root/build/python-tools/bin
+  [[ -x $python_tools/pip ]] || python3 -m venv "${python_tools%/bin}"
+  "$python_tools/pip" install --quiet --disable-pip-version-check "$@"
+}
+
 # Configures a preset of CMakePresets.json, and sets build_folder.
 configure() {
   local preset=$1
