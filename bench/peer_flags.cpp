@@ -24,10 +24,6 @@ constexpr std::string_view kOtherNcclFlags =
     "--per_iter_skip";
 constexpr std::string_view kFlagsBeforeText = "--label --output --msglen --tensors";
 
-bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::count(split(list, ' '), word) > 0;
-}
-
 void refuse_variables() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view name = split(*entry, '=').front();

@@ -29,12 +29,6 @@ Examples:
 
 Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a requirement missed or a regression.)";
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
-    throw run_error("cannot write to stdout: {}", errno_text());
-  }
-}
-
 /// The flags that the commands share.
 class ReportLine : public CommandLine {
  public:
@@ -65,7 +59,7 @@ class ReportLine : public CommandLine {
   /// False if the help was all that was asked for.
   bool read(Arguments arguments) {
     if (const auto text = parse(arguments)) {
-      print(*text);
+      print_now(*text);
       return false;
     }
     if (selection.files.empty()) throw usage_error("name a file; see nbodymark-report --help");
@@ -77,7 +71,7 @@ class ReportLine : public CommandLine {
         table.empty() ? report.tables.front() : row_named(report.tables, table, "--table");
     for (const ReportTable& each : report.tables) {
       if (&each == &chosen || (table.empty() && !csv))
-        print(csv ? format_csv(dataset, each) : format_text(dataset, each));
+        print_now(csv ? format_csv(dataset, each) : format_text(dataset, each));
     }
     return report.passed ? ExitCode::ok : ExitCode::wrong;
   }
@@ -106,8 +100,8 @@ ExitCode run_import(Arguments arguments) {
     rows += own;
   }
   if (rows.empty()) throw usage_error("there is nothing to import");
-  print(collective_csv_header() + '\n');
-  print(rows);
+  print_now(collective_csv_header() + '\n');
+  print_now(rows);
   return ExitCode::ok;
 }
 
@@ -171,7 +165,7 @@ ExitCode run_model(Arguments arguments) {
       {{study_rows_csv, "rows"}, {study_formulas_csv, "formulas"}, {study_curves_csv, "curves"}}};
   const auto format = !line.table.empty() ? row_named(kTables, line.table, "--table").id
                                           : (line.csv ? study_rows_csv : format_study);
-  print(format(ModelStudy(line.selection, options)));
+  print_now(format(ModelStudy(line.selection, options)));
   return ExitCode::ok;
 }
 
@@ -189,7 +183,7 @@ ExitCode run_command(Arguments arguments) {
                    [](Text, Text) {});
   const auto text = line.parse(arguments);
   if (!text) throw usage_error("begin with a command: {}", list_names(kCommands));
-  print(*text);
+  print_now(*text);
   return ExitCode::ok;
 }
 

@@ -110,7 +110,10 @@ cores() {
 }
 
 # column NAME FILE: that column of a result CSV whose cells hold no commas.
-column() { awk -F, -v name="$1" 'NR == 1 { while (++at < NF && $at != name); next } { print $at }' "$2"; }
+column() {
+  awk -F, -v name="$1" 'NR > 1 { print $at; next }
+    { while (++at <= NF && $at != name); if (at > NF) { print "no column " name >"/dev/stderr"; exit 1 } }' "$2"
+}
 
 # expect CODE PATTERN COMMAND...: it exits with CODE, and prints a line that matches.
 expect() {

@@ -18,7 +18,8 @@ inline constexpr int kEstimateBits = 11;
 inline constexpr int kEstimateBits = 0;
 #endif
 
-/// The highest power of h that rounding does not hide.
+/// The highest power of h that rounding does not hide. With 11 bits, fp32 drops a term of up to
+/// 1e-6, which is below the rounding of a sum over bodies.
 template <class T>
 inline constexpr int kSeriesOrder =
     kEstimateBits == 0 ? 0 : (std::is_same_v<T, float> ? 1 : (kEstimateBits == 14 ? 3 : 4));

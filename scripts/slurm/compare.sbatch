@@ -14,16 +14,18 @@ folder=${FOLDER:-compare-${SLURM_JOB_ID:-$$}}
 set -euo pipefail
 (($# != 1)) || { echo "give two commands, each in quotes" >&2 && exit 2; }
 mkdir -p "$folder"
+declare -A commands=([base]=$base [new]=$new)
 for ((round = 0; round < launches; ++round)); do
   sides=(base new)
   ((round % 2 == 0)) || sides=(new base)
   for side in "${sides[@]}"; do
-    bash -c "${!side} \"\$@\"" "$side" --label "$side" --output "$folder/rows.csv" >>"$folder/$side.log"
+    bash -c "${commands[$side]} \"\$@\"" "$side" --label "$side" --output "$folder/rows.csv" >>"$folder/$side.log"
   done
 done
 
 status=0
 "$bin/nbodymark-report" compare "$folder/rows.csv" --base base "${@:3}" | tee "$folder/comparison.txt" ||
   status=$?
-"$bin/nbodymark-plot" "$folder/rows.csv" --by label --base base --output "$folder/report.html"
+"$bin/nbodymark-plot" "$folder/rows.csv" --by label --base base --output "$folder/report.html" ||
+  echo "the results stand, but report.html was not written" >&2
 exit "$status"

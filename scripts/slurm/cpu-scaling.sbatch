@@ -15,7 +15,7 @@ mkdir -p "$folder"
 status=0
 nbody() {
   srun --mpi="$mpi" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit "$bin/nbodymark" \
-    --backend mpi --resume --output "$folder/results.csv" "${flags[@]}" "$@" || status=$?
+    --backend mpi --resume --output "$folder/results.csv" "${flags[@]}" "$@" || status=$((status == 3 ? 3 : $?))
 }
 
 counts=()
@@ -29,5 +29,6 @@ for ranks in "${counts[@]}"; do
 done
 
 "$bin/nbodymark-report" summary "$folder/results.csv" | tee "$folder/summary.txt"
-"$bin/nbodymark-plot" "$folder/results.csv" --output "$folder/report.html"
+"$bin/nbodymark-plot" "$folder/results.csv" --output "$folder/report.html" ||
+  echo "the results stand, but report.html was not written" >&2
 exit "$status"

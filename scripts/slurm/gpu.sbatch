@@ -15,13 +15,14 @@ cd "$folder"
 status=0
 run() {
   srun --mpi="$mpi" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit "$bin/$1" "${@:2}" ||
-    status=$?
+    status=$((status == 3 ? 3 : $?))
 }
 
 run nbodymark --backend cuda --each rank -N 256K --resume --output each-gpu.csv "${flags[@]}"
 run nbodymark --backend cuda,nccl -N 64K:1M --resume "${flags[@]}"
 run nbodymark-allreduce --transport nccl -b 8 -e 1G -f 2 --output collectives.csv
 
-"$bin/nbodymark-report" summary results.csv collectives.csv >summary.txt
-"$bin/nbodymark-plot" results.csv collectives.csv --output report.html
+"$bin/nbodymark-report" summary each-gpu.csv results.csv collectives.csv >summary.txt
+"$bin/nbodymark-plot" each-gpu.csv results.csv collectives.csv --output report.html ||
+  echo "the results stand, but report.html was not written" >&2
 exit "$status"

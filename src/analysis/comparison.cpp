@@ -13,8 +13,6 @@
 namespace nbodymark {
 namespace {
 
-using Figure = std::optional<double>;
-
 class Comparison {
  public:
   Comparison(const Dataset& dataset, const ComparisonOptions& options)

@@ -1,6 +1,7 @@
 #include "nbodymark/analysis/model_data.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "nbodymark/core/text.hpp"
 
@@ -25,7 +26,7 @@ void complete(const ResultFile& file, ModelColumns& columns) {
                             : Cells{"t_avg_us"};
     std::erase_if(columns.metrics, [&](const std::string& name) { return !file.column(name); });
   }
-  // The last four follow from the parameters.
+  // These follow from the parameters.
   const Cells spanned{"hosts", "gpus", "total_bytes",
                       holds(columns.parameters, "total_bytes") ? "bytes" : ""};
   for (const std::string& name : key_columns_of(file.kind())) {
@@ -53,6 +54,7 @@ void read_file(ResultFile& file, const std::string& path, const Selection& selec
   std::vector<std::pair<std::size_t, Cells>> filters;
   for (const auto& [name, values] : selection.where)
     filters.emplace_back(indices({name}).front(), values);
+  const auto hosts = file.kind() == ResultKind::other ? std::nullopt : file.column("hosts");
 
   std::size_t left_out = 0;
   while (file.next()) {
@@ -65,6 +67,7 @@ void read_file(ResultFile& file, const std::string& path, const Selection& selec
       continue;
     }
     Observation& row = rows.emplace_back();
+    if (hosts) row.hosts = file.canonical(*hosts);
     for (const std::size_t column : groups) row.group.push_back(file.canonical(column));
     for (const std::size_t column : metrics) row.metrics.push_back(file.number(column));
     for (std::size_t at = 0; at < parameters.size(); ++at) {
@@ -81,6 +84,21 @@ void read_file(ResultFile& file, const std::string& path, const Selection& selec
   if (left_out > 0)
     print_warning(
         fmt::format("{}: {} row(s) are wrong or failed, and enter no figure", path, left_out));
+}
+
+void warn_of_pooled_hosts(const std::vector<Observation>& rows) {
+  std::map<std::pair<Cells, std::vector<double>>, std::string> first_hosts;
+  for (const Observation& row : rows) {
+    if (row.hosts.empty()) continue;
+    const std::string& first =
+        first_hosts.try_emplace({row.group, row.configuration}, row.hosts).first->second;
+    if (first == row.hosts) continue;
+    print_warning(
+        fmt::format("runs on {} and on {} host(s) count as repeats of one configuration; part them "
+                    "with --group-by hosts or --where",
+                    first, row.hosts));
+    return;
+  }
 }
 
 }  // namespace
@@ -105,6 +123,7 @@ std::vector<Observation> read_observations(const Selection& selection, ModelColu
                           ? "; for a CSV of your own, name its columns with --params and --metrics"
                           : "");
   }
+  warn_of_pooled_hosts(rows);
   return rows;
 }
 

@@ -13,10 +13,6 @@
 namespace nbodymark {
 namespace {
 
-bool is_among(std::string_view name, std::string_view list) {
-  return std::ranges::count(split(list, ' '), lower_case(name)) > 0;
-}
-
 std::optional<ResultKind> kind_of_header(const Cells& names, const Cells& other_columns) {
   const auto has = [&](std::string_view name) {
     return std::ranges::count(names, name, lower_case) > 0;
@@ -72,7 +68,7 @@ void warn_of_no_results(const std::string& path) {
 
 bool is_whole_column(std::string_view name) {
   return is_among(
-      name,
+      lower_case(name),
       "n trial steps warmup_steps cpu_threads mpi_ranks hosts gpus ranks bytes total_bytes root "
       "in_place fusion_bytes iterations wrong late_rank");
 }
@@ -80,7 +76,7 @@ bool is_whole_column(std::string_view name) {
 bool is_numeric_column(std::string_view name) {
   return is_whole_column(name) || name.ends_with("_us") || name.ends_with("_gbs") ||
          name.starts_with("power_") ||
-         is_among(name,
+         is_among(lower_case(name),
                   "seconds seconds_per_step interactions_per_second checksum dt softening gravity "
                   "cpu_ghz "
                   "peak_fraction force_error energy_drift comm_seconds energy_joules");

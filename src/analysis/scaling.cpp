@@ -8,7 +8,6 @@
 namespace nbodymark {
 namespace {
 
-using Figure = std::optional<double>;
 using Bases = std::map<const ResultCase*, const ResultCase*>;
 
 /// GPUs, or else cores. The old 11-column layout's counts describe the launch, and give none.
@@ -31,7 +30,7 @@ void add_weak_bases(const Dataset& dataset, const std::vector<const ResultCase*>
   };
   const auto fewest_end = std::ranges::upper_bound(family, workers(family.front()), {}, workers);
   for (auto item = fewest_end; item != family.end(); ++item) {
-    if (bases.contains(*item)) continue;
+    if (bases.contains(*item) && workers(bases[*item]) < workers(*item)) continue;
     const auto base = std::find_if(family.begin(), fewest_end, [&](const ResultCase* other) {
       return std::abs(load(other) / load(*item) - 1) < 0.02;
     });

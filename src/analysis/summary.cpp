@@ -2,19 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/interval.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/analysis/curves.hpp"
+#include "src/analysis/outliers.hpp"
 #include "src/analysis/scaling.hpp"
 
 namespace nbodymark {
 namespace {
-
-using Figure = std::optional<double>;
 
 /// The extra columns, which those of the requirements follow.
 enum Extra { kSlowestTime, kPerJoule, kSystemPower, kFirstRequired };

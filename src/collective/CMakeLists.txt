@@ -1,7 +1,7 @@
 nbodymark_module(collective
   SOURCES buffers.cpp fusion.cpp host_fabric.cpp imb_printer.cpp lateness.cpp
-          nccl_printer.cpp pair_matrix.cpp pair_printer.cpp pairs.cpp plan.cpp recorder.cpp rows.cpp
-          sizes.cpp step_printer.cpp sweep.cpp timer.cpp
+          nccl_printer.cpp pair_ends.cpp pair_matrix.cpp pair_printer.cpp pair_recorder.cpp pairs.cpp
+          plan.cpp recorder.cpp rows.cpp sizes.cpp step_printer.cpp sweep.cpp timer.cpp
   PUBLIC nbodymark::transport
   PRIVATE nbodymark::stats)
 

@@ -1,4 +1,4 @@
-#include "nbodymark/collective/buffers.hpp"
+#include "src/collective/buffers.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "nbodymark/collective/fusion.hpp"
+#include "src/collective/fusion.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "nbodymark/collective/printer.hpp"
-#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/core/build_info.hpp"
+#include "src/collective/rows.hpp"
 
 namespace nbodymark {
 namespace {

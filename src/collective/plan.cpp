@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "nbodymark/collective/buffers.hpp"
 #include "nbodymark/collective/sizes.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "src/collective/buffers.hpp"
 
 namespace nbodymark {
 namespace {

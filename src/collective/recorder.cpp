@@ -1,24 +1,12 @@
-#include "nbodymark/collective/recorder.hpp"
+#include "src/collective/recorder.hpp"
 
-#include <algorithm>
-#include <cstdio>
 #include <utility>
 
-#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/schema/result_files.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "src/collective/rows.hpp"
 
 namespace nbodymark {
-namespace {
-
-/// At once, so that a job that is killed leaves every finished row.
-void print_now(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    throw run_error("cannot write to stdout: {}", errno_text());
-  }
-}
-
-}  // namespace
 
 Recorder::Recorder(const Job& job, const SweepOptions& options, const RunRecord& record,
                    Launch launch)

@@ -1,4 +1,4 @@
-#include "nbodymark/collective/rows.hpp"
+#include "src/collective/rows.hpp"
 
 namespace nbodymark {
 namespace {

@@ -1,9 +1,9 @@
 // The table of a replayed training step, which is neither IMB's nor nccl-tests'.
 
-#include "nbodymark/collective/fusion.hpp"
 #include "nbodymark/collective/printer.hpp"
-#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/core/build_info.hpp"
+#include "src/collective/fusion.hpp"
+#include "src/collective/rows.hpp"
 
 namespace nbodymark {
 namespace {

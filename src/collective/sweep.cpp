@@ -5,13 +5,13 @@
 #include <map>
 #include <numeric>
 
-#include "nbodymark/collective/fusion.hpp"
-#include "nbodymark/collective/pairs.hpp"
-#include "nbodymark/collective/recorder.hpp"
-#include "nbodymark/collective/rows.hpp"
 #include "nbodymark/collective/sizes.hpp"
-#include "nbodymark/collective/timer.hpp"
 #include "nbodymark/table/text_file.hpp"
+#include "src/collective/fusion.hpp"
+#include "src/collective/pairs.hpp"
+#include "src/collective/recorder.hpp"
+#include "src/collective/rows.hpp"
+#include "src/collective/timer.hpp"
 
 namespace nbodymark {
 namespace {

@@ -1,4 +1,4 @@
-#include "nbodymark/collective/timer.hpp"
+#include "src/collective/timer.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -54,6 +54,16 @@ bool bind_thread(const CpuSet& cpus) {
   return sched_setaffinity(0, sizeof mask, mask.data()) == 0;
 }
 
+CpuSet forbidden_among(const std::vector<CpuSet>& placement) {
+  std::set<int> wanted;
+  for (const CpuSet& cpus : placement) wanted.insert(cpus.begin(), cpus.end());
+  const CpuSet before = thread_cpus();
+  const CpuSet granted = bind_thread({wanted.begin(), wanted.end()}) ? thread_cpus() : CpuSet();
+  bind_thread(before);
+  for (const int cpu : granted) wanted.erase(cpu);
+  return {wanted.begin(), wanted.end()};
+}
+
 WithheldCpus cpus_withheld_by_launcher() {
   // Only Open MPI binds unasked. Its daemon, our parent, keeps the CPUs of the whole job.
   if (!any_is_set({"OMPI_MCA_orte_bound_at_launch"}) ||

@@ -88,7 +88,7 @@ void Communicator::agree(const std::function<void()>& work) const {
   } catch (const std::exception& exception) {
     error = as_error(exception);
   }
-  const int first_failed = min(error ? rank_ : size_);
+  const int first_failed = first_rank_where(error.has_value());
   if (first_failed == size_) return;
 
   ExitCode code = error ? error->code() : ExitCode::ok;

@@ -114,7 +114,7 @@ int run_job(int argc, char** argv, Threading threading,
 void warn_once(const Job& job, const std::string& warning) {
   const std::uint64_t warned = job.world.sum(std::uint64_t{warning.empty() ? 0U : 1U});
   if (warned == 0) return;
-  const int first = job.world.min(warning.empty() ? job.world.size() : job.world.rank());
+  const int first = job.world.first_rank_where(!warning.empty());
   if (job.world.rank() != first) return;
   print_warning(fmt::format("{}: {}{}", job.host_names[first], warning,
                             warned > 1 ? fmt::format(" (and on {} more)", warned - 1) : ""));

@@ -80,7 +80,6 @@ Watchdog::Watchdog(const Job& job, double limit_seconds, const fs::path& output)
   notes_ = (fs::is_other(output, ignored) ? fs::path() : output.parent_path()) /
            fmt::format(".nbodymark-{:08x}", token);
   if (limit_seconds > 0 && !is_simulated())  // a simulator finds its own deadlocks
-
     thread_ = std::jthread([this](const std::stop_token& stop) { patrol(stop); });
 }
 
@@ -152,8 +151,8 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
     has_moved_after(kTimeForNotes);
   } else {
     print_error(fmt::format(
-        "timed out after {:g} s in {}: {}. If so long a wait can be healthy, raise --timeout",
-        limit_seconds_, own.activity, blame(job_, notes, own)));
+        "timed out after {:.1f} s in {}: {}. If so long a wait can be healthy, raise --timeout",
+        limit_seconds_ + allowance_seconds_, own.activity, blame(job_, notes, own)));
   }
   fs::remove_all(notes_, ignored);
   std::_Exit(static_cast<int>(ExitCode::failed));

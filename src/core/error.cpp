@@ -17,6 +17,12 @@ Error as_error(const std::exception& exception) {
 
 std::string errno_text() { return std::generic_category().message(errno); }
 
+void print_now(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
+    throw run_error("cannot write to stdout: {}", errno_text());
+  }
+}
+
 void print_note(std::string_view message) {
   std::fputs(fmt::format("nbodymark: {}\n", message).c_str(), stderr);
 }

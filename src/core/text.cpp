@@ -39,6 +39,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, ' '), word) > 0;
+}
+
 std::string quote_for_message(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string shown(text.substr(0, kLongest));

@@ -1,8 +1,9 @@
 nbodymark_module(nbody
   SOURCES agreement.cpp allgather.cpp backend.cpp body_columns.cpp body_file.cpp body_limits.cpp
           body_source.cpp cases.cpp copies.cpp cpu_device.cpp driver.cpp exchange.cpp force_check.cpp
-          integrator.cpp ledger.cpp patch_plan.cpp peak.cpp plummer.cpp preflight.cpp resume.cpp
-          ring.cpp rows.cpp simulation.cpp summary.cpp totals.cpp trial.cpp trial_power.cpp units.cpp
+          integrator.cpp ledger.cpp listing.cpp patch_plan.cpp peak.cpp plummer.cpp preflight.cpp
+          resume.cpp ring.cpp rows.cpp simulation.cpp summary.cpp totals.cpp trial.cpp
+          trial_power.cpp units.cpp
   PUBLIC nbodymark::power nbodymark::transport
   PRIVATE nbodymark::cpu_kernels nbodymark::stats)
 

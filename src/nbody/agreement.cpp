@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/agreement.hpp"
+#include "src/nbody/agreement.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,8 @@
 
 namespace nbodymark {
 
-void Agreement::check(const Case& shape, CopyResult& result, Tallies& tallies) {
+void Agreement::check(const Case& shape, const EarlierTrials& resumed, CopyResult& result,
+                      Tallies& tallies) {
   const Preparation& preparation = result.preparation;
   const std::uint64_t hash = result.measurement.state_hash;
   std::erase_if(bases_, [&](const Base& base) {
@@ -28,10 +29,12 @@ void Agreement::check(const Case& shape, CopyResult& result, Tallies& tallies) {
   }
 
   const auto earlier = std::ranges::find(bases_, shape, &Base::shape);
-  if (earlier != bases_.end() && !tallies.trial_hashes.count(hash == earlier->state_hash)) {
+  std::string expected = resumed.steps == preparation.steps ? resumed.state_hash : "";
+  if (earlier != bases_.end()) expected = format_hash(earlier->state_hash);
+  if (!expected.empty() && !tallies.trial_hashes.count(format_hash(hash) == expected)) {
     result.faults.push_back(fmt::format(
         "the state hash is {}, but an earlier trial ended in {}; one of the two was corrupted",
-        format_hash(hash), format_hash(earlier->state_hash)));
+        format_hash(hash), expected));
   }
 
   const auto exact = std::ranges::find_if(bases_, [&](const Base& base) {

@@ -45,7 +45,7 @@ Backends all_backends(const Job& job) {
 std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part) {
   const Communicator& world = job.world;
   std::string obstacle = backend.obstacle(takes_part);
-  const int first = world.min(obstacle.empty() ? world.size() : world.rank());
+  const int first = world.first_rank_where(!obstacle.empty());
   if (first == world.size()) return "";
   world.broadcast(obstacle, first);
   return first == 0 ? obstacle : fmt::format("{}: {}", job.describe(first), obstacle);

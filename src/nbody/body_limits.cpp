@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "nbodymark/nbody/precision.hpp"
-#include "nbodymark/nbody/units.hpp"
+#include "src/nbody/units.hpp"
 
 namespace nbodymark {
 namespace {

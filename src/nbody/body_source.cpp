@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/body_source.hpp"
+#include "src/nbody/body_source.hpp"
 
 #include <bit>
 

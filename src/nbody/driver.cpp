@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "nbodymark/core/progress.hpp"
-#include "nbodymark/nbody/ledger.hpp"
 #include "nbodymark/nbody/precision.hpp"
-#include "nbodymark/nbody/preflight.hpp"
 #include "nbodymark/table/text_file.hpp"
+#include "src/nbody/ledger.hpp"
+#include "src/nbody/listing.hpp"
+#include "src/nbody/preflight.hpp"
 
 namespace nbodymark {
 namespace {

@@ -1,7 +1,7 @@
-#include "nbodymark/nbody/ledger.hpp"
+#include "src/nbody/ledger.hpp"
 
-#include "nbodymark/nbody/rows.hpp"
 #include "nbodymark/schema/result_files.hpp"
+#include "src/nbody/rows.hpp"
 
 namespace nbodymark {
 
@@ -16,7 +16,7 @@ Ledger::Ledger(const Job& job, const NbodyOptions& options, const BodySource& so
 
 Ledger::Gaps Ledger::open_case(const Case& shape, const std::vector<Site>& sites) {
   OpenCase& opened = cases_.emplace_back(OpenCase{shape});
-  rows_.emplace_back(sites.size());
+  rows_.push_back({shape.describe(), CopyRows(sites.size())});
   agreements_.resize(sites.size());
 
   Gaps gaps{std::string(options_.trials, 'n')};
@@ -46,7 +46,7 @@ void Ledger::record(std::size_t case_number, std::uint64_t trial,
   check_copies_agree(opened.shape, opened.blank_rows, results, tallies_);
   for (std::size_t copy = 0; copy < results.size(); ++copy) {
     CopyResult& result = results[copy];
-    agreements_[copy].check(opened.shape, result, tallies_);
+    agreements_[copy].check(opened.shape, opened.earlier[copy], result, tallies_);
     for (const std::string& fault : result.faults) {
       print_error(fmt::format("wrong result in trial {} of {}: {}", trial,
                               opened.shape.describe(opened.blank_rows[copy].copy), fault));
@@ -54,7 +54,7 @@ void Ledger::record(std::size_t case_number, std::uint64_t trial,
     }
     if (opened.earlier[copy].trials.contains(trial)) continue;
 
-    NbodyRow& row = rows_[case_number][copy].emplace_back(opened.blank_rows[copy]);
+    NbodyRow& row = rows_[case_number].copies[copy].emplace_back(opened.blank_rows[copy]);
     row.trial = trial;
     row.run_id = run_id_;
     add_results(job_, options_, result, row);

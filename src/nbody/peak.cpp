@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/peak.hpp"
+#include "src/nbody/peak.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,13 +1,13 @@
-#include "nbodymark/nbody/preflight.hpp"
+#include "src/nbody/preflight.hpp"
 
 #include <set>
 #include <utility>
 
+#include "nbodymark/comm/affinity.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/nbody/cpu_device.hpp"
 #include "nbodymark/nbody/simulation.hpp"
 #include "nbodymark/schema/run_record.hpp"
-#include "nbodymark/table/aligned.hpp"
 #include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
@@ -27,6 +27,16 @@ double host_bytes_needed(const Job& job, const NbodyOptions& options, const Case
   if (options.save_state && job.world.is_root())
     bytes += kSavedBodyBytes * static_cast<double>(shape.bodies);
   return bytes;
+}
+
+std::string confinement(const Job& job, const Crew& crew, int threads) {
+  const CpuSet forbidden =
+      forbidden_among(job.cores.place(job.host.rank(), crew.busy_on_host, threads));
+  if (forbidden.empty()) return "";
+  return fmt::format(
+      "the system keeps rank {} off CPUs {}, so its {} thread(s) have fewer cores than they "
+      "should; start that case as one task",
+      job.world.rank(), format_cpu_list(forbidden), threads);
 }
 
 void require_state_path(const fs::path& state, const fs::path& csv) {
@@ -69,24 +79,10 @@ void preflight(const Job& job, const NbodyOptions& options, const BodySource& so
   std::set<std::pair<int, int>> loads;
   for (const Case& shape : groups.at(0)) loads.emplace(shape.ranks, shape.threads);
   for (const auto& [ranks, threads] : loads) {
-    warn_once(job, job.host.is_root()
-                       ? job.cores.crowding(Crew(job, options.each, ranks).busy_on_host, threads)
-                       : "");
+    const Crew crew(job, options.each, ranks);
+    warn_once(job, job.host.is_root() ? job.cores.crowding(crew.busy_on_host, threads) : "");
+    warn_once(job, crew.has_this_rank ? confinement(job, crew, threads) : "");
   }
-}
-
-std::string describe_what_runs(const Job& job, const Backends& backends) {
-  std::vector<Cells> table{{"backend", "runs here", "on, or why not"}};
-  for (const auto& backend : backends) {
-    const std::string obstacle =
-        shared_obstacle(job, *backend, backend->kind().distributed || job.world.is_root());
-    table.push_back({std::string(backend->kind().name), obstacle.empty() ? "yes" : "no",
-                     obstacle.empty() ? backend->device_name() : obstacle});
-  }
-  return fmt::format("{}\nisa: {}\nmpi: {}\njob: {} rank(s) on {} host(s), with {} core(s) on {}\n",
-                     aligned_table(table), join(common_isas(job.world), ", "),
-                     mpi_library_version(), job.world.size(), job.hosts_of_first(job.world.size()),
-                     job.cores.cores(), job.host_names.front());
 }
 
 }  // namespace nbodymark

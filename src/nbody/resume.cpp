@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/resume.hpp"
+#include "src/nbody/resume.hpp"
 
 #include <algorithm>
 #include <array>
@@ -60,23 +60,27 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
   AppendFile::check(options.output, nbody_csv_header());
   const std::string name = options.output.string();
   const std::string text = read_text_file(options.output);
-  const std::map<std::string, std::string> lengths =
-      read_trial_lengths(run_record_path(options.output));
+  const auto launches = read_earlier_launches(run_record_path(options.output));
   Rows rows(text, name);
   while (rows.next([&](std::size_t line) {
     print_warning(fmt::format("{}:{}: this row is cut short, and does not count", name, line));
   })) {
     const std::uint64_t steps = rows.count("steps");
     // A row does not say what --seconds was, but its run record does, if that is still there.
-    const auto length = lengths.find(rows.cell("run_id"));
+    const auto launch = launches.find(rows.cell("run_id"));
+    const bool known = launch != launches.end();
     if (options.steps ? steps != *options.steps
-                      : length != lengths.end() && length->second != trial_length(options))
+                      : known && launch->second.trial_length != trial_length(options))
       continue;
     EarlierTrials& earlier = by_settings_[rows.settings()];
-    if (earlier.steps != steps)
-      earlier = {.steps = steps};  // the latest launch's calibration stands
+    if (earlier.steps != steps)  // the latest launch's calibration stands
+      earlier = {.steps = steps, .any_wrong = earlier.any_wrong};
     earlier.trials.insert(rows.count("trial"));
-    earlier.any_wrong = earlier.any_wrong || rows.cell("status") != "ok";
+    if (rows.cell("status") != "ok") {
+      earlier.any_wrong = true;
+    } else if (known && launch->second.same_build) {
+      earlier.state_hash = rows.cell("state_hash");
+    }
   }
 }
 

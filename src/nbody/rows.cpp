@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/rows.hpp"
+#include "src/nbody/rows.hpp"
 
 #include "nbodymark/nbody/precision.hpp"
 

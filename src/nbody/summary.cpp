@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/summary.hpp"
+#include "src/nbody/summary.hpp"
 
 #include <algorithm>
 #include <map>
@@ -48,19 +48,16 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
 }
 
 /// The copies that ran on each kind of device.
-std::map<std::string, CaseRows> by_device(const CaseRows& copies) {
-  std::map<std::string, CaseRows> kinds;
+std::map<std::string, CopyRows> by_device(const CopyRows& copies) {
+  std::map<std::string, CopyRows> kinds;
   for (const auto& trials : copies) {
     if (!trials.empty()) kinds[trials.front().device].push_back(trials);
   }
   return kinds;
 }
 
-/// A line for each of the copies that is slow or wrong.
-std::string name_bad_copies(const CaseRows& copies) {
-  const NbodyRow& first = copies.at(0).at(0);
-  const std::string what =
-      fmt::format("{} N={} {} {}", first.backend, first.bodies, first.precision, first.kernel);
+/// A line for each of the copies that is slow or wrong, or that has no peer to show it.
+std::string name_bad_copies(const CopyRows& copies, const std::string& what) {
   std::string text;
   std::vector<std::string> names;
   std::vector<std::vector<double>> rates;
@@ -74,6 +71,12 @@ std::string name_bad_copies(const CaseRows& copies) {
     names.push_back(name);
     std::vector<double>& own = rates.emplace_back();
     for (const NbodyRow& row : trials) own.push_back(row.interactions_per_second);
+  }
+  if (names.size() == 1) {
+    text += fmt::format(
+        "Speed not compared: {} is the only right copy of its kind that this launch added, in "
+        "{}.\n",
+        names.front(), what);
   }
   for (const Straggler& slow : find_stragglers(rates)) {
     text += fmt::format("SLOW: {}, at {:.0f}% of the usual rate in {}.\n", names[slow.index],
@@ -99,7 +102,7 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
   bool any_exact = false;
   bool has_copies = false;
   std::string bad_copies;
-  for (const CaseRows& all_copies : cases) {
+  for (const auto& [description, all_copies] : cases) {
     for (const auto& [device, copies] : by_device(all_copies)) {
       std::vector<NbodyRow> trials;
       for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
@@ -110,7 +113,7 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
       has_copies = !trials.front().copy.empty();
       if (!has_copies) continue;
       table.back().insert(table.back().end(), {std::to_string(copies.size()), device});
-      bad_copies += name_bad_copies(copies);
+      bad_copies += name_bad_copies(copies, description);
     }
   }
   if (rows == 0) return "";

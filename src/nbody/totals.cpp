@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/totals.hpp"
+#include "src/nbody/totals.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -69,7 +69,7 @@ int first_rank_not_finite(const Communicator& ranks, const Snapshot& state) {
   const bool sound = std::ranges::all_of(state.accelerations, finite) &&
                      std::ranges::all_of(state.bodies, finite, &Body::position) &&
                      std::ranges::all_of(state.bodies, finite, &Body::velocity);
-  return ranks.min(sound ? ranks.size() : ranks.rank());
+  return ranks.first_rank_where(!sound);
 }
 
 }  // namespace nbodymark

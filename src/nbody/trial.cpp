@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/trial.hpp"
+#include "src/nbody/trial.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,8 +6,8 @@
 #include "nbodymark/comm/clock.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/force_check.hpp"
-#include "nbodymark/nbody/peak.hpp"
 #include "nbodymark/nbody/precision.hpp"
+#include "src/nbody/peak.hpp"
 
 namespace nbodymark {
 namespace {
@@ -136,11 +136,12 @@ std::vector<std::string> find_faults(const CaseContext& context, const Snapshot&
 }  // namespace
 
 double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape) {
-  constexpr double kFewestPairsPerSecond = 1e7;
+  // Far below what the slowest kernel should do on any GPU or core.
+  const double fewest_pairs_per_second = shape.backend->kind().on_gpu ? 1e9 : 1e7 * shape.threads;
   const auto bodies = static_cast<double>(shape.bodies);
   const double evaluations = options.integrator.evaluations_per_step + 4;
   return options.trial_seconds +
-         evaluations * bodies * bodies / shape.ranks / kFewestPairsPerSecond;
+         evaluations * bodies * bodies / shape.ranks / fewest_pairs_per_second;
 }
 
 Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {

@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/units.hpp"
+#include "src/nbody/units.hpp"
 
 #include <algorithm>
 

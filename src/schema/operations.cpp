@@ -22,7 +22,7 @@ int neighbour(To to, int distance) { return (to.rank + to.ranks + distance) % to
 From at_root(To to, Origin origin) { return to.rank == to.root ? From(origin) : std::nullopt; }
 
 // clang-format off
-constexpr std::array<Operation, 12> kOperations{{
+constexpr auto kOperations = std::to_array<Operation>({
     {.id = OperationId::pingpong, .name = "pingpong", .imb_name = "PingPong",
      .sent = one, .received = one, .imb_messages = 1, .bus_factor = once,
      .origin = [](To to) { return From({to.in_place ? 0 : 1 - to.rank, 0}); }},
@@ -58,7 +58,7 @@ constexpr std::array<Operation, 12> kOperations{{
      .origin = [](To to) { return From({to.root, 0}); }},
     {.id = OperationId::barrier, .name = "barrier", .imb_name = "Barrier",
      .sent = none, .received = none, .bus_factor = once, .origin = [](To) { return From(); }},
-}};
+});
 // clang-format on
 
 }  // namespace

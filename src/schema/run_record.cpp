@@ -62,16 +62,20 @@ std::filesystem::path run_record_path(const std::filesystem::path& csv) {
   return path += ".runs.jsonl";
 }
 
-std::map<std::string, std::string> read_trial_lengths(const std::filesystem::path& records) {
-  std::map<std::string, std::string> lengths;
+std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records) {
+  const Json own = Json::parse(json_line({}));
+  std::map<std::string, EarlierLaunch> launches;
   std::ifstream stream(records);
   for (std::string line; std::getline(stream, line);) {
     Json record = Json::parse(line, nullptr, false);
     if (!record.is_object() || !record["run_id"].is_string() || !record["trial_length"].is_string())
       continue;
-    lengths[record["run_id"].get<std::string>()] = record["trial_length"].get<std::string>();
+    const auto same = [&](const char* key) { return record[key] == own[key]; };
+    launches[record["run_id"].get<std::string>()] = {
+        record["trial_length"].get<std::string>(),
+        same("version") && same("commit") && same("compiler") && same("flags")};
   }
-  return lengths;
+  return launches;
 }
 
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {

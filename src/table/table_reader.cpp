@@ -149,16 +149,24 @@ void TableReader::choose_delimiter(std::string_view header_line) {
   width_ = header_.empty() ? used_width(split_line(first_row, delimiter_)) : header_.size();
 }
 
-bool TableReader::take_row() {
+bool TableReader::take_row(bool may_be_torn) {
   const std::string_view before = rest_;
   row_line_ = next_line_++;
   const std::string_view line = take_line(rest_);
   if (line.size() > kLongestLineBytes) throw error_at(row_line_, "the line is over 1 MiB long");
   if (is_comment(line) || is_empty_row(line)) return false;
-  rest_ = before;
-  if (!take_record(rest_, delimiter_, row_)) throw error_at(row_line_, "a quote is never closed");
-  const std::size_t record_bytes = before.size() - rest_.size();
-  if (record_bytes > line.size() + 2) {  // a quoted cell spans lines
+  const std::string_view after_line = std::exchange(rest_, before);
+  const bool closed = take_record(rest_, delimiter_, row_);
+  if (!closed && !may_be_torn) throw error_at(row_line_, "a quote is never closed");
+  if (!closed || rest_.size() < after_line.size()) {  // a quoted cell spans lines
+    // A line that was torn inside its quotes would swallow the whole row after it.
+    std::string_view later = after_line;
+    if (may_be_torn && (!closed || row_.size() != width_ ||
+                        split_line(take_line(later), delimiter_).size() >= width_)) {
+      rest_ = after_line;
+      row_.clear();
+      return true;
+    }
     for (const std::string& cell : row_) next_line_ += std::ranges::count(cell, '\n');
   }
   return !row_.empty() && (header_.empty() || row_.size() < width_ ||
@@ -167,7 +175,7 @@ bool TableReader::take_row() {
 
 bool TableReader::next(const std::function<void(std::size_t line)>& on_short_row) {
   while (!rest_.empty()) {
-    if (!take_row()) continue;
+    if (!take_row(on_short_row != nullptr)) continue;
     if (row_.size() < width_ && on_short_row) {
       on_short_row(row_line_);
       continue;

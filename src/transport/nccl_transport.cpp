@@ -118,8 +118,13 @@ class NcclTransport final : public Transport {
       case OperationId::allgather:
         return check(ncclAllGather(call.send, call.receive, count, type, comm_.get(), stream),
                      "ncclAllGather");
-      default:
+      case OperationId::sendrecv:
+      case OperationId::alltoall:
+      case OperationId::gather:
+      case OperationId::scatter:
         return run_as_messages(call);
+      default:
+        throw run_error("the NCCL transport lacks this operation");
     }
   }
 

@@ -149,8 +149,18 @@ TEST_F(Models, OurOwnRowsNeedNoFlagsAndKeepTheirCasesApart) {
   const Rows rows = parse_csv(outcome.out);
   ASSERT_EQ(rows.size(), 2U);
   EXPECT_NEAR(where(rows, "precision", "fp64").at(0).number("predict"), 1.073741824, 1e-9);
-  if (run(0, "nbodymark-plot --version").exit_code != 0) GTEST_SKIP() << "no matplotlib";
+  if (count_of(run(0, "nbodymark-plot --version").err, "need Python's matplotlib") > 0)
+    GTEST_SKIP() << "no matplotlib";
   EXPECT_EQ(run(0, "nbodymark-plot a.csv --model --output m.png").out, "m.png\nm-predicted.png\n");
+}
+
+TEST_F(Models, OneConfigurationOnDifferentHostsGetsAWarning) {
+  std::string text = "backend,N,seconds_per_step,cpu_threads,mpi_ranks,hosts\n";
+  for (const int n : {256, 512, 1024, 2048})
+    text += fmt::format("MPI,{0},{0},1,4,1\nMPI,{0},{1},1,4,4\n", n, 2 * n);
+  write("a.csv", text);
+  EXPECT_TRUE(exits(model("a.csv"), 0, "runs on 1 and on 4 host(s)"));
+  EXPECT_EQ(model("a.csv --group-by hosts").err, "");
 }
 
 class ExternalModels : public SharedData {

@@ -59,6 +59,24 @@ TEST_F(Reports, WeakScalingIsAgainstTheCaseWithAsManyPairsForEachWorker) {
   EXPECT_EQ(cases[3]["efficiency"], "");
 }
 
+TEST_F(Reports, TwoCasesOfOneSizeKeepTheirWeakBase) {
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100) + trials("MPI,2000,1,4,0,fp64", 320) +
+                     trials("MPI,2000,2,2,0,fp64", 360));
+  Texts efficiencies;
+  for (const Row& row : where(table("summary a.csv"), "N", "2000"))
+    efficiencies.insert(row["efficiency"]);
+  EXPECT_EQ(efficiencies, (Texts{"0.8", "0.9"}));
+}
+
+TEST_F(Reports, ASlowCopyIsAnOutlier) {
+  write("a.csv",
+        "backend,N,interactions_per_second,copy\nMPI,64,100,a\nMPI,64,101,b\nMPI,64,70,c\n");
+  const Rows found = table("summary a.csv --table outliers");
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0]["copy"], "c");
+  EXPECT_DOUBLE_EQ(found[0].number("factor"), 0.7);
+}
+
 TEST_F(Reports, ARequirementIsAnAcceptanceMark) {
   write("a.csv", kHeader + trials("MPI,64,1,2,0,fp64", 100) + trials("MPI,128,1,2,0,fp64", 200));
   write("crashed.log", "Segmentation fault\n");

@@ -1,5 +1,6 @@
 #include "nbodymark/comm/cores.hpp"
 
+#include "nbodymark/comm/affinity.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nbodymark::test {
@@ -35,6 +36,14 @@ TEST(Cores, ADefaultBindingDoesNotHideTheJobsCores) {
   EXPECT_EQ(unasked.share(0), 4);
   const HostCores asked({{0}}, {{0, 1, 2, 3}, false}, {});
   EXPECT_EQ(asked.share(0), 1);
+}
+
+TEST(Cores, OneThatTheSystemForbidsIsFound) {
+  const CpuSet own = thread_cpus();
+  EXPECT_EQ(forbidden_among({own}), CpuSet{});
+  EXPECT_EQ(forbidden_among({{own.front()}, {8191}}), CpuSet{8191});
+  EXPECT_EQ(forbidden_among({{8191}}), CpuSet{8191});
+  EXPECT_EQ(thread_cpus(), own);
 }
 
 TEST(Cores, CrowdingIsNamed) {

@@ -26,7 +26,10 @@ TEST_F(Copies, EachRankHasItsRowsAndAllEndAlike) {
   EXPECT_THAT(outcome.out, HasSubstr("State hashes across copies: agree (6 compared)"));
 
   ASSERT_TRUE(exits(shell("sed -i 3d results.csv"), 0));
-  ASSERT_TRUE(exits(on_each_rank(3, "none", "--resume"), 0));
+  const Outcome resumed = on_each_rank(3, "none", "--resume");
+  ASSERT_TRUE(exits(resumed, 0));
+  EXPECT_THAT(resumed.out, HasSubstr("Speed not compared: " + slot(1)));
+  EXPECT_THAT(resumed.out, Not(HasSubstr("No copy is slower")));
   EXPECT_EQ(rows().size(), 6U);
   EXPECT_EQ(where(rows(), "copy", slot(1)).size(), 2U);
 }
@@ -47,6 +50,12 @@ TEST_F(Copies, OneThatSleepsIsNamed) {
   const Outcome outcome = on_each_rank(2, "slow");
   EXPECT_TRUE(exits(outcome, 0));
   EXPECT_THAT(outcome.out, HasSubstr("SLOW: " + slot(1)));
+}
+
+TEST_F(Copies, OneThatHangsIsNamed) {
+  const Outcome outcome = on_each_rank(3, "hang", "--timeout 1");
+  EXPECT_NE(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("timed out .*: rank 2 on [^ ]* is stuck"));
 }
 
 TEST_F(Copies, AHostsRanksFormOne) {

@@ -27,28 +27,43 @@ TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
   }
 }
 
-/// A sum of many pairs would hide a small error in one of the series' constants.
+/// A sum of many pairs would hide a small error in one of the series' constants. Both kernels run,
+/// because on some targets only a second row takes the series.
 TEST_P(Isa, OnePairIsRightToRoundingAndUnbiased) {
   const cpu::Kernels kernels = cpu::kernels_for(GetParam(), Precision::fp64);
   constexpr int kDistances = 20'000;
-  double mean_roundoffs = 0;
-  for (int at = 0; at < kDistances; ++at) {
-    const double distance = std::exp2(2.0 * at / kDistances);
-    alignas(128) std::array<double, 4 * kBodyQuantum> positions{0, distance};
-    alignas(128) std::array<double, 3 * kBodyQuantum> accelerations{};
-    positions[3 * kBodyQuantum] = positions[3 * kBodyQuantum + 1] = 1;
-    kernels.symmetric(
-        Pairs::within({Precision::fp64, 2, reinterpret_cast<const std::byte*>(positions.data()),
-                       kBodyQuantum, reinterpret_cast<std::byte*>(accelerations.data()),
-                       kBodyQuantum}),
-        0);
-    for (const long double pull : {accelerations[0], -accelerations[1]}) {
-      const auto roundoffs = static_cast<double>((pull * distance * distance - 1) * 0x1p53L);
-      ASSERT_LE(std::abs(roundoffs), 10) << distance;
-      mean_roundoffs += roundoffs / (2 * kDistances);
+  for (const auto kernel : {kernels.symmetric, kernels.direct}) {
+    double mean_roundoffs = 0;
+    for (int at = 0; at < kDistances; ++at) {
+      const double distance = std::exp2(2.0 * at / kDistances);
+      alignas(128) std::array<double, 4 * kBodyQuantum> positions{0, distance};
+      alignas(128) std::array<double, 3 * kBodyQuantum> accelerations{};
+      positions[3 * kBodyQuantum] = positions[3 * kBodyQuantum + 1] = 1;
+      kernel(Pairs::within({Precision::fp64, 2,
+                            reinterpret_cast<const std::byte*>(positions.data()), kBodyQuantum,
+                            reinterpret_cast<std::byte*>(accelerations.data()), kBodyQuantum}),
+             0);
+      for (const long double pull : {accelerations[0], -accelerations[1]}) {
+        const auto roundoffs = static_cast<double>((pull * distance * distance - 1) * 0x1p53L);
+        ASSERT_LE(std::abs(roundoffs), 10) << distance;
+        mean_roundoffs += roundoffs / (2 * kDistances);
+      }
     }
+    EXPECT_NEAR(mean_roundoffs, 0, 0.5);
   }
-  EXPECT_NEAR(mean_roundoffs, 0, 0.5);
+}
+
+/// On AVX-512: 3 differences and 3 multiply-adds for r²; the estimate, 3 products
+/// and 3 (fp64) or 1 multiply-adds for r⁻³; a product and 3 multiply-adds for each body.
+TEST(Flops, AreThoseOfTheInnerLoop) {
+  if (std::ranges::count(cpu::available_isas(), "AVX3") == 0) GTEST_SKIP() << "no AVX-512";
+  const auto flops = [](ForceKernel kernel, Precision precision) {
+    return flops_per_interaction(kernel, cpu::kernels_for("AVX3", precision).weight_flops);
+  };
+  EXPECT_EQ(flops(ForceKernel::direct, Precision::fp64), 9 + 10 + 7);
+  EXPECT_EQ(flops(ForceKernel::symmetric, Precision::fp64), (9 + 10 + 14) / 2.0);
+  EXPECT_EQ(flops(ForceKernel::symmetric, Precision::fp32), (9 + 6 + 14) / 2.0);
+  EXPECT_EQ(flops(ForceKernel::exact, Precision::fp32), 18);
 }
 
 TEST_P(Isa, ThePeakProbeCountsTwoFlopsForEachLaneOfEachMultiplyAdd) {

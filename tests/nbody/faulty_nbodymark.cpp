@@ -48,6 +48,7 @@ class FaultyDevice final : public Device {
 
   void add_forces(const Pairs& pairs, const Action& poll) override {
     if (fault_ == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (fault_ == "hang") std::this_thread::sleep_for(std::chrono::minutes(5));
     if (fault_ == "throw") throw run_error("the device fell off the bus");
     const std::size_t rows = pairs.rows.count;
     const std::size_t columns = pairs.columns.count;

@@ -108,6 +108,20 @@ TEST_F(Interruptions, ResumeCompletesASweepWithItsStepCounts) {
   EXPECT_EQ(rows().size(), 36U);
 }
 
+TEST_F(Interruptions, AResumedTrialMustEndAsTheSameBuildsEarlierOnes) {
+  const std::string sweep = "nbodymark --backend cpu -N 32 --steps 1 --resume --trials ";
+  ASSERT_TRUE(exits(run(0, sweep + "1"), 0));
+  EXPECT_THAT(run(0, sweep + "2").out, HasSubstr("across trials: agree (1 compared)"));
+
+  ASSERT_TRUE(exits(
+      shell(fmt::format("sed -i s/{}/0x0123456789abcdef/ results.csv", rows().at(0)["state_hash"])),
+      0));
+  EXPECT_TRUE(exits(run(0, sweep + "3"), 3, "an earlier trial ended in 0x0123456789abcdef"));
+  ASSERT_TRUE(
+      exits(shell(R"(sed -i '$d' results.csv && sed -i 's/"compiler":"/&other/' *.jsonl)"), 0));
+  EXPECT_TRUE(exits(run(0, sweep + "3"), 0));
+}
+
 TEST_F(Interruptions, ResumeDoesNotForgetAWrongRow) {
   const std::string sweep = "nbodymark --backend cpu -N 32 --steps 1 --trials 1 --resume";
   ASSERT_TRUE(exits(run(0, sweep), 0));

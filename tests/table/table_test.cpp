@@ -1,5 +1,6 @@
 #include "nbodymark/table/append_file.hpp"
 #include "nbodymark/table/cells.hpp"
+#include "nbodymark/table/table_reader.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -34,6 +35,18 @@ TEST_F(Files, ATornLineIsNeverJoined) {
   write("a.csv", "a,b\n1,");
   AppendFile(path("a.csv"), "a,b").append("3,4");
   EXPECT_EQ(read("a.csv"), "a,b\n1,\n3,4\n");
+}
+
+TEST(Tables, ALineTornInsideQuotesSwallowsNoRow) {
+  for (const std::string label : {"plain", R"("a,b")", R"("a""b")"}) {
+    const std::string text = "n,label,m\n1,\"to\n2," + label + ",3\n4,\"a,";
+    TableReader table(text, "a.csv", [](const Cells& names) { return names.front() == "n"; });
+    std::size_t torn = 0;
+    Cells read;
+    while (table.next([&](std::size_t) { ++torn; })) read.push_back(table.row().front());
+    EXPECT_EQ(read, Cells{"2"}) << label;
+    EXPECT_EQ(torn, 2U) << label;
+  }
 }
 
 TEST_F(Files, OurHeaderIsKnownAfterASpreadsheetSavedIt) {

@@ -20,6 +20,7 @@ struct Observation {
   Cells group;
   Configuration configuration;
   std::vector<std::optional<double>> metrics;
+  std::string hosts;  ///< empty where the file does not say
 };
 
 /// The rows of any CSV or log that pass --where, less those that are wrong or failed. It completes

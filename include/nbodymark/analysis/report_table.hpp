@@ -9,8 +9,9 @@
 
 namespace nbodymark {
 
-/// Text, or a figure that may be unknown.
-using ReportCell = std::variant<std::string, std::optional<double>>;
+/// A number that may be unknown.
+using Figure = std::optional<double>;
+using ReportCell = std::variant<std::string, Figure>;
 
 /// One table of a report: for each row, which cases it is about and what was found.
 struct ReportTable {

@@ -62,6 +62,8 @@ class Communicator {
   void min(std::span<double> values) const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] int min(int value) const;
+  /// The lowest rank for which it holds, or else size().
+  [[nodiscard]] int first_rank_where(bool holds) const { return min(holds ? rank() : size()); }
 
   template <Plain T>
   void broadcast(T& value, int root = 0) const {

@@ -40,6 +40,9 @@ Error as_error(const std::exception& exception);
 /// The text of the current errno.
 std::string errno_text();
 
+/// To stdout at once, so that a job that is killed leaves it. Throws if it cannot.
+void print_now(std::string_view text);
+
 /// One line on stderr, in a single write so that ranks' lines do not interleave.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);

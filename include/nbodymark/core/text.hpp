@@ -14,6 +14,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// Splits at every separator, keeping empty parts. Quotes mean nothing here.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Whether `word` is one of the blank-separated words of `list`.
+bool is_among(std::string_view word, std::string_view list);
+
 /// The user's text for a message: quoted, shortened, and without control characters.
 std::string quote_for_message(std::string_view text);
 

@@ -25,7 +25,7 @@ struct Case {
   bool operator==(const Case&) const = default;
 
   [[nodiscard]] Partition partition() const { return {bodies, ranks, precision}; }
-  /// "MPI N=1024 fp64 symmetric ring 4x2 AVX2".
+  /// "MPI N=1024 fp64 symmetric, ring of 4 rank(s), 2 thread(s), AVX2".
   [[nodiscard]] std::string describe(const std::string& copy = "") const;
 };
 

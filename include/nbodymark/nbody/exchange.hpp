@@ -42,7 +42,7 @@ class Exchange {
   /// Collective. Adds to a block of accelerations, with G = 1.
   virtual void add_forces(std::byte* positions, std::byte* accelerations) = 0;
 
-  /// In the transport's calls, since this was made.
+  /// Starting and finishing transfers, since this was made. Polls between tiles do not count.
   [[nodiscard]] double waited_seconds() const { return waited_seconds_; }
 
  protected:

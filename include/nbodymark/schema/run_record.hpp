@@ -36,8 +36,13 @@ std::string json_line(const RunRecord& record);
 /// NAME.runs.jsonl for NAME.csv.
 std::filesystem::path run_record_path(const std::filesystem::path& csv);
 
-/// By run_id, from the lines of that file that can be read and have one.
-std::map<std::string, std::string> read_trial_lengths(const std::filesystem::path& records);
+struct EarlierLaunch {
+  std::string trial_length;
+  bool same_build;  ///< as this program: its version, commit, compiler and flags
+};
+
+/// By run_id, the driver's launches among the lines of that file that can be read.
+std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records);
 
 /// The tuning variables among NAME=VALUE entries, less any that may hold a key or token.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);

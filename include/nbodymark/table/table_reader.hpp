@@ -51,7 +51,7 @@ class TableReader {
  private:
   void find_start();
   void choose_delimiter(std::string_view header_line);
-  bool take_row();
+  bool take_row(bool may_be_torn);
 
   std::string_view rest_;
   std::string file_name_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nbodymark/nbody/agreement.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
+#include "src/nbody/agreement.hpp"
 
 namespace nbodymark {
 

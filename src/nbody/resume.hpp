@@ -15,6 +15,7 @@ struct EarlierTrials {
   std::set<std::uint64_t> trials;
   std::uint64_t steps = 0;
   bool any_wrong = false;
+  std::string state_hash;  ///< of a right trial by this build; empty if there is none
 };
 
 /// The rows of earlier launches with the same trial length. It reads the file once.

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/nbody/agreement.hpp"
-#include "nbodymark/nbody/resume.hpp"
-#include "nbodymark/nbody/summary.hpp"
 #include "nbodymark/table/append_file.hpp"
+#include "src/nbody/agreement.hpp"
+#include "src/nbody/resume.hpp"
+#include "src/nbody/summary.hpp"
 
 namespace nbodymark {
 

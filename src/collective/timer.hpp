@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "nbodymark/collective/buffers.hpp"
 #include "nbodymark/collective/measurement.hpp"
 #include "nbodymark/comm/watchdog.hpp"
+#include "src/collective/buffers.hpp"
 
 namespace nbodymark {
 

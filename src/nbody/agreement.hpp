@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/nbody/trial.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
+#include "src/nbody/resume.hpp"
+#include "src/nbody/trial.hpp"
 
 namespace nbodymark {
 
@@ -40,8 +41,8 @@ struct Tallies {
 /// check.
 class Agreement {
  public:
-  /// Adds a fault to `result` for each disagreement.
-  void check(const Case& shape, CopyResult& result, Tallies& tallies);
+  /// Adds a fault to `result` for each disagreement. `resumed` is what the file held of the case.
+  void check(const Case& shape, const EarlierTrials& resumed, CopyResult& result, Tallies& tallies);
 
  private:
   struct Base {

@@ -10,7 +10,7 @@
 #include "nbodymark/comm/communicator.hpp"
 #include "nbodymark/nbody/body_file.hpp"
 #include "nbodymark/nbody/partition.hpp"
-#include "nbodymark/nbody/units.hpp"
+#include "src/nbody/units.hpp"
 
 namespace nbodymark {
 

@@ -3,13 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/nbody/agreement.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
+#include "src/nbody/agreement.hpp"
 
 namespace nbodymark {
 
 /// By copy, and then by trial.
-using CaseRows = std::vector<std::vector<NbodyRow>>;
+using CopyRows = std::vector<std::vector<NbodyRow>>;
+
+struct CaseRows {
+  std::string description;
+  CopyRows copies;
+};
 
 /// A line for each case and device, and then what the checks found. Empty if there are no rows.
 std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies);

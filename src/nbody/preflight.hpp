@@ -1,18 +1,14 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "nbodymark/nbody/body_source.hpp"
 #include "nbodymark/nbody/cases.hpp"
+#include "src/nbody/body_source.hpp"
 
 namespace nbodymark {
 
 /// Collective. Refuses what would fail later, and warns of what would time badly.
 void preflight(const Job& job, const NbodyOptions& options, const BodySource& source,
                const std::vector<CaseGroup>& groups);
-
-/// Collective. The text of --list.
-std::string describe_what_runs(const Job& job, const Backends& backends);
 
 }  // namespace nbodymark

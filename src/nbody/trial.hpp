@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "nbodymark/comm/watchdog.hpp"
-#include "nbodymark/nbody/body_source.hpp"
 #include "nbodymark/nbody/cases.hpp"
-#include "nbodymark/nbody/totals.hpp"
 #include "nbodymark/nbody/trial_power.hpp"
+#include "src/nbody/body_source.hpp"
+#include "src/nbody/totals.hpp"
 
 namespace nbodymark {
 
