@@ -20,6 +20,7 @@ function(nbodymark_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL" "SOURCES;LIBRARIES")
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE nbodymark::test_support ${ARG_LIBRARIES})
+  target_compile_options(${name} PRIVATE -O1)  # they take longer to compile than to run
   gtest_discover_tests(${name} TEST_FILTER "-External*:Slow*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 240)
   gtest_discover_tests(${name} TEST_FILTER "External*" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
@@ -37,7 +38,7 @@ nbodymark_test(unit_tests LABEL unit
           table/table_test.cpp
   LIBRARIES nbodymark::analysis nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
 
-nbodymark_test(report_tests LABEL report 
+nbodymark_test(report_tests LABEL report
   SOURCES analysis/logs_test.cpp analysis/model_test.cpp analysis/report_test.cpp)
 
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)

@@ -57,7 +57,8 @@ Bases scaling_bases(const Dataset& dataset) {
 
   spread.emplace_back("N");
   for (auto& family : dataset.grouped_without(ResultKind::nbody, spread)) {
-    std::ranges::stable_sort(family, {}, workers);
+    std::ranges::sort(family, {},
+                      [&](const ResultCase* item) { return std::pair(workers(item), item); });
     add_weak_bases(dataset, family, bases);
   }
   return bases;
