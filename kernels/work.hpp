@@ -34,6 +34,14 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+/// The distance in reals between arrays of `count` bodies. Long ones are kept from lying a multiple
+/// of 4 KiB apart, where a CPU takes a load from one for a store to another.
+constexpr std::size_t array_stride(std::size_t count) {
+  const std::size_t whole = round_up(count, kBodyQuantum);
+  const bool aliases = whole >= 2048 && (whole + 2 * kBodyQuantum) % 512 <= 4 * kBodyQuantum;
+  return aliases ? whole + 9 * kBodyQuantum : whole;
+}
+
 /// Consecutive bodies. `positions` points into four arrays (x, y, z, mass) and `accelerations`
 /// into three; strides are the distances between those arrays, in reals.
 struct BodyRange {

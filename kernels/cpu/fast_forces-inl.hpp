@@ -1,5 +1,5 @@
 // The symmetric and direct kernels. A few rows are broadcast and the tile's columns stream past
-// them in vectors. The rows' sums stay in registers; the columns' are updated in L1.
+// them in vectors. The rows' sums stay in registers; the columns' are updated in cache.
 
 HWY_BEFORE_NAMESPACE();
 namespace nbodymark::cpu::HWY_NAMESPACE {
@@ -12,6 +12,15 @@ inline constexpr std::size_t kGroupRows = kFewRegisters ? 2 : 4;
 // weights are made first, in a short loop of their own.
 template <class T>
 inline constexpr bool kWeightsFirst = kFewRegisters && std::is_same_v<T, double>;
+
+// With more registers, each row's turn also begins the next two rows'. What is in flight is then
+// ready to run, where whole chains would fill the scheduler while they wait.
+inline constexpr bool kStaggered = !kFewRegisters;
+
+// Long sweeps pay for summing the rows' lanes, and L2 feeds them as well as L1: seven arrays take
+// 112 KiB. Two loops read the columns twice, so there they stay in L1.
+template <class T>
+inline constexpr std::size_t kTileColumns = (kWeightsFirst<T> ? 4096 : 16384) / sizeof(T);
 
 template <class T>
 inline constexpr double kWeightFlops =
@@ -31,7 +40,7 @@ using RowGroup = std::array<Row<T>, kGroupRows>;
 /// A value for each row and column of a group, interleaved vector by vector.
 template <class T>
 struct alignas(kBodyQuantum * sizeof(T)) WeightBuffer {
-  std::array<T, kWeightsFirst<T> ? kGroupRows * tile_columns(Precision::fp64) : 1> values;
+  std::array<T, kWeightsFirst<T> ? kGroupRows * kTileColumns<T> : 1> values;
 
   T* at(std::size_t column, std::size_t row) {
     return values.data() + kGroupRows * column + row * hn::Lanes(Tag<T>());
@@ -43,13 +52,16 @@ struct alignas(kBodyQuantum * sizeof(T)) WeightBuffer {
   }
 };
 
+/// Sets the offsets from a row to a vector of columns, and returns their softened squares.
 template <class T>
-HWY_INLINE Vector<T> square_to(const Row<T>& row, const Arrays<T>& columns, std::size_t j,
-                               Vector<T> softening_squared) {
+HWY_INLINE Vector<T> separate(const Row<T>& row, const Arrays<T>& columns, std::size_t j,
+                              Vector<T> softening_squared, Vector<T>& dx, Vector<T>& dy,
+                              Vector<T>& dz) {
   const Tag<T> d;
-  return softened_square(hn::Sub(hn::Load(d, columns.x + j), hn::Set(d, row.x)),
-                         hn::Sub(hn::Load(d, columns.y + j), hn::Set(d, row.y)),
-                         hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z)), softening_squared);
+  dx = hn::Sub(hn::Load(d, columns.x + j), hn::Set(d, row.x));
+  dy = hn::Sub(hn::Load(d, columns.y + j), hn::Set(d, row.y));
+  dz = hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z));
+  return softened_square(dx, dy, dz, softening_squared);
 }
 
 /// Leaves r³ for row 0 and the weight for row 1. The divider would otherwise stand idle.
@@ -59,8 +71,9 @@ HWY_INLINE void make_weights(const RowGroup<T>& rows, const Arrays<T>& columns, 
                              WeightBuffer<T>& weights) {
   const Tag<T> d;
   for (std::size_t j = begin; j < end; j += hn::Lanes(d)) {
-    const auto first = square_to(rows[0], columns, j, softening_squared);
-    const auto second = square_to(rows[1], columns, j, softening_squared);
+    Vector<T> dx, dy, dz;
+    const auto first = separate(rows[0], columns, j, softening_squared, dx, dy, dz);
+    const auto second = separate(rows[1], columns, j, softening_squared, dx, dy, dz);
     hn::Store(hn::Mul(first, hn::Sqrt(first)), d, weights.at(j, 0));
     hn::Store(inverse_cube<T>(second), d, weights.at(j, 1));
   }
@@ -68,16 +81,11 @@ HWY_INLINE void make_weights(const RowGroup<T>& rows, const Arrays<T>& columns, 
 
 /// One row against one vector of columns. An edge vector meets the diagonal or the tile's end.
 template <class T, bool kSymmetric, bool kEdge>
-HWY_INLINE void interact(const Row<T>& row, const Arrays<T>& columns, std::size_t j, T column_count,
-                         Vector<T> softening_squared, Vector<T> ready_weight, Vector<T>& row_x,
-                         Vector<T>& row_y, Vector<T>& row_z, Vector<T>& column_x,
-                         Vector<T>& column_y, Vector<T>& column_z) {
+HWY_INLINE void add_pulls(const Row<T>& row, const Arrays<T>& columns, std::size_t j,
+                          T column_count, Vector<T> dx, Vector<T> dy, Vector<T> dz,
+                          Vector<T> weight, Vector<T>& row_x, Vector<T>& row_y, Vector<T>& row_z,
+                          Vector<T>& column_x, Vector<T>& column_y, Vector<T>& column_z) {
   const Tag<T> d;
-  const auto dx = hn::Sub(hn::Load(d, columns.x + j), hn::Set(d, row.x));
-  const auto dy = hn::Sub(hn::Load(d, columns.y + j), hn::Set(d, row.y));
-  const auto dz = hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z));
-  auto weight = kWeightsFirst<T> ? ready_weight
-                                 : inverse_cube<T>(softened_square(dx, dy, dz, softening_squared));
   if constexpr (kEdge) {
     const auto column = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<T>(static_cast<int>(j))));
     const auto own = hn::Set(d, row.own_column);
@@ -96,6 +104,20 @@ HWY_INLINE void interact(const Row<T>& row, const Arrays<T>& columns, std::size_
   }
 }
 
+/// A short group repeats its last row without mass, which keeps every weight finite.
+template <class T>
+HWY_INLINE RowGroup<T> load_rows(const Pairs& tile, const Arrays<T>& targets, std::size_t first_row,
+                                 std::size_t real_rows) {
+  RowGroup<T> rows;
+  for (std::size_t r = 0; r < kGroupRows; ++r) {
+    const std::size_t i = first_row + std::min(r, real_rows - 1);
+    rows[r] = {targets.x[i], targets.y[i], targets.z[i],
+               r < real_rows ? kWeightScale<T> * targets.mass[i] : 0,
+               static_cast<T>(own_column(tile, i))};
+  }
+  return rows;
+}
+
 /// Rows [first_row, first_row + kGroupRows) against the tile's columns.
 template <class T, bool kSymmetric>
 HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
@@ -104,14 +126,7 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
   const Tag<T> d;
   const std::size_t lanes = hn::Lanes(d);
   const std::size_t real_rows = std::min(kGroupRows, tile.rows.count - first_row);
-  RowGroup<T> rows;
-  for (std::size_t r = 0; r < kGroupRows; ++r) {
-    // A short group repeats its last row without mass, which keeps every weight finite.
-    const std::size_t i = first_row + std::min(r, real_rows - 1);
-    rows[r] = {targets.x[i], targets.y[i], targets.z[i],
-               r < real_rows ? kWeightScale<T> * targets.mass[i] : 0,
-               static_cast<T>(own_column(tile, i))};
-  }
+  const RowGroup<T> rows = load_rows(tile, targets, first_row, real_rows);
 
   const std::size_t count = tile.columns.count;
   const std::size_t whole_end = count / lanes * lanes;
@@ -121,38 +136,59 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
       std::min(round_up(static_cast<std::size_t>(rows.back().own_column + 1), lanes),
                round_up(count, lanes));
 
+  const std::size_t first = kSymmetric ? diagonal_begin : 0;
+  const std::size_t last = round_up(count, lanes) - lanes;
+
   WeightBuffer<T> weights;
-  if constexpr (kWeightsFirst<T>) {
-    make_weights(rows, columns, kSymmetric ? diagonal_begin : 0, count, softening_squared, weights);
-  }
+  if constexpr (kWeightsFirst<T>)
+    make_weights(rows, columns, first, count, softening_squared, weights);
+  Vector<T> dx, dy, dz, next_dx, next_dy, next_dz;
+  auto weight = inverse_cube<T>(separate(rows[0], columns, first, softening_squared, dx, dy, dz));
+  auto next_square =
+      separate(rows[1], columns, first, softening_squared, next_dx, next_dy, next_dz);
 
   auto x0 = hn::Zero(d), y0 = x0, z0 = x0, x1 = x0, y1 = x0, z1 = x0;
   auto x2 = x0, y2 = x0, z2 = x0, x3 = x0, y3 = x0, z3 = x0;
-  const auto sweep = [&](auto edge, std::size_t begin, std::size_t end) HWY_ATTR
-      __attribute__((always_inline)) {
-        for (std::size_t j = begin; j < end; j += lanes) {
-          auto ax = kSymmetric ? hn::Load(d, columns.ax + j) : hn::Zero(d);
-          auto ay = kSymmetric ? hn::Load(d, columns.ay + j) : hn::Zero(d);
-          auto az = kSymmetric ? hn::Load(d, columns.az + j) : hn::Zero(d);
-          const auto add_row = [&](std::size_t r, auto& x, auto& y, auto& z) HWY_ATTR
-              __attribute__((always_inline)) {
-                interact<T, kSymmetric, decltype(edge)::value>(
-                    rows[r], columns, j, static_cast<T>(count), softening_squared,
-                    kWeightsFirst<T> ? weights.weight(j, r) : hn::Zero(d), x, y, z, ax, ay, az);
-              };
-          add_row(0, x0, y0, z0);
-          add_row(1, x1, y1, z1);
-          if constexpr (kGroupRows == 4) {
-            add_row(2, x2, y2, z2);
-            add_row(3, x3, y3, z3);
-          }
-          if constexpr (kSymmetric) {
-            hn::Store(ax, d, columns.ax + j);
-            hn::Store(ay, d, columns.ay + j);
-            hn::Store(az, d, columns.az + j);
-          }
+  const auto sweep = [&](auto edge, std::size_t begin,
+                         std::size_t end) HWY_ATTR __attribute__((always_inline)) {
+    for (std::size_t j = begin; j < end; j += lanes) {
+      auto ax = kSymmetric ? hn::Load(d, columns.ax + j) : hn::Zero(d);
+      auto ay = kSymmetric ? hn::Load(d, columns.ay + j) : hn::Zero(d);
+      auto az = kSymmetric ? hn::Load(d, columns.az + j) : hn::Zero(d);
+      const auto add_row = [&](std::size_t r, auto& x, auto& y,
+                               auto& z) HWY_ATTR __attribute__((always_inline)) {
+        const auto pull = [&]() HWY_ATTR __attribute__((always_inline)) {
+          add_pulls<T, kSymmetric, decltype(edge)::value>(
+              rows[r], columns, j, static_cast<T>(count), dx, dy, dz, weight, x, y, z, ax, ay, az);
+        };
+        if constexpr (kStaggered) {
+          Vector<T> later_dx, later_dy, later_dz;
+          const auto later_square = separate(rows[(r + 2) % kGroupRows], columns,
+                                             r + 2 < kGroupRows ? j : std::min(j + lanes, last),
+                                             softening_squared, later_dx, later_dy, later_dz);
+          const auto next_weight = inverse_cube<T>(next_square);
+          pull();
+          dx = next_dx, dy = next_dy, dz = next_dz, weight = next_weight;
+          next_dx = later_dx, next_dy = later_dy, next_dz = later_dz, next_square = later_square;
+        } else {
+          const auto square = separate(rows[r], columns, j, softening_squared, dx, dy, dz);
+          weight = kWeightsFirst<T> ? weights.weight(j, r) : inverse_cube<T>(square);
+          pull();
         }
       };
+      add_row(0, x0, y0, z0);
+      add_row(1, x1, y1, z1);
+      if constexpr (kGroupRows == 4) {
+        add_row(2, x2, y2, z2);
+        add_row(3, x3, y3, z3);
+      }
+      if constexpr (kSymmetric) {
+        hn::Store(ax, d, columns.ax + j);
+        hn::Store(ay, d, columns.ay + j);
+        hn::Store(az, d, columns.az + j);
+      }
+    }
+  };
   if constexpr (!kSymmetric) sweep(std::false_type(), 0, diagonal_begin);
   sweep(std::true_type(), diagonal_begin, diagonal_end);
   sweep(std::false_type(), diagonal_end, whole_end);

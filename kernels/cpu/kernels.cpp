@@ -35,6 +35,7 @@ Kernels kernels_in() {
           .pair_sums = sum_pairs<T>,
           .update = apply_update<T>,
           .issue_multiply_adds = issue_multiply_adds<T>,
+          .tile_columns = kTileColumns<T>,
           .weight_flops = kWeightFlops<T>};
 }
 

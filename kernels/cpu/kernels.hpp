@@ -8,10 +8,6 @@
 
 namespace nbodymark::cpu {
 
-/// The most columns that one call of a pair kernel takes: their positions, masses and
-/// accelerations (28 KiB) stay in an L1 cache.
-constexpr std::size_t tile_columns(Precision precision) { return 4096 / real_bytes(precision); }
-
 /// The multiply-adds in each chain of a round of the peak probe. Their sum is exact in fp32.
 inline constexpr std::size_t kProbeLinksPerRound = 32768;
 
@@ -27,7 +23,8 @@ struct Kernels {
   void (*update)(const Update& update, std::size_t begin, std::size_t end);
   /// Runs independent multiply-adds, and returns their flops.
   double (*issue_multiply_adds)(std::size_t rounds);
-  double weight_flops;  ///< from r² to r⁻³, in the symmetric and direct kernels
+  std::size_t tile_columns;  ///< the most that one call of a pair kernel takes
+  double weight_flops;       ///< from r² to r⁻³, in the symmetric and direct kernels
 };
 
 /// The SIMD targets that are compiled in and that this CPU runs, best first.

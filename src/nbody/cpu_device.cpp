@@ -14,13 +14,12 @@
 namespace nbodymark {
 namespace {
 
-constexpr std::size_t kTileRows = 2048;  // their bodies and accelerations stay in L2
-// With fewer elements than this, waking the threads takes longer than the update.
+constexpr std::size_t kTileRows = 512;  // under a millisecond between polls of the transport
+// With fewer elements than this, waking the threads takes longer than adding them up.
 constexpr std::size_t kFewestRealsForThreads = 1024;
 
 template <class Visit>
-void for_each_tile(const Pairs& pairs, const Visit& visit) {
-  const std::size_t width = cpu::tile_columns(pairs.rows.precision);
+void for_each_tile(const Pairs& pairs, std::size_t width, const Visit& visit) {
   for (std::size_t top = 0; top < pairs.rows.count; top += kTileRows) {
     for (std::size_t left = 0; left < pairs.columns.count; left += width) {
       visit(pairs.slice(top, std::min(top + kTileRows, pairs.rows.count), left,
@@ -74,6 +73,7 @@ class CpuDevice final : public Device {
         PairSums band;
         for_each_tile(
             pairs.slice(top, std::min(top + kBandRows, pairs.rows.count), 0, pairs.columns.count),
+            kernels_.tile_columns,
             [&](const Pairs& tile) { band.add(kernels_.pair_sums(tile, law_.softening_squared)); });
         sums.add(band);
       }
@@ -85,14 +85,9 @@ class CpuDevice final : public Device {
   }
 
   void update(std::span<const Update> updates, std::size_t reals) override {
-    const auto apply = [&](std::size_t begin, std::size_t end) {
+    share_out(reals, reals, [&](std::size_t begin, std::size_t end) {
       for (const Update& update : updates) kernels_.update(update, begin, end);
-    };
-    if (reals < kFewestRealsForThreads) {
-      apply(0, reals);
-      return;
-    }
-    team_.run([&](int thread) { std::apply(apply, even_share(reals, thread, team_.size())); });
+    });
   }
 
   void with_step(const Action& step, const std::function<void(const Action&)>& body) override {
@@ -112,7 +107,7 @@ class CpuDevice final : public Device {
     const auto kernel = law_.kernel == ForceKernel::symmetric ? kernels_.symmetric
                         : law_.kernel == ForceKernel::direct  ? kernels_.direct
                                                               : kernels_.exact;
-    for_each_tile(pairs, [&](const Pairs& tile) {
+    for_each_tile(pairs, kernels_.tile_columns, [&](const Pairs& tile) {
       if (thread == 0 && poll) poll();
       kernel(tile, law_.softening_squared);
     });
@@ -147,10 +142,9 @@ class CpuDevice final : public Device {
         }
       }
     });
-    team_.run([&](int thread) {
-      // One cut for both sides, because rows and columns may be the same bodies.
-      const auto [begin, end] =
-          even_share(std::max(pairs.rows.count, pairs.columns.count), thread, team_.size());
+    // One cut for both sides, because rows and columns may be the same bodies.
+    const std::size_t bodies = std::max(pairs.rows.count, pairs.columns.count);
+    share_out(bodies, 3 * bodies, [&](std::size_t begin, std::size_t end) {
       for (const auto& piece : plan.pieces) {
         for (const Patch& patch : piece) {
           collect(patch.rows, pairs.rows, begin, end);
@@ -158,6 +152,13 @@ class CpuDevice final : public Device {
         }
       }
     });
+  }
+
+  /// Calls `work` on parts of [0, count), which covers that many reals.
+  template <class Work>
+  void share_out(std::size_t count, std::size_t reals, const Work& work) {
+    if (reals < kFewestRealsForThreads) return work(0, count);
+    team_.run([&](int thread) { std::apply(work, even_share(count, thread, team_.size())); });
   }
 
   void redirect_to_scratch(BodyRange& bodies, const Patch::Side& side) const {

@@ -120,7 +120,7 @@ std::vector<std::size_t> force_sample(const Partition& partition, std::uint64_t 
     sample.insert({partition.begin(rank), partition.begin(rank + 1) - 1});
   }
   // Vectors, tiles and threads' shares all begin at multiples of these within a rank's block.
-  for (const std::size_t edge : {16, 512, 1024, 2048}) {
+  for (const std::size_t edge : {16, 512, 1024, 2048, 4096}) {
     const auto rank = static_cast<int>(random_below(occupied));
     const std::size_t edges = (partition.count(rank) - 1) / edge;
     if (edges == 0) continue;

@@ -45,7 +45,7 @@ PatchPlan::PatchPlan(std::size_t rows, std::size_t columns, bool triangular, int
   const std::vector<double> shares = piece_shares(pairs, threads);
   pieces.resize(shares.size());
   const auto side = [&](std::size_t begin, std::size_t end) {
-    const Patch::Side made{begin, end, scratch_reals, round_up(end - begin, kBodyQuantum)};
+    const Patch::Side made{begin, end, scratch_reals, array_stride(end - begin)};
     scratch_reals += 3 * made.stride;
     return made;
   };

@@ -21,7 +21,7 @@ class Isa : public testing::TestWithParam<std::string> {};
 
 TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
   for (const Precision precision : {Precision::fp64, Precision::fp32}) {
-    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 1027, 2051}) {
+    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 2051, 4099}) {
       check_device(cpu_with(GetParam(), 1), count, precision, count % 4 == 1 ? 0.01 : 0);
     }
   }
@@ -130,7 +130,7 @@ TEST(ForceSample, HoldsTheEdgesOfRanksAndTiles) {
   };
   EXPECT_TRUE(holds(force_sample({1000, 3, Precision::fp64}, 1), {0, 333, 334, 666, 667, 999}));
   EXPECT_TRUE(holds(force_sample({5000, 1, Precision::fp64}, 1),
-                    {0, 15, 16, 511, 512, 1023, 1024, 2047, 2048, 4991, 4992, 4999}));
+                    {0, 15, 16, 511, 512, 1023, 1024, 2047, 2048, 4095, 4096, 4991, 4992, 4999}));
   EXPECT_EQ(force_sample({3, 5, Precision::fp64}, 1), (std::vector<std::size_t>{0, 1, 2}));
 }
 

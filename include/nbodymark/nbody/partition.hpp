@@ -19,7 +19,7 @@ struct Partition {
   [[nodiscard]] std::size_t count(int rank) const { return begin(rank + 1) - begin(rank); }
 
   /// Reals in one of a block's arrays, the same on every rank.
-  [[nodiscard]] std::size_t stride() const { return round_up(count(0), kBodyQuantum); }
+  [[nodiscard]] std::size_t stride() const { return array_stride(count(0)); }
   /// A block of x, y and z; and one with the masses too.
   [[nodiscard]] std::size_t vector_bytes() const { return 3 * stride() * real_bytes(precision); }
   [[nodiscard]] std::size_t position_bytes() const { return 4 * stride() * real_bytes(precision); }
