@@ -1,6 +1,6 @@
 #include "nbodymark/comm/cores.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "nbodymark/schema/nbody_row.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/schema/csv_fields.hpp"
 

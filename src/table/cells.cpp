@@ -1,6 +1,6 @@
 #include "nbodymark/table/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
