@@ -9,6 +9,7 @@
 
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/comm/thread_team.hpp"
+#include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/patch_plan.hpp"
 
 namespace nbodymark {
@@ -95,10 +96,17 @@ class CpuDevice final : public Device {
   }
   void drain() override {}
 
-  double issue_multiply_adds(std::size_t rounds) override {
+  /// Each thread times itself, so that one that starts late does not lower the peak.
+  PeakProbe issue_multiply_adds(std::size_t rounds) override {
     std::atomic<double> flops = 0;
-    team_.run([&](int) { flops += widest_kernels_.issue_multiply_adds(rounds); });
-    return flops;
+    std::atomic<double> flops_per_second = 0;
+    team_.run([&](int) {
+      const Stopwatch stopwatch;
+      const double own = widest_kernels_.issue_multiply_adds(rounds);
+      flops_per_second += own / stopwatch.seconds();
+      flops += own;
+    });
+    return {flops, flops_per_second};
   }
   [[nodiscard]] double weight_flops() const override { return kernels_.weight_flops; }
 

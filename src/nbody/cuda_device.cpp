@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/cuda/kernels.hpp"
+#include "nbodymark/core/stopwatch.hpp"
 
 namespace nbodymark {
 namespace {
@@ -76,11 +77,15 @@ class CudaDevice final : public Device {
     drain();
   }
 
-  double issue_multiply_adds(std::size_t rounds) override {
+  PeakProbe issue_multiply_adds(std::size_t rounds) override {
+    const Stopwatch stopwatch;
     gpu::check(gpu::issue_multiply_adds(target_, law_.precision, rounds,
                                         reinterpret_cast<double*>(scratch_.get())),
                "launching the peak probe");
-    return static_cast<double>(rounds) * gpu::probe_flops_per_round(target_.multiprocessors);
+    drain();
+    const double flops =
+        static_cast<double>(rounds) * gpu::probe_flops_per_round(target_.multiprocessors);
+    return {flops, flops / stopwatch.seconds()};
   }
   [[nodiscard]] double weight_flops() const override { return gpu::weight_flops(law_.precision); }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nbodymark/core/stopwatch.hpp"
-
 namespace nbodymark {
 
 double measure_peak_flops(const Communicator& ranks, Device& device) {
@@ -15,12 +13,10 @@ double measure_peak_flops(const Communicator& ranks, Device& device) {
   for (int full_probes = 0; full_probes < kFullProbes;) {
     device.drain();
     ranks.barrier();
-    const Stopwatch stopwatch;
-    const double flops = device.issue_multiply_adds(static_cast<std::size_t>(rounds));
-    device.drain();
+    const PeakProbe probe = device.issue_multiply_adds(static_cast<std::size_t>(rounds));
     // A probe that was interrupted looks long enough, so its length goes by the best rate so far.
-    best = std::max(best, flops / stopwatch.seconds());
-    const double seconds = ranks.max(flops / best);
+    best = std::max(best, probe.flops_per_second);
+    const double seconds = ranks.max(probe.flops / best);
     if (seconds >= kProbeSeconds) {
       ++full_probes;
     } else {

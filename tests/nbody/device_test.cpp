@@ -21,9 +21,16 @@ class Isa : public testing::TestWithParam<std::string> {};
 
 TEST_P(Isa, KernelsMatchThePlainLoopsAtAwkwardSizes) {
   for (const Precision precision : {Precision::fp64, Precision::fp32}) {
-    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513, 2051, 4099}) {
+    for (const std::size_t count : {2, 3, 5, 15, 16, 17, 31, 33, 255, 257, 513}) {
       check_device(cpu_with(GetParam(), 1), count, precision, count % 4 == 1 ? 0.01 : 0);
     }
+  }
+}
+
+TEST_P(Isa, KernelsMatchThePlainLoopsAcrossTiles) {
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+    const std::size_t width = cpu::kernels_for(GetParam(), precision).tile_columns;
+    check_device(cpu_with(GetParam(), 1), width + 3, precision, 0);
   }
 }
 
@@ -93,7 +100,8 @@ TEST(Threads, AnyNumberGivesRightAndRepeatableForces) {
 TEST(Threads, AllTakePartInThePeakProbe) {
   const auto flops = [](const std::string& isa, int threads) {
     return cpu_with(isa, threads)({Precision::fp64, ForceKernel::direct, 0})
-        ->issue_multiply_adds(1);
+        ->issue_multiply_adds(1)
+        .flops;
   };
   EXPECT_EQ(flops(cpu::available_isas().back(), 3), 3 * flops(cpu::available_isas().front(), 1));
 }

@@ -25,10 +25,9 @@ class FaultyDevice final : public Device {
   }
   PairSums pair_sums(const Pairs& pairs) override { return real_->pair_sums(pairs); }
   void drain() override { real_->drain(); }
-  double issue_multiply_adds(std::size_t rounds) override {
+  PeakProbe issue_multiply_adds(std::size_t rounds) override {
     if (fault_ != "one-kiloflops") return real_->issue_multiply_adds(rounds);
-    std::this_thread::sleep_for(std::chrono::milliseconds(rounds));
-    return static_cast<double>(rounds);
+    return {static_cast<double>(rounds), 1000};
   }
   [[nodiscard]] double weight_flops() const override { return real_->weight_flops(); }
   void with_step(const Action& step, const std::function<void(const Action&)>& body) override {

@@ -34,8 +34,8 @@ TEST_F(Faults, WrongForcesAreMarkedInBothPrecisions) {
   }
 }
 
-/// A device that sleeps for a millisecond a flop cannot show more than 1000 a second. An exact pair
-/// is 3 differences, 6 multiply-adds, a root, a product and a division: 18 flops.
+/// The planted device's peak is 1000 flops a second. An exact pair is 3 differences, 6
+/// multiply-adds, a root, a product and a division: 18 flops.
 TEST_F(Faults, PeakFractionIsTheKernelsFlopsOverTheDevices) {
   environment = "FAULT=one-kiloflops";
   const Outcome outcome =
@@ -44,7 +44,8 @@ TEST_F(Faults, PeakFractionIsTheKernelsFlopsOverTheDevices) {
   EXPECT_THAT(outcome.out, HasSubstr("peak%"));
   EXPECT_GT(rows().at(0).number("peak_fraction"), 0);
   const Row slow = rows().at(1);
-  EXPECT_GE(slow.number("peak_fraction"), 18 * slow.number("interactions_per_second") / 1000);
+  EXPECT_DOUBLE_EQ(slow.number("peak_fraction"),
+                   18 * slow.number("interactions_per_second") / 1000);
 }
 
 TEST_F(Faults, TheRankAndHostAreNamed) {

@@ -16,8 +16,13 @@ struct ForceLaw {
   double softening_squared;
 };
 
+struct PeakProbe {
+  double flops;
+  double flops_per_second;
+};
+
 /// Where one rank's bodies live and its arithmetic runs. Calls take effect in order, but may
-/// return before they have; download, pair_sums and drain wait.
+/// return before they have; those that return a result wait, and drain.
 class Device {
  public:
   using Action = std::function<void()>;
@@ -44,8 +49,8 @@ class Device {
   virtual void drain() = 0;
 
   /// Fills the whole device with independent multiply-adds for `rounds` of some microseconds each,
-  /// and returns their flops.
-  virtual double issue_multiply_adds(std::size_t rounds) = 0;
+  /// and waits for them.
+  virtual PeakProbe issue_multiply_adds(std::size_t rounds) = 0;
   /// What its force kernel takes from r² to r⁻³.
   [[nodiscard]] virtual double weight_flops() const = 0;
 };
