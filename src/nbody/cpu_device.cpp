@@ -140,7 +140,9 @@ class CpuDevice final : public Device {
     const PatchPlan& plan = plan_for(pairs);
     std::atomic<std::size_t> next_piece = team_.size();
     team_.run([&](int thread) {
-      for (std::size_t piece = thread; piece < plan.pieces.size(); piece = next_piece++) {
+      // A triangle's tip has the most rows for its pairs. Thread 0 takes it, since it starts first.
+      const std::size_t first = team_.size() - 1 - thread;
+      for (std::size_t piece = first; piece < plan.pieces.size(); piece = next_piece++) {
         for (const Patch& patch : plan.pieces[piece]) {
           Pairs part =
               pairs.slice(patch.rows.begin, patch.rows.end, patch.columns.begin, patch.columns.end);
