@@ -98,8 +98,8 @@ class Sweep {
   void run_series(const Series& series) {
     const std::string_view name = series.operation->imb_name;
     watchdog_.watch(fmt::format("setting up {}", name), job_.world.size());
-    const auto [entry, is_new] = teams_.try_emplace(series.processes);
-    Team& team = entry->second;
+    const bool is_new = !teams_.contains(series.processes);
+    Team& team = teams_[series.processes];
     if (is_new) team.processes = job_.world.first_ranks(series.processes);
     watchdog_.watch(fmt::format("setting up {}", name), series.processes);
 
