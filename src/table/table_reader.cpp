@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "nbodymark/core/text.hpp"
@@ -132,10 +133,14 @@ void TableReader::choose_delimiter(std::string_view header_line) {
     const std::string_view line = take_line(unread);
     if (!is_comment(line) && !is_empty_row(line)) first_row = line.substr(0, kLongestLineBytes);
   }
-  // Where the first row leaves a tie, as one with empty cells may, the header decides.
+  // A mark that fits both lines wins, since a text cell may hold any numbers. Otherwise the first
+  // row decides, or where that leaves a tie, the header.
   delimiter_ = *std::ranges::max_element(kDelimiters, {}, [&](char delimiter) {
-    return std::pair(count_numbers(split_line(first_row, delimiter)),
-                     used_width(split_line(header_line, delimiter)) == header_.size());
+    const Cells row = split_line(first_row, delimiter);
+    const bool fits_header = used_width(split_line(header_line, delimiter)) == header_.size();
+    const bool fits_both = fits_header && delimiter != kBlanks && header_.size() > 1 &&
+                           used_width(row) <= header_.size() && row.size() >= header_.size();
+    return std::tuple(fits_both, count_numbers(row), fits_header);
   });
   // Tabs are strict delimiters, with empty cells between them, only where the header agrees.
   const Cells tabbed_header = split_line(header_line, '\t');

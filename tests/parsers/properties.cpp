@@ -15,6 +15,7 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/nbody/body_file.hpp"
 #include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -40,13 +41,24 @@ void check_bodies(std::string_view text) {
           "saved bodies read back");
 }
 
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view text) {
+    if (!text.empty()) std::fwrite(text.data(), 1, text.size(), file_.get());
+    std::fflush(file_.get());
+  }
+  [[nodiscard]] std::string path() const {
+    return fmt::format("/proc/self/fd/{}", fileno(file_.get()));
+  }
+
+ private:
+  std::unique_ptr<std::FILE, void (*)(std::FILE*)> file_{
+      fdopen(memfd_create("input", 0), "w"), [](std::FILE* owned) { std::fclose(owned); }};
+};
+
 void check_results(std::string_view text) {
-  const std::unique_ptr<std::FILE, void (*)(std::FILE*)> file(
-      fdopen(memfd_create("results", 0), "w"), [](std::FILE* owned) { std::fclose(owned); });
-  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), file.get());
-  std::fflush(file.get());
-  const Dataset dataset({.files = {fmt::format("/proc/self/fd/{}", fileno(file.get()))}}, "",
-                        summary_columns({}));
+  const MemoryFile file(text);
+  const Dataset dataset({.files = {file.path()}}, "", summary_columns({}));
   const Report report = summarise(dataset, {});
   require(report.tables.front().rows.size() == dataset.cases.size(),
           "every case is in the summary");
@@ -54,7 +66,8 @@ void check_results(std::string_view text) {
 }
 
 void check_log(std::string_view text) {
-  const std::string rows = import_log(text, "f", "").rows;
+  const std::string read = read_text_file(MemoryFile(text).path(), text.size());
+  const std::string rows = import_log(read, "f", "").rows;
   if (rows.empty()) throw usage_error("no rows");
   const std::size_t width = split(collective_csv_header(), ',').size();
   Cells cells;

@@ -49,6 +49,15 @@ TEST(Tables, ALineTornInsideQuotesSwallowsNoRow) {
   }
 }
 
+TEST(Tables, NumbersInALabelDoNotChooseTheDelimiter) {
+  for (const std::string label : {"ranks 1 2 4 8 16", "1;2;4;8;16", "1|2|4|8|16"}) {
+    const std::string text = "n,label,m\n1," + label + ",3\n";
+    TableReader table(text, "a.csv", [](const Cells& names) { return names.front() == "n"; });
+    ASSERT_TRUE(table.next());
+    EXPECT_EQ(table.row(), (Cells{"1", label, "3"}));
+  }
+}
+
 TEST_F(Files, OurHeaderIsKnownAfterASpreadsheetSavedIt) {
   write("a.csv", "\xEF\xBB\xBF\"a\",\"b\"\r\n1,2\r\n");
   EXPECT_EQ(error_of([&] { AppendFile::check(path("a.csv"), "a,b"); }), "no error");
