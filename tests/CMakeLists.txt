@@ -47,11 +47,14 @@ set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/nvml)
 add_library(mpi_faults MODULE collective/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
+add_library(virtual_clock MODULE timing/virtual_clock.cpp)
+target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
 add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
   SOURCES collective/layout_test.cpp collective/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
-          nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp)
+          nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
+          released/promises_test.cpp timing/known_times_test.cpp)
 
 add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)

@@ -8,6 +8,7 @@
 namespace nbodymark::test {
 
 std::filesystem::path build_folder();
+std::filesystem::path source_folder();
 std::filesystem::path shared_data_folder();
 
 /// The words that start `program` on that many ranks, from CMake's MPIEXEC_* variables. The
