@@ -1,5 +1,3 @@
-#include "bench/sweep_main.hpp"
+#include "nbodymark/sweep/sweep.hpp"
 
-int main(int argc, char** argv) {
-  return nbodymark::sweep_main(argc, argv, nbodymark::OperationId::bcast);
-}
+int main(int argc, char** argv) { return nbodymark::sweep_main(argc, argv, "bcast"); }

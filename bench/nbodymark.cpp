@@ -1,4 +1,4 @@
-#include "bench/nbody_main.hpp"
+#include "bench/flags/nbody.hpp"
 
 int main(int argc, char** argv) {
   return nbodymark::nbody_main(argc, argv, nbodymark::all_backends);

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "bench/command_line.hpp"
-#include "nbodymark/analysis/comparison.hpp"
-#include "nbodymark/analysis/model_output.hpp"
-#include "nbodymark/analysis/summary.hpp"
+#include "nbodymark/core/command_line.hpp"
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
-#include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/report/comparison.hpp"
+#include "nbodymark/report/page_tables.hpp"
+#include "nbodymark/report/summary.hpp"
 
 namespace nbodymark {
 namespace {
@@ -56,6 +55,10 @@ class ReportLine : public CommandLine {
            [this](Text name, Text) { table = name; });
   }
 
+  void add_page_flag() {
+    flag("--for-plot", "print all the tables that nbodymark-plot draws", for_page);
+  }
+
   /// False if the help was all that was asked for.
   bool read(Arguments arguments) {
     if (const auto text = parse(arguments)) {
@@ -78,6 +81,7 @@ class ReportLine : public CommandLine {
 
   Selection selection;
   bool csv = false;
+  bool for_page = false;
   std::string table;
 
  private:
@@ -93,15 +97,7 @@ ExitCode run_import(Arguments arguments) {
   bool always = false;
   line.flag("--csv", "as it always does", always);
   if (!line.read(arguments)) return ExitCode::ok;
-  std::string rows;
-  for (Text path : line.selection.files) {
-    const std::string own = ResultFile(path, line.selection.operation).collective_rows();
-    if (own.empty()) warn_of_no_results(path);
-    rows += own;
-  }
-  if (rows.empty()) throw usage_error("there is nothing to import");
-  print_now(collective_csv_header() + '\n');
-  print_now(rows);
+  print_now(import_files(line.selection));
   return ExitCode::ok;
 }
 
@@ -122,6 +118,7 @@ ExitCode run_summary(Arguments arguments) {
 ExitCode run_compare(Arguments arguments) {
   ReportLine line("compare", "Says of each case whether it is faster or slower than in the base.");
   line.add_table_flags("cases, unmatched, means");
+  line.add_page_flag();
   ComparisonOptions options;
   line.option("--by", "COL", "compare this column's values [file; with one file, label]",
               [&](Text column, Text) { options.by = column; });
@@ -135,8 +132,11 @@ ExitCode run_compare(Arguments arguments) {
                     percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)), flag);
               });
   if (!line.read(arguments)) return ExitCode::ok;
-  if (options.by.empty()) options.by = line.selection.files.size() > 1 ? "file" : "label";
-  if (options.by == "file" && !options.base) options.base = line.selection.files.front();
+  if (line.for_page) {
+    print_now(result_page_tables(line.selection, options));
+    return ExitCode::ok;
+  }
+  options.complete(line.selection);
   const Dataset dataset(line.selection, options.by, {});
   return line.show(dataset, compare(dataset, options));
 }
@@ -144,6 +144,7 @@ ExitCode run_compare(Arguments arguments) {
 ExitCode run_model(Arguments arguments) {
   ReportLine line("model", "Finds a formula for each metric, and predicts with it.");
   line.add_table_flags("rows, formulas, curves, as CSV");
+  line.add_page_flag();
   ModelOptions options;
   const auto adding_to = [](Cells& names) {
     return [&names](Text name, Text) { names.push_back(name); };
@@ -161,11 +162,9 @@ ExitCode run_model(Arguments arguments) {
               [&](Text name, Text) { options.hosts_parameter = name; });
   if (!line.read(arguments)) return ExitCode::ok;
   if (!line.selection.metric.empty()) options.columns.metrics.push_back(line.selection.metric);
-  constexpr std::array<Named<std::string (*)(const ModelStudy&)>, 3> kTables{
-      {{study_rows_csv, "rows"}, {study_formulas_csv, "formulas"}, {study_curves_csv, "curves"}}};
-  const auto format = !line.table.empty() ? row_named(kTables, line.table, "--table").id
-                                          : (line.csv ? study_rows_csv : format_study);
-  print_now(format(ModelStudy(line.selection, options)));
+  const std::string table = line.table.empty() && line.csv ? "rows" : line.table;
+  print_now(line.for_page ? model_page_tables(line.selection, options)
+                          : model_tables(line.selection, options, {table}).front());
   return ExitCode::ok;
 }
 

@@ -1,3 +1,3 @@
-#include "bench/sweep_main.hpp"
+#include "nbodymark/sweep/sweep.hpp"
 
-int main(int argc, char** argv) { return nbodymark::sweep_main(argc, argv, std::nullopt); }
+int main(int argc, char** argv) { return nbodymark::sweep_main(argc, argv, ""); }

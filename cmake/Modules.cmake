@@ -1,6 +1,12 @@
 # One static library per folder, nbodymark::NAME, so that the linker enforces the layering.
+# It takes every source in FOLDERS but the *_absent.cpp, which stand in for what a build lacks.
 function(nbodymark_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;SOURCES;PUBLIC;PRIVATE")
+  foreach(folder ${ARG_FOLDERS})
+    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+    list(FILTER found EXCLUDE REGEX "_absent\\.cpp$")
+    list(APPEND ARG_SOURCES ${found})
+  endforeach()
   add_library(nbodymark_${name} STATIC ${ARG_SOURCES})
   add_library(nbodymark::${name} ALIAS nbodymark_${name})
   target_include_directories(nbodymark_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include

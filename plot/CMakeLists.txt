@@ -1,7 +1,7 @@
 configure_file(nbodymark-plot ${PROJECT_BINARY_DIR}/bin/nbodymark-plot COPYONLY)
-foreach(module __init__ __main__ charts figures heat_map models page report)
-  configure_file(nbodymark_plot/${module}.py
-                 ${PROJECT_BINARY_DIR}/share/nbodymark/nbodymark_plot/${module}.py COPYONLY)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} nbodymark_plot/*.py)
+foreach(module ${modules})
+  configure_file(${module} ${PROJECT_BINARY_DIR}/share/nbodymark/${module} COPYONLY)
 endforeach()
 
 install(PROGRAMS nbodymark-plot DESTINATION bin)

@@ -7,12 +7,20 @@ add_custom_target(nbodymark_build_info BYPRODUCTS ${build_info} VERBATIM
           "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
           -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake)
 
-nbodymark_module(core
-  SOURCES ${build_info} core/error.cpp core/machine.cpp core/progress.cpp core/quantity.cpp
-          core/text.cpp
-  PUBLIC fmt::fmt)
+nbodymark_module(core FOLDERS core SOURCES ${build_info} PUBLIC fmt::fmt PRIVATE CLI11::CLI11)
 add_dependencies(nbodymark_core nbodymark_build_info)
+nbodymark_module(stats FOLDERS stats)
+nbodymark_module(table FOLDERS table PUBLIC nbodymark::core)
+nbodymark_module(schema FOLDERS schema PUBLIC nbodymark::table PRIVATE nlohmann_json::nlohmann_json)
 
-foreach(module stats model table schema power comm gpu transport nbody collective analysis)
+nbodymark_module(power FOLDERS power PUBLIC nbodymark::core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+nbodymark_module(comm FOLDERS comm PUBLIC nbodymark::schema PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX)
+if(NBODYMARK_HAS_CUDA)
+  nbodymark_module(gpu FOLDERS gpu PUBLIC nbodymark::comm nbodymark::cuda_kernels)
+endif()
+add_subdirectory(transport)
+nbodymark_module(session FOLDERS session PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
+
+foreach(module report nbody sweep)
   add_subdirectory(${module})
 endforeach()

@@ -32,26 +32,26 @@ function(nbodymark_test name)
 endfunction()
 
 nbodymark_test(unit_tests LABEL unit
-  SOURCES analysis/verdict_test.cpp collective/pair_matrix_test.cpp collective/pattern_test.cpp collective/published_test.cpp
+  SOURCES report/verdict_test.cpp sweep/pair_matrix_test.cpp sweep/pattern_test.cpp sweep/published_test.cpp
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
-          nbody/plummer_test.cpp power/sensors_test.cpp stats/stragglers_test.cpp
+          nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
           table/table_test.cpp
-  LIBRARIES nbodymark::analysis nbodymark::collective nbodymark::nbody nbodymark::cpu_kernels)
+  LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_test(report_tests LABEL report
-  SOURCES analysis/logs_test.cpp analysis/model_test.cpp analysis/report_test.cpp)
+  SOURCES report/logs_test.cpp report/model_test.cpp report/report_test.cpp)
 
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
 add_library(fake_nvml MODULE power/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/nvml)
-add_library(mpi_faults MODULE collective/mpi_faults.cpp)
+add_library(mpi_faults MODULE sweep/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
 add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
-  SOURCES collective/layout_test.cpp collective/sweep_test.cpp nbody/copies_test.cpp
+  SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp)

@@ -13,7 +13,7 @@ from .figures import draw
 from .heat_map import heat_map
 from .models import model_figures
 from .page import page_html
-from .report import Report, ReportError, Row, run_report, varying
+from .report import Report, ReportError, Row, run_report
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
@@ -26,6 +26,15 @@ FIGURES = (
     "predicted",
 )  # fmt: skip
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
+TITLES = {
+    "cases": "Medians, with 95% intervals",
+    "overtakes": "Which backend leads",
+    "fits": "Fits of latency and bandwidth",
+    "outliers": "Outliers",
+    "compare cases": "Comparison",
+    "compare means": "Geometric means of the speed-ups",
+    "compare unmatched": "Not compared",
+}
 
 Contents = tuple[dict[str, Figure], dict[str, list[Row]]]
 
@@ -73,14 +82,6 @@ def flags_for(arguments: argparse.Namespace, *names: str) -> list[str]:
     return [f"--{name}={getattr(arguments, name)}" for name in names if getattr(arguments, name)]
 
 
-def optional_table(report: Report, command: str, name: str, *flags: str) -> list[Row]:
-    """Empty where these files cannot give it, as when two have no case in common."""
-    try:
-        return report.table(command, name, *flags, quiet=True)
-    except ReportError:
-        return []
-
-
 def save(figures: dict[str, Figure], output: Path) -> list[Path]:
     if output.suffix.lower() == ".pdf":
         with PdfPages(output) as pages:
@@ -93,60 +94,35 @@ def save(figures: dict[str, Figure], output: Path) -> list[Path]:
     return paths
 
 
-def model_contents(report: Report, flags: list[str]) -> Contents:
-    rows = report.table("model", "rows", *flags)
-    figures = model_figures(rows, report.table("model", "curves", *flags))
-    return figures, {"Formulas": report.table("model", "formulas", *flags), "Predictions": rows}
+def model_contents(report: Report) -> Contents:
+    figures = model_figures(report.tables["rows"], report.tables["curves"])
+    return figures, {"Formulas": report.tables["formulas"], "Predictions": report.tables["rows"]}
 
 
-def result_contents(report: Report, arguments: argparse.Namespace) -> Contents:
-    metric = flags_for(arguments, "metric")
-    cases = report.table("summary", "cases", *metric)
-    sides = flags_for(arguments, "by", "base")
-    comparing = bool(sides or arguments.files[1:] or varying(cases, ["label"]))
-    if comparing and not sides:
-        comparing = bool(optional_table(report, "compare", "cases", *metric))
-    ratios = report.table("compare", "cases", *metric, *sides) if comparing else []
-
-    # Files that are the sides of a comparison must not be pooled.
-    apart = ["--by=file"] if ratios and arguments.files[1:] and not arguments.by else []
-    if apart:
-        cases = report.table("summary", "cases", *metric, *apart)
-    bus = ["--metric=busbw_gbs", *apart]
-    bandwidths = [] if metric else optional_table(report, "summary", "cases", *bus)
-    charts = charts_of(cases, bandwidths, ratios)
-    figures = {chart.name: figure for chart in charts if (figure := draw(chart))}
-    if pairs := [row for row in cases if row.get("host_a") and row["median"]]:
-        figures["pairs"] = heat_map(pairs)
-
-    tables = {
-        "Medians, with 95% intervals": cases,
-        "Which backend leads": report.table("summary", "overtakes", *metric, *apart),
-        "Fits of latency and bandwidth": report.table("summary", "fits", *metric, *apart),
-        "Outliers": report.table("summary", "outliers", *metric, *apart),
-        "Comparison": ratios,
-    }
-    if ratios:
-        tables["Geometric means of the speed-ups"] = report.table(
-            "compare", "means", *metric, *sides
-        )
-        tables["Not compared"] = report.table("compare", "unmatched", *metric, *sides)
-    return figures, tables
+def result_contents(report: Report) -> Contents:
+    tables, columns = report.tables, report.columns
+    charts = charts_of(tables["cases"], tables["bandwidths"], tables["compare cases"], columns)
+    figures = {chart.name: figure for chart in charts if (figure := draw(chart, columns))}
+    if pairs := [row for row in tables["cases"] if row.get("host_a") and row["median"]]:
+        figures["pairs"] = heat_map(pairs, columns)
+    return figures, {title: tables[name] for name, title in TITLES.items()}
 
 
 def plot(arguments: argparse.Namespace) -> list[Path]:
     where = [f"--where={item}" for item in arguments.where]
-    report = Report([*where, *flags_for(arguments, "operation"), "--", *arguments.files])
+    selection = [*where, *flags_for(arguments, "operation", "metric"), "--", *arguments.files]
     if arguments.model or flags_for(arguments, *MODEL_FLAGS):
-        figures, tables = model_contents(report, flags_for(arguments, "metric", *MODEL_FLAGS))
+        report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
+        figures, tables = model_contents(report)
     else:
-        figures, tables = result_contents(report, arguments)
+        report = Report("compare", [*flags_for(arguments, "by", "base"), *selection])
+        figures, tables = result_contents(report)
 
     if missing := [name for name in arguments.figure or [] if name not in figures]:
         raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
     figures = {name: figures[name] for name in arguments.figure or figures}
     if arguments.output.suffix.lower() == ".html":
-        page = page_html(arguments.files, list(figures.values()), tables, report.messages)
+        page = page_html(arguments.files, list(figures.values()), tables, report)
         arguments.output.write_text(page, encoding="utf-8", errors="replace")
         return [arguments.output]
     if not figures:

@@ -1,7 +1,7 @@
 """Which charts of curves the rows give."""
 
-from .figures import PHRASES, Chart
-from .report import Row, grouped, varying
+from .figures import Chart
+from .report import Columns, Row, grouped, varying
 
 MEDIANS = ("median", "low", "high")
 BY_PROBLEM = ["precision", "integrator"]
@@ -28,11 +28,11 @@ def rate_chart(rows: list[Row]) -> Chart:
     return Chart("rate", "Direct n-body", rows, "N", MEDIANS, metric, BY_PROBLEM, log_y=wide)
 
 
-def scaling_charts(rows: list[Row]) -> list[Chart]:
+def scaling_charts(rows: list[Row], columns: Columns) -> list[Chart]:
     spread = ("mpi_ranks", "hosts", "gpus")
     curves = grouped(
         [row for row in rows if row["ideal"] and not row["weak_base_N"]],
-        [column for column in PHRASES if column not in (*spread, "cpu_threads")],
+        [column for column in columns.phrases if column not in (*spread, "cpu_threads")],
     )
     strong = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
     # A curve follows ranks at a fixed number of threads, or threads on one rank.
@@ -63,10 +63,12 @@ def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str]) -> Char
     return Chart(name, title, rows, x, y, "speed-up (above 1 is better)", panel_by, log_y=True)
 
 
-def charts_of(cases: list[Row], bandwidths: list[Row], ratios: list[Row]) -> list[Chart]:
+def charts_of(
+    cases: list[Row], bandwidths: list[Row], ratios: list[Row], columns: Columns
+) -> list[Chart]:
     charts = []
     if rows := nbody_rows(cases):
-        charts += [rate_chart(rows), *scaling_charts(rows)]
+        charts += [rate_chart(rows), *scaling_charts(rows, columns)]
     if rows := message_rows(cases):
         title, metric = "Time against message size", rows[0]["metric"]
         charts.append(Chart("latency", title, rows, "size", MEDIANS, metric, BY_CALL, log_y=True))

@@ -9,36 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from .report import Row, grouped, varying
+from .report import Columns, Row, grouped, varying
 
 # Okabe and Ito's colours, less the yellow that is faint on white. Markers and dashes differ too.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "osD^vP"
 DASHES = ["-", "--", ":", "-."]
-
-# How each column that tells curves apart reads in a legend, from the most telling.
-PHRASES = {
-    "new": "{}", "file": "{}", "label": "{}", "backend": "{}", "operation": "{}", "transport": "{}",
-    "precision": "{}", "kernel": "{}", "integrator": "{}", "mpi_ranks": "{} rank(s)",
-    "cpu_threads": "{} thread(s)", "ranks": "{} ranks", "exchange": "{}", "isa": "{}",
-    "device": "{}", "timing": "{} timing", "options": "{}", "type": "{}", "redop": "{}",
-    "root": "root {}", "in_place": "{}", "hosts": "{} host(s)", "gpus": "{} GPU(s)",
-    "host_a": "{}", "host_b": "{}", "fusion_bytes": "fusion {} B", "dt": "dt {}",
-    "softening": "softening {}", "gravity": "G {}", "input": "{}", "copy": "{}",
-    "weak_base_N": "from N = {}", "N": "N = {}",
-}  # fmt: skip
-
-AXIS_NAMES = {
-    "N": "bodies, N",
-    "size": "message size",
-    "workers": "cores or GPUs",
-    "interactions_per_second": "interactions per second",
-    "seconds_per_step": "time per step (s)",
-    "t_avg_us": "time per call (µs)",
-    "t_max_us": "time per call, slowest rank (µs)",
-    "busbw_gbs": "bus bandwidth (GB/s)",
-    "algbw_gbs": "algorithm bandwidth (GB/s)",
-}
 
 
 @dataclass(frozen=True)
@@ -74,15 +50,17 @@ def plain_log_axis(axis: Axis) -> None:
     axis.set_major_formatter(plain_number)
 
 
-def describe(row: Row, columns: list[str]) -> str:
+def describe(row: Row, names: list[str], columns: Columns) -> str:
     words = []
-    for column in columns:
+    for column in names:
         value = row.get(column, "")
         if column == "in_place" and value:
             value = "in place" if value == "1" else "out of place"
         if value and value != "none":
             words.append(
-                PHRASES[column].format(textwrap.shorten(value, 60) if " " in value else value)
+                columns.phrases[column].format(
+                    textwrap.shorten(value, 60) if " " in value else value
+                )
             )
     return ", ".join(words)
 
@@ -118,7 +96,7 @@ def draw_curve(axes: Axes, chart: Chart, rows: list[Row], label: str, style: int
         axes.vlines(x, low, high, color=colour)
 
 
-def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
+def dress_axes(axes: Axes, chart: Chart, rows: list[Row], columns: Columns) -> None:
     x = sorted({float(row[chart.x]) for row in rows})
     axes.set_xscale("log", base=2)
     first, last = math.floor(math.log2(x[0])), math.ceil(math.log2(x[-1]))
@@ -127,8 +105,8 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
     axes.set_xticks(x if len(x) <= 6 and chart.x != "size" else powers)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.xaxis.set_major_formatter(byte_size if chart.x == "size" else "{x:.0f}")
-    axes.set_xlabel(AXIS_NAMES[chart.x])
-    axes.set_ylabel(AXIS_NAMES.get(chart.y_name, chart.y_name))
+    axes.set_xlabel(columns.axis_name(chart.x))
+    axes.set_ylabel(columns.axis_name(chart.y_name))
 
     if chart.x == "workers":
         ideal = sorted({(float(row["workers"]), float(row["ideal"])) for row in rows})
@@ -147,13 +125,13 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def draw(chart: Chart) -> Figure | None:
+def draw(chart: Chart, columns: Columns) -> Figure | None:
     """Nothing if no row can be drawn. A logarithmic axis has no place for 0."""
     rows = [row for row in chart.rows if float(row.get(chart.x) or 0) > 0 and row[chart.y[0]]]
     rows = [row for row in rows if not chart.log_y or float(row[chart.y[0]]) > 0]
     if not rows:
         return None
-    candidates = [column for column in PHRASES if column not in (chart.x, *chart.spans)]
+    candidates = [column for column in columns.phrases if column not in (chart.x, *chart.spans)]
     panels = grouped(rows, chart.panel_by)
     across = 1 if len(panels) == 1 else 2
     down = math.ceil(len(panels) / across)
@@ -162,7 +140,7 @@ def draw(chart: Chart) -> Figure | None:
     legend_columns = [column for column in in_legend if column in telling]
     styles: dict[str, int] = {}
     for row in rows:
-        styles.setdefault(describe(row, legend_columns), len(styles))
+        styles.setdefault(describe(row, legend_columns, columns), len(styles))
 
     legend_across = 1 if max(map(len, styles)) > 30 * across else min(len(styles) + 1, 2 * across)
     legend_inches = 0.22 * math.ceil((len(styles) + 1) / legend_across) + 0.1
@@ -175,15 +153,15 @@ def draw(chart: Chart) -> Figure | None:
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, index + 1)
         for curve in grouped(panel, legend_columns):
-            label = describe(curve[0], legend_columns)
+            label = describe(curve[0], legend_columns, columns)
             draw_curve(axes, chart, curve, label, styles[label])
-        dress_axes(axes, chart, panel)
+        dress_axes(axes, chart, panel, columns)
         shared = [
             column
             for column in [*chart.panel_by, "new", "backend", "ranks", "transport"]
             if column in candidates and column not in legend_columns + varying(panel, [column])
         ]
-        axes.set_title(describe(panel[0], list(dict.fromkeys(shared))), fontsize="medium")
+        axes.set_title(describe(panel[0], list(dict.fromkeys(shared)), columns), fontsize="medium")
         lines, labels = axes.get_legend_handles_labels()
         handles.update(
             {label: line for label, line in zip(labels, lines, strict=True) if label.strip()}

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from .figures import AXIS_NAMES, PHRASES, byte_size, describe, plain_log_axis
-from .report import Row, grouped, varying
+from .figures import byte_size, describe, plain_log_axis
+from .report import Columns, Row, grouped, varying
 
 MOST_NAMES = 40
 MOST_HOSTS_WITH_NUMBERS = 10
@@ -19,7 +19,7 @@ def natural_order(name: str) -> list[tuple[str, int]]:
     return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name)]
 
 
-def draw_matrix(figure: Figure, axes: Axes, rows: list[Row]) -> None:
+def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -> None:
     names = {row[end] for row in rows for end in ("host_a", "host_b")}
     hosts = sorted(names, key=natural_order)
     place = {host: index for index, host in enumerate(hosts)}
@@ -34,7 +34,7 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row]) -> None:
     matrix = [[cells.get((a, b), math.nan) for b in place.values()] for a in place.values()]
     image = axes.imshow(matrix, norm=scale, cmap="cividis", interpolation="nearest")
     metric = rows[0]["metric"]
-    bar = figure.colorbar(image, ax=axes, label=AXIS_NAMES.get(metric, metric), shrink=0.8)
+    bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric), shrink=0.8)
     plain_log_axis(bar.ax.yaxis)
 
     step = math.ceil(len(hosts) / MOST_NAMES)
@@ -47,9 +47,9 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row]) -> None:
         axes.text(b, a, text, color=colour, ha="center", va="center", fontsize="small")
 
 
-def heat_map(rows: list[Row]) -> Figure:
+def heat_map(rows: list[Row], columns: Columns) -> Figure:
     """A panel for each call and size."""
-    others = varying(rows, [name for name in PHRASES if name not in ("host_a", "host_b")])
+    others = varying(rows, [name for name in columns.phrases if name not in ("host_a", "host_b")])
     telling = list(dict.fromkeys(["operation", *others]))
     panels = grouped(rows, [*telling, "bytes"])
     across = min(len(panels), 2)
@@ -58,7 +58,7 @@ def heat_map(rows: list[Row]) -> Figure:
     figure.suptitle("Every pair of hosts", fontweight="bold")
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, index + 1)
-        draw_matrix(figure, axes, panel)
+        draw_matrix(figure, axes, panel, columns)
         size = byte_size(float(panel[0]["bytes"] or 0))
-        axes.set_title(f"{describe(panel[0], telling)}, {size}", fontsize="medium")
+        axes.set_title(f"{describe(panel[0], telling, columns)}, {size}", fontsize="medium")
     return figure

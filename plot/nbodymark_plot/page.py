@@ -11,8 +11,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .figures import PHRASES
-from .report import Row, varying
+from .report import Columns, Report, Row, varying
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
@@ -45,20 +44,22 @@ def cell_html(column: str, cell: str) -> str:
     return f'<td class="number">{cell if whole else format(float(cell), ".4g")}</td>'
 
 
-def section_html(title: str, rows: list[Row]) -> str:
+def section_html(title: str, rows: list[Row], columns: Columns) -> str:
     """The two kinds of result have few columns in common, so each gets a table."""
     collective = [row for row in rows if row.get("operation") or row.get("in_place")]
     nbody = [row for row in rows if not (row.get("operation") or row.get("in_place"))]
-    tables = "".join(table_html(part) for part in (nbody, collective) if part)
+    tables = "".join(table_html(part, columns) for part in (nbody, collective) if part)
     return tables and f"<h2>{escape(title)}</h2>\n{tables}"
 
 
-def table_html(rows: list[Row]) -> str:
+def table_html(rows: list[Row], columns: Columns) -> str:
     used = [
         name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)
     ]
     changing = varying(rows, used)
-    shared = [name for name in used if name not in changing and name in (*PHRASES, "metric")]
+    shared = [
+        name for name in used if name not in changing and name in (*columns.phrases, "metric")
+    ]
     shown = [name for name in used if name not in shared]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
     head = "".join(f"<th>{escape(name)}</th>" for name in shown)
@@ -117,12 +118,12 @@ def image_html(figure: Figure) -> str:
 
 
 def page_html(
-    files: list[str], figures: list[Figure], tables: dict[str, list[Row]], messages: list[str]
+    files: list[str], figures: list[Figure], tables: dict[str, list[Row]], report: Report
 ) -> str:
     notes = "".join(
-        f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in messages
+        f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in report.messages
     )
-    hardware = section_html("Hardware and launches", launches(files))
+    hardware = section_html("Hardware and launches", launches(files), report.columns)
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -131,7 +132,7 @@ def page_html(
         " which needs five trials, and 90% around a model.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))
-        + "".join(section_html(title, rows) for title, rows in tables.items())
+        + "".join(section_html(title, rows, report.columns) for title, rows in tables.items())
         + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
         + "</html>\n"
     )

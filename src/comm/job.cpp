@@ -2,40 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <span>
-#include <thread>
 
 #include "nbodymark/comm/affinity.hpp"
-#include "nbodymark/comm/native.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
-#include "nbodymark/core/text.hpp"
 
 namespace nbodymark {
-namespace {
 
-/// Under another MPI's launcher each copy starts alone, and only the environment shows it.
-void require_own_launcher(const Communicator& world) {
-  if (world.size() > 1) return;
-  // Innermost launcher first: mpirun may itself have been started by srun.
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const auto copies = environment_variable(name);
-    if (!copies) continue;
-    if (*copies == "1") return;
-    throw usage_error(
-        "the launcher started {} copies ({}), but each sees one rank: it does not belong to this "
-        "program's MPI ({}). Use that MPI's mpiexec, or srun with --mpi=pmix or --mpi=pmi2",
-        *copies, name, mpi_library_version());
-  }
-}
-
-Job describe_job(std::span<char*> arguments, const Communicator& world, const CpuSet& bound_cpus) {
+Job describe_job(std::span<char*> arguments, const Communicator& world) {
   const Communicator host = world.same_host();
   std::vector<CpuSet> bindings;
-  for (const std::string& list : host.all_gather(format_cpu_list(bound_cpus))) {
+  for (const std::string& list : host.all_gather(format_cpu_list(process_cpus()))) {
     bindings.push_back(parse_cpu_list(list));
   }
   return {.command = {arguments.begin(), arguments.end()},
@@ -46,36 +23,6 @@ Job describe_job(std::span<char*> arguments, const Communicator& world, const Cp
           .local_ranks = world.all_gather(host.rank()),
           .cores = HostCores(bindings, cpus_withheld_by_launcher(), read_core_of_cpu())};
 }
-
-void flush_results() {
-  if (std::fflush(stdout) != 0) throw run_error("cannot write to stdout: {}", errno_text());
-}
-
-ExitCode run_and_report(const std::function<ExitCode(const Communicator&)>& program) {
-  const Communicator world(std::make_shared<Communicator::Native>(MPI_COMM_WORLD));
-  try {
-    const ExitCode code = program(world);
-    flush_results();
-    return code;
-  } catch (const SharedError& error) {
-    if (world.is_root()) print_error(error.what());
-    return error.code();
-  } catch (const std::exception& exception) {
-    const Error error = as_error(exception);
-    if (world.size() == 1) {
-      print_error(error.what());
-      return error.code();
-    }
-    print_error(fmt::format("rank {} on {}: {}", world.rank(), host_name(), error.what()));
-    std::fflush(stdout);
-    // Launchers drop the output that they have not forwarded when the abort reaches them.
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
-    return error.code();
-  }
-}
-
-}  // namespace
 
 int Job::hosts_of_first(int ranks) const {
   int hosts = 0;
@@ -94,21 +41,6 @@ std::string Job::describe(int rank) const {
 
 std::string Job::slot_name(int rank) const {
   return fmt::format("{}:{}", host_names.at(rank), local_ranks.at(rank));
-}
-
-int run_job(int argc, char** argv, Threading threading,
-            const std::function<ExitCode(const Job&)>& program) {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past a quota fails, and can be undone
-  int provided = 0;
-  MPI_Init_thread(&argc, &argv,
-                  threading == Threading::single ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED,
-                  &provided);
-  const ExitCode code = run_and_report([&](const Communicator& world) {
-    require_own_launcher(world);
-    return program(describe_job({argv, static_cast<std::size_t>(argc)}, world, process_cpus()));
-  });
-  MPI_Finalize();
-  return static_cast<int>(code);
 }
 
 void warn_once(const Job& job, const std::string& warning) {

@@ -1,6 +1,7 @@
 #include "nbodymark/comm/native.hpp"
 
 #include <array>
+#include <climits>
 #include <exception>
 
 namespace nbodymark {
@@ -33,6 +34,14 @@ ContiguousType::ContiguousType(std::size_t count, MPI_Datatype element) {
               "MPI_Type_create_struct");
   }
   check_mpi(MPI_Type_commit(&handle_), "MPI_Type_commit");
+}
+
+Extent::Extent(std::size_t elements, MPI_Datatype element) : type_(element) {
+  if (elements <= INT_MAX) {
+    count_ = static_cast<int>(elements);
+  } else {
+    type_ = large_.emplace(elements, element).handle();
+  }
 }
 
 }  // namespace nbodymark

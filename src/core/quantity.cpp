@@ -32,6 +32,10 @@ std::uint64_t parse_count(std::string_view text, std::string_view what, std::uin
   return *value;
 }
 
+int parse_int(std::string_view text, std::string_view what, int least, int most) {
+  return static_cast<int>(parse_count(text, what, least, most));
+}
+
 std::uint64_t parse_size(std::string_view text, std::string_view what) {
   std::string digits = lower_case(trim(text));
   int shift = 0;

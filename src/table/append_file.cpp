@@ -4,12 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <utility>
 
 #include "nbodymark/core/error.hpp"
-#include "nbodymark/core/text.hpp"
-#include "nbodymark/table/cells.hpp"
 #include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
@@ -36,35 +33,9 @@ class FileLock {
   bool held_;
 };
 
-void require_header(const fs::path& path, std::string_view header) {
-  std::string start(2 * header.size() + 4096, '\0');
-  std::ifstream stream(path, std::ios::binary);
-  start.resize(stream.read(start.data(), std::ssize(start)).gcount());
-  if (start.empty()) return;
-
-  std::string_view unread = without_byte_order_mark(start);
-  const std::string_view line = take_line(unread);
-  const auto matches_with = [&](char delimiter) {
-    Cells names;
-    std::string_view text = line;
-    return take_record(text, delimiter, names) && join(names, ",") == header;
-  };
-  if (matches_with(',')) return;
-  if (matches_with(';') || matches_with('\t')) {
-    throw usage_error(
-        "{} was saved with another delimiter, so comma-separated rows cannot join it; it is left "
-        "as it is. Name another file with --output",
-        path.string());
-  }
-  throw usage_error(
-      "{} begins with {}, which is not this program's header; it is left as it is. Name another "
-      "file with --output",
-      path.string(), quote_for_message(line));
-}
-
 }  // namespace
 
-void AppendFile::check(const fs::path& path, std::string_view header) {
+void AppendFile::check(const fs::path& path) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) {
     require_replaceable(path);
@@ -74,7 +45,6 @@ void AppendFile::check(const fs::path& path, std::string_view header) {
   if (access(path.c_str(), R_OK | W_OK) != 0) {
     throw usage_error("cannot write {}: {}", path.string(), errno_text());
   }
-  if (!header.empty() && fs::is_regular_file(path)) require_header(path, header);
 }
 
 AppendFile::AppendFile(fs::path path, std::string header)

@@ -1,5 +1,5 @@
 nbodymark_module(transport
-  SOURCES mpi_collectives.cpp mpi_transport.cpp
+  SOURCES mpi_transport.cpp
   PUBLIC nbodymark::comm
   PRIVATE MPI::MPI_CXX)
 

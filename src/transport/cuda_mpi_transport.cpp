@@ -13,9 +13,9 @@ class CudaMpiTransport final : public Transport {
   CudaMpiTransport(const Communicator& ranks, gpu::Queue& queue)
       : mpi_(make_mpi_transport(ranks)), queue_(queue) {}
 
-  void run(const Call& call) override {
+  void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) override {
     queue_.wait();
-    mpi_->run(call);
+    mpi_->all_gather(part, whole, bytes);
   }
   void begin_transfers(std::span<const Message> sends, std::span<const Message> receives) override {
     queue_.wait();

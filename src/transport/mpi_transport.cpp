@@ -1,10 +1,9 @@
 #include "nbodymark/transport/mpi_transport.hpp"
 
-#include <cstring>
 #include <utility>
 #include <vector>
 
-#include "src/transport/mpi_collectives.hpp"
+#include "nbodymark/comm/native.hpp"
 
 namespace nbodymark {
 namespace {
@@ -14,7 +13,7 @@ constexpr int kTransferTag = 2;
 class MpiTransport final : public Transport {
  public:
   explicit MpiTransport(Communicator ranks)
-      : ranks_(std::move(ranks)), comm_(ranks_.native().handle), collectives_(ranks_) {}
+      : ranks_(std::move(ranks)), comm_(ranks_.native().handle) {}
 
   void begin_transfers(std::span<const Message> sends, std::span<const Message> receives) override {
     for (const Message& message : receives) {
@@ -48,24 +47,20 @@ class MpiTransport final : public Transport {
     requests_.clear();
   }
 
-  void run(const Call& call) override { collectives_.run(call); }
+  void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) override {
+    const Extent block(bytes, MPI_BYTE);
+    check_mpi(
+        MPI_Allgather(part, block.count(), block.type(), whole, block.count(), block.type(), comm_),
+        "MPI_Allgather");
+  }
 
  private:
   Communicator ranks_;
   MPI_Comm comm_;
-  MpiCollectives collectives_;
   std::vector<MPI_Request> requests_;
 };
 
 }  // namespace
-
-Buffer mpi_buffer(std::size_t bytes) {
-  void* data = nullptr;
-  check_mpi(MPI_Alloc_mem(static_cast<MPI_Aint>(bytes), MPI_INFO_NULL, static_cast<void*>(&data)),
-            "MPI_Alloc_mem");
-  return {static_cast<std::byte*>(std::memset(data, 0, bytes)),
-          [](std::byte* owned) { MPI_Free_mem(owned); }};
-}
 
 std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks) {
   return std::make_unique<MpiTransport>(ranks);

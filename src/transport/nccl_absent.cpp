@@ -4,12 +4,13 @@ namespace nbodymark {
 
 std::optional<std::string> nccl_version() { return std::nullopt; }
 
-std::string nccl_lacks(const Call& /*call*/, int /*ranks*/, int /*gpu_major_version*/) {
+std::string nccl_lacks(const Operation& /*operation*/, const Call& /*call*/, int /*ranks*/,
+                       int /*gpu_major_version*/) {
   throw run_error("{}", kNoNccl);
 }
 
-std::vector<std::unique_ptr<Transport>> make_nccl_transports(const Communicator& /*processes*/,
-                                                             std::span<gpu::Queue> /*queues*/) {
+std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& /*processes*/,
+                                                                 std::span<gpu::Queue> /*queues*/) {
   throw run_error("{}", kNoNccl);
 }
 

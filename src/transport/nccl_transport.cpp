@@ -19,37 +19,21 @@ void check(ncclResult_t result, const char* call) {
 }
 
 std::optional<ncclDataType_t> nccl_type(TypeId type) {
-  switch (type) {
-    case TypeId::byte:
-    case TypeId::uint8:
-      return ncclUint8;
-    case TypeId::int8:
-      return ncclInt8;
-    case TypeId::int32:
-      return ncclInt32;
-    case TypeId::uint32:
-      return ncclUint32;
-    case TypeId::int64:
-      return ncclInt64;
-    case TypeId::uint64:
-      return ncclUint64;
-    case TypeId::half:
-      return ncclFloat16;
-    case TypeId::fp32:
-      return ncclFloat32;
-    case TypeId::fp64:
-      return ncclFloat64;
-    case TypeId::bfloat16:
-      return ncclBfloat16;
+  using enum TypeId;
+  // clang-format off
+  constexpr auto kTypes = std::to_array<std::pair<TypeId, ncclDataType_t>>({
+      {fp32, ncclFloat32}, {fp64, ncclFloat64}, {half, ncclFloat16}, {bfloat16, ncclBfloat16},
+      {byte, ncclUint8}, {uint8, ncclUint8}, {int8, ncclInt8}, {int32, ncclInt32},
+      {uint32, ncclUint32}, {int64, ncclInt64}, {uint64, ncclUint64},
 #if NCCL_VERSION_CODE >= NCCL_VERSION(2, 24, 0)
-    case TypeId::f8e4m3:
-      return ncclFloat8e4m3;
-    case TypeId::f8e5m2:
-      return ncclFloat8e5m2;
+      {f8e4m3, ncclFloat8e4m3}, {f8e5m2, ncclFloat8e5m2},
 #endif
-    default:
-      return std::nullopt;
+  });
+  // clang-format on
+  for (const auto& [id, handle] : kTypes) {
+    if (id == type) return handle;
   }
+  return std::nullopt;
 }
 
 /// NCCL's operator for one call. That of mulsum may be destroyed as soon as the call has returned.
@@ -80,9 +64,9 @@ class Operator {
   ncclComm_t owner_ = nullptr;
 };
 
-class NcclTransport final : public Transport {
+class Nccl final : public NcclTransport {
  public:
-  NcclTransport(ncclComm_t comm, int rank, int ranks, gpu::Queue& queue)
+  Nccl(ncclComm_t comm, int rank, int ranks, gpu::Queue& queue)
       : comm_(comm), rank_(rank), ranks_(ranks), queue_(queue) {
     queue.activate();
     // Urgent, or a transfer's blocks would wait behind all those of the kernel that it overlaps.
@@ -91,41 +75,25 @@ class NcclTransport final : public Transport {
     joined_ = gpu::make_event();
     queue.watchers[this] = [this] { throw_if_broken(); };
   }
-  ~NcclTransport() override { queue_.watchers.erase(this); }
+  ~Nccl() override { queue_.watchers.erase(this); }
 
-  void run(const Call& call) override {
-    const ncclDataType_t type = nccl_type(call.type.id).value();
-    const std::size_t count = call.block_elements;
-    const Operator op(call, comm_.get());
-    cudaStream_t stream = queue_.stream().get();
-    switch (call.operation) {
-      case OperationId::allreduce:
-        return check(
-            ncclAllReduce(call.send, call.receive, count, type, op.handle(), comm_.get(), stream),
-            "ncclAllReduce");
-      case OperationId::reduce:
-        return check(ncclReduce(call.send, call.receive, count, type, op.handle(), call.root,
-                                comm_.get(), stream),
-                     "ncclReduce");
-      case OperationId::reduce_scatter:
-        return check(ncclReduceScatter(call.send, call.receive, count, type, op.handle(),
-                                       comm_.get(), stream),
-                     "ncclReduceScatter");
-      case OperationId::bcast:
-        return check(
-            ncclBroadcast(call.send, call.receive, count, type, call.root, comm_.get(), stream),
-            "ncclBroadcast");
-      case OperationId::allgather:
-        return check(ncclAllGather(call.send, call.receive, count, type, comm_.get(), stream),
-                     "ncclAllGather");
-      case OperationId::sendrecv:
-      case OperationId::alltoall:
-      case OperationId::gather:
-      case OperationId::scatter:
-        return run_as_messages(call);
-      default:
-        throw run_error("the NCCL transport lacks this operation");
-    }
+  void select(const Operation& operation) override {
+    constexpr auto kCollectives =
+        std::to_array<Named<Collective>>({{&Nccl::allreduce, "allreduce"},
+                                          {&Nccl::reduce, "reduce"},
+                                          {&Nccl::reduce_scatter, "reduce_scatter"},
+                                          {&Nccl::bcast, "bcast"},
+                                          {&Nccl::allgather, "allgather"},
+                                          {&Nccl::sendrecv, "sendrecv"},
+                                          {&Nccl::alltoall, "alltoall"},
+                                          {&Nccl::gather, "gather"},
+                                          {&Nccl::scatter, "scatter"}});
+    selected_ = row_named(kCollectives, operation.name, "transport nccl").id;
+  }
+  void run(const Call& call) override { (this->*selected_)(call); }
+
+  void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) override {
+    check(ncclAllGather(part, whole, bytes, ncclUint8, comm_.get(), stream()), "ncclAllGather");
   }
 
   void begin_transfers(std::span<const Message> sends, std::span<const Message> receives) override {
@@ -139,6 +107,11 @@ class NcclTransport final : public Transport {
   void finish_transfers() override { gpu::order(transfers_, joined_, queue_.stream()); }
 
  private:
+  using Collective = void (Nccl::*)(const Call&) const;
+
+  [[nodiscard]] cudaStream_t stream() const { return queue_.stream().get(); }
+  static ncclDataType_t type_of(const Call& call) { return nccl_type(call.type.id).value(); }
+
   void send(const Message& message, const gpu::Stream& stream) const {
     check(ncclSend(message.data, message.bytes, ncclUint8, message.peer, comm_.get(), stream.get()),
           "ncclSend");
@@ -148,25 +121,63 @@ class NcclTransport final : public Transport {
           "ncclRecv");
   }
 
-  /// Sendrecv, alltoall, gather and scatter, which NCCL's manual builds from one group of messages.
-  void run_as_messages(const Call& call) const {
+  void allreduce(const Call& call) const {
+    check(ncclAllReduce(call.send, call.receive, call.block_elements, type_of(call),
+                        Operator(call, comm_.get()).handle(), comm_.get(), stream()),
+          "ncclAllReduce");
+  }
+  void reduce(const Call& call) const {
+    check(ncclReduce(call.send, call.receive, call.block_elements, type_of(call),
+                     Operator(call, comm_.get()).handle(), call.root, comm_.get(), stream()),
+          "ncclReduce");
+  }
+  void reduce_scatter(const Call& call) const {
+    check(ncclReduceScatter(call.send, call.receive, call.block_elements, type_of(call),
+                            Operator(call, comm_.get()).handle(), comm_.get(), stream()),
+          "ncclReduceScatter");
+  }
+  void bcast(const Call& call) const {
+    check(ncclBroadcast(call.send, call.receive, call.block_elements, type_of(call), call.root,
+                        comm_.get(), stream()),
+          "ncclBroadcast");
+  }
+  void allgather(const Call& call) const {
+    check(ncclAllGather(call.send, call.receive, call.block_elements, type_of(call), comm_.get(),
+                        stream()),
+          "ncclAllGather");
+  }
+
+  /// NCCL's manual builds the rest from one group of messages. `blocks` gets a peer, and gives the
+  /// block that goes to it and the block that comes from it, or −1 for none.
+  template <class BlocksOfPeer>
+  void as_messages(const Call& call, const BlocksOfPeer& blocks) const {
     const std::size_t bytes = call.block_elements * call.type.bytes;
-    const gpu::Stream& stream = queue_.stream();
-    const bool gathers = call.operation == OperationId::gather;
-    const bool scatters = call.operation == OperationId::scatter;
-    const bool swaps = call.operation == OperationId::alltoall;
     check(ncclGroupStart(), "ncclGroupStart");
-    if (call.operation == OperationId::sendrecv) {
-      send({call.send, bytes, (rank_ + 1) % ranks_}, stream);
-      receive({call.receive, bytes, (rank_ + ranks_ - 1) % ranks_}, stream);
-    }
-    if (gathers) send({call.send, bytes, call.root}, stream);
-    if (scatters) receive({call.receive, bytes, call.root}, stream);
-    for (int peer = 0; peer < ranks_ && (swaps || rank_ == call.root); ++peer) {
-      if (swaps || scatters) send({call.send + peer * bytes, bytes, peer}, stream);
-      if (swaps || gathers) receive({call.receive + peer * bytes, bytes, peer}, stream);
+    for (int peer = 0; peer < ranks_; ++peer) {
+      const auto [out, in] = blocks(peer);
+      if (out >= 0) send({call.send + out * bytes, bytes, peer}, queue_.stream());
+      if (in >= 0) receive({call.receive + in * bytes, bytes, peer}, queue_.stream());
     }
     check(ncclGroupEnd(), "ncclGroupEnd");
+  }
+  void sendrecv(const Call& call) const {
+    as_messages(call, [&](int peer) {
+      return std::pair(peer == (rank_ + 1) % ranks_ ? 0 : -1,
+                       rank_ == (peer + 1) % ranks_ ? 0 : -1);
+    });
+  }
+  void alltoall(const Call& call) const {
+    as_messages(call, [](int peer) { return std::pair(peer, peer); });
+  }
+  void gather(const Call& call) const {
+    as_messages(call, [&](int peer) {
+      return std::pair(peer == call.root ? 0 : -1, rank_ == call.root ? peer : -1);
+    });
+  }
+  void scatter(const Call& call) const {
+    as_messages(call, [&](int peer) {
+      return std::pair(rank_ == call.root ? peer : -1, peer == call.root ? 0 : -1);
+    });
   }
 
   /// A network error never reaches the stream, whose kernels would spin for ever.
@@ -180,6 +191,7 @@ class NcclTransport final : public Transport {
   int rank_;
   int ranks_;
   gpu::Queue& queue_;
+  Collective selected_ = nullptr;
   gpu::Stream transfers_;
   gpu::Event forked_;
   gpu::Event joined_;
@@ -193,8 +205,8 @@ std::optional<std::string> nccl_version() {
   return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
 }
 
-std::string nccl_lacks(const Call& call, int ranks, int gpu_major_version) {
-  const Operation& operation = row_of(operations(), call.operation);
+std::string nccl_lacks(const Operation& operation, const Call& call, int ranks,
+                       int gpu_major_version) {
   if (operation.nccl_name.empty()) return std::string(operation.imb_name);
   const DataType& type = call.type;
   if (!nccl_type(type.id)) return fmt::format("the type {} before NCCL 2.24", type.name);
@@ -209,8 +221,8 @@ std::string nccl_lacks(const Call& call, int ranks, int gpu_major_version) {
   return "";
 }
 
-std::vector<std::unique_ptr<Transport>> make_nccl_transports(const Communicator& processes,
-                                                             std::span<gpu::Queue> queues) {
+std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,
+                                                                 std::span<gpu::Queue> queues) {
   ncclUniqueId id{};
   if (processes.is_root()) check(ncclGetUniqueId(&id), "ncclGetUniqueId");
   processes.broadcast(id);
@@ -224,10 +236,9 @@ std::vector<std::unique_ptr<Transport>> make_nccl_transports(const Communicator&
       check(ncclCommInitRank(&comms[local], ranks, id, first + local), "ncclCommInitRank");
     }
   });
-  std::vector<std::unique_ptr<Transport>> transports(locals);
+  std::vector<std::unique_ptr<NcclTransport>> transports(locals);
   for (int local = 0; local < locals; ++local) {
-    transports[local] =
-        std::make_unique<NcclTransport>(comms[local], first + local, ranks, queues[local]);
+    transports[local] = std::make_unique<Nccl>(comms[local], first + local, ranks, queues[local]);
   }
   return transports;
 }

@@ -1,13 +1,13 @@
 # Beside the programs, so that it travels with them to a machine with a GPU.
 nbodymark_test(nbodymark-gpu-tests LABEL gpu
   SOURCES kernels_test.cpp real_gpu_test.cpp
-  LIBRARIES nbodymark::nbody nbodymark::collective)
+  LIBRARIES nbodymark::nbody nbodymark::sweep)
 set_target_properties(nbodymark-gpu-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # The stand-in's objects come first on a link line, so they replace the real kernels and runtime.
 set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/peak.cu
-                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/collective/pattern_kernels.cu)
+                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/sweep/fabric/cuda/pattern_kernels.cu)
 
 # Compiles SOURCE as C++. With FIND and PUT, it compiles a copy in which one is swapped for the other.
 function(kernel_on_cpu name source)
@@ -80,6 +80,6 @@ if(NBODYMARK_HAS_NCCL)
   nbodymark_executable(stand-in-nbodymark ${PROJECT_SOURCE_DIR}/bench/nbodymark.cpp
                        ${plain_objects} stand_in_nccl nbodymark::nbody_main)
   nbodymark_executable(stand-in-sweep ${PROJECT_SOURCE_DIR}/bench/sweep.cpp
-                       ${plain_objects} stand_in_nccl nbodymark::sweep_main)
+                       ${plain_objects} stand_in_nccl nbodymark::sweep)
   nbodymark_test(gpu_host_tests LABEL mpi-stand-in SOURCES host_code_test.cpp)
 endif()

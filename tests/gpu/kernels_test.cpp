@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "nbodymark/nbody/cuda_device.hpp"
-#include "src/collective/pattern_kernels.hpp"
+#include "src/nbody/backends/cuda/cuda_device.hpp"
+#include "src/sweep/fabric/cuda/pattern_kernels.hpp"
 #include "tests/nbody/device_check.hpp"
 
 namespace nbodymark::test {
@@ -58,21 +58,21 @@ TEST_F(Kernels, TheDataCheckCountsEachWrongElement) {
     const DataType& type = row_of(kDataTypes, id);
     constexpr std::size_t kElements = 4099;
     const Buffer data = queue->allocate(kElements * type.bytes);
-    const Stretch stretch{data.get(), kElements, Pattern(type, Reduction::sum, 3, 1), 2, 100};
+    const Segment segment{data.get(), kElements, Pattern(type, Reduction::sum, 3, 1), 2, 100};
     const auto count_wrong = [&] {
       const Buffer counter = queue->allocate(8);
-      EXPECT_EQ(gpu::count_wrong_in(queue->stream().get(), stretch,
+      EXPECT_EQ(gpu::count_wrong_in(queue->stream().get(), segment,
                                     reinterpret_cast<unsigned long long*>(counter.get())),
                 cudaSuccess);
       std::array<std::uint64_t, 1> wrong{};
       queue->download(std::as_writable_bytes(std::span(wrong)), counter.get());
       return wrong[0];
     };
-    ASSERT_EQ(gpu::fill_stretch(queue->stream().get(), stretch, true), cudaSuccess);
+    ASSERT_EQ(gpu::fill_segment(queue->stream().get(), segment, true), cudaSuccess);
     EXPECT_EQ(count_wrong(), kElements);
-    Stretch most = stretch;
+    Segment most = segment;
     most.elements -= 2;
-    ASSERT_EQ(gpu::fill_stretch(queue->stream().get(), most, false), cudaSuccess);
+    ASSERT_EQ(gpu::fill_segment(queue->stream().get(), most, false), cudaSuccess);
     EXPECT_EQ(count_wrong(), 2U);
   }
 }

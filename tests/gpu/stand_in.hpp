@@ -17,7 +17,7 @@ namespace nbodymark::stand_in {
 
 using Work = std::function<void()>;
 
-/// Ends the test: the product broke one of the API's rules.
+/// Endpoints the test: the product broke one of the API's rules.
 void require(bool rule_kept, const char* rule);
 
 int current_gpu();

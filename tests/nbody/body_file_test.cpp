@@ -1,8 +1,7 @@
-#include "nbodymark/nbody/body_file.hpp"
+#include "src/nbody/input/body_file.hpp"
 
 #include "nbodymark/core/error.hpp"
-#include "nbodymark/nbody/body_limits.hpp"
-#include "nbodymark/nbody/plummer.hpp"
+#include "src/nbody/input/plummer.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nbodymark::test {

@@ -6,9 +6,9 @@
 #include <memory>
 
 #include "nbodymark/nbody/options.hpp"
-#include "nbodymark/nbody/plummer.hpp"
 #include "nbodymark/nbody/precision.hpp"
-#include "nbodymark/nbody/simulation.hpp"
+#include "src/nbody/engine/simulation.hpp"
+#include "src/nbody/input/plummer.hpp"
 #include "tests/nbody/plain_physics.hpp"
 
 namespace nbodymark::test {

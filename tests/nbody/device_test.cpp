@@ -3,9 +3,9 @@
 
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/comm/affinity.hpp"
-#include "nbodymark/nbody/cpu_device.hpp"
-#include "nbodymark/nbody/force_check.hpp"
-#include "nbodymark/nbody/patch_plan.hpp"
+#include "src/nbody/backends/cpu_device.hpp"
+#include "src/nbody/backends/patch_plan.hpp"
+#include "src/nbody/verify/force_check.hpp"
 #include "tests/nbody/device_check.hpp"
 
 namespace nbodymark::test {

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "bench/nbody_main.hpp"
+#include "bench/flags/nbody.hpp"
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/nbody/cases.hpp"
+#include "src/nbody/run/cases.hpp"
 
 namespace nbodymark::test {
 namespace {

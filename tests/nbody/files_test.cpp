@@ -40,6 +40,30 @@ TEST_F(UsersFiles, AForeignFileIsLeftAsItIs) {
       exits(quick("-N 8 --output other.csv --save-state results.csv"), 2, "not a saved state"));
 }
 
+TEST_F(UsersFiles, RowsGoInUnderAnEarlierHeader) {
+  ASSERT_TRUE(exits(quick("-N 8 --output new.csv"), 0));
+  ASSERT_TRUE(exits(shell("cut -d, -f1-24,27-39 new.csv >results.csv"), 0));
+  const std::string before = read("results.csv");
+  const Outcome outcome = quick("-N 8,16 --resume");
+  EXPECT_TRUE(exits(outcome, 0, "so its new rows leave out cpu_ghz, peak_fraction, copy"));
+  EXPECT_EQ(count_of(outcome.err, "warning"), 1U);
+  EXPECT_THAT(read("results.csv"), testing::StartsWith(before));
+  EXPECT_EQ(rows().size(), 2 * rows("new.csv").size());
+  EXPECT_EQ(distinct(rows(), "status"), Texts{"ok"});
+  // Without a status, a wrong row would look right.
+  ASSERT_TRUE(exits(shell("cut -d, -f1-11 new.csv >results.csv"), 0));
+  EXPECT_TRUE(exits(quick("-N 8"), 2, "not this program's header"));
+}
+
+TEST_F(UsersFiles, OurHeaderIsKnownAfterASpreadsheetSavedIt) {
+  ASSERT_TRUE(exits(quick("-N 8 --output new.csv"), 0));
+  ASSERT_TRUE(exits(shell(R"(sed '1s/[^,]*/"&"/g; s/$/\r/' new.csv >quoted.csv)"), 0));
+  write("results.csv", "\xEF\xBB\xBF" + read("quoted.csv"));
+  EXPECT_TRUE(exits(quick("-N 8"), 0));
+  ASSERT_TRUE(exits(shell("tr , ';' <new.csv >results.csv"), 0));
+  EXPECT_TRUE(exits(quick("-N 8"), 2, "another delimiter"));
+}
+
 TEST_F(UsersFiles, UnwritableOutputsAreFoundBeforeMeasuring) {
   EXPECT_TRUE(exits(quick("-N 8 --output absent/r.csv"), 2, "cannot write absent/r.csv"));
   EXPECT_TRUE(exits(quick("-N 8 --save-state absent/s.csv"), 2, "cannot write absent/s.csv"));

@@ -1,4 +1,4 @@
-#include "nbodymark/nbody/plummer.hpp"
+#include "src/nbody/input/plummer.hpp"
 
 #include <gtest/gtest.h>
 

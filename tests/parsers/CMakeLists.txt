@@ -1,5 +1,5 @@
 nbodymark_module(parser_properties SOURCES properties.cpp
-  PRIVATE nbodymark::analysis nbodymark::nbody_main nbodymark::sweep_main)
+  PRIVATE nbodymark::report nbodymark::nbody_main nbodymark::sweep)
 nbodymark_test(parser_tests LABEL unit SOURCES properties_test.cpp
   LIBRARIES nbodymark::parser_properties)
 target_compile_definitions(parser_tests PRIVATE SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")

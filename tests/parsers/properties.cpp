@@ -8,14 +8,14 @@
 #include <cstdio>
 #include <memory>
 
-#include "bench/nbody_flags.hpp"
-#include "bench/sweep_flags.hpp"
-#include "nbodymark/analysis/log_reader.hpp"
-#include "nbodymark/analysis/summary.hpp"
+#include "bench/flags/nbody.hpp"
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/nbody/body_file.hpp"
+#include "nbodymark/report/summary.hpp"
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/table/text_file.hpp"
+#include "src/nbody/input/body_file.hpp"
+#include "src/report/import/log_reader.hpp"
+#include "src/sweep/dialects/dialect.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -69,12 +69,12 @@ void check_log(std::string_view text) {
   const std::string read = read_text_file(MemoryFile(text).path(), text.size());
   const std::string rows = import_log(read, "f", "").rows;
   if (rows.empty()) throw usage_error("no rows");
-  const std::size_t width = split(collective_csv_header(), ',').size();
+  const std::size_t width = split(csv_header(ResultKind::collective), ',').size();
   Cells cells;
   for (std::string_view rest = rows; !rest.empty();)
     require(take_record(rest, ',', cells) && cells.size() == width, "imported rows are whole");
   try {
-    check_results(collective_csv_header() + '\n' + rows);
+    check_results(csv_header(ResultKind::collective) + '\n' + rows);
   } catch (const Error& error) {
     throw std::logic_error(fmt::format("imported rows do not read back: {}", error.what()));
   }
@@ -94,10 +94,11 @@ void check_flags(std::string_view text) {
                 std::ranges::all_of(options.sizes, [](std::size_t size) { return size >= 2; }),
             "the driver's options are in range");
   } else {
-    SweepOptions options;
-    if (parse_sweep_flags(arguments, std::nullopt, options)) return;
-    require(options.trials > 0 && options.iterations != 0U &&
-                (options.size_file || options.tensor_file || !options.sizes.empty()),
+    SweepRequest request;
+    if (parse_sweep_flags(arguments, "", request)) return;
+    require(request.trials > 0 && !request.tasks.empty() &&
+                request.tasks[0].method.iterations != 0U &&
+                (request.sizes.file || request.replay || !request.sizes.bytes.empty()),
             "a sweep has something to time");
   }
 }

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "nbodymark/nbody/trial_power.hpp"
+#include "src/nbody/run/trial_power.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nbodymark::test {

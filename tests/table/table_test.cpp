@@ -58,13 +58,6 @@ TEST(Tables, NumbersInALabelDoNotChooseTheDelimiter) {
   }
 }
 
-TEST_F(Files, OurHeaderIsKnownAfterASpreadsheetSavedIt) {
-  write("a.csv", "\xEF\xBB\xBF\"a\",\"b\"\r\n1,2\r\n");
-  EXPECT_EQ(error_of([&] { AppendFile::check(path("a.csv"), "a,b"); }), "no error");
-  write("a.csv", "a;b\r\n1;2\r\n");
-  EXPECT_THAT(error_of([&] { AppendFile::check(path("a.csv"), "a,b"); }), HasSubstr("delimiter"));
-}
-
 TEST_F(Files, WhatCannotBeReadIsNamed) {
   write("wide.txt", std::string("\xFF\xFE"
                                 "1\0",

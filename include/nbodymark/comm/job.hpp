@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,20 +30,13 @@ struct Job {
   [[nodiscard]] std::string slot_name(int rank) const;
 };
 
-enum class Threading { single, funneled };
-
-/// The whole life of an MPI program, and the one place where errors become messages and exit
-/// codes. A SharedError is printed once; any other exception aborts the job.
-int run_job(int argc, char** argv, Threading threading,
-            const std::function<ExitCode(const Job&)>& program);
+/// Collective.
+Job describe_job(std::span<char*> arguments, const Communicator& world);
 
 /// Collective. Prints the first rank's `warning` that is not empty, with how many ranks had one.
 void warn_once(const Job& job, const std::string& warning);
 
 /// Collective. Throws a shared usage error if a host's ranks together need more than it has.
 void require_memory(const Job& job, double rank_bytes, const std::string& what);
-
-/// Collective; complete on the root.
-RunRecord describe_run(const Job& job);
 
 }  // namespace nbodymark

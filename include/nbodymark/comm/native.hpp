@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <optional>
 
 #include "nbodymark/comm/communicator.hpp"
 
@@ -36,6 +37,19 @@ class ContiguousType {
 
  private:
   MPI_Datatype handle_ = MPI_DATATYPE_NULL;
+};
+
+/// A number of elements as MPI 3 takes it: past INT_MAX, as one element of a larger type.
+class Extent {
+ public:
+  Extent(std::size_t elements, MPI_Datatype element);
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] MPI_Datatype type() const { return type_; }
+
+ private:
+  std::optional<ContiguousType> large_;
+  MPI_Datatype type_;
+  int count_ = 1;
 };
 
 }  // namespace nbodymark

@@ -41,4 +41,12 @@ const auto& row_named(const Table& table, std::string_view name, std::string_vie
   throw usage_error("{}: {} is not one of {}", what, quote_for_message(name), list_names(table));
 }
 
+/// The same, of blank-separated words.
+inline std::string word_named(std::string_view words, std::string_view name,
+                              std::string_view what) {
+  std::vector<Named<int>> table;
+  for (const std::string_view word : split(words, ' ')) table.push_back({0, word});
+  return std::string(row_named(table, name, what).name);
+}
+
 }  // namespace nbodymark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@ namespace nbodymark {
 /// A whole number in [least, most].
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least,
                           std::uint64_t most);
+int parse_int(std::string_view text, std::string_view what, int least, int most = INT_MAX);
 
 /// A whole number with an optional binary K, M or G; "1.5K" is 1536. At most 2^52.
 std::uint64_t parse_size(std::string_view text, std::string_view what);

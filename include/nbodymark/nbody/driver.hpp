@@ -1,11 +1,20 @@
 #pragma once
 
-#include "nbodymark/nbody/backend.hpp"
+#include <memory>
+#include <vector>
+
 #include "nbodymark/nbody/options.hpp"
 
 namespace nbodymark {
 
+class Backend;
+using Backends = std::vector<std::unique_ptr<Backend>>;
+using MakeBackends = Backends (*)(const Job& job);
+
+/// Every backend, whether or not it can run here. They refer to `job`.
+Backends all_backends(const Job& job);
+
 /// Collective. Runs all that the options ask for, appends the rows and prints the summary.
-ExitCode run_nbody(const Job& job, const NbodyOptions& options, const Backends& backends);
+void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_backends);
 
 }  // namespace nbodymark

@@ -9,15 +9,27 @@
 #include <vector>
 
 #include "nbodymark/core/names.hpp"
-#include "nbodymark/nbody/copies.hpp"
-#include "nbodymark/nbody/exchange.hpp"
 #include "nbodymark/nbody/integrator.hpp"
+#include "nbodymark/session/session.hpp"
 
 namespace nbodymark {
 
 inline constexpr std::array<Named<ForceKernel>, 3> kKernels{{{ForceKernel::symmetric, "symmetric"},
                                                              {ForceKernel::direct, "direct"},
                                                              {ForceKernel::exact, "exact"}}};
+
+enum class ExchangeKind { none, ring, allgather };
+
+inline constexpr std::array<Named<ExchangeKind>, 3> kExchanges{
+    {{ExchangeKind::none, "none"},
+     {ExchangeKind::ring, "ring"},
+     {ExchangeKind::allgather, "allgather"}}};
+
+/// Who runs a copy of every case: the launch as a whole, each host, or each rank.
+enum class Each { launch, host, rank };
+
+inline constexpr std::array<Named<Each>, 2> kEachChoices{
+    {{Each::host, "host"}, {Each::rank, "rank"}}};
 
 inline constexpr int kMostThreads = 4096;
 
@@ -44,10 +56,8 @@ struct NbodyOptions {
   std::optional<std::filesystem::path> input;
   std::vector<std::string> columns;
   std::optional<std::filesystem::path> save_state;
-  std::filesystem::path output = "results.csv";
-  std::string label;
+  SessionOptions session{"results.csv"};
   std::filesystem::path sysfs = "/sys";
-  double timeout_seconds = 600;
   bool resume = false;
   bool list = false;
 };

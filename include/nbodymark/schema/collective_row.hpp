@@ -1,46 +1,51 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
+
+#include "nbodymark/schema/columns.hpp"
+
+// Name, type and meaning, in the file's order. New columns go last; docs/results.md defines each.
+// clang-format off
+#define NBODYMARK_COLLECTIVE_COLUMNS(COLUMN)                                                 \
+  COLUMN(operation, std::string, key(2, "{}", Role::variant))                                \
+  COLUMN(transport, std::string, key(3, "{}", Role::place))                                  \
+  COLUMN(timing, std::string, key(4, "{} timing"))                                           \
+  COLUMN(options, std::string, key(5, "{}", Role::variant))                                  \
+  COLUMN(ranks, std::optional<int>, key(6, "{} ranks"))                                      \
+  COLUMN(hosts, std::optional<int>, key(7, "{} host(s)", Role::place))                       \
+  COLUMN(bytes, std::optional<std::uint64_t>, key(98, ""))                                   \
+  COLUMN(total_bytes, std::optional<std::uint64_t>, key(99, ""))                             \
+  COLUMN(type, std::string, key(10))                                                         \
+  COLUMN(redop, std::string, key(11))                                                        \
+  COLUMN(root, std::optional<int>, key(12, "root {}"))                                       \
+  COLUMN(in_place, bool, key(13))                                                            \
+  COLUMN(fusion_bytes, std::optional<std::uint64_t>, key(14, "fusion {} B", Role::variant))  \
+  COLUMN(host_a, std::string, key(8, "{}", Role::variant))                                   \
+  COLUMN(host_b, std::string, key(9, "{}", Role::variant))                                   \
+  COLUMN(trial, std::uint64_t, Meaning{})                                                    \
+  COLUMN(iterations, std::optional<std::uint64_t>, Meaning{})                                \
+  COLUMN(t_min_us, std::optional<double>, lower("time per call, fastest rank", "µs"))        \
+  COLUMN(t_max_us, std::optional<double>, lower("time per call, slowest rank", "µs"))        \
+  COLUMN(t_avg_us, std::optional<double>, lower("time per call", "µs"))                      \
+  COLUMN(p50_us, std::optional<double>, lower("median call", "µs"))                          \
+  COLUMN(p99_us, std::optional<double>, lower("99th percentile of the calls", "µs"))         \
+  COLUMN(algbw_gbs, std::optional<double>, higher("algorithm bandwidth", "GB/s"))            \
+  COLUMN(busbw_gbs, std::optional<double>, higher("bus bandwidth", "GB/s"))                  \
+  COLUMN(wrong, std::optional<std::uint64_t>, lower("wrong elements"))                       \
+  COLUMN(late_rank, std::optional<int>, Meaning{})                                           \
+  COLUMN(late_host, std::string, Meaning{})                                                  \
+  COLUMN(status, std::string, Meaning{})                                                     \
+  COLUMN(label, std::string, key(1, "{}", Role::place))                                      \
+  COLUMN(run_id, std::string, Meaning{})
+// clang-format on
 
 namespace nbodymark {
 
-/// One size of one collective. docs/results.md defines each column.
+/// One size of one collective.
 struct CollectiveRow {
-  std::string operation;
-  std::string transport;
-  std::string timing;
-  std::string options;
-  std::optional<int> ranks;
-  std::optional<int> hosts;
-  std::optional<std::uint64_t> bytes;
-  std::optional<std::uint64_t> total_bytes;
-  std::string type;
-  std::string redop;
-  std::optional<int> root;
-  bool in_place = false;
-  std::optional<std::uint64_t> fusion_bytes;
-  std::string host_a;
-  std::string host_b;
-  std::uint64_t trial = 1;
-  std::optional<std::uint64_t> iterations;
-  std::optional<double> t_min_us;
-  std::optional<double> t_max_us;
-  std::optional<double> t_avg_us;
-  std::optional<double> p50_us;
-  std::optional<double> p99_us;
-  std::optional<double> algbw_gbs;
-  std::optional<double> busbw_gbs;
-  std::optional<std::uint64_t> wrong;
-  std::optional<int> late_rank;
-  std::string late_host;
-  std::string status;
-  std::string label;
-  std::string run_id;
-};
+  NBODYMARK_COLLECTIVE_COLUMNS(NBODYMARK_ROW_MEMBER)
 
-std::string collective_csv_header();
-std::string csv_line(const CollectiveRow& row);
+  [[nodiscard]] Cells cells() const;
+};
 
 }  // namespace nbodymark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace nbodymark {
@@ -9,5 +10,14 @@ double median(std::vector<double> values);
 
 /// By nearest rank: the least of the values that at least `percent` of them do not exceed.
 double percentile(std::vector<double> values, int percent);
+
+struct Interval {
+  double low;
+  double high;
+};
+
+/// The order statistics that hold the median with at least 95% confidence, whatever the
+/// distribution. Five values give their range, which has 94%; fewer give nothing.
+std::optional<Interval> median_interval(std::vector<double> values);
 
 }  // namespace nbodymark

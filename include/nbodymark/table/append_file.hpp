@@ -11,11 +11,10 @@ namespace nbodymark {
 /// A file of lines that only ever grows by whole lines, even with other jobs appending to it.
 class AppendFile {
  public:
-  /// Throws a usage error, having changed nothing, if the file cannot be written or begins with a
-  /// header other than `header`. An empty `header` means that the format has none.
-  static void check(const std::filesystem::path& path, std::string_view header);
+  /// Throws a usage error, having changed nothing, if the file cannot be written.
+  static void check(const std::filesystem::path& path);
 
-  /// Creates the file if need be. Its header is written with its first line.
+  /// Creates the file if need be. Its header, unless that is empty, is written with its first line.
   AppendFile(std::filesystem::path path, std::string header);
 
   /// Appends `line` and a newline, or throws and leaves the file as it was.

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "nbodymark/schema/data_types.hpp"
-#include "nbodymark/schema/operations.hpp"
 
 namespace nbodymark {
 
@@ -16,7 +15,6 @@ struct Message {
 
 /// One rank's part in a collective. In place, the shorter buffer lies within the longer.
 struct Call {
-  OperationId operation;
   std::byte* send;
   std::byte* receive;
   std::size_t block_elements;
@@ -32,7 +30,8 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  virtual void run(const Call& call) = 0;
+  /// `whole` gets every rank's `part`, of that many bytes, in the order of the ranks.
+  virtual void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) = 0;
 
   /// Starts one batch, which later work overlaps. Messages between two ranks match in order.
   virtual void begin_transfers(std::span<const Message> sends,

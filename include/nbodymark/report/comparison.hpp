@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "nbodymark/report/report_table.hpp"
+
+namespace nbodymark {
+
+struct ComparisonOptions {
+  /// Fills in `by` and `base` where they were not given.
+  void complete(const Selection& selection);
+
+  std::string by;  ///< one of the dataset's key columns
+  std::optional<std::string> base;
+  Cells ignored;
+  std::optional<double> fail_above_percent;
+};
+
+/// Holds each other value of the column against the base, which by default is the first met.
+Report compare(const Dataset& dataset, const ComparisonOptions& options);
+
+}  // namespace nbodymark

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nbodymark/report/result_file.hpp"
+
+namespace nbodymark {
+
+/// One column's values in the rows of a case that neither failed nor are wrong.
+struct Samples {
+  std::vector<double> values;
+  std::vector<int> launches;  ///< by value, numbered in the order met
+
+  void add(const Samples& more);
+  [[nodiscard]] std::vector<double> launch_medians() const;
+};
+
+/// Rows that differ only in being repeats. Its own samples are the metric's.
+struct ResultCase : Samples {
+  ResultKind kind;
+  Cells key;                    ///< by Dataset::key_columns; empty where a file lacks the column
+  std::vector<Samples> extras;  ///< by the extra columns that were asked for
+  std::size_t wrong_rows = 0;
+  std::size_t failed_rows = 0;  ///< timed out, out of memory or skipped
+};
+
+struct Dataset {
+  /// Reads the files. `also_by` is a further key column, or "file", or empty. Says on stderr how
+  /// many rows are left out, and throws a usage error if none is left.
+  Dataset(const Selection& selection, const std::string& also_by,
+          const std::vector<std::string>& extra_columns);
+
+  /// The same rows with the values of `also_by` pooled.
+  [[nodiscard]] Dataset pooled() const;
+  /// The same rows with that extra column as the metric.
+  [[nodiscard]] Dataset with_metric(const std::string& column, std::size_t extra) const;
+
+  /// Throws a usage error unless the name is empty, or some file has that column.
+  void require_column(const std::string& column) const;
+
+  [[nodiscard]] std::size_t key_index(std::string_view column) const;
+  [[nodiscard]] const std::string& text(const ResultCase& item, std::string_view column) const {
+    return item.key[key_index(column)];
+  }
+  [[nodiscard]] std::optional<double> number(const ResultCase& item,
+                                             std::string_view column) const {
+    return parse_number(text(item, column));
+  }
+  /// N, or a message's total bytes.
+  [[nodiscard]] double size(const ResultCase& item) const;
+  [[nodiscard]] std::string metric(ResultKind kind) const;
+
+  /// The cases of that kind that have values, grouped by their keys less those columns, in the
+  /// order met.
+  [[nodiscard]] std::vector<std::vector<const ResultCase*>> grouped_without(
+      ResultKind kind, const std::vector<std::string_view>& columns) const;
+
+  Cells key_columns;
+  std::vector<ResultCase> cases;  ///< in the order met
+  std::string asked_metric;
+  std::string also_by_column;
+  std::set<std::string> columns_met{"file"};  ///< of those asked for
+  Cells empty_files;
+  Cells unfinished_files;  ///< those, and logs of runs that crashed: no acceptance mark may pass
+};
+
+}  // namespace nbodymark

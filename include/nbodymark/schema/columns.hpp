@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "nbodymark/table/cells.hpp"
+
+// What a result column means. nbody_row.hpp and collective_row.hpp declare each column once.
+namespace nbodymark {
+
+enum class CellType { text, whole, real };
+
+/// The first three tell cases apart.
+enum class Role {
+  key,
+  variant,  ///< a key whose empty cell is a value too, and not something that a log left unsaid
+  place,    ///< a key that says where the work ran, so the sides of a comparison may differ in it
+  setting,  ///< reports pool its values, but --resume does not
+  measurement,
+  provenance
+};
+
+struct Meaning {
+  Role role = Role::provenance;
+  int key_order = 0;         ///< among the keys of a report, which puts the size last
+  std::string_view heading;  ///< for people: an axis's name or, of a key, a phrase around {}
+  std::string_view unit;
+  bool higher_is_better = false;
+};
+
+namespace meaning {
+constexpr Meaning key(int order, std::string_view phrase = "{}", Role role = Role::key) {
+  return {role, order, phrase};
+}
+constexpr Meaning lower(std::string_view heading, std::string_view unit = "") {
+  return {Role::measurement, 0, heading, unit};
+}
+constexpr Meaning higher(std::string_view heading, std::string_view unit = "") {
+  return {Role::measurement, 0, heading, unit, true};
+}
+}  // namespace meaning
+
+struct Column : Meaning {
+  std::string_view name;
+  CellType type;
+  /// A derived column is in no file. It is a function of these, where all are above 0.
+  std::array<std::string_view, 3> inputs{};
+  double (*derive)(const std::array<double, 3>& inputs) = nullptr;
+};
+
+enum class ResultKind { nbody, collective, other };
+
+struct ResultFormat {
+  ResultKind id;
+  std::span<const Column> columns;  ///< in the file's order
+  std::span<const Column> derived;
+  std::string_view metric;  ///< what reports show unless asked
+  Cells parameters;         ///< what `model` takes unless asked, as is the next
+  Cells modelled;
+};
+
+const ResultFormat& format_of(ResultKind kind);
+/// Of either kind, in any letter case; null if it is not ours.
+const Column* find_column(std::string_view name);
+Cells key_columns_of(ResultKind kind);
+std::string csv_header(ResultKind kind);
+
+bool higher_is_better(std::string_view column);
+bool has_unit(std::string_view column, std::string_view unit);
+
+// A member of a row as a cell.
+inline std::string cell_of(const std::string& text) { return text_cell(text); }
+inline std::string cell_of(double value) { return number_cell(value); }
+std::string cell_of(std::integral auto value) { return std::to_string(value); }
+template <class Value>
+std::string cell_of(const std::optional<Value>& value) {
+  return value ? cell_of(*value) : "";
+}
+
+}  // namespace nbodymark
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define NBODYMARK_ROW_MEMBER(name, type, meaning) type name{};

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "nbodymark/comm/job.hpp"
+#include "nbodymark/core/command_line.hpp"
+#include "nbodymark/session/progress.hpp"
+#include "nbodymark/session/result_writer.hpp"
+#include "nbodymark/session/watchdog.hpp"
+
+namespace nbodymark {
+
+struct SessionOptions {
+  std::optional<std::filesystem::path> output;
+  std::string label;
+  double timeout_seconds = 600;
+};
+
+/// --output, --label, and the time-out under these names.
+void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
+
+/// What every launch has: a run record, result files, a watchdog, progress and an exit code. Only
+/// the root writes.
+class Session {
+ public:
+  /// Collective.
+  Session(const Job& launch, const SessionOptions& options);
+
+  /// Collective. Checks the files, lets the root read them with `read_earlier`, and then appends
+  /// the record. Progress counts to `units`.
+  void open(ResultKind kind, std::size_t units, const std::function<void()>& read_earlier = [] {});
+
+  template <class Row>
+  void append(Row& row) {
+    row.label = options_.label;
+    row.run_id = record.run_id;
+    if (writer_) writer_->append(row.cells());
+  }
+  /// Prints it, and makes the exit code say so.
+  void report_wrong(std::string_view message);
+  /// Collective.
+  ExitCode finish();
+
+  const Job& job;
+  RunRecord record;  ///< complete on the root; a program adds what it runs on before open()
+  Watchdog watchdog;
+  Progress progress;
+
+ private:
+  SessionOptions options_;
+  std::optional<ResultWriter> writer_;
+  bool any_wrong_ = false;
+};
+
+/// Collective.
+RunRecord describe_run(const Job& job);
+
+enum class Threading { single, funneled };
+
+/// Gets the arguments; returns the help or version text, if that is all that was asked for.
+using Parser = std::function<std::optional<std::string>(std::span<const std::string>)>;
+
+/// The whole life of an MPI program, and the one place where errors become messages and exit codes.
+/// `parse` fills `options`. --help needs no working MPI. A SharedError is printed once, and any
+/// other exception aborts the job.
+int session_main(int argc, char** argv, Threading threading, const Parser& parse,
+                 const SessionOptions& options, const std::function<void(Session&)>& program);
+
+}  // namespace nbodymark

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "nbodymark/comm/job.hpp"
+
+namespace nbodymark {
+
+/// Endpoints the job with exit code 1 when it has made no progress for too long. Its thread makes
+/// no MPI call: ranks that are stuck leave a note in a shared folder, and the lowest names those
+/// that are silent or behind.
+class Watchdog {
+ public:
+  /// Collective. A limit of 0 is none. The notes go beside `output`.
+  Watchdog(const Job& job, double limit_seconds, const std::filesystem::path& output);
+
+  /// Says what these ranks, in rising order, do together from now on; any other may wait without
+  /// limit. Healthy work may add `allowance_seconds` to the limit.
+  void watch(std::string activity, std::vector<int> ranks, double allowance_seconds = 0);
+  /// The same, of the first `count` ranks.
+  void watch(std::string activity, int count, double allowance_seconds = 0);
+  /// For all ranks' wait after they worked in separate groups. It lets a group that is stuck, and
+  /// knows more, speak first.
+  void watch_regrouping(std::string activity, double allowance_seconds);
+
+  /// Progress, which all those ranks count alike. Cheap enough to call between timed calls.
+  void beat() {
+    beats_.store(beats_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
+ private:
+  void patrol(const std::stop_token& stop);
+  /// Returns if the rank moves again while the notes come in.
+  void raise_alarm(std::unique_lock<std::mutex>& lock);
+
+  const Job& job_;
+  double limit_seconds_;
+  std::filesystem::path notes_;
+  std::atomic<std::uint64_t> beats_ = 0;  ///< in this activity
+  std::mutex mutex_;
+  std::condition_variable_any sleep_;
+  std::uint64_t activities_ = 0;
+  std::string activity_;
+  std::vector<int> ranks_;
+  double allowance_seconds_ = 0;
+  std::jthread thread_;
+};
+
+}  // namespace nbodymark

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/nbody/driver.hpp"
+#include "nbodymark/transport/transport.hpp"
+#include "src/nbody/engine/device.hpp"
+
+namespace nbodymark {
+
+struct Case;
+
+struct BackendKind {
+  std::string_view name;
+  std::string_view csv_name;
+  bool distributed;
+  bool on_gpu;
+};
+
+inline constexpr BackendKind kCpuBackend{"cpu", "CPU/OpenMP", false, false};
+inline constexpr BackendKind kMpiBackend{"mpi", "MPI", true, false};
+inline constexpr BackendKind kCudaBackend{"cuda", "CUDA", false, true};
+inline constexpr BackendKind kNcclBackend{"nccl", "CUDA+NCCL", true, true};
+inline constexpr BackendKind kCudaMpiBackend{"cuda-mpi", "CUDA+MPI", true, true};
+
+/// A kind of device and the transport between such devices.
+class Backend {
+ public:
+  explicit Backend(const BackendKind& kind) : kind_(kind) {}
+  virtual ~Backend() = default;
+
+  [[nodiscard]] const BackendKind& kind() const { return kind_; }
+
+  /// Collective, and called before the rest. Why this rank cannot do its part, if it `takes_part`;
+  /// empty if it can.
+  virtual std::string obstacle(bool takes_part) = 0;
+  /// Collective. Adds what it runs on.
+  virtual void describe(RunRecord& /*record*/) const {}
+  /// Throws a usage error if the device has memory of its own, and too little.
+  virtual void require_device_memory(const Case& /*shape*/) const {}
+  /// The `device` column.
+  [[nodiscard]] virtual std::string device_name() const = 0;
+
+  virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;
+  /// Collective over `ranks`.
+  virtual std::unique_ptr<Transport> make_transport(const Communicator& ranks) = 0;
+
+ private:
+  BackendKind kind_;
+};
+
+/// One for each of the kinds with on_gpu set. The build chooses the source file.
+Backends gpu_backends(const Job& job);
+
+/// Collective. The first obstacle that a rank that takes part has; empty if none has one.
+std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part);
+
+/// Collective. The flops a second of all the ranks' devices, which run nothing but multiply-adds,
+/// all at once. It takes about 10 ms.
+double measure_peak_flops(const Communicator& ranks, Device& device);
+
+}  // namespace nbodymark

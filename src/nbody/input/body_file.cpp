@@ -1,0 +1,170 @@
+#include "src/nbody/input/body_file.hpp"
+
+#include <algorithm>
+
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/table_reader.hpp"
+#include "src/nbody/input/body_columns.hpp"
+
+namespace nbodymark {
+namespace {
+
+constexpr std::string_view kAskForColumns =
+    "name the columns with --columns, as in --columns id,x,y,z,vx,vy,vz,m";
+
+struct Layout {
+  Cells names;
+  std::size_t line = 0;  ///< where the file names them; 0 if it does not
+  std::string assumption;
+};
+
+bool is_header(const Cells& names) {
+  const BodyColumns columns(names);
+  return columns.fault.empty() ||
+         (columns.recognised() >= 3 && 2 * columns.recognised() >= names.size());
+}
+
+/// Whether every row begins with a whole number, and whether those run like a row number.
+struct FirstColumn {
+  explicit FirstColumn(TableReader rows) {
+    for (std::optional<double> previous; rows.next();) {
+      const double value = rows.number(0);
+      // Every large double is whole, and a mass in kilograms is no id.
+      whole = whole && value == std::floor(value) &&
+              (std::abs(value) < 1e9 || rows.row()[0].find_first_of(".,eEdD") == std::string::npos);
+      counts = counts && value == previous.value_or(value - 1) + 1;
+      previous = value;
+    }
+  }
+  bool whole = true;
+  bool counts = true;
+};
+
+/// The names on a line of text or a comment: all of it, or what follows "columns:".
+std::array<Cells, 2> possible_names(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
+  return {split_names(line), split_names(trim(line.substr(line.find_last_of(":=") + 1)))};
+}
+
+/// A line of names that is not understood may well give another order than the usual one.
+void refuse_unread_header(const TableReader& table) {
+  for (const TableReader::Line& line : table.preamble()) {
+    for (const Cells& names : possible_names(line.text)) {
+      const auto begins_with = [&](char letter) {
+        return std::ranges::any_of(
+            names, [&](const std::string& name) { return lower_case(name).starts_with(letter); });
+      };
+      const bool like_names =
+          table.delimiter() != kBlanks || begins_with('x') || BodyColumns(names).recognised() > 0;
+      if (BodyColumns(names).recognised() < 3 && !(names.size() == table.width() && like_names))
+        continue;
+      throw table.error_at(
+          line.number,
+          fmt::format("this looks like a header, but its names do not settle the columns; {}",
+                      kAskForColumns));
+    }
+  }
+}
+
+/// pandas writes 0,1,2,... above columns that have no names.
+void refuse_numbered_header(TableReader table) {
+  if (!table.header().empty() || !table.next()) return;
+  for (std::size_t column = 0; column < table.width(); ++column) {
+    if (table.row()[column] != std::to_string(column)) return;
+  }
+  throw table.error_at(table.line(),
+                       "this row numbers the columns; put their names here, or delete it");
+}
+
+/// NumPy's savetxt and gnuplot keep the header in a comment.
+std::optional<Layout> layout_in_comment(const TableReader& table) {
+  for (auto line = table.preamble().rbegin(); line != table.preamble().rend(); ++line) {
+    for (const Cells& names : possible_names(line->text)) {
+      if (is_header(names) && names.size() == table.width()) return Layout{names, line->number};
+    }
+  }
+  return std::nullopt;
+}
+
+Layout layout_by_width(const TableReader& table, const std::string& file) {
+  const auto taken_as = [&](const Cells& names, std::string_view origin) {
+    return Layout{.names = names,
+                  .assumption = fmt::format("{} has no header; reading it as {} ({})", file,
+                                            join(names, " "), origin)};
+  };
+  refuse_unread_header(table);
+  const FirstColumn first(table);
+  if (table.width() == 7 && first.whole && first.counts) {
+    throw usage_error(
+        "{} has no header, and its first column counts the rows, so it may not hold "
+        "masses; {}",
+        file, kAskForColumns);
+  }
+  if (table.width() == 7) return taken_as({"m", "x", "y", "z", "vx", "vy", "vz"}, "NBODY6");
+  if (table.width() == 8 && first.whole) {
+    return taken_as({"id", "m", "x", "y", "z", "vx", "vy", "vz"}, "NBabel");
+  }
+  throw usage_error(
+      "{} has no header, and its {} columns are neither m x y z vx vy vz nor a whole "
+      "number followed by those; {}",
+      file, table.width(), kAskForColumns);
+}
+
+Layout find_layout(const TableReader& table, const std::string& file, const Cells& columns) {
+  if (!columns.empty()) {
+    if (columns.size() == table.width()) return {.names = columns};
+    throw usage_error(
+        "--columns names {} columns, but {} has {}; name them all, with any other "
+        "word for one to ignore",
+        columns.size(), file, table.width());
+  }
+  if (!table.header().empty()) return {table.header(), table.header_line()};
+  if (const auto layout = layout_in_comment(table)) return *layout;
+  return layout_by_width(table, file);
+}
+
+}  // namespace
+
+BodyFile parse_body_file(std::string_view text, const std::string& name, const Cells& columns) {
+  TableReader table(text, name, is_header);
+  if (table.width() == 0) throw usage_error("{} holds no rows of numbers", name);
+  refuse_numbered_header(table);
+  const Layout layout = find_layout(table, name, columns);
+  const BodyColumns fields(layout.names);
+  if (!fields.fault.empty()) {
+    throw layout.line == 0 ? usage_error("--columns: {}", fields.fault)
+                           : table.error_at(layout.line, fields.fault);
+  }
+
+  BodyFile file{.name = name, .assumption = layout.assumption};
+  if (fields.recognised() < BodyColumns::kFields) {
+    file.assumption = fmt::format("{} lacks a column named z or vz; taking it as 0", name);
+  }
+  while (table.next()) {
+    const auto value = [&](std::size_t field) {
+      const auto column = fields.column_of[field];
+      return column ? table.number(*column) + 0.0 : 0.0;  // adding 0 turns −0 into 0
+    };
+    const Body body{value(0), {value(1), value(2), value(3)}, {value(4), value(5), value(6)}};
+    if (body.mass < 0) {
+      throw table.error_at(table.line(), fmt::format("the mass {} is negative", body.mass));
+    }
+    file.bodies.push_back(body);
+    file.lines.push_back(table.line());
+  }
+  if (file.bodies.size() < 2) {
+    throw usage_error("{} holds {} bodies; at least 2 are needed", name, file.bodies.size());
+  }
+  return file;
+}
+
+std::string format_body_file(const Bodies& bodies) {
+  std::string text = fmt::format("{}\n", kSavedStateHeader);
+  for (const auto& [mass, x, v] : bodies) {
+    text += fmt::format("{},{},{},{},{},{},{}\n", mass, x[0], x[1], x[2], v[0], v[1], v[2]);
+  }
+  return text;
+}
+
+}  // namespace nbodymark

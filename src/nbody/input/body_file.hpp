@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/work.hpp"
+#include "nbodymark/nbody/body.hpp"
+
+namespace nbodymark {
+
+struct BodyFile {
+  std::string name;
+  Bodies bodies;
+  std::vector<std::size_t> lines;  ///< by body
+  std::string assumption;          ///< what was taken for granted, to tell the user; may be empty
+};
+
+/// `columns` is --columns, or empty. Every failure is a usage error that names file and line.
+BodyFile parse_body_file(std::string_view text, const std::string& name,
+                         const std::vector<std::string>& columns);
+
+inline constexpr std::string_view kSavedStateHeader = "mass,x,y,z,vx,vy,vz";
+
+/// CSV that parse_body_file reads back to the same bits.
+std::string format_body_file(const Bodies& bodies);
+
+/// Throws a usage error, naming file and line, for bodies whose forces this precision cannot hold.
+void require_representable(const BodyFile& file, const Physics& physics, Precision precision);
+
+}  // namespace nbodymark

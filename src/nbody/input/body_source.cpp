@@ -1,0 +1,72 @@
+#include "src/nbody/input/body_source.hpp"
+
+#include <bit>
+
+#include "nbodymark/core/hash.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/nbody/input/body_file.hpp"
+#include "src/nbody/input/plummer.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// Of the numbers rather than the bytes, so that a file keeps its identity when saved another way.
+std::uint64_t content_hash(const Bodies& bodies) {
+  std::uint64_t hash = 0;
+  for (const Body& body : bodies) {
+    for (const auto bits : std::bit_cast<std::array<std::uint64_t, 7>>(body))
+      hash = mix(hash, bits);
+  }
+  return hash;
+}
+
+}  // namespace
+
+BodySource::BodySource(std::uint64_t seed)
+    : seed_(seed), identity_(fmt::format("plummer:{}", seed)) {}
+
+BodySource::BodySource(const Communicator& world, const std::filesystem::path& path,
+                       const std::vector<std::string>& columns) {
+  world.agree([&] {
+    if (!world.is_root()) return;
+    file_ = parse_body_file(read_text_file(path), path.string(), columns);
+    if (!file_.assumption.empty()) print_note(file_.assumption);
+    identity_ = fmt::format("file:{:016x}", content_hash(file_.bodies));
+    file_scale_ = SystemScale::of(file_.bodies);
+  });
+  std::size_t count = file_.bodies.size();
+  world.broadcast(count);
+  count_ = count;
+  world.broadcast(identity_);
+  world.broadcast(file_scale_);
+}
+
+void BodySource::share(const Communicator& world, bool want) {
+  if (!count_) return;
+  if (const auto holders = world.split(want ? 0 : -1)) holders->broadcast(file_.bodies);
+}
+
+void BodySource::require_runnable(std::size_t bodies, const Physics& physics,
+                                  Precision precision) const {
+  [[maybe_unused]] const Units in_range(scale(bodies), physics, precision);
+  if (!file_.bodies.empty()) require_representable(file_, physics, precision);
+}
+
+SystemScale BodySource::scale(std::size_t bodies) const {
+  if (count_) return file_scale_;
+  constexpr double kEdge = kPlummerRadius;
+  return {{-kEdge, -kEdge, -kEdge}, {kEdge, kEdge, kEdge}, 1.5 / static_cast<double>(bodies)};
+}
+
+Bodies BodySource::block(const Communicator& ranks, const Partition& partition) const {
+  const int rank = ranks.rank();
+  if (!count_) {
+    return plummer_bodies(seed_, partition.bodies, partition.begin(rank),
+                          partition.begin(rank + 1));
+  }
+  Bodies block(partition.count(rank));
+  ranks.scatter<Body>(file_.bodies, block);
+  return block;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,149 @@
+#include "src/nbody/results/summary.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "nbodymark/report/slow_copies.hpp"
+#include "nbodymark/stats/median.hpp"
+#include "nbodymark/table/aligned.hpp"
+
+namespace nbodymark {
+namespace {
+
+Cells summarise(const std::vector<NbodyRow>& trials) {
+  std::vector<double> rates;
+  std::vector<double> step_seconds;
+  std::vector<double> peak_fractions;
+  double force_error = 0;
+  for (const NbodyRow& row : trials) {
+    if (row.is_wrong()) continue;
+    rates.push_back(row.interactions_per_second);
+    step_seconds.push_back(row.seconds_per_step);
+    if (row.peak_fraction) peak_fractions.push_back(*row.peak_fraction);
+    force_error = std::max(force_error, row.force_error);
+  }
+  const NbodyRow& first = trials.at(0);
+  Cells cells{first.backend,
+              std::to_string(first.N),
+              first.precision,
+              first.kernel,
+              first.exchange,
+              std::to_string(first.mpi_ranks),
+              std::to_string(first.cpu_threads),
+              first.isa.empty() ? "-" : first.isa};
+  if (rates.empty()) {
+    cells.insert(cells.end(), 5, "-");
+  } else {
+    const auto [least, most] = std::ranges::minmax(rates);
+    cells.insert(
+        cells.end(),
+        {fmt::format("{:.3e}", median(step_seconds)), fmt::format("{:.3e}", median(rates)),
+         rates.size() > 1 ? fmt::format("{:.1f}", 100 * (most - least) / median(rates)) : "-",
+         peak_fractions.empty() ? "-" : fmt::format("{:.0f}", 100 * median(peak_fractions)),
+         fmt::format("{:.1e}", force_error)});
+  }
+  const std::size_t wrong = trials.size() - rates.size();
+  cells.push_back(wrong == 0 ? "ok" : fmt::format("{} of {} wrong", wrong, trials.size()));
+  return cells;
+}
+
+/// The copies that ran on each kind of device.
+std::map<std::string, CopyRows> by_device(const CopyRows& copies) {
+  std::map<std::string, CopyRows> kinds;
+  for (const auto& trials : copies) {
+    if (!trials.empty()) kinds[trials.front().device].push_back(trials);
+  }
+  return kinds;
+}
+
+/// A line for each of the copies that is slow or wrong, or that has no peer to show it.
+std::string name_bad_copies(const CopyRows& copies, const std::string& what) {
+  std::string text;
+  std::vector<std::string> names;
+  std::vector<CopyTrials> all;
+  for (const auto& trials : copies) {
+    CopyTrials& own = all.emplace_back();
+    for (const NbodyRow& row : trials) {
+      if (!row.is_wrong()) own.rates.push_back(row.interactions_per_second);
+    }
+    const std::size_t wrong = trials.size() - own.rates.size();
+    own.any_wrong = wrong > 0;
+    if (own.any_wrong) {
+      text += fmt::format("WRONG: {}, in {} of {} trials of {}.\n", trials.front().copy, wrong,
+                          trials.size(), what);
+    } else {
+      names.push_back(trials.front().copy);
+    }
+  }
+  if (names.size() == 1) {
+    text += fmt::format(
+        "Speed not compared: {} is the only right copy of its kind that this launch added, in "
+        "{}.\n",
+        names.front(), what);
+  }
+  for (const SlowCopy& slow : find_slow_copies(all)) {
+    text += fmt::format("SLOW: {}, at {:.0f}% of the usual rate in {}.\n",
+                        copies[slow.index].front().copy, 100 * slow.rate / slow.usual_rate, what);
+  }
+  return text;
+}
+
+std::string verdict(const Tally& tally, std::string_view what, std::string_view why_not) {
+  if (tally.compared == 0) return fmt::format("{}: not compared ({}).\n", what, why_not);
+  if (tally.differed == 0) return fmt::format("{}: agree ({} compared).\n", what, tally.compared);
+  return fmt::format("{}: {} of {} DIFFER.\n", what, tally.differed, tally.compared);
+}
+
+}  // namespace
+
+std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
+  std::vector<Cells> table{{"backend", "N", "precision", "kernel", "exchange", "ranks", "threads",
+                            "isa", "s/step", "interactions/s", "range%", "peak%", "force_error",
+                            "status"}};
+  std::size_t rows = 0;
+  std::size_t wrong = 0;
+  bool any_exact = false;
+  bool has_copies = false;
+  std::string bad_copies;
+  for (const auto& [description, all_copies] : cases) {
+    for (const auto& [device, copies] : by_device(all_copies)) {
+      std::vector<NbodyRow> trials;
+      for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
+      table.push_back(summarise(trials));
+      rows += trials.size();
+      wrong += std::ranges::count(trials, true, &NbodyRow::is_wrong);
+      any_exact = any_exact || trials.front().kernel == "exact";
+      has_copies = !trials.front().copy.empty();
+      if (!has_copies) continue;
+      table.back().insert(table.back().end(), {std::to_string(copies.size()), device});
+      bad_copies += name_bad_copies(copies, description);
+    }
+  }
+  if (rows == 0) return "";
+  if (has_copies) table[0].insert(table[0].end(), {"copies", "device"});
+
+  std::string text = aligned_table(table) + '\n';
+  text +=
+      wrong == 0
+          ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
+                        rows)
+          : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
+  text +=
+      "peak% is the arithmetic really done, over what the same cores or GPUs reach on "
+      "multiply-adds.\n";
+  text +=
+      verdict(tallies.checksums, "Checksums across backends, threads and ranks", "no second case");
+  text += verdict(tallies.trial_hashes, "State hashes across trials", "no second trial");
+  if (any_exact) {
+    text += verdict(tallies.exact_hashes, "State hashes across cases of the exact kernel",
+                    "it takes two such cases and --steps");
+  }
+  if (has_copies) {
+    text +=
+        verdict(tallies.copy_hashes, "State hashes across copies", "no second copy of one kind");
+    text += bad_copies.empty() ? "No copy is slower than the others of its kind.\n" : bad_copies;
+  }
+  return text;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,206 @@
+#include "src/nbody/run/cases.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/cpu/kernels.hpp"
+#include "nbodymark/core/quantity.hpp"
+#include "nbodymark/nbody/precision.hpp"
+
+namespace nbodymark {
+namespace {
+
+template <class Value>
+std::vector<Value> or_default(const std::vector<Value>& given,
+                              const std::vector<Value>& otherwise) {
+  return given.empty() ? otherwise : given;
+}
+
+/// Replaces each case by one for each value, which `set` applies.
+template <class Value, class Set>
+void multiply(CaseGroup& cases, const std::vector<Value>& values, const Set& set) {
+  CaseGroup product;
+  for (const Case& base : cases) {
+    for (const Value& value : values) {
+      Case next = base;
+      set(next, value);
+      if (std::ranges::find(product, next) == product.end()) product.push_back(next);
+    }
+  }
+  cases = std::move(product);
+}
+
+std::vector<Backend*> named_backends(const Backends& backends,
+                                     const std::vector<std::string>& names) {
+  std::vector<Named<Backend*>> table;
+  for (const auto& backend : backends) table.push_back({backend.get(), backend->kind().name});
+  std::vector<Backend*> chosen;
+  for (const auto& row : table) {
+    if (names.empty()) chosen.push_back(row.id);
+  }
+  for (const std::string& name : names) chosen.push_back(row_named(table, name, "--backend").id);
+  return chosen;
+}
+
+std::vector<std::string> named_isas(const std::vector<std::string>& available,
+                                    const std::vector<std::string>& names) {
+  std::vector<Named<int>> table;
+  for (const std::string& isa : available) table.push_back({0, isa});
+  std::vector<std::string> chosen;
+  for (const std::string& name : or_default(names, {available.at(0)})) {
+    chosen.emplace_back(row_named(table, name, "--isa (of those that run here)").name);
+  }
+  return chosen;
+}
+
+struct DefaultThreads {
+  int alone;  ///< for a backend that runs on rank 0 only
+  int per_rank;
+};
+
+/// The same on every host, so that copies are alike.
+DefaultThreads default_threads(const Job& job, Each each) {
+  if (is_simulated()) return {1, 1};
+  int asked = 0;
+  job.world.agree([&] {
+    const auto levels = environment_variable("OMP_NUM_THREADS");
+    if (!levels) return;
+    asked = static_cast<int>(
+        parse_count(split(*levels, ',').front(), "OMP_NUM_THREADS", 1, kMostThreads));
+  });
+  const int per_rank = job.world.min(asked > 0 ? asked : job.cores.share(job.host.rank()));
+  if (each == Each::rank) return {per_rank, per_rank};
+
+  int alone = per_rank * job.host.size();
+  if (asked == 0) alone = std::min(alone, job.cores.cores());
+  if (each == Each::launch) job.world.broadcast(alone);
+  return {job.world.min(alone), per_rank};
+}
+
+/// Collective. The ranks that every copy has.
+int ranks_in_a_copy(const Job& job, Each each) {
+  if (each == Each::launch) return job.world.size();
+  return each == Each::host ? job.world.min(job.host.size()) : 1;
+}
+
+void require_possible(const NbodyOptions& options, const std::vector<Backend*>& named,
+                      int copy_ranks) {
+  for (const int ranks : options.ranks) {
+    if (ranks <= copy_ranks) continue;
+    throw usage_error("--ranks {}: {} has only {}; start more with mpirun -n", ranks,
+                      options.each == Each::launch ? "this launch" : "a copy of --each",
+                      copy_ranks);
+  }
+  for (const Backend* backend : named) {
+    if (options.each != Each::rank || !backend->kind().distributed) continue;
+    throw usage_error("--each rank leaves backend {} no ranks to join; use --each host",
+                      backend->kind().name);
+  }
+  if (is_simulated() &&
+      std::ranges::any_of(options.threads, [](int threads) { return threads > 1; }))
+    throw usage_error("--threads: a simulated rank has one thread");
+}
+
+/// The backends that can run, each with its rank counts.
+CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
+                   const NbodyOptions& options, int copy_ranks) {
+  CaseGroup cases;
+  for (Backend* backend : backends) {
+    std::string last_obstacle;
+    const bool distributed = backend->kind().distributed;
+    if (distributed && options.each == Each::rank) continue;
+    for (const int ranks : distributed ? or_default(options.ranks, {copy_ranks}) : std::vector{1}) {
+      const std::string obstacle =
+          shared_obstacle(job, *backend, CaseRanks(job, options.each, ranks).has_this_rank);
+      if (obstacle.empty()) {
+        cases.push_back({.backend = backend, .ranks = ranks, .each = options.each});
+      } else if (!options.backends.empty()) {
+        throw SharedError(run_error("backend {} cannot run: {}", backend->kind().name, obstacle));
+      } else if (job.world.is_root() && std::exchange(last_obstacle, obstacle) != obstacle) {
+        print_note(fmt::format("skipping {}: {}", backend->kind().name, obstacle));
+      }
+    }
+  }
+  return cases;
+}
+
+void set_exchange(Case& shape, std::optional<ExchangeKind> exchange) {
+  if (!shape.backend->kind().distributed) {
+    shape.exchange = ExchangeKind::none;
+  } else if (shape.kernel == ForceKernel::exact) {
+    shape.exchange = ExchangeKind::allgather;
+  } else {
+    shape.exchange = exchange.value_or(ExchangeKind::ring);
+  }
+}
+
+}  // namespace
+
+std::string Case::describe(const std::string& copy) const {
+  std::string text =
+      fmt::format("{} N={} {} {}", backend->kind().csv_name, bodies,
+                  row_of(kPrecisions, precision).name, row_of(kKernels, kernel).name);
+  if (backend->kind().distributed) {
+    text += fmt::format(", {} of {} rank(s)", row_of(kExchanges, exchange).name, ranks);
+  }
+  if (!backend->kind().on_gpu) text += fmt::format(", {} thread(s), {}", threads, isa);
+  return copy.empty() ? text : text + ", on " + copy;
+}
+
+std::vector<std::string> common_isas(const Communicator& world) {
+  const std::vector<std::string> own = cpu::available_isas();
+  std::string roots = join(own, ",");
+  world.broadcast(roots);
+  std::vector<std::string> common;
+  for (const std::string_view isa : split(roots, ',')) {
+    if (world.min(static_cast<int>(std::ranges::count(own, isa))) > 0) common.emplace_back(isa);
+  }
+  return common;
+}
+
+std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
+                                  const NbodyOptions& options,
+                                  std::optional<std::size_t> file_bodies) {
+  const std::vector<std::string> available = common_isas(job.world);
+  const int copy_ranks = ranks_in_a_copy(job, options.each);
+  std::vector<Backend*> chosen;
+  std::vector<std::string> isas;
+  job.world.agree([&] {
+    chosen = named_backends(backends, options.backends);
+    isas = named_isas(available, options.isas);
+    require_possible(options, options.backends.empty() ? std::vector<Backend*>() : chosen,
+                     copy_ranks);
+  });
+  const DefaultThreads threads = default_threads(job, options.each);
+
+  CaseGroup cases = runnable(job, chosen, options, copy_ranks);
+  multiply(cases, or_default(options.kernels, {std::nullopt}), [](Case& shape, auto kernel) {
+    shape.kernel = kernel.value_or(shape.backend->kind().on_gpu ? ForceKernel::direct
+                                                                : ForceKernel::symmetric);
+  });
+  multiply(cases, or_default(options.exchanges, {std::nullopt}), set_exchange);
+  multiply(cases, or_default(options.threads, {0}), [&](Case& shape, int asked) {
+    const BackendKind& kind = shape.backend->kind();
+    const int usual = kind.distributed ? threads.per_rank : threads.alone;
+    shape.threads = kind.on_gpu ? 1 : (asked > 0 ? asked : usual);
+  });
+  multiply(cases, isas, [](Case& shape, const std::string& isa) {
+    shape.isa = shape.backend->kind().on_gpu ? "" : isa;
+  });
+
+  std::vector<CaseGroup> groups;
+  for (const std::size_t bodies :
+       file_bodies ? std::vector{*file_bodies}
+                   : or_default(options.sizes, {256, 512, 1024, 2048, 4096, 8192})) {
+    for (const Precision precision : or_default(options.precisions, {Precision::fp64})) {
+      for (Case& shape : cases) {
+        shape.bodies = bodies;
+        shape.precision = precision;
+      }
+      if (std::ranges::find(groups, cases) == groups.end()) groups.push_back(cases);
+    }
+  }
+  return groups;
+}
+
+}  // namespace nbodymark

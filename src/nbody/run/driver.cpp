@@ -1,0 +1,191 @@
+#include "nbodymark/nbody/driver.hpp"
+
+#include <map>
+#include <utility>
+
+#include "nbodymark/nbody/precision.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/nbody/results/recorder.hpp"
+#include "src/nbody/run/preflight.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// Runs groups of cases. Only the root, which is in every case, keeps and prints results.
+class Driver {
+ public:
+  Driver(Session& session, const NbodyOptions& options, const BodySource& source,
+         const std::vector<CaseGroup>& groups)
+      : job_(session.job),
+        watchdog_(session.watchdog),
+        progress_(session.progress),
+        options_(options),
+        source_(source),
+        copy_(ranks_of_copy(job_, options.each)),
+        power_(job_, options.sysfs) {
+    for (const Case& shape : groups.at(0)) shape.backend->describe(session.record);
+    session.record.trial_length = trial_length(options);
+    session.open(ResultKind::nbody, groups.size() * groups[0].size() * options.trials,
+                 [&] { recorder_.emplace(session, options, source); });
+  }
+
+  /// Trials go round the cases, so that a machine's drift hits them alike.
+  void run_group(const CaseGroup& group, bool last_group) {
+    progress_.show(fmt::format("N={} {}, {} case(s)", group[0].bodies,
+                               row_of(kPrecisions, group[0].precision).name, group.size()),
+                   true);
+    std::vector<PreparedCase> cases;
+    for (const Case& shape : group) {
+      cases.push_back(prepare(shape, last_group && &shape == &group.back() && options_.save_state));
+    }
+    for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
+      for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
+    }
+  }
+
+  void print_summary() const {
+    progress_.erase();
+    if (recorder_) recorder_->print_summary();
+  }
+
+ private:
+  struct PreparedCase {
+    std::size_t case_number;
+    bool saves_state;
+    MissingTrials missing;
+    Preparation preparation;
+    double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
+  };
+
+  PreparedCase prepare(const Case& shape, bool saves_state) {
+    PreparedCase prepared{cases_opened_++, saves_state};
+    const std::vector<Site> sites =
+        sites_of(job_, shape.each, shape.ranks, shape.backend->device_name());
+    if (recorder_) {
+      progress_.erase();
+      prepared.missing = recorder_->open_case(shape, sites);
+    }
+    job_.world.broadcast(prepared.missing.trials);
+    job_.world.broadcast(prepared.missing.steps);
+    if (!saves_state && prepared.missing.trials.find('y') == std::string::npos) return prepared;
+
+    Preparation& own = prepared.preparation;
+    on_its_ranks(shape, preparing_allowance_seconds(options_, shape),
+                 [&](const CaseContext& context) {
+                   own = prepare_case(context, options_.steps.value_or(prepared.missing.steps));
+                 });
+    // Copies take the slowest one's steps, so that their hashes can be compared.
+    std::array fewest_steps{own.steps > 0 ? static_cast<double>(own.steps) : HUGE_VAL};
+    job_.world.min(fewest_steps);
+    own.steps = static_cast<std::uint64_t>(fewest_steps[0]);
+    prepared.lag_seconds = job_.world.max(
+        own.quiet_seconds +
+        4 * own.step_seconds * static_cast<double>(own.steps + options_.warmup_steps));
+    return prepared;
+  }
+
+  /// A last trial that the file already has is run again for --save-state, and not recorded.
+  void run_one(const Case& shape, const PreparedCase& prepared, std::uint64_t trial) {
+    const bool saves = prepared.saves_state && trial == options_.trials;
+    progress_.show(fmt::format("N={}, trial {}", shape.bodies, trial), false);
+    progress_.advance();
+    if (prepared.missing.trials[trial - 1] == 'n' && !saves) return;
+
+    TrialResult own;
+    Bodies all(saves && recorder_ ? shape.bodies : 0);
+    on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
+      own = run_trial(context, prepared.preparation, trial);
+      if (saves && context.case_ranks.ranks.front() == 0)
+        context.ranks.gather<Body>(own.bodies, all);
+    });
+    std::vector<CopyResult> results = collect(prepared.preparation, own);
+    if (!recorder_) return;
+    progress_.erase();
+    recorder_->record(prepared.case_number, trial, results);
+    if (saves) save_state(all, results.front());
+  }
+
+  /// A result for each copy.
+  [[nodiscard]] std::vector<CopyResult> collect(const Preparation& preparation,
+                                                const TrialResult& own) const {
+    if (options_.each == Each::launch) return {{preparation, own.measurement, own.faults}};
+    const std::vector<Preparation> preparations = job_.world.all_gather(preparation);
+    const std::vector<Measurement> measurements = job_.world.all_gather(own.measurement);
+    const std::vector<std::string> faults =
+        job_.world.all_gather(copy_.is_root() ? join(own.faults, "; ") : "");
+
+    std::vector<CopyResult> results;
+    for (int rank = 0; rank < job_.world.size(); ++rank) {
+      if (!leads_copy(job_, options_.each, rank)) continue;
+      results.push_back({preparations[rank], measurements[rank]});
+      if (!faults[rank].empty()) results.back().faults = {faults[rank]};
+    }
+    return results;
+  }
+
+  void on_its_ranks(const Case& shape, double lag_seconds,
+                    const std::function<void(const CaseContext&)>& work) {
+    if (!subgroups_.contains(shape.ranks))
+      subgroups_.emplace(shape.ranks, copy_.first_ranks(shape.ranks));
+    const CaseRanks case_ranks(job_, shape.each, shape.ranks);
+    watchdog_.watch("setting up " + shape.describe(), case_ranks.ranks);
+    copy_.run_on_first(shape.ranks, [&] {
+      const Communicator& ranks = subgroups_.at(shape.ranks).value();
+      std::unique_ptr<Transport>& transport = transports_[{shape.backend, shape.ranks}];
+      if (!transport && shape.backend->kind().distributed)
+        transport = shape.backend->make_transport(ranks);
+      work({job_, options_, source_, shape, case_ranks, ranks, transport.get(), power_, watchdog_});
+    });
+    if (shape.each == Each::launch) {
+      watchdog_.watch("finishing " + shape.describe(), job_.world.size());
+    } else {
+      watchdog_.watch_regrouping("finishing " + shape.describe(), lag_seconds);
+    }
+    job_.world.barrier();
+  }
+
+  void save_state(const Bodies& bodies, const CopyResult& result) const {
+    const auto& path = options_.save_state.value();
+    if (result.faults.empty()) {
+      replace_file(path, format_body_file(bodies));
+    } else {
+      print_warning(
+          fmt::format("{} is not written, because the last trial is wrong", path.string()));
+    }
+  }
+
+  const Job& job_;
+  Watchdog& watchdog_;
+  Progress& progress_;
+  const NbodyOptions& options_;
+  const BodySource& source_;
+  Communicator copy_;
+  PowerReader power_;
+  std::optional<TrialRecorder> recorder_;  ///< on the root
+  std::size_t cases_opened_ = 0;
+  std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
+  std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
+};
+
+}  // namespace
+
+void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_backends) {
+  const Job& job = session.job;
+  const Backends backends = make_backends(job);
+  if (options.list) {
+    const std::string text = describe_what_runs(job, backends);
+    if (job.world.is_root()) print_now(text + '\n' + PowerReader(job, options.sysfs).describe());
+    return;
+  }
+  BodySource source = options.input ? BodySource(job.world, *options.input, options.columns)
+                                    : BodySource(options.seed);
+  const std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
+  preflight(job, options, source, groups);
+  source.share(job.world, leads_copy(job, options.each, job.world.rank()));
+
+  Driver driver(session, options, source, groups);
+  for (const CaseGroup& group : groups) driver.run_group(group, &group == &groups.back());
+  driver.print_summary();
+}
+
+}  // namespace nbodymark

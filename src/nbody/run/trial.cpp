@@ -1,0 +1,218 @@
+#include "src/nbody/run/trial.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "nbodymark/comm/clock.hpp"
+#include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/nbody/precision.hpp"
+#include "src/nbody/backends/backend.hpp"
+#include "src/nbody/verify/force_check.hpp"
+
+namespace nbodymark {
+namespace {
+
+Bodies initial_bodies(const CaseContext& context, const Units& units) {
+  Bodies bodies = context.source.block(context.ranks, context.shape.partition());
+  for (Body& body : bodies) body = units.to_internal(body);
+  return bodies;
+}
+
+/// A case at its initial state.
+struct Run {
+  explicit Run(const CaseContext& context)
+      : watchdog(context.watchdog),
+        units(context.source.scale(context.shape.bodies), context.options.physics,
+              context.shape.precision),
+        device(context.shape.backend->make_device(
+            context.shape, {context.shape.precision, context.shape.kernel,
+                            units.physics().softening * units.physics().softening})),
+        simulation({*device, context.transport, context.shape.partition(), context.ranks.rank(),
+                    context.shape.kernel},
+                   context.shape.exchange, context.options.integrator, units.physics(),
+                   initial_bodies(context, units)) {}
+
+  void with_step(const std::function<void(const Device::Action&)>& body) {
+    device->with_step([this] { simulation.step(); },
+                      [&](const Device::Action& step) {
+                        body([&] {
+                          step();
+                          watchdog.beat();
+                        });
+                      });
+  }
+
+  Watchdog& watchdog;
+  Units units;
+
+  std::unique_ptr<Device> device;
+  Simulation simulation;
+};
+
+/// The timed region: this rank's seconds for whole steps, from a common start to a drained device.
+double time_steps(const Communicator& ranks, Device& device, const Device::Action& step,
+                  std::uint64_t steps) {
+  device.drain();
+  ranks.barrier();
+  const MpiStopwatch stopwatch;
+  for (std::uint64_t done = 0; done < steps; ++done) step();
+  device.drain();
+  return stopwatch.seconds();
+}
+
+/// The slowest rank's seconds on a real clock, since a simulator's may stand still.
+double probe_steps(const Communicator& ranks, Device& device, const Device::Action& step,
+                   std::uint64_t steps) {
+  device.drain();
+  ranks.barrier();
+  const Stopwatch stopwatch;
+  time_steps(ranks, device, step, steps);
+  return ranks.max(stopwatch.seconds());
+}
+
+/// Lengthens a probe until it takes a tenth of a trial. All ranks see the same times, so they
+/// agree.
+std::uint64_t calibrate_steps(const CaseContext& context, Run& run, double first_step_seconds) {
+  const double trial_seconds = context.options.trial_seconds;
+  const double probe_seconds = trial_seconds / 10;
+  double steps = 1;
+  double seconds = first_step_seconds;
+  // The first step is cold, so it stands only where one step fills the trial anyway.
+  if (seconds < trial_seconds) {
+    run.with_step([&](const Device::Action& step) {
+      do {
+        steps = std::ceil(steps * std::min(1.2 * probe_seconds / seconds, 10.0));
+        seconds = probe_steps(context.ranks, *run.device, step, static_cast<std::uint64_t>(steps));
+      } while (seconds < probe_seconds);
+    });
+  }
+  return static_cast<std::uint64_t>(std::max(1.0, std::round(trial_seconds * steps / seconds)));
+}
+
+struct RankTime {
+  double seconds;
+  double waited_seconds;
+};
+
+Measurement reduce_times(const CaseRanks& case_ranks, const std::vector<RankTime>& times) {
+  const auto slowest = std::ranges::max_element(
+      times, {}, [](const RankTime& time) { return time.seconds - time.waited_seconds; });
+  Measurement result{.slowest_rank = case_ranks.ranks[slowest - times.begin()]};
+  for (const RankTime& time : times) {
+    result.seconds = std::max(result.seconds, time.seconds);
+    result.waited_seconds += time.waited_seconds / static_cast<double>(times.size());
+  }
+  return result;
+}
+
+std::vector<std::string> find_faults(const CaseContext& context, const Snapshot& state,
+                                     const ForceCheck& forces, const Energy& energy) {
+  const Virial virial = total_virial(context.ranks, state);
+  const int unsound = first_rank_not_finite(context.ranks, state);
+  if (unsound < context.ranks.size()) {
+    return {
+        fmt::format("{} holds values that are not finite; if bodies collided, use more "
+                    "--softening or a shorter --dt",
+                    context.job.describe(context.case_ranks.ranks[unsound]))};
+  }
+  std::vector<std::string> faults;
+  if (const auto& miss = forces.worst_miss) {
+    faults.push_back(fmt::format(
+        "the forces on {} of {} sampled bodies are wrong; the worst is body {}, of {}, "
+        "which is off "
+        "by {:.1e} where rounding allows {:.1e}",
+        forces.misses, forces.sampled, miss->body + 1,
+        context.job.describe(context.case_ranks.ranks[miss->rank]), miss->error, miss->tolerance));
+  }
+  const double gap = std::abs(virial.value - energy.pair_virial);
+  if (!std::isfinite(gap) || gap > forces.relative_tolerance * virial.scale) {
+    faults.push_back(
+        fmt::format("the virial of all the forces is off by {:.1e} where rounding allows {:.1e}",
+                    gap / virial.scale, forces.relative_tolerance));
+  }
+  return faults;
+}
+
+}  // namespace
+
+double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape) {
+  // Far below what the slowest kernel should do on any GPU or core.
+  const double fewest_pairs_per_second = shape.backend->kind().on_gpu ? 1e9 : 1e7 * shape.threads;
+  const auto bodies = static_cast<double>(shape.bodies);
+  const double evaluations = options.integrator.evaluations_per_step + 4;
+  return options.trial_seconds +
+         evaluations * bodies * bodies / shape.ranks / fewest_pairs_per_second;
+}
+
+Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
+  context.watchdog.watch("preparing " + context.shape.describe(), context.case_ranks.ranks,
+                         preparing_allowance_seconds(context.options, context.shape));
+  const Stopwatch preparing;
+  Run run(context);
+  const Physics& physics = run.units.physics();
+  Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
+                                                   run.simulation.pair_sums(), physics.gravity)};
+  found.step_seconds = probe_steps(context.ranks, *run.device, [&] { run.simulation.step(); }, 1);
+
+  const Snapshot state = run.simulation.snapshot();
+  const Virial virial = total_virial(context.ranks, state);
+  const double force_tolerance =
+      check_forces(context.ranks, context.shape.partition(), state, physics, 0).relative_tolerance;
+  found.checksum = run.units.energy_to_users(virial.value);
+  found.checksum_tolerance = run.units.energy_to_users(force_tolerance * virial.scale +
+                                                       16 * unit_roundoff(context.shape.precision) *
+                                                           virial.position_scale);
+  found.quiet_seconds = 4 * context.ranks.max(preparing.seconds());
+  found.steps = steps > 0 ? steps : calibrate_steps(context, run, found.step_seconds);
+  if (context.shape.backend->kind().on_gpu) {  // which queues a whole trial, and then waits
+    found.quiet_seconds +=
+        4 * found.step_seconds * static_cast<double>(found.steps + context.options.warmup_steps);
+  }
+  return found;
+}
+
+TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
+                      std::uint64_t trial) {
+  const Communicator& ranks = context.ranks;
+  context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
+                         context.case_ranks.ranks, preparation.quiet_seconds);
+  Run run(context);
+  RankTime time{};
+  std::optional<double> peak_rate;
+  run.with_step([&](const Device::Action& step) {
+    for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
+    const double waited_before_seconds = run.simulation.waited_seconds();
+    // The sensors are read outside the timed region, and as close to it as all ranks allow.
+    run.device->drain();
+    ranks.barrier();
+    context.power.start(context.shape);
+    time.seconds = time_steps(ranks, *run.device, step, preparation.steps);
+    ranks.barrier();
+    context.power.stop();
+    time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
+    if (!is_simulated()) {
+      peak_rate = measure_peak_flops(ranks, *run.device) /
+                  flops_per_interaction(context.shape.kernel, run.device->weight_flops());
+    }
+  });
+  Measurement result = reduce_times(context.case_ranks, ranks.all_gather(time));
+  result.peak_interactions_per_second = peak_rate;
+  result.power = context.power.result(ranks, context.shape);
+
+  const Physics& physics = run.units.physics();
+  const Partition partition = context.shape.partition();
+  Snapshot state = run.simulation.snapshot();
+  const Energy energy =
+      total_energy(ranks, state.bodies, run.simulation.pair_sums(), physics.gravity);
+  const ForceCheck forces = check_forces(ranks, partition, state, physics, trial);
+  result.force_error = forces.error;
+  std::vector<std::string> faults = find_faults(context, state, forces, energy);
+  if (const double initial = preparation.initial_energy.total(); initial != 0) {
+    result.energy_drift = std::abs((energy.total() - initial) / initial);
+  }
+  for (Body& body : state.bodies) body = run.units.to_users(body);
+  result.state_hash = state_hash(ranks, state.bodies, partition.begin(ranks.rank()));
+  return {result, std::move(faults), std::move(state.bodies)};
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/session/watchdog.hpp"
+#include "src/nbody/input/body_source.hpp"
+#include "src/nbody/run/cases.hpp"
+#include "src/nbody/run/trial_power.hpp"
+#include "src/nbody/verify/totals.hpp"
+
+namespace nbodymark {
+
+/// What a case runs with, on one of its ranks.
+struct CaseContext {
+  const Job& job;
+  const NbodyOptions& options;
+  const BodySource& source;
+  const Case& shape;
+  const CaseRanks& case_ranks;
+  const Communicator& ranks;
+  Transport* transport;
+  PowerReader& power;
+  Watchdog& watchdog;
+};
+
+/// What is found once for a case, before its trials.
+struct Preparation {
+  std::uint64_t steps = 0;
+  double checksum = 0;  ///< in the user's units, as is its tolerance
+  double checksum_tolerance = 0;
+  Energy initial_energy;
+  double step_seconds = 0;  ///< of the first step, which is cold
+  /// Ample for the longest healthy wait between two steps, or for the checks.
+  double quiet_seconds = 0;
+};
+
+struct Measurement {
+  double seconds = 0;
+  double waited_seconds = 0;  ///< the mean over the ranks
+  int slowest_rank = 0;       ///< of the job
+  /// If the kernel's arithmetic ran at the devices' peak.
+  std::optional<double> peak_interactions_per_second;
+  TrialPower power;
+  double force_error = 0;
+  std::optional<double> energy_drift;
+  std::uint64_t state_hash = 0;
+};
+
+struct TrialResult {
+  Measurement measurement;
+  std::vector<std::string> faults;  ///< checks that failed
+  Bodies bodies;                    ///< this rank's at the end, in the user's units
+};
+
+/// How long prepare_case may take on a very slow core.
+double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape);
+
+/// Both are collective over the case's ranks. With 0 `steps`, it calibrates them.
+Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
+TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
+                      std::uint64_t trial);
+
+}  // namespace nbodymark

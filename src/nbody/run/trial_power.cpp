@@ -1,0 +1,114 @@
+#include "src/nbody/run/trial_power.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "nbodymark/table/aligned.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// Copies on one host share its sensors, and a simulated host has none.
+bool is_measurable(const Case& shape) { return shape.each != Each::rank && !is_simulated(); }
+
+/// The pinned threads' CPUs; without pinning, only this thread's is known.
+CpuSet working_cpus(const Job& job, const Case& shape) {
+  const int locals = CaseRanks(job, shape.each, shape.ranks).busy_on_host;
+  CpuSet cpus;
+  for (int local = 0; local < locals && !shape.backend->kind().on_gpu; ++local) {
+    for (const CpuSet& thread : job.cores.place(local, locals, shape.threads)) {
+      if (thread.size() == 1) cpus.push_back(thread.front());
+    }
+  }
+  return cpus.empty() ? CpuSet{sched_getcpu()} : cpus;
+}
+
+}  // namespace
+
+TrialPower combine_hosts(std::span<const HostShare> ranks, Domain worker) {
+  const auto hosts = static_cast<double>(std::ranges::count(ranks, true, &HostShare::is_reader));
+  const auto mean = [&](const auto& value_of) -> std::optional<double> {
+    double sum = 0;
+    for (const HostShare& share : ranks) {
+      if (share.is_reader && !value_of(share)) return std::nullopt;
+      sum += value_of(share).value_or(0);
+    }
+    return sum / hosts;
+  };
+  TrialPower power{.cpu_ghz = mean([](const HostShare& share) { return share.cpu_ghz; })};
+  bool parts_complete = true;
+  double parts_watts = 0;
+  for (int domain = 0; domain < kDomains; ++domain) {
+    const auto& watts = power.watts_per_host[domain] =
+        mean([&](const HostShare& share) { return share.watts[domain]; });
+    if (domain == kSystem) continue;
+    const bool expected =
+        domain == worker ||
+        std::ranges::any_of(ranks, [&](const HostShare& share) { return share.expected[domain]; });
+    parts_complete = parts_complete && (watts || !expected);
+    parts_watts += watts.value_or(0);
+  }
+  if (power.watts_per_host[kSystem] || parts_complete)
+    power.total_watts = hosts * power.watts_per_host[kSystem].value_or(parts_watts);
+  return power;
+}
+
+PowerReader::PowerReader(const Job& job, std::filesystem::path sysfs)
+    : job_(job), sysfs_(std::move(sysfs)) {
+  if (job.host.is_root()) survey_ = survey_sensors(sysfs_);
+}
+
+void PowerReader::start(const Case& shape) {
+  if (job_.host.is_root() && is_measurable(shape))
+    meter_.emplace(survey_, cpu_clock_files(sysfs_, working_cpus(job_, shape)));
+}
+
+void PowerReader::stop() {
+  if (meter_) last_ = meter_->stop();
+  meter_.reset();
+}
+
+TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
+  if (!is_measurable(shape)) return {};
+  HostShare share{job_.host.is_root(), last_.watts, {}, last_.cpu_ghz};
+  for (int domain = 0; domain < kDomains; ++domain)
+    share.expected[domain] = !survey_[domain].sensors.empty();
+  const std::vector<HostShare> shares = ranks.all_gather(share);
+
+  // The first host that lacks what some host has a sensor for says why.
+  for (int domain = 0; domain < kDomains; ++domain) {
+    const auto lacking = std::ranges::find_if(
+        shares, [&](const HostShare& host) { return host.is_reader && !host.watts[domain]; });
+    if (lacking - shares.begin() != ranks.rank() ||
+        std::ranges::none_of(shares, [&](const HostShare& host) { return host.expected[domain]; }))
+      continue;
+    const std::string note = fmt::format(
+        "{} is left empty: on {}, {}", kPowerColumns[domain], job_.host_names[job_.world.rank()],
+        share.expected[domain] ? last_.obstacles[domain] : survey_[domain].obstacle);
+    if (notes_given_.insert(note).second) print_note(note);
+  }
+  return combine_hosts(shares, shape.backend->kind().on_gpu ? kGpu : kCpu);
+}
+
+std::string PowerReader::describe() const {
+  std::vector<Cells> table{{"column", "measured", "by, or why not"}};
+  for (int domain = 0; domain < kDomains; ++domain) {
+    const Source& source = survey_[domain];
+    table.push_back(
+        {std::string(kPowerColumns[domain]), source.sensors.empty() ? "no" : "yes",
+         source.sensors.empty()
+             ? source.obstacle
+             : fmt::format("{}, {} sensor(s), in trials of over {:g} s", source.name,
+                           source.sensors.size(),
+                           std::ranges::max(source.sensors, {}, &Sensor::shortest_seconds)
+                               .shortest_seconds)});
+  }
+  const bool has_clock = !cpu_clock_files(sysfs_, {sched_getcpu()}).empty();
+  table.push_back(
+      {"cpu_ghz", has_clock ? "yes" : "no", has_clock ? "cpufreq" : "cpufreq: not present"});
+  return aligned_table(table);
+}
+
+}  // namespace nbodymark

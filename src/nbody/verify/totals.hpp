@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nbodymark/comm/communicator.hpp"
+#include "src/nbody/engine/simulation.hpp"
+
+// Sums over the whole system. Each is collective, and every rank gets the result.
+namespace nbodymark {
+
+/// Σ mᵢ (xᵢ − x_com)·aᵢ, with what rounding can do to it.
+struct Virial {
+  double value = 0;
+  double scale = 0;           ///< Σ mᵢ ‖xᵢ − x_com‖ ‖aᵢ‖, for errors in the accelerations
+  double position_scale = 0;  ///< Σ mᵢ ‖xᵢ‖ ‖aᵢ‖, for errors in the positions
+};
+
+Virial total_virial(const Communicator& ranks, const Snapshot& state);
+
+struct Energy {
+  double kinetic = 0;
+  double potential = 0;
+  double pair_virial = 0;  ///< Virial::value by another road: from the pairs, without the kernel
+
+  [[nodiscard]] double total() const { return kinetic + potential; }
+};
+
+Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairSums& pairs,
+                    double gravity);
+
+/// Of the bits of all positions and velocities, however they are dealt to ranks. `first` is the
+/// index of this rank's first body.
+std::uint64_t state_hash(const Communicator& ranks, const Bodies& bodies, std::size_t first);
+
+/// The 0x keeps a spreadsheet from reading a hash as a number.
+inline std::string format_hash(std::uint64_t hash) { return fmt::format("0x{:016x}", hash); }
+
+/// The lowest rank that holds a number that is not finite, or the number of ranks.
+int first_rank_not_finite(const Communicator& ranks, const Snapshot& state);
+
+}  // namespace nbodymark

@@ -1,0 +1,13 @@
+# The programs that measure print the same findings, so those stand apart.
+nbodymark_module(findings FOLDERS findings PUBLIC nbodymark::core PRIVATE nbodymark::stats)
+
+nbodymark_module(fit FOLDERS model/fit
+  PRIVATE nbodymark::core nbodymark::stats Eigen3::Eigen OpenMP::OpenMP_CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 15 warns of Eigen's unrolled loops for sizes that the small vectors never have.
+  target_compile_options(nbodymark_fit PRIVATE -Wno-array-bounds)
+endif()
+
+nbodymark_module(report FOLDERS import dataset summary compare model page
+  PUBLIC nbodymark::schema nbodymark::stats
+  PRIVATE nbodymark::findings nbodymark::fit)

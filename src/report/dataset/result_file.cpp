@@ -1,0 +1,68 @@
+#include "nbodymark/report/result_file.hpp"
+
+#include <algorithm>
+
+#include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/report/import/log_output.hpp"
+#include "src/report/import/log_reader.hpp"
+
+namespace nbodymark {
+
+ResultFile::ResultFile(const std::string& path, const Selection& selection,
+                       const Cells& other_columns) {
+  std::string text = read_text_file(path);
+  const auto kind = kind_of_csv(text, other_columns);
+  if (!kind) {
+    const ImportedLog log = import_log(text, path, selection.operation);
+    text = csv_header(ResultKind::collective) + '\n' + log.rows;
+    is_known = !log.rows.empty();
+    has_unfinished_run = log.has_unfinished_run;
+  }
+  rows.emplace(std::move(text), path, kind.value_or(ResultKind::collective), other_columns);
+  rows->assume("operation", operation_name(selection.operation));
+}
+
+std::string import_files(const Selection& selection) {
+  std::string csv;
+  for (const std::string& path : selection.files) {
+    ResultFile file(path, selection);
+    ResultReader& rows = *file.rows;
+    if (rows.kind() != ResultKind::collective)
+      throw usage_error("{} holds n-body rows, which need no import", path);
+    std::vector<std::pair<std::optional<std::size_t>, CellType>> columns;
+    for (const Column& column : format_of(rows.kind()).columns)
+      columns.emplace_back(rows.column(column.name), column.type);
+    const std::size_t before = csv.size();
+    while (rows.next()) {
+      for (const auto& [at, type] : columns) {
+        if (at)
+          csv += type == CellType::text ? text_cell(rows.canonical(*at)) : rows.canonical(*at);
+        csv += ',';
+      }
+      csv.back() = '\n';
+    }
+    if (csv.size() == before) warn_of_no_results(path);
+  }
+  if (csv.empty()) throw usage_error("there is nothing to import");
+  return csv_header(ResultKind::collective) + '\n' + csv;
+}
+
+bool is_wanted(const std::string& cell, const Cells& values) {
+  const auto number = parse_number(cell);
+  return std::ranges::any_of(values, [&](const std::string& value) {
+    if (!number || value.find_first_of("0123456789") != 0)
+      return lower_case(cell) == lower_case(value);
+    const bool is_size =
+        value.find_first_not_of("0123456789.KMGkmgiB") == std::string::npos && !parse_number(value);
+    return number ==
+           (is_size ? static_cast<double>(parse_size(value, "--where")) : parse_number(value));
+  });
+}
+
+void warn_of_no_results(const std::string& path) {
+  print_warning(path + " holds no results of nbodymark, IMB, nccl-tests or OSU");
+}
+
+}  // namespace nbodymark

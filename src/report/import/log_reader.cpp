@@ -1,0 +1,116 @@
+#include "src/report/import/log_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/report/import/latency_log.hpp"
+#include "src/report/import/nccl_log.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// The line as a label; empty for a rule, a fence, or a launcher's or library's message.
+std::string as_label(const std::string& text) {
+  constexpr std::array kNoise{"warning:",   " warn ",     "error:", "  error ", "srun:",
+                              "slurmstepd", "libfabric:", "+cuda",  "+hip",     "```",
+                              "~~~",        "<pre>",      "</pre>"};
+  if (trim(text).starts_with("+ ")) return "";  // a shell's trace
+  const std::string folded = lower_case(text);
+  if (std::ranges::any_of(
+          kNoise, [&](const char* noise) { return folded.find(noise) != std::string::npos; }))
+    return "";
+  constexpr std::string_view kDecoration = " \t#*`=-_|:+";
+  const auto begin = text.find_first_not_of(kDecoration);
+  if (begin == std::string::npos) return "";
+  // "-O3" keeps its dash, and "--- run ---" loses them.
+  const bool flag = begin > 0 && text[begin - 1] == '-' && (begin == 1 || text[begin - 2] != '-');
+  const auto from = flag ? begin - 1 : begin;
+  return text.substr(
+      from, text.find_last_not_of(kDecoration.substr(0, kDecoration.size() - 1)) + 1 - from);
+}
+
+/// A line such as "run1:" or "[ring]" looks like a launcher's prefix before nothing. It is a label
+/// unless the next line has the same prefix.
+class DoubtfulLabel {
+ public:
+  void settle(std::string_view raw, const LogLine& line, LogOutput& output) {
+    if (raw.empty()) return;
+    if (!held_.empty() && !raw.starts_with(split(held_, ' ').front()))
+      output.line_above = as_label(held_);
+    const bool lost_prefix =
+        raw != trim(line.text) && !line.is_tagged && raw.find("NCCL") == std::string_view::npos;
+    const bool is_named =
+        std::isalpha(static_cast<unsigned char>(
+            raw.substr(raw.starts_with('[') && raw.size() > 1 ? 1 : 0).front())) != 0;
+    held_ = lost_prefix && is_named && line.words.size() <= 1 && !line.is_comment() ? raw : "";
+  }
+
+ private:
+  std::string held_;
+};
+
+/// Consecutive lines of numbers that no reader took.
+class StrayNumbers {
+ public:
+  explicit StrayNumbers(LogOutput& output) : output_(output) {}
+
+  void add(std::size_t line) {
+    if (count_++ == 0) first_line_ = line;
+  }
+  void report() {
+    if (count_ > 0)
+      output_.warn(
+          first_line_,
+          fmt::format("skipped {} line(s) of numbers that belong to no known table", count_));
+    count_ = 0;
+  }
+
+ private:
+  LogOutput& output_;
+  std::size_t first_line_ = 0;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+ImportedLog import_log(std::string_view text, const std::string& file,
+                       const std::string& operation) {
+  LogOutput output(file, operation);
+  NcclLog nccl(output);
+  LatencyLog latency(output);
+  StrayNumbers strays(output);
+  const bool abrupt = !text.ends_with('\n') && !text.ends_with('\r');
+  LogLine line;
+  DoubtfulLabel doubtful;
+  while (!text.empty()) {
+    const std::string_view raw = take_line(text);
+    line.read(raw, nccl.hosts());
+    doubtful.settle(trim(raw), line, output);
+    line.ends_file_abruptly = abrupt && text.empty();
+    if (line.words.empty()) continue;
+    if (nccl.take(line)) {
+      latency.end_run();
+    } else if (latency.take(line)) {
+      nccl.end_run();
+    } else if (line.all_numbers() && line.words.size() > 1) {
+      strays.add(line.number);
+      continue;
+    } else {
+      if (std::string label = as_label(line.text); !label.empty() && !line.is_tagged)
+        output.line_above = std::move(label);
+      continue;
+    }
+    strays.report();
+    output.line_above.clear();
+  }
+  nccl.end_run();
+  latency.end_run();
+  strays.report();
+  return {output.finish(), output.has_unfinished_run};
+}
+
+}  // namespace nbodymark

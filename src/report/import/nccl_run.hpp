@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "src/report/import/log_output.hpp"
+
+namespace nbodymark {
+
+struct NcclRow {
+  struct Half {
+    double time_us;
+    double algbw_gbs;
+    double busbw_gbs;
+    std::optional<double> check;  ///< wrong elements or, before 2.13, the largest error
+  };
+
+  std::uint64_t total_bytes;
+  std::uint64_t count;
+  std::string type;
+  std::string redop;        ///< empty if the row has none
+  std::optional<int> root;  ///< as printed, with −1 for none
+  std::vector<Half> halves;
+};
+
+/// One run of nccl-tests, as it was printed.
+struct NcclRun {
+  struct Headings {
+    bool has_redop;
+    bool has_root;
+    bool counts_wrong;
+    std::size_t half_width;
+  };
+
+  std::size_t line = 0;
+  std::string program;  ///< on a command line above it, which may belong to another run
+  std::string named;    ///< by the run itself
+  CollectiveRow common;
+  std::vector<std::string> options;
+  std::set<std::string> hosts;
+  int highest_rank = -1;
+  int device_lines = 0;
+  bool devices_cut = false;
+  std::uint64_t groups = 1;
+  std::optional<Headings> headings;
+  std::vector<NcclRow> rows;
+  bool failed = false;
+  std::string failure;
+};
+
+std::optional<std::size_t> nccl_type_bytes(std::string_view name);
+
+/// Works out the operation and the ranks where the run settles them, and adds its rows.
+void write_rows(const NcclRun& run, LogOutput& output);
+
+}  // namespace nbodymark

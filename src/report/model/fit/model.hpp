@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "src/report/model/fit/search.hpp"
+
+namespace nbodymark {
+
+struct Prediction {
+  double value;
+  double low;  ///< of the 90% interval
+  double high;
+};
+
+/// A formula for some points, with its errors on points that it has not seen.
+class Model {
+ public:
+  /// The points' configurations differ. It needs fewest_points() of them.
+  explicit Model(std::vector<Point> points);
+
+  static constexpr std::size_t fewest_points(std::size_t varying_parameters) {
+    return 2 + 2 * varying_parameters;
+  }
+
+  [[nodiscard]] Prediction predict(const Configuration& configuration) const;
+  /// By a model that was chosen and fitted without that point.
+  [[nodiscard]] Prediction predict_unseen(std::size_t point) const;
+
+  std::vector<Point> points;
+  Formula formula;
+  std::vector<std::size_t> outliers;  ///< points that the formula was fitted without
+  double outlier_gap = 0;             ///< in ln; further than this from the formula is unusual
+  std::size_t folds = 0;
+  // Mean absolute errors, on unseen points.
+  double error_percent = 0;
+  double constant_error_percent = 0;
+
+ private:
+  void cross_validate();
+  void measure_drift();
+  [[nodiscard]] Prediction with_interval(double value, const Configuration& configuration) const;
+
+  std::vector<double> unseen_values_;
+  double scatter_ = 0;          ///< the interval's half-width within the data, in ln
+  std::vector<double> drifts_;  ///< by parameter: what each doubling outside the data adds to it
+  Configuration lowest_;
+  Configuration highest_;
+};
+
+}  // namespace nbodymark

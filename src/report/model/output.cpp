@@ -1,0 +1,230 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "nbodymark/core/names.hpp"
+#include "nbodymark/table/aligned.hpp"
+#include "src/report/model/study.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Row = GroupModels::Row;
+
+std::optional<double> error_percent(const Row& row, std::size_t metric) {
+  if (!row.predicted[metric] || !(row.actual[metric] > 0.0)) return std::nullopt;
+  return 100 * (row.predicted[metric]->value / row.actual[metric].value() - 1);
+}
+
+std::string csv_of(const Cells& cells) {
+  std::string text;
+  for (const std::string& cell : cells) text += ',' + text_cell(cell);
+  return text;
+}
+
+std::string rounded(double value) {
+  return fmt::format(fmt::runtime(value >= 10 && value < 1e9 ? "{:.2f}" : "{:.4g}"), value);
+}
+
+std::string describe(const Cells& names, const Cells& values) {
+  Cells parts;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (!values[at].empty()) parts.push_back(names[at] + '=' + values[at]);
+  }
+  return join(parts, ", ");
+}
+
+Cells cells_of(const Configuration& configuration) {
+  Cells cells;
+  for (const double value : configuration) cells.push_back(number_cell(value));
+  return cells;
+}
+
+std::string rows_csv(const ModelStudy& study,
+                     const std::function<std::vector<Row>(const GroupModels&)>& rows_of) {
+  const ModelColumns& columns = study.columns;
+  const bool marks = std::ranges::any_of(study.groups.front().rows,
+                                         [](const Row& row) { return !row.best.empty(); });
+  std::string text = csv_of(columns.parameters).substr(1) +
+                     ",metric,actual,predict,error_percent,low,high" + csv_of(columns.groups) +
+                     (marks ? ",best\n" : "\n");
+  for (const GroupModels& group : study.groups) {
+    for (const Row& row : rows_of(group)) {
+      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+        const auto& predicted = row.predicted[metric];
+        if (!predicted) continue;
+        text +=
+            fmt::format("{},{},{},{},{},{},{}{}{}\n", join(cells_of(row.configuration), ","),
+                        text_cell(columns.metrics[metric]), number_cell(row.actual[metric]),
+                        predicted->value, number_cell(error_percent(row, metric)), predicted->low,
+                        predicted->high, csv_of(group.group), marks ? ',' + row.best : "");
+      }
+    }
+  }
+  return text;
+}
+
+bool beats_a_constant(const Model& model) {
+  return model.error_percent < 0.95 * model.constant_error_percent;
+}
+
+std::string format_formulas(const ModelColumns& columns, const GroupModels& group) {
+  std::string text = columns.groups.empty() ? "" : describe(columns.groups, group.group) + '\n';
+  for (std::size_t at = 0; at < columns.parameters.size(); ++at) {
+    if (group.measured[at].size() == 1)
+      text += fmt::format("{} is always {}, and is set aside\n", columns.parameters[at],
+                          group.measured[at].front());
+  }
+  for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+    if (!group.models[metric]) continue;
+    const MetricModel& model = *group.models[metric];
+    text += fmt::format(
+        "{} = {}\n  error on unseen points {:.2f}% ({} points, {}); a constant's is {:.2f}%{}\n",
+        columns.metrics[metric], model.formula.text(columns.parameters), model.error_percent,
+        model.points.size(),
+        model.folds == model.points.size() ? "each left out in turn"
+                                           : fmt::format("{} folds", model.folds),
+        model.constant_error_percent,
+        beats_a_constant(model) ? "" : ", so this is no better than a constant");
+    const auto name = [&](std::string_view what, const Point& point) {
+      text +=
+          fmt::format("  {}: {} at {}, where the formula gives {}\n", what, rounded(point.value),
+                      describe(columns.parameters, cells_of(point.configuration)),
+                      rounded(model.formula.at(point.configuration)));
+    };
+    for (const std::size_t outlier : model.outliers)
+      name("outlier, left out of the fit", model.points[outlier]);
+    const std::size_t named = std::min<std::size_t>(model.stray_repeats.size(), 5);
+    for (const Point& stray : std::span(model.stray_repeats).first(named))
+      name("outlier among repeats", stray);
+    if (named < model.stray_repeats.size())
+      text += fmt::format("  and {} more among repeats\n", model.stray_repeats.size() - named);
+  }
+  return text;
+}
+
+/// Measured rows get Actual, Predict and Error; unmeasured ones Predict and its interval.
+std::string format_table(const ModelColumns& columns, const GroupModels& group, bool measured) {
+  std::vector<Cells> table{Cells(columns.parameters.size()), columns.parameters};
+  table[0][0] = "Properties";
+  for (const std::string& metric : columns.metrics) {
+    table[0].insert(table[0].end(), {metric, "", ""});
+    table[1].insert(table[1].end(), {measured ? "Actual" : "Predict", measured ? "Predict" : "Low",
+                                     measured ? "Error" : "High"});
+  }
+  table[0].emplace_back();
+  table[1].emplace_back(measured ? "" : "Best for");
+  std::vector<std::array<double, 3>> totals(columns.metrics.size());  // rows, |error|, rows inside
+  for (const Row& row : group.rows) {
+    if (measured !=
+        std::ranges::any_of(row.actual, [](const auto& value) { return value.has_value(); }))
+      continue;
+    Cells& cells = table.emplace_back(cells_of(row.configuration));
+    for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+      const auto& predicted = row.predicted[metric];
+      if (const auto error = error_percent(row, metric)) {
+        const double actual = row.actual[metric].value();
+        cells.insert(cells.end(),
+                     {rounded(actual), rounded(predicted->value), fmt::format("{:.2f}%", *error)});
+        totals[metric] = {
+            totals[metric][0] + 1, totals[metric][1] + std::abs(*error),
+            totals[metric][2] + (predicted->low <= actual && actual <= predicted->high ? 1 : 0)};
+      } else if (predicted && !measured) {
+        cells.insert(cells.end(), {rounded(predicted->value), rounded(predicted->low),
+                                   rounded(predicted->high)});
+      } else {
+        cells.insert(cells.end(), 3, "-");
+      }
+    }
+    cells.push_back(row.best);
+  }
+  if (table.size() == 2) return "";
+  std::string text = '\n' + aligned_table(table);
+  for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+    const auto [rows, errors, inside] = totals[metric];
+    if (rows == 0) continue;
+    text += fmt::format(
+        "{}: mean absolute error {:.2f}%, with {:.0f}% of rows inside their 90% intervals\n",
+        columns.metrics[metric], errors / rows, 100 * inside / rows);
+  }
+  return text;
+}
+
+/// Along the first parameter that varies, to four times its largest value, for plots.
+std::vector<Row> curve_rows(const GroupModels& group) {
+  const std::size_t along =
+      std::ranges::find_if(group.measured, [](const auto& values) { return values.size() > 1; }) -
+      group.measured.begin();
+  const std::vector<double>& values = group.measured.at(along);
+  const double first = values[values.front() > 0 ? 0 : 1];
+  // One curve with the other parameters at their least, and one at their most.
+  std::set<Configuration> ends;
+  for (const bool most : {false, true}) {
+    Configuration end;
+    for (const auto& measured : group.measured)
+      end.push_back(most ? measured.back() : measured.front());
+    end[along] = 0;
+    ends.insert(end);
+  }
+  constexpr int kSteps = 48;
+  std::vector<Row> rows;
+  for (Configuration configuration : ends) {
+    for (int step = 0; step <= kSteps; ++step) {
+      configuration[along] =
+          first * std::pow(4 * values.back() / first, static_cast<double>(step) / kSteps);
+      rows.push_back(group.predict(configuration));
+    }
+  }
+  return rows;
+}
+
+std::string format_study(const ModelStudy& study) {
+  std::string text;
+  for (const GroupModels& group : study.groups) {
+    text += format_formulas(study.columns, group) + format_table(study.columns, group, true) +
+            format_table(study.columns, group, false) + '\n';
+  }
+  return study.energy_rule.empty() ? text
+                                   : text + "Energy is taken as " + study.energy_rule + ".\n";
+}
+
+std::string study_rows_csv(const ModelStudy& study) { return rows_csv(study, &GroupModels::rows); }
+
+std::string study_curves_csv(const ModelStudy& study) { return rows_csv(study, curve_rows); }
+
+std::string study_formulas_csv(const ModelStudy& study) {
+  const ModelColumns& columns = study.columns;
+  std::string text =
+      "metric,formula,points,error_percent,constant_error_percent,beats_a_constant,outliers" +
+      csv_of(columns.groups) + '\n';
+  for (const GroupModels& group : study.groups) {
+    for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+      if (!group.models[metric]) continue;
+      const MetricModel& model = *group.models[metric];
+      text += fmt::format("{},{},{},{},{},{},{}{}\n", text_cell(columns.metrics[metric]),
+                          text_cell(model.formula.text(columns.parameters)), model.points.size(),
+                          model.error_percent, model.constant_error_percent,
+                          beats_a_constant(model) ? "yes" : "no", model.outliers.size(),
+                          csv_of(group.group));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names) {
+  using Format = std::string (*)(const ModelStudy&);
+  constexpr std::array<Named<Format>, 3> kTables{
+      {{study_rows_csv, "rows"}, {study_formulas_csv, "formulas"}, {study_curves_csv, "curves"}}};
+  std::vector<Format> formats;
+  for (const std::string& name : names)
+    formats.push_back(name.empty() ? format_study : row_named(kTables, name, "--table").id);
+  const ModelStudy study(selection, options);
+  Cells tables;
+  for (const Format format : formats) tables.push_back(format(study));
+  return tables;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <cmath>
+
+#include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/text.hpp"
+#include "src/report/model/study.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Index = std::optional<std::size_t>;
+
+/// The first of the names that has one of the `units`. Those that are not our columns have none, so
+/// there the first of the `parts` that a name holds decides.
+Index first_with(const Cells& names, std::string_view units, std::string_view parts) {
+  for (const std::string_view part : split(parts, ' ')) {
+    const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+      const Column* column = find_column(name);
+      return column != nullptr && !units.empty() ? is_among(column->unit, units)
+                                                 : lower_case(name).find(part) != std::string::npos;
+    });
+    if (found != names.end()) return found - names.begin();
+  }
+  return std::nullopt;
+}
+
+std::size_t parameter_named(const Cells& parameters, std::string_view name, std::string_view flag) {
+  const auto found = std::ranges::find(parameters, lower_case(trim(name)), lower_case);
+  if (found == parameters.end())
+    throw usage_error("{}: {} is not one of {}", flag, quote_for_message(name),
+                      join(parameters, ", "));
+  return found - parameters.begin();
+}
+
+/// The product of the values given; a parameter that is not named takes those that were measured.
+std::vector<Configuration> requested(const std::string& request, const GroupModels& group,
+                                     const Cells& parameters) {
+  std::vector<std::vector<double>> values(parameters.size());
+  Index parameter;
+  for (std::string_view item : split(request, ',')) {
+    if (const auto equals = item.find('='); equals != std::string_view::npos) {
+      parameter = parameter_named(parameters, item.substr(0, equals), "--predict");
+      item.remove_prefix(equals + 1);
+    }
+    if (!parameter)
+      throw usage_error("--predict: {} is not like proc=768,1536,batch=100",
+                        quote_for_message(request));
+    values[*parameter].push_back(parse_number(trim(item))
+                                     ? parse_positive(item, "--predict")
+                                     : static_cast<double>(parse_size(item, "--predict")));
+  }
+  std::vector<Configuration> product{{}};
+  for (std::size_t at = 0; at < parameters.size(); ++at) {
+    std::vector<Configuration> longer;
+    for (const Configuration& start : product) {
+      for (const double value : values[at].empty() ? group.measured[at] : values[at])
+        longer.emplace_back(start).push_back(value);
+    }
+    if (longer.size() > 100'000)
+      throw usage_error("--predict gives over 100000 configurations; name more parameters");
+    product = std::move(longer);
+  }
+  return product;
+}
+
+}  // namespace
+
+void require_within_reach(const GroupModels& group, const Configuration& configuration,
+                          const Cells& parameters) {
+  for (std::size_t at = 0; at < parameters.size(); ++at) {
+    if (group.measured[at].size() > 1 || configuration[at] == group.measured[at].front()) continue;
+    throw usage_error(
+        "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
+        "or choose rows with --where",
+        parameters[at], group.measured[at].front(), configuration[at]);
+  }
+}
+
+std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
+                               const ModelOptions& options) {
+  const auto first = static_cast<std::ptrdiff_t>(group.rows.size());
+  for (const std::string& request : options.predictions) {
+    for (const Configuration& configuration : requested(request, group, columns.parameters)) {
+      require_within_reach(group, configuration, columns.parameters);
+      group.rows.push_back(group.predict(configuration));
+    }
+  }
+  const auto value_of = [](const GroupModels::Row& row, std::size_t metric) {
+    return row.predicted[metric] ? row.predicted[metric]->value : INFINITY;
+  };
+  const auto mark = [&](const char* word, const auto& cost) {
+    GroupModels::Row& best =
+        *std::ranges::min_element(group.rows.begin() + first, group.rows.end(), {}, cost);
+    if (std::isfinite(cost(best)))
+      best.best += (best.best.empty() ? "" : " and ") + std::string(word);
+  };
+  const Index time =
+      first_with(columns.metrics, "s µs", "time seconds _us elapsed wall latency duration");
+  const Index energy = first_with(columns.metrics, "J", "energy joules");
+  const auto system = std::ranges::find(columns.metrics, "power_sys", lower_case);
+  const Index power = system != columns.metrics.end()
+                          ? system - columns.metrics.begin()
+                          : first_with(columns.metrics, "W", "power_sys power watts");
+
+  if (time) mark("time", [&](const GroupModels::Row& row) { return value_of(row, *time); });
+  if (energy) {
+    mark("energy", [&](const GroupModels::Row& row) { return value_of(row, *energy); });
+    return columns.metrics[*energy];
+  }
+  if (!time || !power) return "";
+  const Index hosts = options.hosts_parameter
+                          ? parameter_named(columns.parameters, *options.hosts_parameter, "--hosts")
+                          : first_with(columns.parameters, "", "host node proc");
+  mark("energy", [&](const GroupModels::Row& row) {
+    return value_of(row, *time) * value_of(row, *power) * (hosts ? row.configuration[*hosts] : 1);
+  });
+  return fmt::format("{} * {}{}", columns.metrics[*time], columns.metrics[*power],
+                     hosts ? " * " + columns.parameters[*hosts] : ", on one host");
+}
+
+}  // namespace nbodymark

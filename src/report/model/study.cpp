@@ -1,0 +1,201 @@
+#include "src/report/model/study.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/stats/median.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Observations = std::vector<const Observation*>;
+
+MetricModel with_stray_repeats(MetricModel model,
+                               const std::map<Configuration, std::vector<double>>& values) {
+  for (const Point& point : model.points) {
+    const auto is_far = [&](double value) {
+      return std::abs(std::log(value / model.formula.at(point.configuration))) > model.outlier_gap;
+    };
+    for (const double repeat : values.at(point.configuration)) {
+      if (is_far(repeat) && !is_far(point.value))
+        model.stray_repeats.push_back({point.configuration, repeat});
+    }
+  }
+  return model;
+}
+
+/// Repeats of a configuration count as one point, at their median.
+std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metric,
+                                      const std::string& name, std::vector<std::string>& refusals) {
+  std::map<Configuration, std::vector<double>> values;
+  std::size_t not_positive = 0;
+  for (const Observation* row : rows) {
+    if (row->metrics[metric] > 0.0)
+      values[row->configuration].push_back(row->metrics[metric].value());
+    not_positive += row->metrics[metric].value_or(1) <= 0 ? 1 : 0;
+  }
+  if (not_positive > 0)
+    print_warning(
+        fmt::format("{}: {} value(s) are not above 0, so have no relative error, and are left out",
+                    name, not_positive));
+  if (values.empty()) return std::nullopt;
+  std::vector<Point> points;
+  std::set<std::size_t> varying;
+  for (const auto& [configuration, repeats] : values) {
+    points.push_back({configuration, median(repeats)});
+    for (std::size_t at = 0; at < configuration.size(); ++at) {
+      if (configuration[at] != points.front().configuration[at]) varying.insert(at);
+    }
+  }
+  constexpr std::size_t kMostPoints = 20'000;
+  if (points.size() > kMostPoints)
+    throw usage_error("{} has over {} configurations; choose some with --where", name, kMostPoints);
+  const std::size_t needed = Model::fewest_points(std::max<std::size_t>(varying.size(), 1));
+  if (points.size() >= needed) return with_stray_repeats(MetricModel(std::move(points)), values);
+  refusals.push_back(fmt::format(
+      "{} has too few points: {} configuration(s), where {} varying parameter(s) need {}", name,
+      points.size(), std::max<std::size_t>(varying.size(), 1), needed));
+  return std::nullopt;
+}
+
+GroupModels fit_group(const Observations& rows, const ModelColumns& columns,
+                      const std::vector<bool>& telling, std::vector<std::string>& refusals) {
+  GroupModels fitted{.group = rows.front()->group};
+  for (std::size_t at = 0; at < columns.parameters.size(); ++at) {
+    std::set<double> values;
+    for (const Observation* row : rows) values.insert(row->configuration[at]);
+    fitted.measured.emplace_back(values.begin(), values.end());
+  }
+  std::string where;
+  for (std::size_t at = 0; at < telling.size(); ++at) {
+    if (telling[at] && !fitted.group[at].empty())
+      where += fmt::format("{} {}={}", where.empty() ? " of" : ",", columns.groups[at],
+                           fitted.group[at]);
+  }
+  for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+    fitted.models.push_back(fit_metric(rows, metric, columns.metrics[metric] + where, refusals));
+  }
+  return fitted;
+}
+
+void add_unseen_rows(GroupModels& group, const Observations& rows) {
+  for (const Observation* row : rows) {
+    GroupModels::Row& out = group.rows.emplace_back(group.predict(row->configuration));
+    out.actual = row->metrics;
+    for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
+      if (!group.models[metric]) continue;
+      const std::vector<Point>& points = group.models[metric]->points;
+      const auto point =
+          std::ranges::lower_bound(points, row->configuration, {}, &Point::configuration);
+      if (point == points.end() || point->configuration != row->configuration) continue;
+      out.predicted[metric] = group.models[metric]->predict_unseen(point - points.begin());
+    }
+  }
+}
+
+void add_test_rows(std::vector<GroupModels>& groups, const std::vector<Observation>& tests,
+                   const Cells& parameters) {
+  std::size_t strangers = 0;
+  for (const Observation& test : tests) {
+    const auto group = std::ranges::find(groups, test.group, &GroupModels::group);
+    if (group == groups.end()) {
+      ++strangers;
+      continue;
+    }
+    require_within_reach(*group, test.configuration, parameters);
+    group->rows.emplace_back(group->predict(test.configuration)).actual = test.metrics;
+  }
+  if (strangers == tests.size())
+    throw usage_error("no row of --test belongs to a group that has a model");
+  if (strangers > 0)
+    print_warning(
+        fmt::format("{} row(s) of --test belong to no group that has a model", strangers));
+}
+
+template <class Value>
+void keep_where(std::vector<Value>& values, const std::vector<bool>& keep) {
+  std::vector<Value> kept;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (keep[at]) kept.push_back(std::move(values[at]));
+  }
+  values = std::move(kept);
+}
+
+}  // namespace
+
+GroupModels::Row GroupModels::predict(const Configuration& configuration) const {
+  Row row{configuration, std::vector<std::optional<double>>(models.size())};
+  for (const auto& model : models) {
+    auto& predicted = row.predicted.emplace_back(
+        model ? std::optional(model->predict(configuration)) : std::nullopt);
+    if (!predicted || (predicted->value > 0 && std::isfinite(predicted->high))) continue;
+    print_warning(
+        "a formula has no value above 0 at one of the configurations, which is left empty");
+    predicted.reset();
+  }
+  return row;
+}
+
+ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
+    : columns(options.columns) {
+  if (columns.parameters.size() > kMostParameters)
+    throw usage_error("--params: a model takes at most {}", kMostParameters);
+  for (const std::string& name : columns.parameters) {
+    if (std::ranges::count(columns.parameters, lower_case(name), lower_case) > 1)
+      throw usage_error("--params names {} twice", name);
+  }
+  const std::vector<Observation> rows = read_observations(selection, columns, true);
+  std::vector<Observations> by_group;
+  std::map<Cells, std::size_t> index_of_group;
+  std::vector<bool> telling(columns.groups.size());
+  for (const Observation& row : rows) {
+    if (index_of_group.try_emplace(row.group, by_group.size()).second) by_group.emplace_back();
+    by_group[index_of_group[row.group]].push_back(&row);
+    for (std::size_t at = 0; at < telling.size(); ++at) {
+      telling[at] = telling[at] || at < options.columns.groups.size() ||
+                    row.group[at] != rows.front().group[at];
+    }
+  }
+
+  std::vector<std::string> refusals;
+  std::vector<bool> modelled(columns.metrics.size());
+  for (const Observations& members : by_group) {
+    GroupModels group = fit_group(members, columns, telling, refusals);
+    if (std::ranges::none_of(group.models, [](const auto& model) { return model.has_value(); }))
+      continue;
+    for (std::size_t at = 0; at < modelled.size(); ++at)
+      modelled[at] = modelled[at] || group.models[at];
+    if (!options.test_file && options.predictions.empty()) add_unseen_rows(group, members);
+    groups.push_back(std::move(group));
+  }
+  if (groups.empty())
+    throw usage_error("{}",
+                      refusals.empty() ? "no row has a value above 0 to model" : refusals.front());
+  std::ranges::for_each(refusals, print_warning);
+  for (std::size_t at = 0; at < options.columns.metrics.size(); ++at) {
+    if (!modelled[at])
+      throw usage_error("--metrics: {} has too few values above 0", columns.metrics[at]);
+  }
+
+  if (options.test_file) {
+    Selection tests = selection;
+    tests.files = {*options.test_file};
+    add_test_rows(groups, read_observations(tests, columns, false), columns.parameters);
+  }
+  keep_where(columns.groups, telling);
+  keep_where(columns.metrics, modelled);
+  for (GroupModels& group : groups) {
+    keep_where(group.group, telling);
+    keep_where(group.models, modelled);
+    for (GroupModels::Row& row : group.rows) {
+      keep_where(row.actual, modelled);
+      keep_where(row.predicted, modelled);
+    }
+    if (!options.predictions.empty()) energy_rule = add_requested_rows(group, columns, options);
+  }
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/report/model/fit/model.hpp"
+#include "src/report/model/observations.hpp"
+
+namespace nbodymark {
+
+struct MetricModel : Model {
+  using Model::Model;
+  std::vector<Point> stray_repeats;  ///< unusual rows of points that are not outliers themselves
+};
+
+/// One group's models, one for each metric that it has enough values of.
+struct GroupModels {
+  struct Row {
+    Configuration configuration;
+    std::vector<std::optional<double>> actual;  ///< by metric, as is the next
+    std::vector<std::optional<Prediction>> predicted;
+    std::string best;  ///< "time", "energy", both or neither, among the rows of --predict
+  };
+
+  [[nodiscard]] Row predict(const Configuration& configuration) const;
+
+  Cells group;
+  std::vector<std::vector<double>> measured;  ///< by parameter: its values, ascending
+  std::vector<std::optional<MetricModel>> models;
+  std::vector<Row> rows;
+};
+
+struct ModelStudy {
+  ModelStudy(const Selection& selection, const ModelOptions& options);
+
+  ModelColumns columns;  ///< less the metrics that have no model and the groups that never vary
+  std::vector<GroupModels> groups;
+  std::string energy_rule;  ///< how the best for energy was found; empty if it was not
+};
+
+/// Throws a usage error if the configuration changes a parameter that the data never varied.
+void require_within_reach(const GroupModels& group, const Configuration& configuration,
+                          const Cells& parameters);
+
+/// Adds the rows of --predict, and marks the best. Returns how it reckoned the energy, if it could.
+std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
+                               const ModelOptions& options);
+
+}  // namespace nbodymark

@@ -1,0 +1,92 @@
+#include "nbodymark/schema/columns.hpp"
+
+#include <algorithm>
+
+#include "nbodymark/core/names.hpp"
+#include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/schema/nbody_row.hpp"
+
+namespace nbodymark {
+namespace {
+
+using namespace meaning;
+using Inputs = const std::array<double, 3>&;
+
+template <class Value>
+constexpr CellType kCellType =
+    std::integral<Value> ? CellType::whole
+                         : (std::floating_point<Value> ? CellType::real : CellType::text);
+template <class Value>
+constexpr CellType kCellType<std::optional<Value>> = kCellType<Value>;
+
+#define AS_COLUMN(name, type, meaning) Column{meaning, #name, kCellType<type>},
+#define AS_CELL(name, type, meaning) cell_of(name),
+
+constexpr std::array kNbodyColumns{NBODYMARK_NBODY_COLUMNS(AS_COLUMN)};
+constexpr std::array kCollectiveColumns{NBODYMARK_COLLECTIVE_COLUMNS(AS_COLUMN)};
+
+// clang-format off
+constexpr std::array kDerivedNbodyColumns{
+    Column{higher("interactions per joule"), "interactions_per_joule", CellType::real,
+           {"seconds", "interactions_per_second", "energy_joules"},
+           [](Inputs in) { return in[0] * in[1] / in[2]; }},
+    Column{lower("energy per step", "J"), "joules_per_step", CellType::real,
+           {"energy_joules", "steps"}, [](Inputs in) { return in[0] / in[1]; }}};
+
+std::span<const ResultFormat> formats() {
+  static const std::array<ResultFormat, 2> table{{
+      {ResultKind::nbody, kNbodyColumns, kDerivedNbodyColumns, "interactions_per_second",
+       {"N", "mpi_ranks", "cpu_threads"},
+       {"seconds_per_step", "power_sys", "power_cpu", "power_mem", "power_gpu", "joules_per_step"}},
+      {ResultKind::collective, kCollectiveColumns, {}, "t_avg_us", {"ranks", "bytes"}, {"t_avg_us"}}}};
+  return table;
+}
+// clang-format on
+
+}  // namespace
+
+Cells NbodyRow::cells() const { return {NBODYMARK_NBODY_COLUMNS(AS_CELL)}; }
+Cells CollectiveRow::cells() const { return {NBODYMARK_COLLECTIVE_COLUMNS(AS_CELL)}; }
+
+const ResultFormat& format_of(ResultKind kind) { return row_of(formats(), kind); }
+
+const Column* find_column(std::string_view name) {
+  const std::string wanted = lower_case(name);
+  for (const ResultFormat& format : formats()) {
+    for (const std::span<const Column> columns : {format.columns, format.derived}) {
+      for (const Column& column : columns) {
+        if (column.name.size() == wanted.size() && lower_case(column.name) == wanted)
+          return &column;
+      }
+    }
+  }
+  return nullptr;
+}
+
+Cells key_columns_of(ResultKind kind) {
+  std::vector<Column> keys;
+  std::ranges::copy_if(format_of(kind).columns, std::back_inserter(keys),
+                       [](const Column& column) { return column.role < Role::setting; });
+  std::ranges::sort(keys, {}, &Column::key_order);
+  Cells names;
+  for (const Column& column : keys) names.emplace_back(column.name);
+  return names;
+}
+
+std::string csv_header(ResultKind kind) {
+  Cells names;
+  for (const Column& column : format_of(kind).columns) names.emplace_back(column.name);
+  return join(names, ",");
+}
+
+bool higher_is_better(std::string_view column) {
+  const Column* found = find_column(column);
+  return found != nullptr && found->higher_is_better;
+}
+
+bool has_unit(std::string_view column, std::string_view unit) {
+  const Column* found = find_column(column);
+  return found != nullptr && found->unit == unit;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,128 @@
+#include "nbodymark/schema/result_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/text_file.hpp"
+
+namespace nbodymark {
+namespace {
+
+std::optional<ResultKind> kind_of_header(const Cells& names, const Cells& other_columns) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(names, name, lower_case) > 0;
+  };
+  if (has("backend") && has("n") && (has("interactions_per_second") || has("seconds_per_step")))
+    return ResultKind::nbody;
+  if (has("operation") && has("bytes") && has("t_avg_us")) return ResultKind::collective;
+  const auto has_other = [&](const std::string& name) { return has(lower_case(name)); };
+  if (std::ranges::count_if(other_columns, has_other) > 0 && names.size() > other_columns.size() &&
+      !names.front().starts_with('#'))
+    return ResultKind::other;
+  return std::nullopt;
+}
+
+/// "1.000" may be a thousand, and "1.37E+11" has lost its last digits.
+bool is_doubtful_whole(std::string_view cell, double value) {
+  const auto mark = cell.find_first_of(".,");
+  const auto exponent = cell.find_first_of("eE");
+  if (value != std::floor(value)) return true;
+  if (exponent == std::string_view::npos)
+    return mark != std::string_view::npos && cell.size() - mark == 4 && value != 0;
+  return value >= std::pow(10, std::count_if(cell.begin(), cell.begin() + exponent,
+                                             [](char c) { return c >= '0' && c <= '9'; }));
+}
+
+}  // namespace
+
+std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_columns) {
+  constexpr int kMostLinesAboveHeader = 100;
+  std::optional<ResultKind> kind;
+  for (int line = 0; line < kMostLinesAboveHeader && !text.empty(); ++line) {
+    const auto own = kind_of_header(split_names(take_line(text).substr(0, 1 << 16)), other_columns);
+    if (own) kind = own;
+    if (own && own != ResultKind::other) break;
+  }
+  return kind;
+}
+
+ResultReader::ResultReader(std::string text, std::string name, ResultKind kind,
+                           const Cells& other_columns)
+    : text_(std::move(text)),
+      kind_(kind),
+      table_(text_, std::move(name), [kind, other_columns](const Cells& names) {
+        return kind_of_header(names, other_columns) == kind;
+      }) {
+  const bool is_ours = kind != ResultKind::other;
+  for (const std::string& heading : table_.header()) {
+    if (!heading.empty() && column(heading)) {
+      throw table_.error_at(table_.header_line(),
+                            fmt::format("two columns are named {}; rename one", heading));
+    }
+    fields_.push_back({lower_case(heading), is_ours ? find_column(heading) : nullptr});
+  }
+  if (is_ours) status_ = column("status");
+  for (const Column& derived : format_of(is_ours ? kind : ResultKind::nbody).derived) {
+    Field field{std::string(derived.name), &derived};
+    for (const std::string_view input : derived.inputs) {
+      if (!input.empty()) field.inputs.push_back(column(input).value_or(SIZE_MAX));
+    }
+    if (std::ranges::max(field.inputs) != SIZE_MAX && !column(field.name)) fields_.push_back(field);
+  }
+}
+
+std::optional<std::size_t> ResultReader::column(std::string_view name) const {
+  const auto found = std::ranges::find(fields_, lower_case(name), &Field::name);
+  return found == fields_.end() ? std::nullopt
+                                : std::optional<std::size_t>(found - fields_.begin());
+}
+
+void ResultReader::assume(std::string_view name, const std::string& value) {
+  if (const auto at = column(name); at && kind_ != ResultKind::other) fields_[*at].assumed = value;
+}
+
+bool ResultReader::next() {
+  return table_.next([this](std::size_t line) {
+    print_warning(table_.error_at(line, "this row is cut short, and does not count").what());
+  });
+}
+
+std::optional<double> ResultReader::number(std::size_t column) {
+  if (column < table_.width())
+    return table_.row()[column].empty() ? std::nullopt : std::optional(table_.number(column));
+  std::array<double, 3> inputs{};
+  for (std::size_t at = 0; at < fields_[column].inputs.size(); ++at) {
+    inputs[at] = number(fields_[column].inputs[at]).value_or(0);
+    if (inputs[at] <= 0) return std::nullopt;
+  }
+  return fields_[column].column->derive(inputs);
+}
+
+std::string ResultReader::canonical(std::size_t column) {
+  if (column >= table_.width()) return number_cell(number(column));
+  const Field& field = fields_[column];
+  const std::string_view cell = text(column);
+  if (cell.empty()) return field.assumed;
+  if (field.column == nullptr || field.column->type == CellType::text) return std::string(cell);
+  const double value = table_.number(column);
+  if (field.column->type == CellType::real) return number_cell(value);
+  if (is_doubtful_whole(cell, value)) {
+    throw error(
+        fmt::format("{} is {}, which a spreadsheet may have rounded or given a thousands "
+                    "separator; save it as plain digits",
+                    table_.header()[column], quote_for_message(cell)));
+  }
+  return fmt::format("{:.0f}", value);
+}
+
+RowState ResultReader::state() const {
+  const std::string status = status_ ? lower_case(text(*status_)) : "ok";
+  if (status == "ok" || status == "unchecked") return RowState::usable;
+  if (status == "wrong") return RowState::wrong;
+  if (is_among(status, "timeout out-of-memory skipped")) return RowState::failed;
+  throw error(fmt::format("the status {} is not one of this product's", quote_for_message(status)));
+}
+
+}  // namespace nbodymark

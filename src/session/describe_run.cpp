@@ -1,0 +1,70 @@
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <random>
+
+#include "nbodymark/core/machine.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/session/session.hpp"
+
+namespace nbodymark {
+namespace {
+
+std::string format_utc(std::time_t time, const char* format) {
+  std::tm parts{};
+  gmtime_r(&time, &parts);
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), format, &parts);
+  return text.data();
+}
+
+/// The clock at this moment, or 0 where the kernel does not tell.
+double cpu_ghz() {
+  if (const auto khz = first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq")) {
+    return std::strtod(khz->c_str(), nullptr) / 1e6;
+  }
+  return std::strtod(keyed_value("/proc/cpuinfo", "cpu MHz").value_or("").c_str(), nullptr) / 1e3;
+}
+
+std::vector<HostRecord> describe_hosts(const Job& job) {
+  const bool leads = job.host.is_root();
+  const auto models = job.world.all_gather(leads ? cpu_model() : std::string());
+  const auto clocks_ghz = job.world.all_gather(leads ? cpu_ghz() : 0);
+  const auto bindings = job.world.all_gather(format_cpu_list(job.cores.binding(job.host.rank())));
+  std::vector<HostRecord> hosts;
+  std::map<int, std::size_t> host_of_leader;
+  for (int rank = 0; job.world.is_root() && rank < job.world.size(); ++rank) {
+    if (job.host_leaders[rank] == rank) {
+      host_of_leader[rank] = hosts.size();
+      hosts.push_back({.name = job.host_names[rank], .cpu = models[rank]});
+      if (clocks_ghz[rank] > 0) hosts.back().cpu_ghz = clocks_ghz[rank];
+    }
+    hosts[host_of_leader.at(job.host_leaders[rank])].binding[rank] = bindings[rank];
+  }
+  return hosts;
+}
+
+}  // namespace
+
+RunRecord describe_run(const Job& job) {
+  const std::time_t now = std::time(nullptr);
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  RunRecord record{
+      .run_id = fmt::format("{}-{:08x}", format_utc(now, "%Y%m%dT%H%M%SZ"), std::random_device()()),
+      .time = format_utc(now, "%Y-%m-%dT%H:%M:%SZ"),
+      .command = job.command,
+      .mpi_version = mpi_library_version(),
+      .ranks = job.world.size(),
+      .hosts = describe_hosts(job),
+      .tuning_variables = tuning_variables(environment)};
+  for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"}) {
+    if (!record.job_id) record.job_id = environment_variable(name);
+  }
+  return record;
+}
+
+}  // namespace nbodymark

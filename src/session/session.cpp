@@ -1,0 +1,52 @@
+#include "nbodymark/session/session.hpp"
+
+#include <utility>
+
+#include "nbodymark/core/quantity.hpp"
+
+namespace nbodymark {
+
+void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
+  using Text = const std::string&;
+  line.option("--output", "FILE",
+              fmt::format("the CSV that rows are appended to [{}]",
+                          options.output.value_or("none").string()),
+              [&](Text path, Text flag) { options.output = parse_path(path, flag); });
+  line.option("--label", "TEXT", "for the label column",
+              [&](Text text, Text) { options.label = text; });
+  line.option(std::move(timeout_names), "S",
+              "end the job after this long without progress; 0 never does [600]",
+              [&](Text seconds, Text flag) {
+                options.timeout_seconds = parse_non_negative(seconds, flag);
+              });
+}
+
+Session::Session(const Job& launch, const SessionOptions& options)
+    : job(launch),
+      record(describe_run(launch)),
+      watchdog(launch, options.timeout_seconds, options.output.value_or("")),
+      options_(options) {}
+
+void Session::open(ResultKind kind, std::size_t units, const std::function<void()>& read_earlier) {
+  if (job.world.is_root()) progress.begin(units);
+  job.world.agree([&] {
+    if (!job.world.is_root() || !options_.output) return;
+    writer_.emplace(*options_.output, kind);
+    read_earlier();
+    writer_->begin(record);
+  });
+}
+
+void Session::report_wrong(std::string_view message) {
+  progress.erase();
+  print_error(message);
+  any_wrong_ = true;
+}
+
+ExitCode Session::finish() {
+  watchdog.watch("finishing", job.world.size());
+  job.world.broadcast(any_wrong_);
+  return any_wrong_ ? ExitCode::wrong : ExitCode::ok;
+}
+
+}  // namespace nbodymark

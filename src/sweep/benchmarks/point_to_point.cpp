@@ -1,0 +1,82 @@
+// Patterns of single messages, as the MPI calls that IMB makes for them.
+
+#include <array>
+
+#include "src/sweep/benchmarks/mpi_rank.hpp"
+
+namespace nbodymark {
+namespace {
+
+using To = const Destination&;
+using From = std::optional<Origin>;
+constexpr int kTag = MpiRank::kTag;
+
+int neighbour(To to, int distance) { return (to.rank + to.ranks + distance) % to.ranks; }
+
+void send(MpiRank& mpi, const std::byte* data, int to) {
+  check_mpi(MPI_Send(data, mpi.count, mpi.type, to, kTag, mpi.comm), "MPI_Send");
+}
+
+void start_send(MpiRank& mpi, const std::byte* data, int to, MPI_Request& request) {
+  check_mpi(MPI_Isend(data, mpi.count, mpi.type, to, kTag, mpi.comm, &request), "MPI_Isend");
+}
+
+void receive(MpiRank& mpi, std::byte* data, int from) {
+  check_mpi(MPI_Recv(data, mpi.count, mpi.type, from, kTag, mpi.comm, MPI_STATUS_IGNORE),
+            "MPI_Recv");
+}
+
+void shift_in_place(MpiRank& mpi, std::byte* data, int distance) {
+  check_mpi(MPI_Sendrecv_replace(data, mpi.count, mpi.type, mpi.peer(distance), kTag,
+                                 mpi.peer(-distance), kTag, mpi.comm, MPI_STATUS_IGNORE),
+            "MPI_Sendrecv_replace");
+}
+
+void ping_pong(MpiRank& mpi, const Call& call) {
+  const int partner = mpi.peer(1);
+  if (mpi.rank < partner) send(mpi, call.send, partner);
+  receive(mpi, call.receive, partner);
+  if (mpi.rank > partner) send(mpi, call.send, partner);
+}
+
+void sendrecv(MpiRank& mpi, const Call& call) {
+  if (call.in_place) return shift_in_place(mpi, call.receive, 1);
+  check_mpi(MPI_Sendrecv(call.send, mpi.count, mpi.type, mpi.peer(1), kTag, call.receive, mpi.count,
+                         mpi.type, mpi.peer(-1), kTag, mpi.comm, MPI_STATUS_IGNORE),
+            "MPI_Sendrecv");
+}
+
+/// Block 0 goes to the right and block 1 to the left.
+void exchange(MpiRank& mpi, const Call& call) {
+  const std::size_t block_bytes = call.block_elements * call.type.bytes;
+  if (call.in_place) {
+    shift_in_place(mpi, call.receive, 1);
+    shift_in_place(mpi, call.receive + block_bytes, -1);
+    return;
+  }
+  std::array<MPI_Request, 2> sends{};
+  start_send(mpi, call.send, mpi.peer(1), sends[0]);
+  start_send(mpi, call.send + block_bytes, mpi.peer(-1), sends[1]);
+  receive(mpi, call.receive, mpi.peer(-1));
+  receive(mpi, call.receive + block_bytes, mpi.peer(1));
+  check_mpi(MPI_Waitall(2, sends.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+}
+
+// clang-format off
+constexpr auto kBenchmarks = std::to_array<Benchmark>({
+    {.name = "pingpong", .mpi_calls = ping_pong,
+     .origin = [](To to) { return From({to.in_place ? 0 : neighbour(to, 1), 0}); },
+     .on_two_ranks = true, .legs = 2},
+    {.name = "sendrecv", .mpi_calls = sendrecv,
+     .origin = [](To to) { return From({neighbour(to, -1), 0}); }, .swaps = true},
+    {.name = "exchange", .mpi_calls = exchange,
+     .origin = [](To to) { return From({neighbour(to, to.block == 0 ? -1 : 1), to.block}); },
+     .swaps = true},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Benchmark> point_to_point_benchmarks() { return kBenchmarks; }
+
+}  // namespace nbodymark

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nbodymark/comm/job.hpp"
+#include "nbodymark/core/buffer.hpp"
+#include "src/sweep/check/pattern.hpp"
+
+namespace nbodymark {
+
+/// The memory of one rank of a sweep: the host's, or one GPU's.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// Filled with zeros, so that no page is first touched while timing.
+  virtual Buffer allocate(std::size_t bytes) = 0;
+  /// In order with the fabric's calls.
+  virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
+  /// As poison, every bit is the opposite of the pattern's.
+  virtual void fill(const Segment& segment, bool as_poison) = 0;
+  virtual std::uint64_t count_wrong(const Segment& segment) = 0;
+};
+
+/// Where the libraries differ.
+struct FabricRules {
+  bool reduce_scatter_to_front;  ///< in place, the result lands in block 0 and not the rank's own
+  bool swaps_in_place;           ///< see Benchmark::swaps
+  bool root_copies;              ///< see Benchmark::root_only_sends
+};
+
+inline constexpr FabricRules kMpiRules{true, true, false};
+inline constexpr FabricRules kNcclRules{false, false, true};
+
+/// This process's ranks of a sweep, joined to the other processes'. It has one for each GPU that it
+/// drives, or else one.
+class Fabric {
+ public:
+  using Action = std::function<void()>;
+
+  virtual ~Fabric() = default;
+
+  [[nodiscard]] virtual FabricRules rules() const = 0;
+  virtual Memory& memory(int local_rank) = 0;
+  /// What run() does from now on.
+  virtual void select(const Benchmark& benchmark) = 0;
+  /// One call for each local rank. They may still be running afterwards.
+  virtual void run(std::span<const Call> calls) = 0;
+  virtual void wait() = 0;
+  /// An action that repeats the calls that `calls` makes: on a GPU, as one graph launch.
+  virtual Action record(const Action& calls) = 0;
+};
+
+/// A value of --transport.
+class FabricKind {
+ public:
+  virtual ~FabricKind() = default;
+
+  /// What it lacks to run such a call on that many ranks; empty if nothing.
+  [[nodiscard]] virtual std::string lacks(const Benchmark& benchmark, const Call& call,
+                                          int ranks) const = 0;
+  /// For the buffers of one of this process's ranks.
+  [[nodiscard]] virtual double available_bytes() const = 0;
+  /// As in "device  0 [0000:52:00] NVIDIA H100".
+  [[nodiscard]] virtual std::string describe_device(int local_rank) const = 0;
+
+  /// Collective. Adds what it runs on.
+  virtual void describe(RunRecord& /*record*/) const {}
+
+  /// Collective over `processes`.
+  virtual std::unique_ptr<Fabric> connect(const Communicator& processes) = 0;
+};
+
+std::unique_ptr<FabricKind> host_fabric_kind(const Job& job);
+
+/// Collective. Throws a SharedError that says why, if it cannot run here. The build chooses the
+/// source file.
+std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus);
+
+}  // namespace nbodymark

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/run/table.hpp"
+
+namespace nbodymark {
+
+/// Horovod's rule: neighbours join while their sum stays within the threshold, and a larger tensor
+/// goes alone. Each group lists its tensors' bytes.
+std::vector<std::vector<std::uint64_t>> fusion_groups(std::span<const std::uint64_t> tensor_bytes,
+                                                      std::uint64_t threshold_bytes);
+
+/// Over `real`, runs an allreduce of all the tensors, laid end to end, as a training step does: a
+/// call for each group, and a group of several is copied into a fusion buffer and out again.
+std::unique_ptr<Fabric> make_fusing_fabric(Fabric& real, int local_ranks,
+                                           std::vector<std::vector<std::uint64_t>> groups);
+
+std::unique_ptr<Table> make_step_table(const Launch& launch);
+
+}  // namespace nbodymark

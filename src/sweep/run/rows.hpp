@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "nbodymark/schema/collective_row.hpp"
+#include "src/sweep/timing/measurement.hpp"
+
+namespace nbodymark {
+
+/// "Bcast of 1024 bytes".
+std::string describe_call(const Series& series, const Size& size);
+
+/// What ran, with no results and nothing of the launch yet.
+CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size);
+
+void add_results(const Series& series, const CallTimes& times, std::optional<std::uint64_t> wrong,
+                 CollectiveRow& row);
+
+}  // namespace nbodymark

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nbodymark/schema/run_record.hpp"
+#include "src/sweep/timing/measurement.hpp"
+
+namespace nbodymark {
+
+/// What a table's heading says of the launch.
+struct Launch {
+  RunRecord record;
+  std::string transport;
+  std::vector<std::uint64_t> sizes;  ///< as asked for
+  std::vector<std::uint64_t> tensor_bytes;
+  std::vector<std::string> devices;  ///< by rank: "Pid 4711 on node3 device 0 ..."
+};
+
+/// Turns results into text, in the order of the calls here.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  virtual std::string begin_sweep(std::span<const Series> /*plan*/) { return ""; }
+  virtual std::string begin_series(const Series& /*series*/) { return ""; }
+  virtual std::string row(const Series& series, std::span<const CallResult> placements) = 0;
+  /// `next` is null after the last.
+  virtual std::string end_series(const Series& /*series*/, const Series* /*next*/) { return ""; }
+};
+
+}  // namespace nbodymark

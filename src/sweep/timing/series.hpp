@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "src/sweep/benchmarks/benchmark.hpp"
+#include "src/sweep/timing/method.hpp"
+
+namespace nbodymark {
+
+struct Size {
+  std::size_t block_elements;
+  std::uint64_t named_bytes;  ///< what the user's table calls it
+
+  bool operator==(const Size&) const = default;
+};
+
+/// One benchmark, method, type, reduction and root on one communicator, over the sizes.
+struct Series {
+  const Benchmark* benchmark;
+  const Operation* operation;
+  Method method;
+  int processes;
+  int ranks;
+  DataType type;
+  Reduction reduction;
+  int root;
+  std::vector<Size> sizes;
+  std::vector<Size> too_large;  ///< default sizes that memory cannot hold
+  std::optional<std::uint64_t> fusion_bytes;
+
+  [[nodiscard]] int local_ranks() const { return ranks / processes; }
+  [[nodiscard]] std::size_t block_bytes(const Size& size) const {
+    return size.block_elements * type.bytes;
+  }
+  [[nodiscard]] std::size_t total_bytes(const Size& size) const {
+    return block_bytes(size) * operation->total_blocks(ranks);
+  }
+};
+
+}  // namespace nbodymark

@@ -1,0 +1,232 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tests/support/scratch.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+constexpr const char* kHeader =
+    "backend,N,cpu_threads,mpi_ranks,gpus,precision,dt,interactions_per_second,status,label,run_"
+    "id\n";
+
+/// Trials at `rate` times 0.98 to 1.02, each from a launch of its own.
+std::string trials(const std::string& backend_to_precision, double rate, int count = 9,
+                   const std::string& label = "") {
+  std::string text;
+  for (int trial = 0; trial < count; ++trial) {
+    text += fmt::format("{},0.001,{},ok,{},run{}\n", backend_to_precision,
+                        rate * (1 + 0.04 * (trial / (count - 1.0) - 0.5)), label, trial);
+  }
+  return text;
+}
+
+class Reports : public Scratch {
+ protected:
+  Rows table(const std::string& arguments) {
+    last = run(0, "nbodymark-report " + arguments + " --csv");
+    return parse_csv(last.out);
+  }
+  Outcome last{};
+};
+
+TEST_F(Reports, SummaryKeepsUnlikeCasesAndWrongRowsOut) {
+  write("a.csv", kHeader + trials("CPU/OpenMP,64,1,1,0,fp64", 100) +
+                     trials("CPU/OpenMP,64,1,1,0,fp32", 200) + trials("MPI,64,2,2,0,fp64", 300) +
+                     "MPI,64,2,2,0,fp64,0.001,1e9,wrong,,x\nMPI,64,2");
+  const Rows cases = table("summary a.csv");
+  ASSERT_EQ(cases.size(), 3U);
+  EXPECT_TRUE(exits(last, 0, "1 row(s) are marked wrong"));
+  EXPECT_TRUE(exits(last, 0, "a.csv:30: this row is cut short"));
+  EXPECT_EQ(cases[1]["speedup"], "");
+  EXPECT_EQ(cases[2].number("median"), 300);
+  EXPECT_DOUBLE_EQ(cases[2].number("low"), 300 * 0.985);  // the second of nine
+  EXPECT_EQ(cases[2]["noise"], "steady");
+  EXPECT_EQ(cases[2].number("speedup"), 3);
+  EXPECT_EQ(cases[2].number("efficiency"), 0.75);
+  EXPECT_EQ(cases[2]["base"], "CPU/OpenMP on 1");
+}
+
+TEST_F(Reports, WeakScalingIsAgainstTheCaseWithAsManyPairsForEachWorker) {
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100) + trials("MPI,1414,1,2,0,fp64", 180) +
+                     trials("MPI,2000,1,4,0,fp64", 320) + trials("MPI,3000,1,4,0,fp64", 390));
+  const Rows cases = table("summary a.csv");
+  ASSERT_EQ(cases.size(), 4U);
+  EXPECT_DOUBLE_EQ(cases[1].number("efficiency"), 0.9);
+  EXPECT_DOUBLE_EQ(cases[2].number("efficiency"), 0.8);
+  EXPECT_EQ(cases[2]["base"], "MPI on 1 at N=1000 (weak)");
+  EXPECT_EQ(cases[3]["efficiency"], "");
+}
+
+TEST_F(Reports, TwoCasesOfOneSizeKeepTheirWeakBase) {
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100) + trials("MPI,2000,1,4,0,fp64", 320) +
+                     trials("MPI,2000,2,2,0,fp64", 360));
+  Texts efficiencies;
+  for (const Row& row : where(table("summary a.csv"), "N", "2000"))
+    efficiencies.insert(row["efficiency"]);
+  EXPECT_EQ(efficiencies, (Texts{"0.8", "0.9"}));
+}
+
+TEST_F(Reports, ASlowCopyIsAnOutlier) {
+  write("a.csv",
+        "backend,N,interactions_per_second,copy\nMPI,64,100,a\nMPI,64,101,b\nMPI,64,70,c\n");
+  const Rows found = table("summary a.csv --table outliers");
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0]["copy"], "c");
+  EXPECT_DOUBLE_EQ(found[0].number("factor"), 0.7);
+}
+
+TEST_F(Reports, ARequirementIsAnAcceptanceMark) {
+  write("a.csv", kHeader + trials("MPI,64,1,2,0,fp64", 100) + trials("MPI,128,1,2,0,fp64", 200));
+  write("crashed.log", "Segmentation fault\n");
+  const auto summary = [&](const std::string& flags) {
+    return run(0, "nbodymark-report summary a.csv " + flags);
+  };
+  EXPECT_TRUE(exits(summary("--require 'interactions_per_second>=100'"), 0));
+  EXPECT_TRUE(exits(summary("--require 'interactions_per_second>100'"), 3, "1 of 2 case(s) miss"));
+  EXPECT_TRUE(exits(summary("--require 'interactions_per_second>100' --where N=128"), 0));
+  EXPECT_TRUE(
+      exits(summary("crashed.log --require 'interactions_per_second>1'"), 3, "without results"));
+  EXPECT_TRUE(exits(summary("--require 'speed>1'"), 2, "no file has a column named"));
+  EXPECT_TRUE(
+      exits(summary("--require 'N>1' --where backend=cpu"), 2, "other values of backend are: MPI"));
+}
+
+TEST_F(Reports, SaysWhereABackendOvertakesOrThatItCannotTell) {
+  write("a.csv", kHeader + trials("CPU/OpenMP,1,1,1,0,fp64", 100) +
+                     trials("CPU/OpenMP,2,1,1,0,fp64", 100) +
+                     trials("CPU/OpenMP,4,1,1,0,fp64", 100) + trials("CUDA,1,1,1,1,fp64", 50) +
+                     trials("CUDA,2,1,1,1,fp64", 100.1) + trials("CUDA,4,1,1,1,fp64", 200));
+  EXPECT_EQ(
+      table("summary a.csv --table overtakes").at(0)["finding"],
+      "CPU/OpenMP leads from N=1; CUDA overtakes between N=1 and 4; the data cannot tell at N=2");
+}
+
+TEST_F(Reports, FitsRecoverLatencyAndBandwidth) {
+  std::string text = "operation,bytes,total_bytes,t_avg_us\n";
+  for (int bytes = 8; bytes < 1 << 24; bytes *= 4)
+    text += fmt::format("bcast,{0},{0},{1}\n", bytes, 3 + bytes / 12e3);
+  write("a.csv", text);
+  const Row fit = table("summary a.csv --table fits").at(0);
+  EXPECT_NEAR(fit.number("latency_us"), 3, 1e-9);
+  EXPECT_NEAR(fit.number("bandwidth_gbs"), 12, 1e-9);
+}
+
+TEST_F(Reports, ASpreadsheetsCopyReadsTheSameOrIsRefused) {
+  const std::string clean = kHeader + trials("MPI,8192,1,2,0,fp64", 100.5, 9, "'-O3");
+  write("a.csv", clean);
+  std::string german = clean;
+  std::ranges::replace(german, ',', ';');
+  std::ranges::replace(german, '.', ',');
+  write("b.csv", "\xEF\xBB\xBFResults;;;\r\n;;;\r\n" + german);
+  EXPECT_EQ(run(0, "nbodymark-report summary b.csv").out,
+            run(0, "nbodymark-report summary a.csv").out);
+  EXPECT_THAT(run(0, "nbodymark-report summary b.csv").out, HasSubstr("label=-O3"));
+  for (const char* bodies : {"8.192", "8.19E+03", "\"8,192\""}) {
+    write("c.csv", kHeader + trials(fmt::format("MPI,{},1,2,0,fp64", bodies), 100));
+    EXPECT_TRUE(exits(run(0, "nbodymark-report summary c.csv"), 2, "thousands")) << bodies;
+  }
+}
+
+TEST_F(Reports, CompareJudgesEachCaseAndListsTheRest) {
+  write("old.csv", kHeader + trials("MPI,1,1,2,0,fp64", 100) + trials("MPI,2,1,2,0,fp64", 100) +
+                       trials("MPI,4,1,2,0,fp64", 100) + trials("MPI,8,1,2,0,fp64", 100));
+  write("new.csv", kHeader + trials("MPI,1,1,2,0,fp64", 125, 9, "v2") +
+                       trials("MPI,2,1,2,0,fp64", 80, 9, "v2") +
+                       trials("MPI,4,1,2,0,fp64", 100, 9, "v2") +
+                       trials("MPI,8,1,2,0,fp32", 100, 9, "v2"));
+  const Rows cases = table("compare old.csv new.csv");
+  ASSERT_EQ(cases.size(), 3U);
+  EXPECT_EQ(cases[0]["verdict"] + ' ' + cases[1]["verdict"] + ' ' + cases[2]["verdict"],
+            "faster slower same");
+  EXPECT_EQ(distinct(cases, "basis"), Texts{"launches"});
+  EXPECT_EQ(last.err, "nbodymark: warning: 2 case(s) are not compared; see the table unmatched\n");
+  EXPECT_EQ(distinct(table("compare old.csv new.csv --table unmatched"), "why"),
+            (Texts{"only in base", "only in new"}));
+  EXPECT_NEAR(table("compare old.csv new.csv --table means").back().number("overall"), 1, 1e-12);
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 24"), 3,
+                    "1 case(s) are more than 24% slower"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 26"), 0));
+}
+
+TEST_F(Reports, TheGateDoesNotPassOnNothingOrOnWrongRows) {
+  write("old.csv", kHeader + trials("MPI,1,1,2,0,fp64", 100));
+  const auto gate = [&](const std::string& rows) {
+    write("new.csv", rows);
+    return run(0, "nbodymark-report compare old.csv new.csv --fail-above 5");
+  };
+  EXPECT_TRUE(exits(gate(kHeader + trials("MPI,1,1,4,0,fp64", 100)), 3,
+                    "nothing in new.csv could be compared"));
+  EXPECT_TRUE(exits(gate(kHeader), 3, "nothing in new.csv"));
+  EXPECT_TRUE(
+      exits(gate(read("old.csv") + "MPI,1,1,2,0,fp64,0.001,100,wrong,,x\n"), 3, "wrong or failed"));
+  EXPECT_TRUE(exits(gate(kHeader + std::string("MPI,1,1,2,0,fp64,0.001,90,ok,,x\n")), 3,
+                    "judged by the ratio alone; a test needs 4 a side"));
+}
+
+TEST_F(Reports, CompareByAColumn) {
+  write("a.csv", kHeader + trials("CPU/OpenMP,1,2,1,0,fp64", 100) + trials("MPI,1,1,2,0,fp64", 50));
+  EXPECT_EQ(table("compare a.csv --by backend --base mpi").at(0).number("speedup"), 2);
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare a.csv"), 2, "every row has the same label"));
+}
+
+TEST_F(Reports, AFilePastTheLimitIsRefusedUnread) {
+  write("huge.csv", "");
+  std::filesystem::resize_file(path("huge.csv"), std::uintmax_t{3} << 30);
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary huge.csv"), 2, "limit of 2 GiB"));
+}
+
+class Plots : public Scratch {
+ protected:
+  void SetUp() override {
+    if (run(0, "nbodymark-plot --version").err.find("matplotlib") != std::string::npos)
+      GTEST_SKIP() << "no matplotlib";
+    const std::string hostile = "<script>$\\frac$";
+    write("a.csv", kHeader + trials("MPI,64,1,1,0,fp64", 100, 9, hostile) +
+                       trials("MPI,64,1,2,0,fp64", 190, 9, hostile) +
+                       trials("MPI,64,1,1,0,fp64", 90, 9, "b"));
+    write("b.log",
+          "# OSU MPI Broadcast Latency Test v7.4\n# Size Avg Latency(us)\n1024 2.50\n1048576 "
+          "90.00\n");
+  }
+};
+
+TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
+  write(
+      "a.runs.jsonl",
+      R"({"time":"t","hosts":[{"name":"n1","cpu":"Fast & Co","gpus":[]}],"ranks":2,"mpi":"m",)"
+      R"("cuda":null,"nccl":null,"compiler":"c","commit":"x","job_id":null,"command":["nbodymark"]})"
+      "\n");
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv b.log --by label --output r.html"), 0));
+  const std::string page = read("r.html");
+  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 5U);
+  EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
+  EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
+  EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
+}
+
+TEST_F(Plots, PairsGiveAHeatMapAndNoCurves) {
+  std::string text = "operation,transport,ranks,bytes,total_bytes,host_a,host_b,t_avg_us,status\n";
+  for (const char* pair : {"n1,n2,1.5", "n1,n10,47", "n2,n10,1.5"})
+    text += fmt::format("pingpong,mpi,2,8,8,{},ok\n", pair);
+  write("pairs.csv", text);
+  EXPECT_EQ(run(0, "nbodymark-plot pairs.csv --output f.svg").out, "f.svg\n");
+  EXPECT_EQ(count_of(read("f.svg"), "<!-- 47 -->"), 2U);
+  EXPECT_EQ(count_of(read("f.svg"), "<!-- n10 -->"), 2U);
+}
+
+TEST_F(Plots, EachFormatIsWrittenAndErrorsPassThrough) {
+  EXPECT_EQ(run(0, "nbodymark-plot b.log --output f.png").out, "f.png\nf-bandwidth.png\n");
+  EXPECT_THAT(read("f.png"), testing::StartsWith("\x89PNG"));
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot b.log --figure latency --output f.svg"), 0));
+  EXPECT_THAT(read("f.svg"), HasSubstr("1 MiB"));
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot b.log --output f.pdf"), 0));
+  EXPECT_THAT(read("f.pdf"), HasSubstr("/Count 2"));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-plot absent.csv --output f.png"), 2, "cannot read absent.csv"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-plot b.log --output f.gif"), 2, "must end in"));
+}
+
+}  // namespace
+}  // namespace nbodymark::test

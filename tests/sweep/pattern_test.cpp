@@ -1,0 +1,137 @@
+#include "src/sweep/check/pattern.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "nbodymark/core/names.hpp"
+#include "nbodymark/stats/median.hpp"
+#include "src/sweep/dialects/dialect.hpp"
+#include "src/sweep/timing/lateness.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+const DataType& type_of(TypeId id) { return row_of(kDataTypes, id); }
+
+/// By the formats' definitions. Only normal numbers and 0 occur.
+double decode(std::uint64_t bits, const DataType& type) {
+  if (type.exponent_bits == 0 || bits == 0) return static_cast<double>(bits);
+  const int fraction_bits = 8 * static_cast<int>(type.bytes) - 1 - type.exponent_bits;
+  const int exponent =
+      static_cast<int>(bits >> fraction_bits) - ((1 << (type.exponent_bits - 1)) - 1);
+  return std::ldexp(
+      1 + std::ldexp(static_cast<double>(bits % (1ULL << fraction_bits)), -fraction_bits),
+      exponent);
+}
+
+TEST(Pattern, EncodesKnownValues) {
+  EXPECT_EQ(encode(1234567, type_of(TypeId::fp32)), std::bit_cast<std::uint32_t>(1234567.0F));
+  EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::fp32)), std::bit_cast<std::uint32_t>(1.0F / 3));
+  EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::half)), 0x3555U);
+  EXPECT_EQ(encode(65504, type_of(TypeId::half)), 0x7bffU);
+  EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::bfloat16)), 0x3eabU);
+  EXPECT_EQ(encode(448, type_of(TypeId::f8e4m3)), 0x7eU);
+  EXPECT_EQ(encode(57344, type_of(TypeId::f8e5m2)), 0x7bU);
+}
+
+/// Reduces one element the long way, and fails if any partial result would be rounded.
+double reduce_by_hand(const Pattern& pattern, const DataType& type, Reduction reduction, int ranks,
+                      std::uint64_t index) {
+  const double factor = reduction == Reduction::mulsum ? kMulsumFactor : 1;
+  double result = factor * decode(pattern.bits(0, index), type);
+  for (int rank = 1; rank < ranks; ++rank) {
+    const double value = factor * decode(pattern.bits(rank, index), type);
+    if (reduction == Reduction::prod) {
+      result *= value;
+    } else if (reduction == Reduction::max || reduction == Reduction::min) {
+      result = reduction == Reduction::max ? std::max(result, value) : std::min(result, value);
+    } else {
+      result += value;
+    }
+    if (decode(encode(result, type), type) != result) return NAN;
+  }
+  if (type.exponent_bits == 0 && result >= std::ldexp(1, 8 * static_cast<int>(type.bytes) - 1))
+    return NAN;
+  return reduction == Reduction::avg ? decode(encode(result / ranks, type), type) : result;
+}
+
+TEST(Pattern, ReducesExactlyInEveryTypeAtAnyRankCount) {
+  for (const DataType& type : std::span(kDataTypes).subspan(1)) {
+    for (const auto& [reduction, name] : kReductions) {
+      for (const int ranks : {1, 2, 3, 22, 384, 20000}) {
+        if (reduction == Reduction::avg && type.bytes <= 2 && ranks > 22) continue;  // subnormal
+        const Pattern pattern(type, reduction, ranks, 7);
+        for (std::uint64_t index = 0; index < 40; ++index) {
+          ASSERT_EQ(decode(pattern.bits(Origin::kAllRanks, index), type),
+                    reduce_by_hand(pattern, type, reduction, ranks, index))
+              << type.name << ' ' << name << " on " << ranks;
+        }
+      }
+    }
+  }
+}
+
+TEST(Pattern, EveryRankContributesSomewhereInANarrowType) {
+  const Pattern pattern(type_of(TypeId::int8), Reduction::sum, 384, 7);
+  for (int rank = 0; rank < 384; ++rank) {
+    std::set<std::uint64_t> values;
+    for (std::uint64_t index = 0; index < 1024; ++index) values.insert(pattern.bits(rank, index));
+    EXPECT_GT(values.size(), 4U);
+  }
+}
+
+TEST(Sizes, FollowEachToolsRules) {
+  using Sizes = std::vector<std::uint64_t>;
+  EXPECT_EQ(sizes_by_exponents("3:5"), (Sizes{0, 8, 16, 32}));
+  EXPECT_EQ(sizes_by_exponents("1"), (Sizes{0, 1, 2}));
+  EXPECT_EQ(sizes_in({0, 9, 3}), (Sizes{0, 1, 3, 9}));
+  EXPECT_EQ(sizes_in({8, 40, 1, 16}), (Sizes{8, 24, 40}));
+  EXPECT_EQ(sizes_in_file("# sizes\r\n 1K \r\n\r\n4096M # large", "f"),
+            (Sizes{1024, 4'294'967'296}));
+
+  const auto floats_in_a_block = [](const Dialect& dialect, const char* name, std::uint64_t bytes) {
+    const Series series{
+        .operation = find_operation(name), .ranks = 3, .type = type_of(TypeId::fp32)};
+    return dialect.task_for(*series.operation, {}).size_rule(series, bytes).value().block_elements;
+  };
+  EXPECT_EQ(floats_in_a_block(imb_dialect(), "Allreduce", 1), 1U);
+  EXPECT_EQ(floats_in_a_block(imb_dialect(), "Allgather", 1024), 256U);
+  EXPECT_EQ(floats_in_a_block(nccl_dialect(), "all_gather", 1024), 84U);
+  EXPECT_EQ(floats_in_a_block(nccl_dialect(), "all_gather", 32), 0U);
+
+  const RepetitionRule rule;
+  EXPECT_EQ(rule.calls_for(0), 1000U);
+  EXPECT_EQ(rule.calls_for(32 << 10), 1000U);
+  EXPECT_EQ(rule.calls_for(64 << 10), 640U);
+  EXPECT_EQ(rule.calls_for(4 << 20), 10U);
+  EXPECT_EQ(rule.calls_for(1 << 30), 1U);
+}
+
+TEST(Lateness, NeedsMoreThanSkewAndClockErrorExplain) {
+  const auto late = [](double lag_seconds, double error_seconds, double call_seconds) {
+    const std::array<ArrivalLag, 3> ranks{{{0, 0}, {lag_seconds, error_seconds}, {1e-6, 0}}};
+    const auto found = judge_lateness(ranks, call_seconds);
+    return found ? found->process : -1;
+  };
+  EXPECT_EQ(late(100e-6, 1e-6, 100e-6), 1);
+  EXPECT_EQ(late(3e-6, 1e-6, 5e-6), -1);
+  EXPECT_EQ(late(100e-6, 30e-6, 100e-6), -1);
+  EXPECT_EQ(late(100e-6, 1e-6, 0.1), -1);
+}
+
+TEST(Lateness, ClocksThatDriftAreBroughtTogether) {
+  EXPECT_DOUBLE_EQ(on_root_clock(15, {10, 100, 0}, {20, 102, 0}), 116);
+}
+
+TEST(Percentiles, AreByNearestRank) {
+  std::vector<double> values(200);
+  for (int at = 0; at < 200; ++at) values[at] = 200 - at;
+  EXPECT_EQ(percentile(values, 99), 198);
+  EXPECT_EQ(median(values), 100.5);
+}
+
+}  // namespace
+}  // namespace nbodymark::test
