@@ -17,6 +17,7 @@ double there_and_back(int ranks) { return 2 * all_but_own(ranks); }
 // clang-format off
 constexpr auto kOperations = std::to_array<Operation>({
     {.name = "pingpong", .imb_name = "PingPong", .imb_messages = 1},
+    {.name = "pingping", .imb_name = "PingPing", .imb_messages = 1},
     {.name = "sendrecv", .imb_name = "Sendrecv", .nccl_name = "sendrecv", .imb_messages = 2},
     {.name = "exchange", .imb_name = "Exchange", .sent = two, .received = two, .imb_messages = 4,
      .bus_factor = twice},

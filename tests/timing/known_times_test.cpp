@@ -19,6 +19,11 @@ TEST_F(KnownTimes, PingPongIsHalfTheRoundTrip) {
                                        {"busbw_gbs", 1.010 / 37.875}});
 }
 
+TEST_F(KnownTimes, PingPingIsAWholeExchange) {
+  EXPECT_THAT(printed_rows(3, "nbodymark-sweep PingPing -b 1010 -e 1010 -iter 100"),
+              ElementsAre("1010 100 101.00 10.00"));
+}
+
 TEST_F(KnownTimes, RingsCountTwoAndFourMessagesAtTheSlowestRank) {
   EXPECT_THAT(printed_rows(3,
                            "nbodymark-sweep Sendrecv Exchange Barrier -npmin 3 -b 1515 -e 1515 "

@@ -39,6 +39,14 @@ void ping_pong(MpiRank& mpi, const Call& call) {
   if (mpi.rank > partner) send(mpi, call.send, partner);
 }
 
+void ping_ping(MpiRank& mpi, const Call& call) {
+  if (call.in_place) return shift_in_place(mpi, call.receive, 1);
+  MPI_Request sent = MPI_REQUEST_NULL;
+  start_send(mpi, call.send, mpi.peer(1), sent);
+  receive(mpi, call.receive, mpi.peer(1));
+  check_mpi(MPI_Wait(&sent, MPI_STATUS_IGNORE), "MPI_Wait");
+}
+
 void sendrecv(MpiRank& mpi, const Call& call) {
   if (call.in_place) return shift_in_place(mpi, call.receive, 1);
   check_mpi(MPI_Sendrecv(call.send, mpi.count, mpi.type, mpi.peer(1), kTag, call.receive, mpi.count,
@@ -67,6 +75,9 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
     {.name = "pingpong", .mpi_calls = ping_pong,
      .origin = [](To to) { return From({to.in_place ? 0 : neighbour(to, 1), 0}); },
      .on_two_ranks = true, .legs = 2},
+    {.name = "pingping", .mpi_calls = ping_ping,
+     .origin = [](To to) { return From({neighbour(to, 1), 0}); },
+     .on_two_ranks = true, .swaps = true},
     {.name = "sendrecv", .mpi_calls = sendrecv,
      .origin = [](To to) { return From({neighbour(to, -1), 0}); }, .swaps = true},
     {.name = "exchange", .mpi_calls = exchange,
