@@ -26,6 +26,8 @@ constexpr auto kOperations = std::to_array<Operation>({
     {.name = "reduce", .imb_name = "Reduce", .nccl_name = "reduce", .reduces = true, .rooted = true},
     {.name = "reduce_scatter", .imb_name = "Reduce_scatter", .nccl_name = "reduce_scatter",
      .sent = per_rank, .reduces = true, .bus_factor = all_but_own},
+    {.name = "reduce_scatter_block", .imb_name = "Reduce_scatter_block", .sent = per_rank,
+     .reduces = true, .bus_factor = all_but_own},
     {.name = "allgather", .imb_name = "Allgather", .nccl_name = "all_gather", .received = per_rank,
      .bus_factor = all_but_own},
     {.name = "gather", .imb_name = "Gather", .nccl_name = "gather", .received = per_rank,

@@ -20,6 +20,14 @@ TEST_P(Sweep, EveryOperationIsRightInBothPlacements) {
   EXPECT_EQ(distinct(all, "status"), Texts{"ok"});
 }
 
+TEST_P(Sweep, ReduceScatterBlockIsRightInBothPlacements) {
+  ASSERT_TRUE(
+      exits(run(GetParam(),
+                "nbodymark-sweep Reduce_scatter_block --format nccl -b 1K -e 1K --output r.csv"),
+            0));
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 2U);
+}
+
 class Sweeps : public Scratch {
  protected:
   void plant(const std::string& fault, int rank) {

@@ -51,6 +51,12 @@ void reduce_scatter(MpiRank& mpi, const Call& call) {
             "MPI_Reduce_scatter");
 }
 
+void reduce_scatter_block(MpiRank& mpi, const Call& call) {
+  check_mpi(MPI_Reduce_scatter_block(unless(call.in_place, call.send), call.receive, mpi.count,
+                                     mpi.type, mpi_op(call.reduction), mpi.comm),
+            "MPI_Reduce_scatter_block");
+}
+
 void allgather(MpiRank& mpi, const Call& call) {
   check_mpi(MPI_Allgather(unless(call.in_place, call.send), mpi.count, mpi.type, call.receive,
                           mpi.count, mpi.type, mpi.comm),
@@ -91,6 +97,8 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
     {"allreduce", allreduce, [](To) { return From({kAll, 0}); }},
     {"reduce", reduce, [](To to) { return at_root(to, {kAll, 0}); }},
     {.name = "reduce_scatter", .mpi_calls = reduce_scatter,
+     .origin = [](To to) { return From({kAll, to.rank}); }, .counts_in_int = true},
+    {.name = "reduce_scatter_block", .mpi_calls = reduce_scatter_block,
      .origin = [](To to) { return From({kAll, to.rank}); }, .counts_in_int = true},
     {"allgather", allgather, [](To to) { return From({to.block, 0}); }},
     {"gather", gather, [](To to) { return at_root(to, {to.block, 0}); }},
