@@ -52,7 +52,8 @@ std::string json_line(const RunRecord& record) {
                   {"hosts", hosts},
                   {"job_id", or_null(record.job_id)},
                   {"trial_length", or_null(record.trial_length)},
-                  {"variables", record.tuning_variables}};
+                  {"variables", record.tuning_variables},
+                  {"planned_rows", or_null(record.planned_rows)}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -29,6 +30,8 @@ struct RunRecord {
   std::optional<std::string> job_id;
   std::map<std::string, std::string> tuning_variables;
   std::optional<std::string> trial_length;
+  /// The fewest rows that it appends if it runs to its end.
+  std::optional<std::uint64_t> planned_rows;
 };
 
 std::string json_line(const RunRecord& record);
