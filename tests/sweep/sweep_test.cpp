@@ -77,7 +77,7 @@ TEST_F(Sweeps, MethodsThatDifferAreLabelled) {
                                   "bytes,type,redop,root,in_place,fusion_bytes,"
                                   "host_a,host_b,trial,iterations,t_min_us,t_max_us,t_avg_us,p50_"
                                   "us,p99_us,algbw_gbs,busbw_gbs,wrong,"
-                                  "late_rank,late_host,status,label,run_id\n"));
+                                  "late_rank,late_host,status,label,run_id,overlap_percent\n"));
   EXPECT_EQ(distinct(rows("r.csv"), "options"), Texts{"off_cache=8:64 root_shift sync=off"});
   EXPECT_EQ(distinct(rows("r.csv"), "trial"), (Texts{"1", "2"}));
   for (const Row& row : rows("r.csv")) {

@@ -36,7 +36,8 @@
   COLUMN(late_host, std::string, Meaning{})                                                  \
   COLUMN(status, std::string, Meaning{})                                                     \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                      \
-  COLUMN(run_id, std::string, Meaning{})
+  COLUMN(run_id, std::string, Meaning{})                                                     \
+  COLUMN(overlap_percent, std::optional<double>, higher("overlap", "%"))
 // clang-format on
 
 namespace nbodymark {

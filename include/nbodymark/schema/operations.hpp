@@ -25,7 +25,16 @@ struct Operation {
   /// For point-to-point patterns, the messages that IMB's Mbytes/sec counts; otherwise 0.
   int imb_messages = 0;
   double (*bus_factor)(int ranks) = [](int) { return 1.0; };
+  /// The share of the size that nccl-tests' algbw counts.
+  double (*moved_share)(int ranks) = [](int) { return 1.0; };
+  std::string_view blocking_name;  ///< of the collective that this one starts without blocking
+  /// For windows of messages in flight, 1 or 2; the time is then that of one message of them all.
+  int window_directions = 0;
+  bool one_sided = false;
 
+  [[nodiscard]] bool is_nonblocking() const { return !blocking_name.empty(); }
+  [[nodiscard]] bool is_windowed() const { return window_directions > 0; }
+  [[nodiscard]] bool is_collective() const { return imb_messages == 0; }
   [[nodiscard]] bool moves_data() const { return sent != Blocks::none; }
   [[nodiscard]] bool has_block_per_rank() const {
     return sent == Blocks::per_rank || received == Blocks::per_rank;
@@ -36,7 +45,6 @@ struct Operation {
   }
 };
 
-/// In IMB's order.
 std::span<const Operation> operations();
 
 /// By any of its names, in any letter case; null if there is none.
