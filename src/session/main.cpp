@@ -3,34 +3,12 @@
 #include <cstdio>
 #include <thread>
 
+#include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/comm/native.hpp"
-#include "nbodymark/core/text.hpp"
 #include "nbodymark/session/session.hpp"
 
 namespace nbodymark {
 namespace {
-
-bool is_first_copy() {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (const auto rank = environment_variable(name)) return *rank == "0";
-  }
-  return true;
-}
-
-/// Under another MPI's launcher each copy starts alone, and only the environment shows it.
-void require_own_launcher(const Communicator& world) {
-  if (world.size() > 1) return;
-  // Innermost launcher first: mpirun may itself have been started by srun.
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const auto copies = environment_variable(name);
-    if (!copies) continue;
-    if (*copies == "1") return;
-    throw usage_error(
-        "the launcher started {} copies ({}), but each sees one rank: it does not belong to this "
-        "program's MPI ({}). Use that MPI's mpiexec, or srun with --mpi=pmix or --mpi=pmi2",
-        *copies, name, mpi_library_version());
-  }
-}
 
 ExitCode run_and_report(const std::function<ExitCode(const Communicator&)>& program) {
   const Communicator world(std::make_shared<Communicator::Native>(MPI_COMM_WORLD));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "nbodymark/comm/communicator.hpp"
+
+namespace nbodymark {
+
+/// Whether this is the launcher's rank 0, or has no launcher. It needs no working MPI.
+bool is_first_copy();
+
+/// Throws a usage error under another MPI's launcher, where each copy starts alone.
+void require_own_launcher(const Communicator& world);
+
+}  // namespace nbodymark
