@@ -49,13 +49,15 @@ add_library(mpi_faults MODULE sweep/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
+add_library(stalls MODULE session/stalls.cpp)
+target_link_libraries(stalls PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
   SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp
-          released/promises_test.cpp timing/known_times_test.cpp)
+          released/promises_test.cpp timing/known_times_test.cpp session/hangs_test.cpp)
 
 add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)

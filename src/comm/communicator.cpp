@@ -18,6 +18,7 @@ namespace nbodymark {
 namespace {
 
 constexpr int kWakeTag = 1;
+constexpr double kWakeUp = -1;
 
 void reduce_in_place(void* values, std::size_t count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   check_mpi(PMPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, op, comm),
@@ -30,19 +31,8 @@ std::vector<int> offsets_of(const std::vector<int>& counts) {
   return offsets;
 }
 
-// Naps grow with the wait: each waking disturbs a timed thread on this core, and each nap may
-// delay the next case by its length.
-void sleep_until_woken(MPI_Comm comm) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(PMPI_Irecv(nullptr, 0, MPI_BYTE, 0, kWakeTag, comm, &request), "MPI_Irecv");
-  if (is_simulated()) return check_mpi(PMPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
-
-  const Stopwatch waited;
-  for (int woken = 0; woken == 0;) {
-    const double nap_seconds = std::clamp(waited.seconds() / 16, 1e-3, 0.1);
-    std::this_thread::sleep_for(std::chrono::duration<double>(nap_seconds));
-    check_mpi(PMPI_Test(&request, &woken, MPI_STATUS_IGNORE), "MPI_Test");
-  }
+void tell_sleeper(MPI_Comm comm, int sleeper, double seconds) {
+  check_mpi(PMPI_Send(&seconds, 1, MPI_DOUBLE, sleeper, kWakeTag, comm), "MPI_Send");
 }
 
 }  // namespace
@@ -53,9 +43,9 @@ Communicator::Communicator(std::shared_ptr<const Native> native) : native_(std::
   MPI_Comm_size(native_->handle, &size_);
 }
 
-std::optional<Communicator> Communicator::split(int part) const {
+std::optional<Communicator> Communicator::split(int part, int place) const {
   MPI_Comm made = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(native_->handle, part < 0 ? MPI_UNDEFINED : part, rank_, &made),
+  check_mpi(MPI_Comm_split(native_->handle, part < 0 ? MPI_UNDEFINED : part, place, &made),
             "MPI_Comm_split");
   if (made == MPI_COMM_NULL) return std::nullopt;
   return Communicator(std::make_shared<Native>(made));
@@ -70,15 +60,32 @@ Communicator Communicator::same_host() const {
 
 void Communicator::barrier() const { check_mpi(MPI_Barrier(native_->handle), "MPI_Barrier"); }
 
-void Communicator::run_on_first(int count, const std::function<void()>& work) const {
-  if (rank_ >= count) {
-    sleep_until_woken(native_->handle);
-    return;
+// Naps grow with the wait: each waking disturbs a timed thread on this core, and each nap may
+// delay the next case by its length.
+void Communicator::sleep_until_woken(const std::function<void(double)>& told) const {
+  const Stopwatch waited;
+  for (double seconds = 0;; told(seconds)) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_mpi(PMPI_Irecv(&seconds, 1, MPI_DOUBLE, 0, kWakeTag, native_->handle, &request),
+              "MPI_Irecv");
+    if (is_simulated()) check_mpi(PMPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+    for (int arrived = 0;;) {
+      check_mpi(PMPI_Test(&request, &arrived, MPI_STATUS_IGNORE), "MPI_Test");
+      if (arrived != 0) break;
+      const double nap_seconds = std::clamp(waited.seconds() / 16, 1e-3, 0.1);
+      std::this_thread::sleep_for(std::chrono::duration<double>(nap_seconds));
+    }
+    if (seconds == kWakeUp) return;
   }
-  work();
-  for (int sleeper = count; is_root() && sleeper < size_; ++sleeper) {
-    check_mpi(PMPI_Send(nullptr, 0, MPI_BYTE, sleeper, kWakeTag, native_->handle), "MPI_Send");
-  }
+}
+
+void Communicator::tell_last_sleeper(double seconds) const {
+  tell_sleeper(native_->handle, size_ - 1, seconds);
+}
+
+void Communicator::wake_from(int first_sleeper) const {
+  for (int sleeper = first_sleeper; sleeper < size_; ++sleeper)
+    tell_sleeper(native_->handle, sleeper, kWakeUp);
 }
 
 void Communicator::agree(const std::function<void()>& work) const {

@@ -1,5 +1,7 @@
 #include "nbodymark/core/error.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <new>
@@ -21,6 +23,10 @@ void print_now(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
     throw run_error("cannot write to stdout: {}", errno_text());
   }
+}
+
+bool flush_to_disk(int descriptor) {
+  return fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS;
 }
 
 void print_note(std::string_view message) {

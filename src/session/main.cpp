@@ -5,19 +5,34 @@
 
 #include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/comm/native.hpp"
+#include "nbodymark/session/deadline.hpp"
 #include "nbodymark/session/session.hpp"
 
 namespace nbodymark {
 namespace {
 
-ExitCode run_and_report(const std::function<ExitCode(const Communicator&)>& program) {
+/// Ends the process if `what`, which no watchdog covers, takes too long.
+Deadline deadline_for(const char* what, const SessionOptions& options) {
+  const double seconds =
+      options.timeout_seconds > 0 ? options.timeout_seconds + kStartAllowanceSeconds : 0;
+  return {
+      seconds, is_first_copy(),
+      fmt::format("timed out after {:.1f} s {}: a rank is stopped or out of reach, or MPI hangs. "
+                  "If so long a wait can be healthy, raise --timeout",
+                  seconds, what)};
+}
+
+ExitCode run_and_report(const SessionOptions& options,
+                        const std::function<ExitCode(const Communicator&)>& program) {
   const Communicator world(std::make_shared<Communicator::Native>(MPI_COMM_WORLD));
   try {
     return program(world);
   } catch (const SharedError& error) {
+    const Deadline deadline = deadline_for("while ending the job", options);
     if (world.is_root()) print_error(error.what());
     return error.code();
   } catch (const std::exception& exception) {
+    const Deadline deadline = deadline_for("while ending the job", options);
     const Error error = as_error(exception);
     if (world.size() == 1) {
       print_error(error.what());
@@ -46,20 +61,27 @@ int session_main(int argc, char** argv, Threading threading, const Parser& parse
     refusal = as_error(exception);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // so that a write past a quota fails, and can be undone
+  const bool has_threads = threading == Threading::funneled || options.timeout_seconds > 0;
+  std::optional<Deadline> starting = deadline_for("in MPI_Init", options);
+  const Stopwatch initialising;
   int provided = 0;
-  MPI_Init_thread(&argc, &argv,
-                  threading == Threading::single ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED,
-                  &provided);
-  const ExitCode code = run_and_report([&](const Communicator& world) {
+  MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE, &provided);
+  const double init_seconds = initialising.seconds();
+  starting = deadline_for("in the first messages after MPI_Init", options);
+  const ExitCode code = run_and_report(options, [&](const Communicator& world) {
     require_own_launcher(world);
     world.agree([&] {
       if (refusal) throw Error(*refusal);
     });
     const Job job = describe_job({argv, static_cast<std::size_t>(argc)}, world);
     Session session(job, options);
+    starting.reset();
+    session.init_seconds = init_seconds;
     program(session);
     return session.finish();
   });
+  starting.reset();
+  deadline_for("in MPI_Finalize", options).release();
   MPI_Finalize();
   return static_cast<int>(code);
 }

@@ -42,7 +42,8 @@ std::vector<std::size_t> columns_in(std::string_view line, char delimiter, Resul
 
 }  // namespace
 
-ResultWriter::ResultWriter(fs::path csv, ResultKind kind) : path_(std::move(csv)), kind_(kind) {
+ResultWriter::ResultWriter(fs::path csv, ResultKind kind, Watchdog& watchdog)
+    : watchdog_(watchdog), path_(std::move(csv)), kind_(kind) {
   AppendFile::check(path_);
   const std::string header = header_line(path_).value_or(csv_header(kind));
   columns_ = columns_in(header, ',', kind);
@@ -71,13 +72,28 @@ void ResultWriter::begin(const RunRecord& record) {
                               path_.string(), join(left_out, ", ")));
   }
   csv_.emplace(path_, csv_header(kind_));
-  if (has_record_) AppendFile(run_record_path(path_), "").append(json_line(record));
+  if (!has_record_) return;
+  AppendFile records(run_record_path(path_), "");
+  append_to(records, run_record_path(path_), json_line(record));
+  records.close();
 }
 
 void ResultWriter::append(const Cells& row) {
   Cells kept;
   for (const std::size_t column : columns_) kept.push_back(row[column]);
-  csv_.value().append(join(kept, ","));
+  append_to(csv_.value(), path_, join(kept, ","));
+}
+
+void ResultWriter::finish() {
+  watchdog_.alone("writing " + path_.string(), [this] { csv_.value().close(); });
+}
+
+void ResultWriter::append_to(AppendFile& file, const fs::path& path, std::string_view line) {
+  watchdog_.alone("writing " + path.string(), [&] {
+    file.append(line, [&](const std::function<void()>& wait) {
+      watchdog_.alone("waiting for another process's lock on " + path.string(), wait);
+    });
+  });
 }
 
 }  // namespace nbodymark

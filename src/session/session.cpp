@@ -1,5 +1,7 @@
 #include "nbodymark/session/session.hpp"
 
+#include <unistd.h>
+
 #include <utility>
 
 #include "nbodymark/core/quantity.hpp"
@@ -11,7 +13,10 @@ void add_session_flags(CommandLine& line, SessionOptions& options, std::string t
   line.option("--output", "FILE",
               fmt::format("the CSV that rows are appended to [{}]",
                           options.output.value_or("none").string()),
-              [&](Text path, Text flag) { options.output = parse_path(path, flag); });
+              [&](Text path, Text flag) {
+                if (path == "-") throw usage_error("{} -: stdout has the table; name a file", flag);
+                options.output = parse_path(path, flag);
+              });
   line.option("--label", "TEXT", "for the label column",
               [&](Text text, Text) { options.label = text; });
   line.option(std::move(timeout_names), "S",
@@ -31,10 +36,16 @@ void Session::open(ResultKind kind, std::size_t units, const std::function<void(
   if (job.world.is_root()) progress.begin(units);
   job.world.agree([&] {
     if (!job.world.is_root() || !options_.output) return;
-    writer_.emplace(*options_.output, kind);
-    read_earlier();
-    writer_->begin(record);
+    watchdog.alone("opening " + options_.output->string(), [&] {
+      writer_.emplace(*options_.output, kind, watchdog);
+      read_earlier();
+      writer_->begin(record);
+    });
   });
+}
+
+void Session::print(std::string_view text) {
+  watchdog.alone("writing to stdout", [&] { print_now(text); });
 }
 
 void Session::report_wrong(std::string_view message) {
@@ -44,7 +55,15 @@ void Session::report_wrong(std::string_view message) {
 }
 
 ExitCode Session::finish() {
-  watchdog.watch("finishing", job.world.size());
+  watchdog.watch("finishing", job.world.size(), kStartAllowanceSeconds);
+  job.world.agree([&] {
+    if (!job.world.is_root()) return;
+    if (writer_) writer_->finish();
+    watchdog.alone("writing to stdout", [] {
+      if (!flush_to_disk(STDOUT_FILENO))
+        throw run_error("cannot write to stdout: {}", errno_text());
+    });
+  });
   job.world.broadcast(any_wrong_);
   return any_wrong_ ? ExitCode::wrong : ExitCode::ok;
 }

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <fstream>
-#include <map>
 #include <numeric>
 #include <random>
 #include <utility>
 
 #include "nbodymark/core/stopwatch.hpp"
-#include "nbodymark/core/text.hpp"
+#include "nbodymark/session/deadline.hpp"
+#include "src/session/notes.hpp"
 
 namespace nbodymark {
 namespace {
@@ -20,65 +19,35 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds kTimeForNotes{3};
 
-/// What a stuck rank was doing, and for how many beats.
-struct Note {
-  std::string activity;
-  std::uint64_t beats = 0;
+/// Calls an action when the scope ends, by an exception too.
+class AtExit {
+ public:
+  explicit AtExit(std::function<void()> action) : action_(std::move(action)) {}
+  ~AtExit() { action_(); }
+  AtExit(const AtExit&) = delete;
+  AtExit& operator=(const AtExit&) = delete;
 
-  bool operator==(const Note&) const = default;
+ private:
+  std::function<void()> action_;
 };
 
-std::optional<Note> read_note(const fs::path& file) {
-  std::ifstream stream(file);
-  Note note;
-  return std::getline(stream, note.activity) >> note.beats ? std::optional(note) : std::nullopt;
-}
-
-std::string name_some(const Job& job, const std::vector<int>& ranks) {
-  constexpr std::size_t kMostNamed = 8;
-  std::vector<std::string> names;
-  for (std::size_t at = 0; at < std::min(ranks.size(), kMostNamed); ++at)
-    names.push_back(job.describe(ranks[at]));
-  return join(names, ", ") +
-         (ranks.size() > kMostNamed ? fmt::format(" and {} more", ranks.size() - kMostNamed) : "");
-}
-
-std::string blame(const Job& job, const std::map<int, std::optional<Note>>& notes,
-                  const Note& own) {
-  std::uint64_t most_beats = own.beats;
-  for (const auto& [rank, note] : notes) {
-    if (note && note->activity == own.activity) most_beats = std::max(most_beats, note->beats);
-  }
-  std::vector<int> all;
-  std::vector<int> silent;
-  std::vector<int> behind;
-  for (const auto& [rank, note] : notes) {
-    all.push_back(rank);
-    if (!note && rank != job.world.rank()) silent.push_back(rank);
-    if (note && note->activity == own.activity && note->beats < most_beats) behind.push_back(rank);
-  }
-  if (!silent.empty())
-    return "no sign of life from " + name_some(job, silent) +
-           " (stopped, or unable to write beside the output)";
-  if (all.size() == 1) return name_some(job, all) + " is stuck";
-  if (all.size() == 2)
-    return fmt::format(
-        "{} and {} are alive and wait for each other, which points to their link or the library",
-        job.describe(all[0]), job.describe(all[1]));
-  if (!behind.empty()) return "behind the others: " + name_some(job, behind);
-  return "every rank is alive and waiting, which points to the network or the library; "
-         "nbodymark-sweep --pairs finds a bad link";
+std::string timed_out(double seconds, const std::string& where) {
+  return fmt::format(
+      "timed out after {:.1f} s {}. If so long a wait can be healthy, raise --timeout", seconds,
+      where);
 }
 
 }  // namespace
 
 Watchdog::Watchdog(const Job& job, double limit_seconds, const fs::path& output)
-    : job_(job), limit_seconds_(limit_seconds) {
-  unsigned token = std::random_device()();
-  job.world.broadcast(token);
+    : job_(job),
+      limit_seconds_(limit_seconds),
+      folder_(output.parent_path()),
+      token_(std::random_device()()) {
+  job.world.broadcast(token_);
   std::error_code ignored;
-  notes_ = (fs::is_other(output, ignored) ? fs::path() : output.parent_path()) /
-           fmt::format(".nbodymark-{:08x}", token);
+  if (fs::is_other(output, ignored)) folder_.clear();
+  watch("setting up", job.world.size(), kStartAllowanceSeconds);
   if (limit_seconds > 0 && !is_simulated())  // a simulator finds its own deadlocks
     thread_ = std::jthread([this](const std::stop_token& stop) { patrol(stop); });
 }
@@ -95,12 +64,55 @@ void Watchdog::watch_regrouping(std::string activity, double allowance_seconds) 
 }
 
 void Watchdog::watch(std::string activity, std::vector<int> ranks, double allowance_seconds) {
-  const std::scoped_lock lock(mutex_);
-  ++activities_;
-  activity_ = std::move(activity);
-  ranks_ = std::move(ranks);
-  allowance_seconds_ = allowance_seconds;
-  beats_ = 0;
+  {
+    const std::scoped_lock lock(mutex_);
+    ++activities_;
+    activity_ = std::move(activity);
+    ranks_ = std::move(ranks);
+    allowance_seconds_ = allowance_seconds;
+    beats_ = 0;
+  }
+  if (pulse_is_due_ || allowance_seconds > pulsed_allowance_seconds_) pulse();
+}
+
+void Watchdog::run_on_first(const Communicator& group, int count,
+                            const std::function<void()>& work) {
+  const auto stand_guard = [this](bool does, double allowance_seconds) {
+    const std::scoped_lock lock(mutex_);
+    ++activities_;
+    stands_guard_ = does;
+    // Those that work know more, so they get the time to speak first.
+    allowance_seconds_ = allowance_seconds + limit_seconds_ + 2 * kTimeForNotes.count();
+  };
+  if (group.rank() >= count) {
+    const bool is_last = group.rank() == group.size() - 1;
+    stand_guard(is_last, allowance_seconds_);
+    group.sleep_until_woken([&](double seconds) { stand_guard(is_last, seconds); });
+    return stand_guard(false, 0);
+  }
+  {
+    const AtExit stop_pulsing([this] { sleepers_ = nullptr; });
+    if (group.is_root() && count < group.size() && thread_.joinable()) sleepers_ = &group;
+    pulsed_allowance_seconds_ = allowance_seconds_;
+    work();
+  }
+  if (group.is_root()) group.wake_from(count);
+}
+
+void Watchdog::pulse() {
+  pulse_is_due_ = false;
+  pulsed_allowance_seconds_ = allowance_seconds_;
+  if (sleepers_ != nullptr) sleepers_->tell_last_sleeper(allowance_seconds_);
+}
+
+void Watchdog::alone(std::string cause, const std::function<void()>& work) {
+  const auto swap_cause = [&] {
+    const std::scoped_lock lock(mutex_);
+    own_cause_.swap(cause);
+  };
+  swap_cause();
+  const AtExit swap_back(swap_cause);
+  work();
 }
 
 void Watchdog::patrol(const std::stop_token& stop) {
@@ -108,17 +120,35 @@ void Watchdog::patrol(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   std::pair<std::uint64_t, std::uint64_t> seen;
   Stopwatch still;
-  while (!sleep_.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+  Stopwatch since_pulse;
+  for (Stopwatch nap; !sleep_.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });
+       nap = {}) {
+    if (since_pulse.seconds() > limit_seconds_ / 4) {
+      pulse_is_due_ = true;
+      since_pulse = {};
+    }
     const std::pair now(activities_, beats_.load());
-    if (std::exchange(seen, now) != now || !std::ranges::binary_search(ranks_, job_.world.rank()))
-      still = {};
-    if (still.seconds() > limit_seconds_ + allowance_seconds_) raise_alarm(lock);
+    const bool was_suspended = nap.seconds() > interval.count() + 1;
+    const bool is_watched = stands_guard_ || !own_cause_.empty() ||
+                            std::ranges::binary_search(ranks_, job_.world.rank());
+    if (std::exchange(seen, now) != now || was_suspended || !is_watched) still = {};
+    const double limit_seconds = limit_seconds_ + allowance_seconds_;
+    if (still.seconds() <= limit_seconds) continue;
+    if (own_cause_.empty()) {
+      raise_alarm(lock);
+    } else {
+      end_process(timed_out(
+          limit_seconds, fmt::format("{}, at {}", own_cause_, job_.describe(job_.world.rank()))));
+    }
   }
 }
 
 void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
   const int rank = job_.world.rank();
   const Note own{activity_, beats_};
+  const std::vector<int> ranks = ranks_;
+  const double waited_seconds = limit_seconds_ + allowance_seconds_;
+  const std::string where = stands_guard_ ? "asleep, while other ranks work" : "in " + activity_;
   const std::uint64_t activities = activities_;
   const auto has_moved_after = [&](Seconds time) {
     lock.unlock();
@@ -126,35 +156,47 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
     lock.lock();
     return activities_ != activities || beats_ != own.beats;
   };
-  std::error_code ignored;
-  fs::create_directory(notes_, ignored);
-  const fs::path own_file = notes_ / std::to_string(rank);
-  std::ofstream(own_file) << own.activity << '\n' << own.beats << '\n';
+  const fs::path folder = folder_ / fmt::format(".nbodymark-{:08x}", token_);
+  const auto file_of = [&](int other) { return folder / std::to_string(other); };
+  const auto in_time = [&](const std::function<void()>& file_work) {
+    const Deadline deadline(
+        2 * kTimeForNotes.count() + 1e-3 * static_cast<double>(ranks.size()), rank == ranks.front(),
+        timed_out(waited_seconds, fmt::format("{}, and the file system of {} does not answer",
+                                              where, folder.string())));
+    file_work();
+  };
 
-  const auto note_of = [&](int other) { return read_note(notes_ / std::to_string(other)); };
-  const bool has_written = note_of(rank).has_value();
-
+  bool has_written = false;
+  in_time([&] {
+    write_note(file_of(rank), own);
+    has_written = read_note(file_of(rank)).has_value();
+  });
   // Only the lowest live rank reads them all, and its exit ends the others before they do.
   bool moved = has_moved_after(kTimeForNotes);
-  const auto is_alive = [&](int other) { return other == rank || note_of(other); };
-  if (!moved && *std::ranges::find_if(ranks_, is_alive) != rank)
-    moved = has_moved_after(5 * kTimeForNotes);
-  if (moved) {
-    fs::remove(own_file, ignored);
-    fs::remove(notes_, ignored);
-    return;
-  }
+  bool is_lowest = true;
+  in_time([&] {
+    is_lowest = std::ranges::none_of(
+        ranks, [&](int other) { return other < rank && read_note(file_of(other)); });
+  });
+  if (!moved && !is_lowest) moved = has_moved_after(5 * kTimeForNotes);
 
+  std::error_code ignored;
   std::map<int, std::optional<Note>> notes;
-  for (const int other : ranks_) notes[other] = note_of(other);
-  if (has_written && !note_of(rank)) {  // another rank has spoken, and cleared the notes
-    has_moved_after(kTimeForNotes);
-  } else {
-    print_error(fmt::format(
-        "timed out after {:.1f} s in {}: {}. If so long a wait can be healthy, raise --timeout",
-        limit_seconds_ + allowance_seconds_, own.activity, blame(job_, notes, own)));
-  }
-  fs::remove_all(notes_, ignored);
+  bool another_spoke = false;
+  in_time([&] {
+    if (moved) {
+      fs::remove(file_of(rank), ignored);
+      fs::remove(folder, ignored);
+      return;
+    }
+    for (const int other : ranks) notes[other] = read_note(file_of(other));
+    another_spoke = has_written && !read_note(file_of(rank));
+    fs::remove_all(folder, ignored);
+  });
+  if (moved) return;
+  if (!another_spoke)
+    end_process(timed_out(waited_seconds, fmt::format("{}: {}", where, blame(job_, notes, own))));
+  has_moved_after(kTimeForNotes);
   std::_Exit(static_cast<int>(ExitCode::failed));
 }
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "nbodymark/core/error.hpp"
@@ -16,17 +17,21 @@ namespace fs = std::filesystem;
 
 class FileLock {
  public:
-  explicit FileLock(int descriptor) : descriptor_(descriptor), held_(set(F_WRLCK)) {}
-  ~FileLock() { set(F_UNLCK); }
+  FileLock(int descriptor, const std::function<void(const std::function<void()>&)>& run_wait)
+      : descriptor_(descriptor), held_(set(F_SETLK, F_WRLCK)) {
+    if (!held_ && (errno == EAGAIN || errno == EACCES))
+      run_wait([this] { held_ = set(F_SETLKW, F_WRLCK); });
+  }
+  ~FileLock() { set(F_SETLK, F_UNLCK); }
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
 
   [[nodiscard]] bool held() const { return held_; }
 
  private:
-  bool set(short type) const {
+  bool set(int command, short type) const {
     flock whole_file{.l_type = type, .l_whence = SEEK_SET};
-    return fcntl(descriptor_, F_SETLKW, &whole_file) == 0;
+    return fcntl(descriptor_, command, &whole_file) == 0;
   }
 
   int descriptor_;
@@ -52,9 +57,10 @@ AppendFile::AppendFile(fs::path path, std::string header)
   if (!file_) throw usage_error("cannot write {}: {}", path_.string(), errno_text());
 }
 
-void AppendFile::append(std::string_view line) {
+void AppendFile::append(std::string_view line,
+                        const std::function<void(const std::function<void()>&)>& run_wait) {
   const int descriptor = fileno(file_.get());
-  const FileLock lock(descriptor);
+  const FileLock lock(descriptor, run_wait);
   struct stat before{};
   fstat(descriptor, &before);
   // A single write in append mode keeps a line whole on a local disk, but not over NFS.
@@ -89,6 +95,13 @@ void AppendFile::append(std::string_view line) {
                       torn ? "its last line is cut short" : "its earlier rows are intact");
     }
     unwritten.remove_prefix(written);
+  }
+}
+
+void AppendFile::close() {
+  if (!flush_to_disk(fileno(file_.get())) || std::fclose(file_.release()) != 0) {
+    throw run_error("cannot finish writing {}: {}; its last lines may be lost", path_.string(),
+                    errno_text());
   }
 }
 

@@ -36,8 +36,9 @@ class Communicator {
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] const Native& native() const { return *native_; }
 
-  /// The ranks that give the same `part`; those that give a negative one get nothing.
-  [[nodiscard]] std::optional<Communicator> split(int part) const;
+  /// The ranks that give the same `part`; those that give a negative one get nothing. They keep
+  /// their order, unless `place` gives another.
+  [[nodiscard]] std::optional<Communicator> split(int part, int place = 0) const;
   /// Ranks below `count`; the others get nothing.
   [[nodiscard]] std::optional<Communicator> first_ranks(int count) const {
     return split(rank_ < count ? 0 : -1);
@@ -47,8 +48,11 @@ class Communicator {
 
   void barrier() const;
 
-  /// Runs `work` on ranks below `count`. The others sleep meanwhile, leaving their cores free.
-  void run_on_first(int count, const std::function<void()>& work) const;
+  /// Leaves this rank's core free until the root wakes it. `told` gets what the root tells it.
+  void sleep_until_woken(const std::function<void(double)>& told) const;
+  /// For the root. `seconds` is not negative.
+  void tell_last_sleeper(double seconds) const;
+  void wake_from(int first_sleeper) const;
 
   /// Runs `work`, which must not communicate, on every rank. If it throws on any, all throw the
   /// first such rank's error as a SharedError.

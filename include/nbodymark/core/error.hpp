@@ -43,6 +43,9 @@ std::string errno_text();
 /// To stdout at once, so that a job that is killed leaves it. Throws if it cannot.
 void print_now(std::string_view text);
 
+/// fsync, which leaves its cause in errno. What has no disk behind it, such as a pipe, succeeds.
+bool flush_to_disk(int descriptor);
+
 /// One line on stderr, in a single write so that ranks' lines do not interleave.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);

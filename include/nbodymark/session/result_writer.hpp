@@ -6,6 +6,7 @@
 
 #include "nbodymark/schema/columns.hpp"
 #include "nbodymark/schema/run_record.hpp"
+#include "nbodymark/session/watchdog.hpp"
 #include "nbodymark/table/append_file.hpp"
 
 namespace nbodymark {
@@ -15,13 +16,18 @@ namespace nbodymark {
 class ResultWriter {
  public:
   /// Throws a usage error if either file cannot take this kind of result. It changes neither.
-  ResultWriter(std::filesystem::path csv, ResultKind kind);
+  ResultWriter(std::filesystem::path csv, ResultKind kind, Watchdog& watchdog);
 
   /// A device or pipe, such as /dev/null, gets no record.
   void begin(const RunRecord& record);
   void append(const Cells& row);
+  /// Throws unless every row has reached the disk.
+  void finish();
 
  private:
+  void append_to(AppendFile& file, const std::filesystem::path& path, std::string_view line);
+
+  Watchdog& watchdog_;
   std::filesystem::path path_;
   ResultKind kind_;
   bool has_record_;

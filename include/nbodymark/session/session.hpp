@@ -40,6 +40,8 @@ class Session {
     row.run_id = record.run_id;
     if (writer_) writer_->append(row.cells());
   }
+  /// To stdout, under the watchdog.
+  void print(std::string_view text);
   /// Prints it, and makes the exit code say so.
   void report_wrong(std::string_view message);
   /// Collective.
@@ -49,6 +51,7 @@ class Session {
   RunRecord record;  ///< complete on the root; a program adds what it runs on before open()
   Watchdog watchdog;
   Progress progress;
+  double init_seconds = 0;  ///< that MPI_Init took
 
  private:
   SessionOptions options_;
@@ -59,6 +62,7 @@ class Session {
 /// Collective.
 RunRecord describe_run(const Job& job);
 
+/// Whether the program itself has threads. The watchdog has one too.
 enum class Threading { single, funneled };
 
 /// Gets the arguments; returns the help or version text, if that is all that was asked for.

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -13,16 +14,19 @@
 
 namespace nbodymark {
 
-/// Endpoints the job with exit code 1 when it has made no progress for too long. Its thread makes
-/// no MPI call: ranks that are stuck leave a note in a shared folder, and the lowest names those
-/// that are silent or behind.
+/// Beyond the limit, for MPI's start and end, and for reading input.
+inline constexpr double kStartAllowanceSeconds = 10;
+
+/// Ends the job with exit code 1 when it has made no progress for too long. Its thread makes no MPI
+/// call: ranks that are stuck leave a note in a shared folder, and the lowest names those that are
+/// silent or behind.
 class Watchdog {
  public:
   /// Collective. A limit of 0 is none. The notes go beside `output`.
   Watchdog(const Job& job, double limit_seconds, const std::filesystem::path& output);
 
-  /// Says what these ranks, in rising order, do together from now on; any other may wait without
-  /// limit. Healthy work may add `allowance_seconds` to the limit.
+  /// Says what these ranks, in rising order, do together from now on. Healthy work may add
+  /// `allowance_seconds` to the limit.
   void watch(std::string activity, std::vector<int> ranks, double allowance_seconds = 0);
   /// The same, of the first `count` ranks.
   void watch(std::string activity, int count, double allowance_seconds = 0);
@@ -30,26 +34,44 @@ class Watchdog {
   /// knows more, speak first.
   void watch_regrouping(std::string activity, double allowance_seconds);
 
+  /// Collective over `group`, whose first `count` ranks are the watched ones and run `work`. The
+  /// others sleep, and the last of them ends the job if all that work fall silent.
+  void run_on_first(const Communicator& group, int count, const std::function<void()>& work);
+
+  /// Runs `work`, which waits for no other rank, so that a time-out in it has `cause` as its cause,
+  /// as in "reading bodies.csv".
+  void alone(std::string cause, const std::function<void()>& work);
+
   /// Progress, which all those ranks count alike. Cheap enough to call between timed calls.
   void beat() {
     beats_.store(beats_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    if (pulse_is_due_.load(std::memory_order_relaxed)) pulse();
   }
 
  private:
+  /// Tells the last sleeper, if this rank is the one to, that the work goes on.
+  void pulse();
   void patrol(const std::stop_token& stop);
   /// Returns if the rank moves again while the notes come in.
   void raise_alarm(std::unique_lock<std::mutex>& lock);
 
   const Job& job_;
   double limit_seconds_;
-  std::filesystem::path notes_;
+  std::filesystem::path folder_;          ///< of the output
+  unsigned token_;                        ///< that names the notes
   std::atomic<std::uint64_t> beats_ = 0;  ///< in this activity
-  std::mutex mutex_;
+  std::atomic<bool> pulse_is_due_ = false;
+  const Communicator* sleepers_ = nullptr;  ///< the group whose root this rank is, while some sleep
+  double pulsed_allowance_seconds_ = 0;
+
+  std::mutex mutex_;  ///< guards what follows
   std::condition_variable_any sleep_;
   std::uint64_t activities_ = 0;
   std::string activity_;
   std::vector<int> ranks_;
   double allowance_seconds_ = 0;
+  bool stands_guard_ = false;  ///< as the last sleeper
+  std::string own_cause_;
   std::jthread thread_;
 };
 

@@ -129,7 +129,7 @@ class Driver {
       subgroups_.emplace(shape.ranks, copy_.first_ranks(shape.ranks));
     const CaseRanks case_ranks(job_, shape.each, shape.ranks);
     watchdog_.watch("setting up " + shape.describe(), case_ranks.ranks);
-    copy_.run_on_first(shape.ranks, [&] {
+    watchdog_.run_on_first(copy_, shape.ranks, [&] {
       const Communicator& ranks = subgroups_.at(shape.ranks).value();
       std::unique_ptr<Transport>& transport = transports_[{shape.backend, shape.ranks}];
       if (!transport && shape.backend->kind().distributed)

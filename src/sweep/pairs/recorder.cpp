@@ -56,12 +56,13 @@ std::set<EndPair> PairRecorder::slow_pairs() const {
 }
 
 void PairRecorder::print_matrices() const {
-  print_now(fmt::format("# nbodymark {}: every pair of {} {}s over {}, on {} rail(s)\n",
-                        build_info().version, ends_.size(), ends_.noun, transport_, ends_.rails));
+  session_.print(fmt::format("# nbodymark {}: every pair of {} {}s over {}, on {} rail(s)\n",
+                             build_info().version, ends_.size(), ends_.noun, transport_,
+                             ends_.rails));
   for (std::size_t at = 0; at < cases_.size(); ++at) {
-    print_now(fmt::format("\n# {}: microseconds a call\n{}",
-                          describe_call(*cases_[at].series, cases_[at].size),
-                          format_pair_matrix(matrices_[at], ends_.names, ends_.noun)));
+    session_.print(fmt::format("\n# {}: microseconds a call\n{}",
+                               describe_call(*cases_[at].series, cases_[at].size),
+                               format_pair_matrix(matrices_[at], ends_.names, ends_.noun)));
   }
 }
 

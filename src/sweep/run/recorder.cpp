@@ -16,17 +16,17 @@ Recorder::Recorder(Session& session, std::string transport, std::unique_ptr<Tabl
 
 void Recorder::begin_sweep(std::span<const Series> plan, std::uint64_t trial) {
   trial_ = trial;
-  print_now(table_->begin_sweep(plan));
+  session_.print(table_->begin_sweep(plan));
 }
 
 void Recorder::begin_series(const Series& series) {
   measurements_ = 0;
   late_seconds_.clear();
-  print_now(table_->begin_series(series));
+  session_.print(table_->begin_series(series));
 }
 
 void Recorder::add(const Series& series, std::span<const CallResult> placements) {
-  print_now(table_->row(series, placements));
+  session_.print(table_->row(series, placements));
   for (const CallResult& result : placements) {
     ++measurements_;
     if (result.wrong() > 0U) report_wrong(series, result);
@@ -43,7 +43,7 @@ void Recorder::add(const Series& series, std::span<const CallResult> placements)
 }
 
 void Recorder::end_series(const Series& series, const Series* next) {
-  print_now(table_->end_series(series, next));
+  session_.print(table_->end_series(series, next));
   for (const Size& size : series.too_large) {
     CollectiveRow row = row_for(series, size);
     row.status = "out-of-memory";

@@ -17,23 +17,25 @@
 namespace nbodymark {
 namespace {
 
-std::vector<std::uint64_t> read_sizes(const Communicator& world,
-                                      const std::filesystem::path& file) {
+std::vector<std::uint64_t> read_sizes(Session& session, const std::filesystem::path& file) {
+  const Communicator& world = session.job.world;
   constexpr std::size_t kLargestFileBytes = std::size_t{16} << 20;
   std::vector<std::uint64_t> sizes;
   world.agree([&] {
-    if (world.is_root())
+    if (!world.is_root()) return;
+    session.watchdog.alone("reading " + file.string(), [&] {
       sizes = sizes_in_file(read_text_file(file, kLargestFileBytes), file.string());
+    });
   });
   world.broadcast(sizes);
   return sizes;
 }
 
-void read_files(const Communicator& world, SweepRequest& request) {
-  if (request.sizes.file) request.sizes.bytes = read_sizes(world, *request.sizes.file);
+void read_files(Session& session, SweepRequest& request) {
+  if (request.sizes.file) request.sizes.bytes = read_sizes(session, *request.sizes.file);
   if (!request.replay) return;
   const auto& tensors = request.replay->tensor_bytes =
-      read_sizes(world, request.replay->tensor_file);
+      read_sizes(session, request.replay->tensor_file);
   // In doubles and capped, so that an absurd list is refused for its memory and does not overflow.
   request.sizes.bytes = {static_cast<std::uint64_t>(
       std::min(std::accumulate(tensors.begin(), tensors.end(), 0.0), 0x1p53))};
@@ -96,7 +98,7 @@ class Sweep {
     if (is_new) group.processes = world_.first_ranks(series.processes);
     watchdog_.watch(setting_up, series.processes);
 
-    world_.run_on_first(series.processes, [&] {
+    watchdog_.run_on_first(world_, series.processes, [&] {
       if (is_new) group.fabric = kind_.connect(*group.processes);
       const std::unique_ptr<Fabric> fusing =
           series.fusion_bytes
@@ -126,7 +128,7 @@ void run_sweep(Session& session, SweepRequest& request) {
   const Job& job = session.job;
   if (request.pairs && job.world.size() < 2)
     throw SharedError(usage_error("--pairs needs 2 ranks or more, and this launch has 1"));
-  read_files(job.world, request);
+  read_files(session, request);
   const auto& [transport, gpus] = request.fabric;
   const std::unique_ptr<FabricKind> kind =
       transport == "mpi" ? host_fabric_kind(job) : gpu_fabric_kind(job, transport, gpus);

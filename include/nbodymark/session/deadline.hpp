@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <thread>
+
+namespace nbodymark {
+
+/// Prints the error and exits with 1, from any thread, and even if stderr hangs.
+[[noreturn]] void end_process(const std::string& message);
+
+/// Ends the process unless it is destroyed in time. It needs neither MPI nor a file system. Time in
+/// which the whole process is stopped, as in a suspended job, does not count.
+class Deadline {
+ public:
+  /// A limit of 0 is none. Ranks that do not speak first wait a little longer, so that the launcher
+  /// has ended them before they repeat the message.
+  Deadline(double limit_seconds, bool speaks_first, std::string message);
+
+  /// Lets it run on to the exit.
+  void release();
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace nbodymark
