@@ -6,3 +6,5 @@ foreach(program sweep allreduce bcast allgather)
 endforeach()
 
 nbodymark_program(nbodymark-report report.cpp nbodymark::report)
+
+include(peer_names.cmake)

@@ -49,6 +49,8 @@ add_library(mpi_faults MODULE sweep/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
+add_library(tiring_mpi MODULE sweep/tiring_mpi.cpp)
+target_link_libraries(tiring_mpi PRIVATE MPI::MPI_CXX)
 add_library(stalls MODULE session/stalls.cpp)
 target_link_libraries(stalls PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(no_locks MODULE table/no_locks.cpp)
@@ -57,7 +59,9 @@ nbodymark_test(program_tests LABEL mpi
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp
-          released/promises_test.cpp timing/known_times_test.cpp session/hangs_test.cpp)
+          released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp
+          session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
+  LIBRARIES nbodymark::schema)
 
 add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)

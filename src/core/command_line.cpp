@@ -104,9 +104,8 @@ std::optional<std::string> CommandLine::parse(std::span<const std::string> argum
   return std::nullopt;
 }
 
-std::string_view CommandLine::heading_of(std::string_view names) const {
-  const auto entry = std::ranges::find(entries_, names, &Entry::names);
-  return entry == entries_.end() ? std::string_view() : entry->heading;
+bool CommandLine::has(std::string_view names) const {
+  return std::ranges::count(entries_, names, &Entry::names) > 0;
 }
 
 bool CommandLine::given(std::string_view names) const {

@@ -87,7 +87,8 @@ class Nccl final : public NcclTransport {
                                           {&Nccl::sendrecv, "sendrecv"},
                                           {&Nccl::alltoall, "alltoall"},
                                           {&Nccl::gather, "gather"},
-                                          {&Nccl::scatter, "scatter"}});
+                                          {&Nccl::scatter, "scatter"},
+                                          {&Nccl::hypercube, "hypercube"}});
     selected_ = row_named(kCollectives, operation.name, "transport nccl").id;
   }
   void run(const Call& call) override { (this->*selected_)(call); }
@@ -178,6 +179,25 @@ class Nccl final : public NcclTransport {
     as_messages(call, [&](int peer) {
       return std::pair(rank_ == call.root ? peer : -1, peer == call.root ? 0 : -1);
     });
+  }
+
+  /// An allgather in which the ranks swap all that they have along each dimension in turn.
+  void hypercube(const Call& call) const {
+    const std::size_t bytes = call.block_elements * call.type.bytes;
+    if (!call.in_place) {
+      queue_.activate();
+      gpu::check(cudaMemcpyAsync(call.receive + rank_ * bytes, call.send, bytes,
+                                 cudaMemcpyDeviceToDevice, stream()),
+                 "cudaMemcpyAsync");
+    }
+    for (int blocks = 1; blocks < ranks_; blocks *= 2) {
+      const int own = rank_ / blocks * blocks;
+      check(ncclGroupStart(), "ncclGroupStart");
+      send({call.receive + own * bytes, blocks * bytes, rank_ ^ blocks}, queue_.stream());
+      receive({call.receive + (own ^ blocks) * bytes, blocks * bytes, rank_ ^ blocks},
+              queue_.stream());
+      check(ncclGroupEnd(), "ncclGroupEnd");
+    }
   }
 
   /// A network error never reaches the stream, whose kernels would spin for ever.

@@ -48,6 +48,27 @@ TEST_F(StandIn, TheRingIsRightWhenTransfersRunAsEarlyAsTheyMay) {
   EXPECT_EQ(distinct(where(rows(), "kernel", "exact"), "state_hash").size(), 2U);
 }
 
+TEST_F(StandIn, NcclTestsLoopsAndTheHypercubeAreRight) {
+  for (const char* flags :
+       {"Hypercube", "Allreduce Allgather -m 3 -z 3", "Alltoall Bcast -m 2 -z 1"})
+    ASSERT_TRUE(exits(
+        run(4, std::string("stand-in-sweep -g 1 -b 1K -e 2K -f 2 -n 2 --output r.csv ") + flags),
+        0))
+        << flags;
+  EXPECT_EQ(where(where(rows("r.csv"), "operation", "hypercube"), "status", "ok").size(), 4U);
+}
+
+TEST_F(StandIn, OsusPlacesChooseTheDevice) {
+  environment = "NBODYMARK_CUDA_AWARE_MPI=1";
+  const std::string osu = "stand-in-sweep --format osu -m 64:64 -i 2 -x 0 --output r.csv ";
+  EXPECT_THAT(run(2, osu + "latency D D").out, HasSubstr("# OSU MPI-CUDA Latency Test v7.4\n"));
+  EXPECT_THAT(run(2, osu + "put_bw -d cuda H D").out,
+              HasSubstr("Rank 0 Memory on HOST (H) and Rank 1 Memory on DEVICE"));
+  EXPECT_EQ(distinct(rows("r.csv"), "transport"), Texts{"cuda-mpi"});
+  EXPECT_EQ(distinct(rows("r.csv"), "options"), (Texts{"", "buffers=HD window=64"}));
+  EXPECT_EQ(distinct(rows("r.csv"), "status"), Texts{"ok"});
+}
+
 TEST_F(StandIn, AutoPicksDirectOnAGpu) {
   ASSERT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda -N 8"), 0));
   EXPECT_EQ(rows().at(0)["kernel"], "direct");

@@ -85,7 +85,8 @@ Outcome Scratch::shell(const std::string& command) const {
 
 std::string Scratch::command_line(int ranks, const std::string& command) const {
   const std::string name = command.substr(0, command.find(' '));
-  const fs::path shipped = build_folder() / "bin" / name;
+  fs::path shipped = build_folder() / "bin" / name;
+  if (!fs::exists(shipped)) shipped = build_folder() / "libexec/nbodymark" / name;
   const std::string program =
       fmt::format("env {} '{}'", environment,
                   (fs::exists(shipped) ? shipped : build_folder() / "tests" / name).string());

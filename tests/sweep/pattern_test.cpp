@@ -10,6 +10,7 @@
 #include "nbodymark/stats/median.hpp"
 #include "src/sweep/dialects/dialect.hpp"
 #include "src/sweep/timing/lateness.hpp"
+#include "src/sweep/timing/overlap.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -83,6 +84,14 @@ TEST(Pattern, EveryRankContributesSomewhereInANarrowType) {
   }
 }
 
+TEST(Overlap, FollowsEachToolsFormula) {
+  const std::array<Overlap, 2> ranks{{{.pure_us = 10, .overall_us = 24, .compute_us = 20},
+                                      {.pure_us = 30, .overall_us = 50, .compute_us = 40}}};
+  // IMB: (30 + 40 − 50) / max(30, 40). OSU: 1 − (37 − 30) / 20.
+  EXPECT_DOUBLE_EQ(combine_overlaps(ranks, OverlapRule::slowest_rank, 1e-8).percent, 50);
+  EXPECT_DOUBLE_EQ(combine_overlaps(ranks, OverlapRule::mean_of_ranks, 1e-8).percent, 65);
+}
+
 TEST(Sizes, FollowEachToolsRules) {
   using Sizes = std::vector<std::uint64_t>;
   EXPECT_EQ(sizes_by_exponents("3:5"), (Sizes{0, 8, 16, 32}));
@@ -95,7 +104,7 @@ TEST(Sizes, FollowEachToolsRules) {
   const auto floats_in_a_block = [](const Dialect& dialect, const char* name, std::uint64_t bytes) {
     const Series series{
         .operation = find_operation(name), .ranks = 3, .type = type_of(TypeId::fp32)};
-    return dialect.task_for(*series.operation, {}).size_rule(series, bytes).value().block_elements;
+    return dialect.task_for({series.operation}, {}).size_rule(series, bytes).value().block_elements;
   };
   EXPECT_EQ(floats_in_a_block(imb_dialect(), "Allreduce", 1), 1U);
   EXPECT_EQ(floats_in_a_block(imb_dialect(), "Allgather", 1024), 256U);
@@ -103,11 +112,11 @@ TEST(Sizes, FollowEachToolsRules) {
   EXPECT_EQ(floats_in_a_block(nccl_dialect(), "all_gather", 32), 0U);
 
   const RepetitionRule rule;
-  EXPECT_EQ(rule.calls_for(0), 1000U);
-  EXPECT_EQ(rule.calls_for(32 << 10), 1000U);
-  EXPECT_EQ(rule.calls_for(64 << 10), 640U);
-  EXPECT_EQ(rule.calls_for(4 << 20), 10U);
-  EXPECT_EQ(rule.calls_for(1 << 30), 1U);
+  EXPECT_EQ(rule.calls_for(0, 0, 2, 1e-6), 1000U);
+  EXPECT_EQ(rule.calls_for(32 << 10, 0, 2, 1e-6), 1000U);
+  EXPECT_EQ(rule.calls_for(64 << 10, 0, 2, 1e-6), 640U);
+  EXPECT_EQ(rule.calls_for(4 << 20, 0, 2, 1e-6), 10U);
+  EXPECT_EQ(rule.calls_for(1 << 30, 0, 2, 1e-6), 1U);
 }
 
 TEST(Lateness, NeedsMoreThanSkewAndClockErrorExplain) {

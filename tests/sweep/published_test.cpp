@@ -19,7 +19,8 @@ void expect_same_bandwidth(const std::string& ours, const std::string& theirs,
 
 TEST_F(ExternalNcclTests, OurPrinterGivesThePublishedBandwidthsFromThePublishedTimes) {
   const Choices choices;
-  const auto printer = make_nccl_table(choices, {.sizes = {8}, .devices = {"", "", "", ""}});
+  const auto printer =
+      make_nccl_table(choices, {.sizes = {8}, .devices = {{}, {}, {}, {}}, .order = {0, 1, 2, 3}});
   const Series series{nullptr,
                       find_operation("allreduce"),
                       {},
@@ -36,8 +37,8 @@ TEST_F(ExternalNcclTests, OurPrinterGivesThePublishedBandwidthsFromThePublishedT
       printer->begin_series(series);
       const std::size_t count = std::stoul(theirs[1]);
       const std::array<CallResult, 2> results{
-          {{.size = {count, 4 * count}, .times = {.mean_us = std::stod(theirs[4])}},
-           {.size = {count, 4 * count}, .times = {.mean_us = std::stod(theirs[8])}}}};
+          {{{{.mean_us = std::stod(theirs[4])}}, {count, 4 * count}},
+           {{{.mean_us = std::stod(theirs[8])}}, {count, 4 * count}}}};
       const Words ours = words_of(printer->row(series, results));
       EXPECT_EQ(ours[0], theirs[0]);
       for (const int field : {5, 6, 9, 10})
@@ -64,7 +65,8 @@ TEST_F(ExternalNcclTests, OurHeadingsAreThoseOfARealLog) {
                       Reduction::none,
                       0};
   const Words ours =
-      lines_of(make_nccl_table(choices, {.sizes = {8}, .devices = {""}})->begin_series(series));
+      lines_of(make_nccl_table(choices, {.sizes = {8}, .devices = {Device()}, .order = {0}})
+                   ->begin_series(series));
   const Words theirs = lines_of(read(data("logs/nccl_2.17_exponent.log")));
   for (const std::string& heading : std::span(ours).last(3)) {
     EXPECT_THAT(theirs, testing::Contains(testing::ResultOf(words_of, words_of(heading))));

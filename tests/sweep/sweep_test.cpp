@@ -160,14 +160,20 @@ TEST_F(Sweeps, WhatCannotBeDoneIsRefusedByName) {
            {"-o avg", "lacks the reduction avg"},
            {"-r 1", "-r 1"},
            {"-t 2", "-t may only be 1"},
-           {"-multi 0", "IMB's -multi"},
+           {"-list", "IMB's -list"},
+           {"-imb_barrier on", "IMB's -imb_barrier may only be off"},
+           {"-map 2x2", "needs 4 ranks"},
+           {"-exclude Bcast Bcast", "nothing to run"},
+           {"Reduce_local --format nccl", "cannot run in place"},
+           {"-J out.json", "--format nccl"},
+           {"-R 1", "nccl-tests' -R"},
            {"-z 1", "nccl-tests' -z"}}) {
     const Outcome outcome = run(0, "nbodymark-sweep --output r.csv " + arguments);
     EXPECT_TRUE(exits(outcome, 2, message)) << arguments;
     EXPECT_EQ(outcome.out, "");
   }
-  environment = "NCCL_TESTS_SPLIT_MASK=7";
-  EXPECT_TRUE(exits(run(0, "nbodymark-bcast"), 2, "NCCL_TESTS_SPLIT_MASK"));
+  environment = "NCCL_TESTS_DEVICE=1";
+  EXPECT_TRUE(exits(run(0, "nbodymark-bcast"), 2, "NCCL_TESTS_DEVICE"));
   EXPECT_FALSE(exists("r.csv"));
 }
 

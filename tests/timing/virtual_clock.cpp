@@ -59,6 +59,15 @@ TAKES_TIME(MPI_Sendrecv,
            (In s, int m, Type u, int to, int own, Out r, int n, Type t, int from, int tag,
             MPI_Comm c, MPI_Status* status),
            (s, m, u, to, own, r, n, t, from, tag, c, status))
+TAKES_TIME(MPI_Irecv, (Out r, int n, Type t, int from, int tag, MPI_Comm c, MPI_Request* request),
+           (r, n, t, from, tag, c, request))
+TAKES_TIME(MPI_Put, (In s, int m, Type u, int to, MPI_Aint at, int n, Type t, MPI_Win w),
+           (s, m, u, to, at, n, t, w))
+TAKES_TIME(MPI_Get, (Out r, int m, Type u, int from, MPI_Aint at, int n, Type t, MPI_Win w),
+           (r, m, u, from, at, n, t, w))
+TAKES_TIME(MPI_Iallreduce,
+           (In s, Out r, int n, Type t, MPI_Op op, MPI_Comm c, MPI_Request* request),
+           (s, r, n, t, op, c, request))
 TAKES_TIME(MPI_Allreduce, (In s, Out r, int n, Type t, MPI_Op op, MPI_Comm c), (s, r, n, t, op, c))
 TAKES_TIME(MPI_Reduce, (In s, Out r, int n, Type t, MPI_Op op, int root, MPI_Comm c),
            (s, r, n, t, op, root, c))

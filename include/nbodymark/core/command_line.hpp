@@ -17,7 +17,7 @@ class CommandLine {
 
   CommandLine(std::string program, std::string description, std::string examples);
 
-  /// The flags that follow go under this heading in the help.
+  /// The flags that follow go under this heading in the help; with none, they are left out of it.
   void section(std::string heading) { heading_ = std::move(heading); }
 
   /// `names` is as in "-N,--sizes". If the flag is repeated, its last value counts.
@@ -36,8 +36,7 @@ class CommandLine {
 
   /// After parse(); `names` as it was added.
   [[nodiscard]] bool given(std::string_view names) const;
-  /// The section of the flag with these names; empty if there is none.
-  [[nodiscard]] std::string_view heading_of(std::string_view names) const;
+  [[nodiscard]] bool has(std::string_view names) const;
 
  private:
   enum class Kind { option, list, repeated, flag, positionals };

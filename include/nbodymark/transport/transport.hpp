@@ -22,6 +22,7 @@ struct Call {
   Reduction reduction = Reduction::none;
   int root = 0;
   bool in_place = false;
+  int short_blocks = 0;  ///< the last ranks' blocks of a reduce-scatter, which lack one element
 };
 
 /// Moves buffers between the ranks of one communicator. Every call comes after the work that is

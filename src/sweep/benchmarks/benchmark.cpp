@@ -5,9 +5,12 @@
 namespace nbodymark {
 
 const Benchmark& benchmark_of(const Operation& operation) {
-  for (const auto family : {point_to_point_benchmarks(), blocking_benchmarks()}) {
+  const std::string_view name =
+      operation.is_nonblocking() ? operation.blocking_name : operation.name;
+  for (const auto family : {point_to_point_benchmarks(), windowed_benchmarks(),
+                            one_sided_benchmarks(), collective_benchmarks(), vector_benchmarks()}) {
     for (const Benchmark& benchmark : family) {
-      if (benchmark.name == operation.name) return benchmark;
+      if (benchmark.name == name) return benchmark;
     }
   }
   throw std::logic_error("an operation lacks its benchmark");

@@ -7,6 +7,7 @@
 
 #include "nbodymark/schema/operations.hpp"
 #include "nbodymark/transport/transport.hpp"
+#include "src/sweep/benchmarks/messaging.hpp"
 
 namespace nbodymark {
 
@@ -19,6 +20,7 @@ struct Destination {
   int ranks;
   int root;
   bool in_place;
+  Sync sync;
 };
 
 /// One block of one rank's send buffer, or that block reduced over all ranks.
@@ -28,28 +30,41 @@ struct Origin {
   int block;
 };
 
+/// How many ranks take part. In pairs, rank r works with rank r + ranks / 2.
+enum class RankRule { any, two, pairs, power_of_two };
+/// What MPI adds up over all ranks' blocks in an int.
+enum class IntLimit { none, elements, bytes };
+/// Which buffer the other rank reaches through an MPI window.
+enum class Exposed { none, send, receive };
+
 /// What an operation does in one iteration, and what must come of it.
 struct Benchmark {
-  std::string_view name;  ///< the operation's
+  std::string_view name;  ///< the operation's, or that of its blocking form
   void (*mpi_calls)(MpiRank& mpi, const Call& call);
   /// What a destination must hold afterwards; nothing if the calls leave it undefined.
   std::optional<Origin> (*origin)(const Destination& to);
-  bool on_two_ranks = false;
-  int legs = 1;                  ///< what is reported is an iteration's time over this
+  RankRule ranks = RankRule::any;
+  /// What is reported is an iteration's time over this.
+  int (*legs)(const Messaging& messaging, int ranks) = [](const Messaging&, int) { return 1; };
+  bool has_in_place = true;
   bool swaps = false;            ///< in place, a rank receives into what it sends
   bool root_only_sends = false;  ///< so under MPI, its receive buffer is unused
-  bool counts_in_int = false;    ///< MPI adds up all ranks' counts in an int
-
-  [[nodiscard]] const Operation& operation() const { return *find_operation(name); }
+  bool accumulates = false;      ///< the receive buffer is the second of two operands
+  bool in_steps = false;         ///< each needs the one before, so they cannot be batched
+  IntLimit int_limit = IntLimit::none;
+  Exposed exposed = Exposed::none;
 };
 
 // A family is one file.
 std::span<const Benchmark> point_to_point_benchmarks();
-std::span<const Benchmark> blocking_benchmarks();
+std::span<const Benchmark> windowed_benchmarks();
+std::span<const Benchmark> one_sided_benchmarks();
+std::span<const Benchmark> collective_benchmarks();
+std::span<const Benchmark> vector_benchmarks();
 
 const Benchmark& benchmark_of(const Operation& operation);
 
 /// What MPI lacks to run such a call on that many ranks, as in "the type half"; empty if nothing.
-std::string mpi_lacks(const Benchmark& benchmark, const Call& call, int ranks);
+std::string mpi_lacks(const Operation& operation, const Call& call, int ranks);
 
 }  // namespace nbodymark

@@ -1,6 +1,5 @@
 #include "src/sweep/benchmarks/mpi_rank.hpp"
 
-#include <algorithm>
 #include <array>
 #include <climits>
 
@@ -35,27 +34,60 @@ MPI_Op mpi_op(Reduction reduction) {
   return reduction == Reduction::min ? MPI_MIN : MPI_OP_NULL;
 }
 
-std::string mpi_lacks(const Benchmark& benchmark, const Call& call, int ranks) {
+std::string mpi_lacks(const Operation& operation, const Call& call, int ranks) {
   if (mpi_type(call.type.id) == MPI_DATATYPE_NULL)
     return fmt::format("the type {}", call.type.name);
   if (call.reduction != Reduction::none && mpi_op(call.reduction) == MPI_OP_NULL)
     return fmt::format("the reduction {}", row_of(kReductions, call.reduction).name);
-  if (benchmark.counts_in_int && call.block_elements * ranks > INT_MAX)
-    return fmt::format("a {} of 2^31 elements or more", benchmark.operation().imb_name);
+  const IntLimit limit = benchmark_of(operation).int_limit;
+  const bool in_bytes = limit == IntLimit::bytes;
+  if (limit != IntLimit::none &&
+      call.block_elements * ranks * (in_bytes ? call.type.bytes : 1) > INT_MAX)
+    return fmt::format("a {} of 2^31 {} or more", operation.imb_name,
+                       in_bytes ? "bytes" : "elements");
   return "";
 }
 
 MpiRank::MpiRank(const Communicator& group)
-    : comm(group.native().handle), rank(group.rank()), ranks(group.size()), counts(ranks) {}
+    : comm(group.native().handle),
+      rank(group.rank()),
+      ranks(group.size()),
+      partner(peer(ranks / 2)),
+      counts(ranks),
+      displacements(ranks),
+      displacements_bytes(ranks),
+      types(ranks, MPI_BYTE) {}
+
+void MpiRank::select(const Operation& operation, const Messaging& chosen) {
+  benchmark_ = &benchmark_of(operation);
+  name_ = fmt::format("MPI_{}", operation.imb_name);
+  is_nonblocking_ = operation.is_nonblocking();
+  messaging = chosen;
+  requests.resize(2 * static_cast<std::size_t>(messaging.window));
+}
+
+void MpiRank::poll() {
+  int done = 0;
+  for (MPI_Request& request : started_)
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+}
 
 void MpiRank::prepare(const Call& call) {
   block_elements_ = call.block_elements;
   type_id_ = call.type.id;
+  short_blocks_ = call.short_blocks;
+  block_bytes = block_elements_ * call.type.bytes;
   element = mpi_type(type_id_);
   block_.emplace(block_elements_, element);
   count = block_->count();
   type = block_->type();
-  std::ranges::fill(counts, count);
+  for (int other = 0; other < ranks; ++other) {
+    counts[other] = count - (other >= ranks - short_blocks_ ? 1 : 0);
+    // These wrap only where the plan lets no benchmark use them.
+    displacements[other] = static_cast<int>(other * block_elements_);
+    displacements_bytes[other] = static_cast<int>(other * block_bytes);
+    types[other] = type;
+  }
 }
 
 }  // namespace nbodymark

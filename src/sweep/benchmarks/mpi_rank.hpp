@@ -8,6 +8,8 @@
 
 namespace nbodymark {
 
+class Window;
+
 /// One rank's arguments for the MPI calls of a benchmark. Repeating a call allocates nothing.
 class MpiRank {
  public:
@@ -15,31 +17,71 @@ class MpiRank {
 
   explicit MpiRank(const Communicator& group);
 
-  void run(const Benchmark& benchmark, const Call& call) {
-    if (call.block_elements != block_elements_ || call.type.id != type_id_) prepare(call);
-    benchmark.mpi_calls(*this, call);
+  void select(const Operation& operation, const Messaging& chosen);
+
+  /// A non-blocking collective is only started, once the one before it has ended.
+  void run(const Call& call) {
+    wait();
+    if (call.block_elements != block_elements_ || call.type.id != type_id_ ||
+        call.short_blocks != short_blocks_)
+      prepare(call);
+    benchmark_->mpi_calls(*this, call);
+  }
+  void poll();
+  void wait() {
+    for (; !started_.empty(); started_.pop_back())
+      check_mpi(MPI_Wait(&started_.back(), MPI_STATUS_IGNORE), "MPI_Wait");
+  }
+
+  /// Calls the form that was selected, with these arguments and the communicator.
+  template <class Blocking, class Nonblocking, class... Arguments>
+  void collective(Blocking blocking, Nonblocking nonblocking, Arguments... arguments) {
+    check_mpi(is_nonblocking_ ? nonblocking(arguments..., comm, &started_.emplace_back())
+                              : blocking(arguments..., comm),
+              name_.c_str());
   }
 
   /// The rank `distance` places on, around the ring.
   [[nodiscard]] int peer(int distance) const { return (rank + ranks + distance) % ranks; }
+  /// Where the window's message of that number lies in its buffer.
+  [[nodiscard]] std::size_t offset_bytes(int message) const {
+    return messaging.separate_buffers ? message * block_bytes : 0;
+  }
 
   MPI_Comm comm;
   int rank;
   int ranks;
+  int partner;  ///< in the other half
+  Messaging messaging;
+  std::vector<MPI_Request> requests;  ///< two for each message of the window
+  Window* window = nullptr;
+
   MPI_Datatype element = MPI_BYTE;
   // A block, which past INT_MAX elements is one element of a larger type.
   int count = 0;
   MPI_Datatype type = MPI_BYTE;
-  std::vector<int> counts;  ///< by rank
+  std::size_t block_bytes = 0;
+  // By rank.
+  std::vector<int> counts;
+  std::vector<int> displacements;
+  std::vector<int> displacements_bytes;
+  std::vector<MPI_Datatype> types;
 
  private:
   void prepare(const Call& call);
 
+  const Benchmark* benchmark_ = nullptr;
+  std::string name_;
+  bool is_nonblocking_ = false;
+  std::vector<MPI_Request> started_;
   std::size_t block_elements_ = 0;
   TypeId type_id_ = TypeId::byte;
+  int short_blocks_ = 0;
   std::optional<Extent> block_;
 };
 
 MPI_Op mpi_op(Reduction reduction);
+
+inline void* unless(bool in_place, std::byte* buffer) { return in_place ? MPI_IN_PLACE : buffer; }
 
 }  // namespace nbodymark

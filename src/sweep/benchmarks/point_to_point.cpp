@@ -1,17 +1,15 @@
-// Patterns of single messages, as the MPI calls that IMB makes for them.
+// Patterns of single messages.
 
 #include <array>
 
 #include "src/sweep/benchmarks/mpi_rank.hpp"
+#include "src/sweep/benchmarks/origins.hpp"
 
 namespace nbodymark {
 namespace {
 
-using To = const Destination&;
-using From = std::optional<Origin>;
+using namespace origins;
 constexpr int kTag = MpiRank::kTag;
-
-int neighbour(To to, int distance) { return (to.rank + to.ranks + distance) % to.ranks; }
 
 void send(MpiRank& mpi, const std::byte* data, int to) {
   check_mpi(MPI_Send(data, mpi.count, mpi.type, to, kTag, mpi.comm), "MPI_Send");
@@ -33,7 +31,7 @@ void shift_in_place(MpiRank& mpi, std::byte* data, int distance) {
 }
 
 void ping_pong(MpiRank& mpi, const Call& call) {
-  const int partner = mpi.peer(1);
+  const int partner = mpi.partner;
   if (mpi.rank < partner) send(mpi, call.send, partner);
   receive(mpi, call.receive, partner);
   if (mpi.rank > partner) send(mpi, call.send, partner);
@@ -56,7 +54,7 @@ void sendrecv(MpiRank& mpi, const Call& call) {
 
 /// Block 0 goes to the right and block 1 to the left.
 void exchange(MpiRank& mpi, const Call& call) {
-  const std::size_t block_bytes = call.block_elements * call.type.bytes;
+  const std::size_t block_bytes = mpi.block_bytes;
   if (call.in_place) {
     shift_in_place(mpi, call.receive, 1);
     shift_in_place(mpi, call.receive + block_bytes, -1);
@@ -70,14 +68,31 @@ void exchange(MpiRank& mpi, const Call& call) {
   check_mpi(MPI_Waitall(2, sends.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
 }
 
+/// An allgather in which the ranks swap all that they have along each dimension in turn.
+void hypercube(MpiRank& mpi, const Call& call) {
+  const auto swap = [&](const std::byte* data, int first_block, int blocks, int other) {
+    check_mpi(MPI_Sendrecv(data, blocks * mpi.count, mpi.type, other, kTag,
+                           call.receive + first_block * mpi.block_bytes, blocks * mpi.count,
+                           mpi.type, other, kTag, mpi.comm, MPI_STATUS_IGNORE),
+              "MPI_Sendrecv");
+  };
+  if (!call.in_place) swap(call.send, mpi.rank, 1, mpi.rank);
+  for (int blocks = 1; blocks < mpi.ranks; blocks *= 2) {
+    const int own = mpi.rank / blocks * blocks;
+    swap(call.receive + own * mpi.block_bytes, own ^ blocks, blocks, mpi.rank ^ blocks);
+  }
+}
+
 // clang-format off
 constexpr auto kBenchmarks = std::to_array<Benchmark>({
     {.name = "pingpong", .mpi_calls = ping_pong,
-     .origin = [](To to) { return From({to.in_place ? 0 : neighbour(to, 1), 0}); },
-     .on_two_ranks = true, .legs = 2},
-    {.name = "pingping", .mpi_calls = ping_ping,
-     .origin = [](To to) { return From({neighbour(to, 1), 0}); },
-     .on_two_ranks = true, .swaps = true},
+     .origin = [](To to) {
+       return to.in_place ? From({to.rank % (to.ranks / 2), 0}) : from_partner(to); },
+     .ranks = RankRule::two, .legs = [](const Messaging&, int) { return 2; }},
+    {.name = "pingping", .mpi_calls = ping_ping, .origin = from_partner, .ranks = RankRule::two,
+     .swaps = true},
+    {.name = "hypercube", .mpi_calls = hypercube, .origin = gathered,
+     .ranks = RankRule::power_of_two, .in_steps = true, .int_limit = IntLimit::elements},
     {.name = "sendrecv", .mpi_calls = sendrecv,
      .origin = [](To to) { return From({neighbour(to, -1), 0}); }, .swaps = true},
     {.name = "exchange", .mpi_calls = exchange,

@@ -17,6 +17,10 @@ namespace nbodymark {
 /// all ranks to contribute to one element, a few do, and which few changes with the position.
 class Pattern {
  public:
+  /// Elements after which it repeats, so that a large buffer is filled and checked at the speed of
+  /// memory. A prime, so that no library's fragments line up with it.
+  static constexpr std::uint64_t kPeriod = 16381;
+
   constexpr Pattern(const DataType& type, Reduction reduction, int ranks, std::uint64_t salt)
       : type_(type), reduction_(reduction), ranks_(ranks), salt_(mix(salt)) {
     // Whole numbers up to 2^digits − 1 are exact in the type, and in the doubles used here.
@@ -37,6 +41,7 @@ class Pattern {
   /// Element `index` of a rank's send buffer, or with Origin::kAllRanks the reduction of them all.
   /// Only the low element_bytes() count.
   [[nodiscard]] constexpr std::uint64_t bits(int rank, std::uint64_t index) const {
+    index %= kPeriod;
     if (reduction_ == Reduction::none) return mix((salt_ ^ mix(rank)) + index);
     const std::uint64_t random = mix(salt_ + index);
     const std::uint64_t base = 1 + ((random >> 32) * bases_ >> 32);

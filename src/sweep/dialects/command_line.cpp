@@ -1,12 +1,12 @@
-// The command line of nbodymark-sweep and its kin, which take IMB's and nccl-tests' flags together.
-
-#include <unistd.h>
+// The command line of nbodymark-sweep and its kin, which take IMB's and nccl-tests' flags together,
+// and of each of those tools alone.
 
 #include <algorithm>
 
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "src/sweep/dialects/dialect.hpp"
+#include "src/sweep/dialects/osu/flags.hpp"
 #include "src/sweep/replay/replay.hpp"
 
 namespace nbodymark {
@@ -21,8 +21,9 @@ Examples:
   mpirun -n 4 nbodymark-allreduce --format nccl -b 8 -e 128M -f 2 -n 20 -w 5 -c 1
   mpirun -n 4 nbodymark-bcast --trials 5 --output bcast.csv --label before
   mpirun -n 4 nbodymark-sweep --pairs --output pairs.csv
+  mpirun -n 2 nbodymark-sweep --format osu latency -m 8:1024 -i 1000
 
-Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 wrong data.)";
+)";
 
 constexpr std::string_view kUsualOperations =
     "pingpong sendrecv exchange allreduce reduce reduce_scatter allgather gather scatter alltoall "
@@ -30,48 +31,34 @@ constexpr std::string_view kUsualOperations =
 
 std::array<Dialect, 2> dialects() { return {nccl_dialect(), imb_dialect()}; }
 
-/// Gives one-dash words the two dashes that the parser needs, and refuses by name what is not
-/// supported.
+std::optional<Dialect> dialect_of(std::string_view program) {
+  for (const Dialect& dialect : dialects()) {
+    if (!dialect.operations_of(program).empty()) return dialect;
+  }
+  return std::nullopt;
+}
+
+/// Gives IMB's one-dash words the two dashes that the parser needs.
 std::vector<std::string> translate(const CommandLine& line,
                                    std::span<const std::string> arguments) {
   std::vector<std::string> translated;
   for (Text argument : arguments) {
-    const bool is_text =
-        !translated.empty() && is_among(translated.back(), "--label --output --msglen --tensors");
+    const bool is_text = !translated.empty() && takes_text(translated.back());
     const std::string word(is_text ? "" : split(argument, '=').front());
-    for (const Dialect& dialect : dialects()) {
-      if (is_among(word, dialect.unsupported_flags))
-        throw usage_error("{} {} is not supported; see --help", dialect.tool, word);
-    }
-    const bool is_word = word == "-help" || line.heading_of('-' + word) == "As in IMB";
-    translated.push_back(is_word ? '-' + argument : argument);
-  }
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view name = split(*entry, '=').front();
-    if (name.starts_with("NCCL_TESTS_") &&
-        !is_among(name, "NCCL_TESTS_VERSION NCCL_TESTS_HOME NCCL_TESTS_PATH NCCL_TESTS_DIR"))
-      throw usage_error("nccl-tests' variable {} is not supported; unset it", name);
+    translated.push_back(word == "-help" || line.has('-' + word) ? '-' + argument : argument);
   }
   return translated;
 }
 
-void add_own_flags(CommandLine& line, Choices& choices, std::string& format) {
-  line.option("--transport", "NAME", "mpi, cuda-mpi, nccl [mpi; nccl with -g or -G]",
-              [&](Text name, Text flag) {
-                choices.fabric.transport = word_named("mpi cuda-mpi nccl", name, flag);
-              });
+void add_mixing_flags(CommandLine& line, Choices& choices, std::string& format) {
   line.option("--format", "NAME",
-              "imb or nccl: that tool's table, defaults and timing [by transport]",
-              [&](Text name, Text flag) { format = word_named("imb nccl", name, flag); });
+              "imb, nccl or osu: that tool's table, defaults and timing [by transport]",
+              [&](Text name, Text flag) { format = word_named("imb nccl osu", name, flag); });
   line.option("--timing", "NAME", "barrier (IMB's) or pipelined (nccl-tests') [by format]",
               [&](Text name, Text flag) {
                 choices.method.timing = word_named("barrier pipelined", name, flag);
               });
   line.flag("--pairs", "time every pair of hosts, and name a slow host or link", choices.pairs);
-  line.option("--trials", "K", "repeats of the whole sweep [1]", [&](Text count, Text flag) {
-    choices.trials = parse_count(count, flag, 1, 1'000'000);
-  });
-  add_session_flags(line, choices.session, "-T,--timeout");
 }
 
 void add_replay_flags(CommandLine& line, Choices& choices) {
@@ -92,7 +79,7 @@ int size_sources(const Choices& choices) {
 
 /// A step is one out-of-place allreduce of all the tensors, which is sized and timed as IMB would.
 void apply_replay_defaults(Choices& choices, std::string& format) {
-  const std::vector allreduce{find_operation("allreduce")};
+  const std::vector allreduce{operation_named("allreduce")};
   if (choices.operations.empty()) choices.operations = allreduce;
   if (choices.operations != allreduce) throw usage_error("--tensors replays Allreduce alone");
   Method& method = choices.method;
@@ -110,26 +97,46 @@ void apply_replay_defaults(Choices& choices, std::string& format) {
 
 /// One small and one large message tell a link's latency from its bandwidth.
 void apply_pair_defaults(const CommandLine& line, Choices& choices) {
-  const auto& [transport, gpus] = choices.fabric;
-  if (choices.replay || gpus > 1 || choices.variants.fewest_processes)
+  const std::string& transport = choices.fabric.transport;
+  if (choices.replay || choices.fabric.gpus > 1 || choices.variants.fewest_processes ||
+      choices.variants.fills_launch || choices.map)
     throw usage_error(
-        "--pairs runs on two ranks at a time; leave out --tensors, -npmin and -g above 1");
+        "--pairs runs on two ranks at a time; leave out --tensors, -npmin, groups, -map and -g "
+        "above 1");
   if (choices.operations.empty())
-    choices.operations = {find_operation(transport == "nccl" ? "sendrecv" : "pingpong")};
+    choices.operations = {operation_named(transport == "nccl" ? "sendrecv" : "pingpong")};
   if (size_sources(choices) == 0)
     choices.sizes.bytes = {8, transport == "mpi" ? 1U << 20 : 32U << 20};
   if (!line.given("--time")) choices.method.repetitions.seconds = 0.5;
 }
 
+void refuse_conflicts(const Choices& choices, const Dialect& dialect) {
+  const Method& method = choices.method;
+  if (choices.fabric.transport != "nccl" && (choices.fabric.gpus > 1 || method.graph_launches > 0))
+    throw usage_error("-g above 1 and -G need --transport nccl");
+  if (method.timing != "pipelined" &&
+      (method.graph_launches > 0 || choices.blocking > 0 || method.batch_calls > 1))
+    throw usage_error("-G, and nccl-tests' -z and -m, need --timing pipelined");
+  if (method.graph_launches > 0 && choices.blocking > 0)
+    throw usage_error("a graph cannot wait for its calls; leave out -G or -z");
+  if ((dialect.name != "nccl" || choices.pairs) &&
+      (choices.json_file || choices.least_bus_gbs || choices.sizes.cycles != 1))
+    throw usage_error("-J, -N and NCCL_TESTS_MIN_BW need nccl-tests' table, --format nccl");
+}
+
 Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string format) {
+  const auto given = [&](std::string_view names) { return line.has(names) && line.given(names); };
   std::string& transport = choices.fabric.transport;
-  if (!line.given("--transport") && (line.given("-g,--ngpus") || line.given("-G,--cudagraph")))
-    transport = "nccl";
-  choices.has_repetition_rule = line.given("--iter") || line.given("--time");
+  if (!given("--transport") && format == "nccl" && !choices.peer_name.empty()) transport = "nccl";
+  if (!given("--transport") && (given("-g,--ngpus") || given("-G,--cudagraph"))) transport = "nccl";
+  if (given("-i,--stepbytes") && !given("-b,--minbytes") && !given("-e,--maxbytes"))
+    choices.notes.emplace_back(
+        "-i is nccl-tests' step between sizes, and there is one size; OSU's -i needs --format osu");
+  choices.has_repetition_rule = given("--iter") || given("--time") || given("--iter_policy");
   if (choices.pairs) apply_pair_defaults(line, choices);
   if (choices.replay) apply_replay_defaults(choices, format);
-  if (size_sources(choices) > 1)
-    throw usage_error("give the sizes in one way: -b and -e, -msglog, or -msglen");
+  if (size_sources(choices) > 1 || (given("--msglog") && given("--msgsize")))
+    throw usage_error("give the sizes in one way: -b and -e, -msglog, -msgsize or -msglen");
   if (choices.has_repetition_rule && choices.method.iterations)
     throw usage_error("-n fixes the number of calls; leave out -iter and -time");
   choices.sizes.must_fit = size_sources(choices) > 0 || choices.replay;
@@ -137,63 +144,76 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
   if (format.empty()) format = transport == "nccl" ? "nccl" : "imb";
   const Dialect dialect = row_named(dialects(), format, "--format");
   dialect.apply_defaults(choices);
+  if (!choices.zero_size && !given("--msgsize") && !choices.range)
+    std::erase(choices.sizes.bytes, 0U);
   if (choices.range) choices.sizes.bytes = sizes_in(*choices.range);
-  if (transport != "nccl" && (choices.fabric.gpus > 1 || choices.method.graph_launches > 0))
-    throw usage_error("-g above 1 and -G need --transport nccl");
-  if (choices.method.graph_launches > 0 && choices.method.timing != "pipelined")
-    throw usage_error("-G needs --timing pipelined");
+  // The peers cut a range to fit.
+  if (!choices.peer_name.empty()) choices.sizes.must_fit = false;
+  refuse_conflicts(choices, dialect);
   return dialect;
+}
+
+/// Those included, and then those named or else the usual ones, less those excluded.
+std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view usual) {
+  std::vector<Chosen> listed = choices.included;
+  std::ranges::copy(choices.operations, std::back_inserter(listed));
+  for (const std::string_view name : split(usual, ' ')) {
+    if (choices.operations.empty()) listed.push_back(operation_named(name));
+  }
+  std::vector<Chosen> kept;
+  for (const Chosen& chosen : listed) {
+    if (std::ranges::count(kept, chosen) + std::ranges::count(choices.excluded, chosen) == 0)
+      kept.push_back(chosen);
+  }
+  if (kept.empty()) throw usage_error("-exclude leaves nothing to run");
+  return kept;
 }
 
 }  // namespace
 
-Method method_for(const Operation& operation, const Choices& choices) {
-  Method method = choices.method;
-  const bool pipelined = method.timing == "pipelined";
-  method.clocks_each_call = !pipelined && operation.imb_messages == 0 && operation.moves_data();
-  method.barriers = choices.sync ? 1 : 0;
-  method.samples_calls = !pipelined && (choices.session.output || choices.pairs);
-  method.slides_by_message = pipelined;
-
-  std::vector<std::string>& options = method.options;
-  if (choices.fabric.gpus > 1) options.push_back(fmt::format("gpus={}", choices.fabric.gpus));
-  if (method.graph_launches > 0) options.push_back(fmt::format("graph={}", method.graph_launches));
-  if (const auto& off = method.off_cache)
-    options.push_back(fmt::format("off_cache={}:{}", off->cache_mib, off->line_bytes));
-  if (method.root_shift && operation.rooted) options.emplace_back("root_shift");
-  if (!choices.sync && !pipelined) options.emplace_back("sync=off");
-  return method;
+bool is_peer_name(std::string_view program) {
+  return program.starts_with("osu_") || dialect_of(program);
 }
 
 std::optional<std::string> parse_sweep_flags(std::span<const std::string> arguments,
                                              std::string_view only, SweepRequest& request) {
+  if (const auto call = as_osu_call(arguments, only)) return parse_osu_flags(*call, request);
+
+  const std::optional<Dialect> peer = dialect_of(only);
+  const std::string_view usual =
+      peer ? peer->operations_of(only) : (only.empty() ? kUsualOperations : only);
+  const bool runs_one = usual.find(' ') == std::string_view::npos;
   Choices choices;
-  std::string format;
-  CommandLine line(fmt::format("nbodymark-{}", only.empty() ? "sweep" : only),
-                   fmt::format("Times {} over a range of sizes, and checks the data.",
-                               only.empty() ? "collectives" : only),
-                   kExamples);
-  const auto add_operation = [&](std::string_view name, std::string_view /*flag*/) {
-    const Operation* operation = find_operation(name);
-    if (operation == nullptr)
-      throw usage_error("{} is not one of {}", quote_for_message(name), list_names(operations()));
-    if (std::ranges::count(choices.operations, operation) == 0)
-      choices.operations.push_back(operation);
-  };
-  if (only.empty()) line.positionals("OPERATION", list_names(operations()), add_operation);
-  if (!only.empty()) add_operation(only, "");
-  add_own_flags(line, choices, format);
-  for (const Dialect& dialect : dialects()) dialect.add_flags(line, choices);
+  if (peer) choices.peer_name = only;
+  std::string format(peer ? peer->name : "");
+  CommandLine line(
+      peer ? choices.peer_name : fmt::format("nbodymark-{}", only.empty() ? "sweep" : only),
+      fmt::format("{} {} over a range of sizes, and checks the data.",
+                  peer ? "nbodymark times" : "Times", runs_one ? usual : "collectives"),
+      std::string(peer ? "" : kExamples) + kExitCodes);
+  if (runs_one) {
+    choices.operations = {operation_named(usual)};
+  } else {
+    line.positionals("OPERATION", list_names(operations()), [&](Text names, Text) {
+      for (const std::string_view name : split(names, ','))
+        choices.operations.push_back(operation_named(name));
+    });
+  }
+  add_own_flags(line, choices, format == "imb" ? "--timeout" : "-T,--timeout");
+  if (!peer) add_mixing_flags(line, choices, format);
+  const std::vector spoken = peer ? std::vector{*peer} : std::vector{nccl_dialect(), imb_dialect()};
+  for (const Dialect& dialect : spoken) {
+    refuse_unsupported(arguments, dialect.tool, dialect.unsupported_flags);
+    dialect.add_flags(line, choices);
+  }
   if (only.empty() || only == "allreduce") add_replay_flags(line, choices);
   if (auto text = line.parse(translate(line, arguments))) return text;
 
+  for (const Dialect& dialect : spoken) dialect.settle(choices);
   const Dialect dialect = apply_defaults(line, choices, format);
   choices.tasks_were_named = !choices.operations.empty();
-  for (const std::string_view name : split(kUsualOperations, ' ')) {
-    if (!choices.tasks_were_named) add_operation(name, "");
-  }
-  for (const Operation* operation : choices.operations)
-    choices.tasks.push_back(dialect.task_for(*operation, choices));
+  for (const Chosen& chosen : operations_to_run(choices, usual))
+    choices.tasks.push_back(dialect.task_for(chosen, choices));
   request = static_cast<const SweepRequest&>(choices);
   request.make_table = [choices, dialect](const Launch& launch) {
     return choices.replay ? make_step_table(launch) : dialect.make_table(choices, launch);

@@ -49,12 +49,34 @@ class Fabric {
   [[nodiscard]] virtual FabricRules rules() const = 0;
   virtual Memory& memory(int local_rank) = 0;
   /// What run() does from now on.
-  virtual void select(const Benchmark& benchmark) = 0;
+  virtual void select(const Operation& operation, const Messaging& messaging) = 0;
+  /// Collective. Memory that the partner's one-sided calls reach, between open() and close().
+  virtual std::shared_ptr<std::byte> expose(std::size_t /*bytes*/) {
+    throw std::logic_error("this fabric has no one-sided calls");
+  }
+  /// Collective, round each loop of calls.
+  virtual void open() {}
+  virtual void close() {}
   /// One call for each local rank. They may still be running afterwards.
   virtual void run(std::span<const Call> calls) = 0;
+  /// Lets the library take the calls that `calls` makes as one batch.
+  virtual void run_as_group(const Action& calls) { calls(); }
+  /// Lets running calls move, without waiting for them.
+  virtual void poll() {}
   virtual void wait() = 0;
   /// An action that repeats the calls that `calls` makes: on a GPU, as one graph launch.
-  virtual Action record(const Action& calls) = 0;
+  virtual Action record(const Action& calls) { return calls; }
+};
+
+/// Over MPI. Only on the host may MPI allocate a window's memory.
+std::unique_ptr<Fabric> make_mpi_fabric(const Communicator& processes,
+                                        std::shared_ptr<Memory> memory, bool all_on_host);
+std::shared_ptr<Memory> make_host_memory();
+
+struct DeviceInfo {
+  int ordinal;
+  std::string bus_id;
+  std::string name;
 };
 
 /// A value of --transport.
@@ -63,12 +85,13 @@ class FabricKind {
   virtual ~FabricKind() = default;
 
   /// What it lacks to run such a call on that many ranks; empty if nothing.
-  [[nodiscard]] virtual std::string lacks(const Benchmark& benchmark, const Call& call,
+  [[nodiscard]] virtual std::string lacks(const Operation& operation, const Call& call,
                                           int ranks) const = 0;
   /// For the buffers of one of this process's ranks.
   [[nodiscard]] virtual double available_bytes() const = 0;
-  /// As in "device  0 [0000:52:00] NVIDIA H100".
-  [[nodiscard]] virtual std::string describe_device(int local_rank) const = 0;
+  /// Whether the library's temporary buffers come out of that too.
+  [[nodiscard]] virtual bool shares_memory_with_library() const = 0;
+  [[nodiscard]] virtual DeviceInfo describe_device(int local_rank) const = 0;
 
   /// Collective. Adds what it runs on.
   virtual void describe(RunRecord& /*record*/) const {}
@@ -79,8 +102,12 @@ class FabricKind {
 
 std::unique_ptr<FabricKind> host_fabric_kind(const Job& job);
 
-/// Collective. Throws a SharedError that says why, if it cannot run here. The build chooses the
-/// source file.
-std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus);
+// The build chooses the source file of these two.
+/// Collective. Whether any process sees a GPU.
+bool has_gpus(const Job& job);
+/// Collective. Throws a SharedError that says why, if it cannot run here. Under MPI, a process may
+/// keep its own buffers on the host.
+std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus,
+                                            bool own_on_host);
 
 }  // namespace nbodymark

@@ -1,26 +1,32 @@
 #include <algorithm>
 #include <cstring>
 
+#include "nbodymark/comm/native.hpp"
 #include "nbodymark/core/machine.hpp"
-#include "src/sweep/benchmarks/mpi_rank.hpp"
 #include "src/sweep/fabric/fabric.hpp"
 
 namespace nbodymark {
 namespace {
 
-/// Calls `work` with the segment as unsigned integers of its elements' width.
-template <class Work>
-auto with_words(const Segment& segment, const Work& work) {
-  switch (segment.pattern.element_bytes()) {
-    case 1:
-      return work(reinterpret_cast<std::uint8_t*>(segment.data));
-    case 2:
-      return work(reinterpret_cast<std::uint16_t*>(segment.data));
-    case 4:
-      return work(reinterpret_cast<std::uint32_t*>(segment.data));
-    default:
-      return work(reinterpret_cast<std::uint64_t*>(segment.data));
+template <class Word>
+void write_words(const Segment segment, std::byte* to, std::size_t count, std::uint64_t flip) {
+  for (std::size_t at = 0; at < count; ++at) {
+    const auto word =
+        static_cast<Word>(segment.pattern.bits(segment.rank, segment.first_index + at) ^ flip);
+    std::memcpy(to + at * sizeof word, &word, sizeof word);
   }
+}
+
+/// Writes the segment's first period, or as much as it has, and returns how many bytes that is.
+std::size_t write_period(const Segment& segment, std::byte* to, bool as_poison) {
+  const std::size_t width = segment.pattern.element_bytes();
+  auto* write = write_words<std::uint64_t>;
+  if (width == 1) write = write_words<std::uint8_t>;
+  if (width == 2) write = write_words<std::uint16_t>;
+  if (width == 4) write = write_words<std::uint32_t>;
+  const std::size_t count = std::min<std::size_t>(segment.elements, Pattern::kPeriod);
+  write(segment, to, count, as_poison ? ~std::uint64_t{0} : 0);
+  return count * width;
 }
 
 class HostMemory final : public Memory {
@@ -39,61 +45,48 @@ class HostMemory final : public Memory {
   }
 
   void fill(const Segment& segment, bool as_poison) override {
-    const std::uint64_t flip = as_poison ? ~std::uint64_t{0} : 0;
-    with_words(segment, [segment, flip]<class Word>(Word* words) {
-      const Segment local = segment;  // which the stores cannot alias
-      for (std::size_t at = 0; at < local.elements; ++at) {
-        words[at] =
-            static_cast<Word>(local.pattern.bits(local.rank, local.first_index + at) ^ flip);
-      }
-    });
+    const std::size_t bytes = segment.elements * segment.pattern.element_bytes();
+    const std::size_t period_bytes = write_period(segment, segment.data, as_poison);
+    for (std::size_t done = period_bytes; done < bytes; done += period_bytes)
+      std::memcpy(segment.data + done, segment.data, std::min(period_bytes, bytes - done));
   }
 
   std::uint64_t count_wrong(const Segment& segment) override {
-    return with_words(segment, [&]<class Word>(const Word* words) {
-      std::uint64_t wrong = 0;
-      for (std::size_t at = 0; at < segment.elements; ++at) {
-        wrong += words[at] !=
-                 static_cast<Word>(segment.pattern.bits(segment.rank, segment.first_index + at));
-      }
-      return wrong;
-    });
+    const std::size_t width = segment.pattern.element_bytes();
+    const std::size_t bytes = segment.elements * width;
+    auto* const right = reinterpret_cast<std::byte*>(period_.data());
+    const std::size_t period_bytes = write_period(segment, right, false);
+    std::uint64_t wrong = 0;
+    for (std::size_t done = 0; done < bytes; done += period_bytes) {
+      const std::size_t length = std::min(period_bytes, bytes - done);
+      if (std::memcmp(segment.data + done, right, length) == 0) continue;
+      for (std::size_t at = 0; at < length; at += width)
+        wrong += std::memcmp(segment.data + done + at, right + at, width) != 0 ? 1 : 0;
+    }
+    return wrong;
   }
-};
-
-class HostFabric final : public Fabric {
- public:
-  explicit HostFabric(const Communicator& processes) : mpi_(processes) {}
-
-  [[nodiscard]] FabricRules rules() const override { return kMpiRules; }
-  Memory& memory(int /*local_rank*/) override { return memory_; }
-  void select(const Benchmark& benchmark) override { benchmark_ = &benchmark; }
-  void run(std::span<const Call> calls) override { mpi_.run(*benchmark_, calls.front()); }
-  void wait() override {}
-  Action record(const Action& calls) override { return calls; }
 
  private:
-  HostMemory memory_;
-  MpiRank mpi_;
-  const Benchmark* benchmark_ = nullptr;
+  std::vector<std::uint64_t> period_ = std::vector<std::uint64_t>(Pattern::kPeriod);
 };
 
 class HostFabricKind final : public FabricKind {
  public:
   explicit HostFabricKind(int ranks_on_host) : ranks_on_host_(ranks_on_host) {}
 
-  [[nodiscard]] std::string lacks(const Benchmark& benchmark, const Call& call,
+  [[nodiscard]] std::string lacks(const Operation& operation, const Call& call,
                                   int ranks) const override {
-    return mpi_lacks(benchmark, call, ranks);
+    return mpi_lacks(operation, call, ranks);
   }
   [[nodiscard]] double available_bytes() const override {
     return available_memory_bytes() / ranks_on_host_;
   }
-  [[nodiscard]] std::string describe_device(int /*local_rank*/) const override {
-    return "device  0 [host] " + cpu_model();
+  [[nodiscard]] bool shares_memory_with_library() const override { return true; }
+  [[nodiscard]] DeviceInfo describe_device(int /*local_rank*/) const override {
+    return {0, "host", cpu_model()};
   }
   std::unique_ptr<Fabric> connect(const Communicator& processes) override {
-    return std::make_unique<HostFabric>(processes);
+    return make_mpi_fabric(processes, make_host_memory(), true);
   }
 
  private:
@@ -101,6 +94,8 @@ class HostFabricKind final : public FabricKind {
 };
 
 }  // namespace
+
+std::shared_ptr<Memory> make_host_memory() { return std::make_shared<HostMemory>(); }
 
 std::unique_ptr<FabricKind> host_fabric_kind(const Job& job) {
   return std::make_unique<HostFabricKind>(job.host.size());

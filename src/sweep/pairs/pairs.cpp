@@ -22,6 +22,7 @@ class PairSweep {
     for (const Series& series : plan) {
       for (const Size& size : series.sizes) cases_.push_back({&series, size});
     }
+    session.record.planned_rows = trials * cases_.size() * ends_.size() * (ends_.size() - 1) / 2;
     session.open(ResultKind::collective, tournament_rounds(ends_.size()) * trials);
     if (job_.world.is_root()) recorder_.emplace(session, transport, ends_, cases_);
   }
@@ -77,10 +78,7 @@ class PairSweep {
     const std::unique_ptr<Fabric> fabric = two ? kind_.connect(*two) : nullptr;
 
     for (std::size_t at = 0; at < cases_.size(); ++at) {
-      const RailResult own = two ? measure(*two, rail, *fabric, cases_[at]) : RailResult{};
-      // IMB's rule spends at most -time on the calls, and about as much on warming up.
-      watchdog_.watch_regrouping("waiting for the other pairs",
-                                 4 * cases_[at].series->method.repetitions.seconds);
+      const RailResult own = measure(two, rail, fabric.get(), cases_[at]);
       const std::vector<RailResult> by_rank = job_.world.all_gather(own);
       for (const EndPair& pair : pairs) {
         if (recorder_) recorder_->add(at, pair, by_rank, trial);
@@ -88,13 +86,31 @@ class PairSweep {
     }
   }
 
-  RailResult measure(const Communicator& two, const std::vector<int>& rail, Fabric& fabric,
-                     const PairCase& timed) {
-    watchdog_.watch(describe_call(*timed.series, timed.size), rail);
-    const CallResult result =
-        SeriesTimer(two, fabric, *timed.series, watchdog_).measure(timed.size, false);
-    return {result.times,
-            result.wrong() ? std::optional(result.wrong_by_rank[two.rank()]) : std::nullopt};
+  /// Collective, with the ranks that are in no pair too.
+  RailResult measure(const std::optional<Communicator>& two, const std::vector<int>& rail,
+                     Fabric* fabric, const PairCase& timed) {
+    const std::string activity = describe_call(*timed.series, timed.size);
+    std::optional<SeriesTimer> timer;
+    double own_seconds = 0;
+    if (two) {
+      watchdog_.watch(activity, rail);
+      own_seconds = timer.emplace(Team{*two, *two}, *fabric, *timed.series, watchdog_)
+                        .probe(timed.size, false);
+    }
+    watchdog_.watch_regrouping("waiting for the other pairs", 0);
+    const double longest_seconds = job_.world.max(own_seconds);
+
+    RailResult own;
+    if (two && timer) {
+      watchdog_.watch(activity, rail);
+      const CallResult result = timer->measure();
+      own = {result.times,
+             result.wrong() ? std::optional(result.wrong_by_rank[two->rank()]) : std::nullopt};
+    }
+    // One call is a rough guide to many, and a rule of repetitions may spend its whole time.
+    watchdog_.watch_regrouping("waiting for the other pairs",
+                               4 * (longest_seconds + timed.series->method.repetitions.seconds));
+    return own;
   }
 
   const Job& job_;

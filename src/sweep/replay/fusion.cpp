@@ -26,7 +26,9 @@ class FusingFabric final : public Fabric {
   }
 
   [[nodiscard]] FabricRules rules() const override { return real_.rules(); }
-  void select(const Benchmark& benchmark) override { real_.select(benchmark); }
+  void select(const Operation& operation, const Messaging& messaging) override {
+    real_.select(operation, messaging);
+  }
   Memory& memory(int local_rank) override { return real_.memory(local_rank); }
   void wait() override { real_.wait(); }
   Action record(const Action& calls) override { return real_.record(calls); }

@@ -1,6 +1,7 @@
 #include "src/sweep/run/plan.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "nbodymark/core/quantity.hpp"
 #include "src/sweep/timing/buffers.hpp"
@@ -10,41 +11,48 @@ namespace {
 
 class Planner {
  public:
-  Planner(const SweepRequest& request, const FabricKind& fabric, double available_bytes,
-          std::vector<std::string>& notes)
+  Planner(const SweepRequest& request, const FabricKind& fabric, const Arrangement& arrangement,
+          double available_bytes, std::vector<std::string>& notes)
       : request_(request),
         variants_(request.variants),
         fabric_(fabric),
         notes_(notes),
-        limit_bytes_(std::min(available_bytes,
-                              request.sizes.memory_limit_bytes.value_or(available_bytes))) {}
+        world_(static_cast<int>(arrangement.order.size())),
+        group_size_(arrangement.group_size),
+        available_bytes_(available_bytes) {}
 
-  void add(const Task& task, int world) {
+  void add(const Task& task) {
     const Operation& operation = *task.operation;
     const Benchmark& benchmark = benchmark_of(operation);
-    if (lacks(benchmark, {}, request_.tasks_were_named)) return;
-    if (benchmark.on_two_ranks && world < 2) {
-      return leave_out(fmt::format("{} needs 2 ranks, and this launch has 1", operation.imb_name),
-                       request_.tasks_were_named);
-    }
+    const RankRule rule = task.ranks.value_or(benchmark.ranks);
+    if (lacks(operation, {}, request_.tasks_were_named)) return;
+    if (const std::string reason = obstacle(task, benchmark, rule); !reason.empty())
+      return leave_out(fmt::format("{} {}", operation.imb_name, reason), request_.tasks_were_named);
     const std::vector<Reduction> reductions =
         operation.reduces ? variants_.reductions : std::vector{Reduction::none};
     const bool one_type = task.types.size() == 1;
     const bool one_reduction = reductions.size() == 1;
-    for (const int processes :
-         benchmark.on_two_ranks ? std::vector{2} : process_counts(operation, world)) {
+    for (const int processes : process_counts(operation, rule)) {
       const int ranks = processes * request_.fabric.gpus;
       for (const DataType& type : task.types) {
-        if (lacks(benchmark, {.type = type}, one_type)) continue;
+        if (lacks(operation, {.type = type}, one_type)) continue;
         for (const Reduction reduction : reductions) {
-          if (lacks(benchmark, {.reduction = reduction}, one_reduction) ||
-              lacks(benchmark, {.type = type, .reduction = reduction}, one_type && one_reduction,
+          if (lacks(operation, {.reduction = reduction}, one_reduction) ||
+              lacks(operation, {.type = type, .reduction = reduction}, one_type && one_reduction,
                     ranks))
             continue;
           for (const int root : roots(operation, ranks))
-            add_series(
-                {&benchmark, &operation, task.method, processes, ranks, type, reduction, root},
-                task.size_rule);
+            add_series({.benchmark = &benchmark,
+                        .operation = &operation,
+                        .method = task.method,
+                        .processes = processes,
+                        .ranks = ranks,
+                        .type = type,
+                        .reduction = reduction,
+                        .root = root,
+                        .groups = variants_.fills_launch ? world_ / processes : 1,
+                        .reports_each_group = variants_.reports_each_group},
+                       task.size_rule);
         }
       }
     }
@@ -59,22 +67,43 @@ class Planner {
     if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
   }
 
-  bool lacks(const Benchmark& benchmark, const Call& call, bool asked, int ranks = 1) {
-    const std::string what = fabric_.lacks(benchmark, call, ranks);
+  bool lacks(const Operation& operation, const Call& call, bool asked, int ranks = 1) {
+    const std::string what = fabric_.lacks(operation, call, ranks);
     if (!what.empty())
       leave_out(fmt::format("transport {} lacks {}", request_.fabric.transport, what), asked);
     return !what.empty();
   }
 
+  /// Why it cannot run as asked; empty if it can.
+  [[nodiscard]] std::string obstacle(const Task& task, const Benchmark& benchmark,
+                                     RankRule rule) const {
+    const int gpus = request_.fabric.gpus;
+    if ((rule == RankRule::two || rule == RankRule::pairs) && world_ < 2)
+      return "needs 2 ranks, and this launch has 1";
+    const auto ranks = static_cast<unsigned>(group_size_.value_or(world_) * gpus);
+    if (rule == RankRule::power_of_two && !std::has_single_bit(ranks))
+      return fmt::format("needs a power of two of ranks, not {}", ranks);
+    if (benchmark.in_steps && (gpus > 1 || task.method.batch_calls > 1))
+      return "has steps that cannot be batched; leave out -g and -m above 1";
+    if (!benchmark.has_in_place && task.method.in_place.back()) return "cannot run in place";
+    return "";
+  }
+
   /// The fewest, twice that, and so on, and then all.
-  [[nodiscard]] std::vector<int> process_counts(const Operation& operation, int world) const {
+  [[nodiscard]] std::vector<int> process_counts(const Operation& operation, RankRule rule) const {
+    if (rule == RankRule::two) return {2};
     std::vector<int> counts;
+    const auto add = [&](int count) {
+      if (rule == RankRule::pairs) count -= count % 2;
+      if (rule == RankRule::power_of_two) count = static_cast<int>(std::bit_floor<unsigned>(count));
+      if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
+    };
     for (std::int64_t count = variants_.fewest_processes.value_or(variants_.usual_fewest_processes);
-         count < world; count *= 2) {
+         !group_size_ && count < world_; count *= 2) {
       const bool holds_root = !operation.rooted || variants_.root < count * request_.fabric.gpus;
-      if (holds_root || variants_.fewest_processes) counts.push_back(static_cast<int>(count));
+      if (holds_root || variants_.fewest_processes) add(static_cast<int>(count));
     }
-    counts.push_back(world);
+    add(group_size_.value_or(world_));
     return counts;
   }
 
@@ -102,6 +131,28 @@ class Planner {
     }
   }
 
+  /// As in "3 GiB for each rank, more than the 1 GiB that -mem allows"; empty if it fits.
+  [[nodiscard]] std::string excess(const Series& series, const Size& size) const {
+    const SizeChoice& sizes = request_.sizes;
+    const auto over = [](double bytes, const char* what, double limit_bytes, const char* limit) {
+      return fmt::format("{} {}, more than the {} that {}", format_bytes(bytes), what,
+                         format_bytes(limit_bytes), limit);
+    };
+    const double own_bytes = buffer_bytes_needed(series, size);
+    if (sizes.memory_limit_bytes && own_bytes > *sizes.memory_limit_bytes)
+      return over(own_bytes, "for each rank", *sizes.memory_limit_bytes, "-mem allows");
+    const double total_bytes = static_cast<double>(series.block_bytes(size)) *
+                               static_cast<double>(series.operation->total_blocks(series.ranks));
+    if (sizes.largest_bytes && total_bytes > *sizes.largest_bytes)
+      return over(total_bytes, "in one buffer", *sizes.largest_bytes, "-M allows");
+    const double library_bytes =
+        fabric_.shares_memory_with_library() ? library_bytes_needed(series, size) : 0;
+    if (own_bytes + library_bytes <= available_bytes_) return "";
+    return over(own_bytes + library_bytes,
+                library_bytes > 0 ? "for each rank, with MPI's own buffers" : "for each rank",
+                available_bytes_, "is available");
+  }
+
   void add_sizes(Series& series, SizeRule rule) {
     const SizeChoice& sizes = request_.sizes;
     const std::string_view name = series.operation->imb_name;
@@ -109,44 +160,52 @@ class Planner {
     for (const std::uint64_t bytes : sizes.bytes) {
       const std::optional<Size> size = rule(series, bytes);
       if (!size) continue;
-      const double needed_bytes = buffer_bytes_needed(series, *size);
-      if (needed_bytes <= limit_bytes_) {
-        if (!lacks(*series.benchmark,
+      const std::string needs = excess(series, *size);
+      if (needs.empty()) {
+        if (!lacks(*series.operation,
                    {nullptr, nullptr, size->block_elements, series.type, series.reduction},
-                   sizes.must_fit, series.ranks))
+                   sizes.must_fit || series.sizes.empty(), series.ranks))
           series.sizes.push_back(*size);
         continue;
       }
-      const std::string limit = fmt::format(
-          "{} {}", format_bytes(limit_bytes_),
-          limit_bytes_ == sizes.memory_limit_bytes ? "that -mem allows" : "that is available");
-      if (sizes.must_fit || series.sizes.empty()) {
-        throw usage_error("{} of {} bytes on {} rank(s) needs {} for each rank, more than the {}",
-                          name, bytes, series.ranks, format_bytes(needed_bytes), limit);
-      }
+      if (sizes.must_fit || series.sizes.empty())
+        throw usage_error("{} of {} bytes on {} rank(s) needs {}", name, bytes, series.ranks,
+                          needs);
       if (series.too_large.empty()) {
-        leave_out(fmt::format("{} on {} rank(s) from {} bytes up, which needs more than the {}",
-                              name, series.ranks, bytes, limit),
+        leave_out(fmt::format("{} on {} rank(s) from {} bytes up, which needs {}", name,
+                              series.ranks, bytes, needs),
                   false);
       }
       series.too_large.push_back(*size);
     }
+    if (series.sizes.empty())
+      throw usage_error("every size is below one element of {}", series.type.name);
   }
 
   const SweepRequest& request_;
   const Variants& variants_;
   const FabricKind& fabric_;
   std::vector<std::string>& notes_;
-  double limit_bytes_;
+  int world_;
+  std::optional<int> group_size_;
+  double available_bytes_;
 };
 
 }  // namespace
 
-std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric, int processes,
-                               double available_bytes, std::vector<std::string>& notes) {
-  Planner planner(request, fabric, available_bytes, notes);
-  for (const Task& task : request.tasks) planner.add(task, processes);
+std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric,
+                               const Arrangement& arrangement, double available_bytes,
+                               std::vector<std::string>& notes) {
+  Planner planner(request, fabric, arrangement, available_bytes, notes);
+  for (const Task& task : request.tasks) planner.add(task);
+  if (planner.plan.empty()) throw usage_error("nothing is left to run: {}", join(notes, "; "));
   return planner.plan;
+}
+
+std::uint64_t rows_of(const Series& series, std::uint64_t cycles) {
+  return cycles * series.sizes.size() * series.method.in_place.size() *
+             (series.reports_each_group ? series.groups : 1) +
+         series.too_large.size();
 }
 
 }  // namespace nbodymark

@@ -11,7 +11,11 @@ namespace nbodymark {
 /// All that a sweep will run, in order. `available_bytes` is the least that a rank has. Throws a
 /// usage error for anything that was asked for and cannot run, and adds to `notes` what it leaves
 /// out.
-std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric, int processes,
-                               double available_bytes, std::vector<std::string>& notes);
+std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric,
+                               const Arrangement& arrangement, double available_bytes,
+                               std::vector<std::string>& notes);
+
+/// How many rows it gives.
+std::uint64_t rows_of(const Series& series, std::uint64_t cycles);
 
 }  // namespace nbodymark

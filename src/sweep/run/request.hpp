@@ -22,13 +22,24 @@ struct Task {
   Method method;
   SizeRule size_rule;
   std::vector<DataType> types;
+  std::optional<RankRule> ranks;  ///< instead of the benchmark's
 };
+
+inline constexpr std::uint64_t kEndless = UINT64_MAX;
 
 struct SizeChoice {
   std::vector<std::uint64_t> bytes;
   std::optional<std::filesystem::path> file;  ///< that holds them instead
   bool must_fit = false;                      ///< and otherwise those that do not are skipped
-  std::optional<double> memory_limit_bytes;
+  std::optional<double> memory_limit_bytes;   ///< -mem, of a rank's buffers
+  std::optional<double> largest_bytes;        ///< -M, of a size over all ranks
+  std::uint64_t cycles = 1;                   ///< through the sizes, within one table
+};
+
+/// The order in which the processes fill the groups.
+struct Arrangement {
+  std::vector<int> order;  ///< of the launch's ranks, 0 first
+  std::optional<int> group_size;
 };
 
 /// Every task runs with each of these that applies to it.
@@ -38,11 +49,17 @@ struct Variants {
   bool all_roots = false;
   std::optional<int> fewest_processes;  ///< as the user gave it
   int usual_fewest_processes = INT_MAX;
+  bool fills_launch = false;  ///< with groups that run at once
+  bool reports_each_group = false;
+  /// Gets the ranks in their own order. Throws a usage error if the launch does not suit.
+  std::function<void(Arrangement&)> arrange = [](Arrangement&) {};
 };
 
 struct FabricChoice {
   std::string transport = "mpi";
   int gpus = 1;  ///< for each process
+  bool host_if_no_gpu = false;
+  std::optional<int> half_on_host;  ///< of the ranks, under cuda-mpi
 };
 
 struct Replay {
@@ -62,6 +79,8 @@ struct SweepRequest {
   bool pairs = false;
   std::uint64_t trials = 1;
   SessionOptions session;
+  std::vector<std::string> notes;         ///< for the user
+  std::function<void(Session&)> instead;  ///< of a sweep
   std::function<std::unique_ptr<Table>(const Launch&)> make_table;
 };
 

@@ -3,17 +3,40 @@
 #include "nbodymark/core/names.hpp"
 
 namespace nbodymark {
+namespace {
+
+std::string options_of(const Series& series, std::optional<int> group) {
+  const Operation& operation = *series.operation;
+  const Messaging& messaging = series.method.messaging;
+  std::vector<std::string> words = series.method.options;
+  const auto add = [&](bool applies, std::string_view name, const auto& value) {
+    if (applies) words.push_back(fmt::format("{}={}", name, value));
+  };
+  const RankRule rule = series.benchmark->ranks;
+  add(series.groups > 1, "groups", series.groups);
+  add(series.groups > 1 && group, "group", group.value_or(0));
+  add((rule == RankRule::two || rule == RankRule::pairs) && series.ranks > 2, "pairs",
+      series.ranks / 2);
+  add(operation.is_windowed(), "window", messaging.window);
+  add(messaging.window_kind != WindowKind::allocate, "win",
+      row_of(kWindowKinds, messaging.window_kind).name);
+  add(messaging.sync != usual_sync(operation), "sync", row_of(kSyncs, messaging.sync).name);
+  return join(words, " ");
+}
+
+}  // namespace
 
 std::string describe_call(const Series& series, const Size& size) {
   return fmt::format("{} of {} bytes", series.operation->imb_name, size.named_bytes);
 }
 
-CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size) {
+CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size,
+                        std::optional<int> group) {
   const Operation& operation = *series.operation;
   return {.operation = std::string(operation.name),
           .transport = transport,
           .timing = series.method.timing,
-          .options = join(series.method.options, " "),
+          .options = options_of(series, group),
           .ranks = series.ranks,
           .bytes = series.block_bytes(size),
           .total_bytes = series.total_bytes(size),

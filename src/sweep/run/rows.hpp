@@ -10,8 +10,10 @@ namespace nbodymark {
 /// "Bcast of 1024 bytes".
 std::string describe_call(const Series& series, const Size& size);
 
-/// What ran, with no results and nothing of the launch yet.
-CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size);
+/// What ran, with no results and nothing of the launch yet. `group` is the one that it is of, if it
+/// is not of all.
+CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size,
+                        std::optional<int> group = {});
 
 void add_results(const Series& series, const CallTimes& times, std::optional<std::uint64_t> wrong,
                  CollectiveRow& row);

@@ -2,17 +2,13 @@
 
 #include <unistd.h>
 
-#include <map>
 #include <numeric>
 
 #include "nbodymark/table/text_file.hpp"
 #include "src/sweep/dialects/dialect.hpp"
 #include "src/sweep/pairs/pairs.hpp"
-#include "src/sweep/replay/replay.hpp"
 #include "src/sweep/run/plan.hpp"
-#include "src/sweep/run/recorder.hpp"
-#include "src/sweep/run/rows.hpp"
-#include "src/sweep/timing/timer.hpp"
+#include "src/sweep/run/runner.hpp"
 
 namespace nbodymark {
 namespace {
@@ -43,113 +39,89 @@ void read_files(Session& session, SweepRequest& request) {
     task.method.options.push_back(fmt::format("tensors={}", tensors.size()));
 }
 
+/// OSU's programs, when built without CUDA, take "D D" and measure the host. Harnesses rely on it.
+std::unique_ptr<FabricKind> open_fabric(const Job& job, SweepRequest& request) {
+  FabricChoice& fabric = request.fabric;
+  if (fabric.host_if_no_gpu && !has_gpus(job)) {
+    fabric = {};
+    request.notes.emplace_back(
+        "there is no GPU, so the buffers are on the host; -d cuda insists on one");
+  }
+  if (fabric.transport == "mpi") return host_fabric_kind(job);
+  for (Task& task : request.tasks) {
+    if (fabric.half_on_host)
+      task.method.options.emplace_back(fabric.half_on_host == 0 ? "buffers=HD" : "buffers=DH");
+  }
+  return gpu_fabric_kind(job, fabric.transport, fabric.gpus,
+                         fabric.half_on_host == 2 * job.world.rank() / job.world.size());
+}
+
 std::vector<Series> make_plan(const Communicator& world, const SweepRequest& request,
-                              const FabricKind& kind) {
+                              const FabricKind& kind, const Arrangement& arrangement) {
   std::array available_bytes{kind.available_bytes()};
   world.min(available_bytes);
   std::vector<Series> plan;
-  std::vector<std::string> notes;
-  world.agree([&] {
-    plan = plan_sweep(request, kind, request.pairs ? 2 : world.size(), available_bytes[0], notes);
-  });
+  std::vector<std::string> notes = request.notes;
+  world.agree([&] { plan = plan_sweep(request, kind, arrangement, available_bytes[0], notes); });
   if (world.is_root()) std::ranges::for_each(notes, print_note);
   return plan;
 }
 
-std::vector<std::string> describe_devices(const Job& job, const FabricKind& kind, int gpus) {
-  std::vector<std::string> devices(static_cast<std::size_t>(job.world.size()) * gpus);
+std::vector<Device> describe_devices(const Job& job, const FabricKind& kind, int gpus) {
+  std::vector<Device> devices(static_cast<std::size_t>(job.world.size()) * gpus);
+  const std::vector<int> pids = job.world.all_gather(int{getpid()});
   for (int local = 0; local < gpus; ++local) {
-    const std::vector<std::string> by_process = job.world.all_gather(
-        fmt::format("Pid {:6} on {:>10} {}", getpid(), job.host_names[job.world.rank()],
-                    kind.describe_device(local)));
-    for (int process = 0; process < job.world.size(); ++process)
-      devices[process * gpus + local] = by_process[process];
+    const DeviceInfo own = kind.describe_device(local);
+    const std::vector<int> ordinals = job.world.all_gather(own.ordinal);
+    const std::vector<std::string> bus_ids = job.world.all_gather(own.bus_id);
+    const std::vector<std::string> names = job.world.all_gather(own.name);
+    for (int at = 0; at < job.world.size(); ++at)
+      devices[at * gpus + local] = {
+          pids[at], job.host_names[at], {ordinals[at], bus_ids[at], names[at]}};
   }
   return devices;
 }
 
-class Sweep {
- public:
-  Sweep(Session& session, FabricKind& kind, const Launch& launch, std::unique_ptr<Table> table)
-      : world_(session.job.world), watchdog_(session.watchdog), kind_(kind), launch_(launch) {
-    if (world_.is_root()) recorder_.emplace(session, launch.transport, std::move(table));
-  }
-
-  void run(const std::vector<Series>& plan, std::uint64_t trial) {
-    if (recorder_) recorder_->begin_sweep(plan, trial);
-    for (const Series& series : plan) {
-      if (recorder_) recorder_->begin_series(series);
-      run_series(series);
-      if (recorder_) recorder_->end_series(series, &series == &plan.back() ? nullptr : &series + 1);
-    }
-  }
-
- private:
-  struct Subgroup {
-    std::optional<Communicator> processes;
-    std::unique_ptr<Fabric> fabric;
-  };
-
-  void run_series(const Series& series) {
-    const std::string setting_up = fmt::format("setting up {}", series.operation->imb_name);
-    watchdog_.watch(setting_up, world_.size());
-    const bool is_new = !subgroups_.contains(series.processes);
-    Subgroup& group = subgroups_[series.processes];
-    if (is_new) group.processes = world_.first_ranks(series.processes);
-    watchdog_.watch(setting_up, series.processes);
-
-    watchdog_.run_on_first(world_, series.processes, [&] {
-      if (is_new) group.fabric = kind_.connect(*group.processes);
-      const std::unique_ptr<Fabric> fusing =
-          series.fusion_bytes
-              ? make_fusing_fabric(*group.fabric, series.local_ranks(),
-                                   fusion_groups(launch_.tensor_bytes, *series.fusion_bytes))
-              : nullptr;
-      SeriesTimer timer(*group.processes, fusing ? *fusing : *group.fabric, series, watchdog_);
-      for (const Size& size : series.sizes) {
-        watchdog_.watch(describe_call(series, size), series.processes);
-        std::vector<CallResult> placements;
-        for (const bool in_place : series.method.in_place)
-          placements.push_back(timer.measure(size, in_place));
-        if (recorder_) recorder_->add(series, placements);
-      }
-    });
-  }
-
-  const Communicator& world_;
-  Watchdog& watchdog_;
-  FabricKind& kind_;
-  const Launch& launch_;
-  std::optional<Recorder> recorder_;   ///< on the root
-  std::map<int, Subgroup> subgroups_;  ///< the first k processes, by k
-};
-
 void run_sweep(Session& session, SweepRequest& request) {
+  if (request.instead) return request.instead(session);
   const Job& job = session.job;
-  if (request.pairs && job.world.size() < 2)
-    throw SharedError(usage_error("--pairs needs 2 ranks or more, and this launch has 1"));
+  Arrangement arrangement{std::vector<int>(request.pairs ? 2 : job.world.size())};
+  std::iota(arrangement.order.begin(), arrangement.order.end(), 0);
+  job.world.agree([&] {
+    if (request.pairs && job.world.size() < 2)
+      throw usage_error("--pairs needs 2 ranks or more, and this launch has 1");
+    request.variants.arrange(arrangement);
+  });
   read_files(session, request);
-  const auto& [transport, gpus] = request.fabric;
-  const std::unique_ptr<FabricKind> kind =
-      transport == "mpi" ? host_fabric_kind(job) : gpu_fabric_kind(job, transport, gpus);
-  const std::vector<Series> plan = make_plan(job.world, request, *kind);
+  const std::unique_ptr<FabricKind> kind = open_fabric(job, request);
+  const std::vector<Series> plan = make_plan(job.world, request, *kind, arrangement);
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
   kind->describe(session.record);
   // A simulator's rows never pool with real ones.
-  const std::string named_transport = is_simulated() ? "simulated-" + transport : transport;
-  if (request.pairs) return run_pairs(session, *kind, named_transport, plan, request.trials);
+  const std::string transport = (is_simulated() ? "simulated-" : "") + request.fabric.transport;
+  if (request.pairs) return run_pairs(session, *kind, transport, plan, request.trials);
 
-  const Launch launch{session.record, named_transport, request.sizes.bytes,
+  const std::uint64_t cycles = request.sizes.cycles;
+  std::uint64_t& planned_rows = session.record.planned_rows.emplace(0);
+  for (const Series& series : plan)
+    planned_rows += request.trials * rows_of(series, cycles == kEndless ? 1 : cycles);
+  const Launch launch{session.record,
+                      transport,
+                      request.sizes.bytes,
                       request.replay.value_or(Replay()).tensor_bytes,
-                      describe_devices(job, *kind, gpus)};
+                      describe_devices(job, *kind, request.fabric.gpus),
+                      arrangement.order};
   session.open(ResultKind::collective, 0);
-  Sweep sweep(session, *kind, launch, request.make_table(launch));
-  for (std::uint64_t trial = 1; trial <= request.trials; ++trial) sweep.run(plan, trial);
+  Runner runner(session, *kind, launch, request.make_table(launch));
+  for (std::uint64_t done = 0; done < request.trials; ++done)
+    runner.run(plan, 1 + done * cycles, cycles);
 }
 
 }  // namespace
 
 int sweep_main(int argc, char** argv, std::string_view only) {
+  const std::string name = std::filesystem::path(argv[0]).filename();
+  if (only.empty() && is_peer_name(name)) only = name;
   SweepRequest request;
   return session_main(
       argc, argv, Threading::single,

@@ -5,9 +5,17 @@
 #include <vector>
 
 #include "nbodymark/schema/run_record.hpp"
+#include "src/sweep/fabric/fabric.hpp"
 #include "src/sweep/timing/measurement.hpp"
 
 namespace nbodymark {
+
+/// Where one rank runs.
+struct Device {
+  int pid;
+  std::string host;
+  DeviceInfo info;
+};
 
 /// What a table's heading says of the launch.
 struct Launch {
@@ -15,7 +23,8 @@ struct Launch {
   std::string transport;
   std::vector<std::uint64_t> sizes;  ///< as asked for
   std::vector<std::uint64_t> tensor_bytes;
-  std::vector<std::string> devices;  ///< by rank: "Pid 4711 on node3 device 0 ..."
+  std::vector<Device> devices;  ///< by rank
+  std::vector<int> order;       ///< see Arrangement
 };
 
 /// Turns results into text, in the order of the calls here.
@@ -28,6 +37,9 @@ class Table {
   virtual std::string row(const Series& series, std::span<const CallResult> placements) = 0;
   /// `next` is null after the last.
   virtual std::string end_series(const Series& /*series*/, const Series* /*next*/) { return ""; }
+
+  /// What fails the run beside wrong data. The caller empties it.
+  std::vector<std::string> failures;
 };
 
 }  // namespace nbodymark

@@ -1,17 +1,21 @@
 #include "src/sweep/timing/buffers.hpp"
 
 #include <algorithm>
+#include <climits>
 
 namespace nbodymark {
 namespace {
 
-std::size_t send_blocks(const Series& series) {
-  return block_count(series.operation->sent, series.ranks);
+std::size_t blocks_of(const Series& series, Blocks shape) {
+  const Messaging& messaging = series.method.messaging;
+  return block_count(shape, series.ranks) * (messaging.separate_buffers ? messaging.window : 1);
 }
+
+std::size_t send_blocks(const Series& series) { return blocks_of(series, series.operation->sent); }
 
 /// In place, the receive buffer holds what is sent too.
 std::size_t receive_blocks(const Series& series, bool in_place) {
-  return std::max(block_count(series.operation->received, series.ranks),
+  return std::max(blocks_of(series, series.operation->received),
                   in_place ? send_blocks(series) : 0);
 }
 
@@ -38,6 +42,23 @@ double buffer_bytes_needed(const Series& series, const Size& size) {
          receive_capacity_bytes(series, size);
 }
 
+double library_bytes_needed(const Series& series, const Size& size) {
+  // Algorithms that combine or forward data keep copies of it. Open MPI's and MPICH's peaks reach
+  // 2.2 times the caller's buffers.
+  constexpr double kCopies = 1.25;
+  const Operation& operation = *series.operation;
+  const bool copies = operation.reduces || operation.has_block_per_rank() ||
+                      (series.benchmark->swaps && series.method.in_place.back());
+  const std::size_t blocks =
+      send_blocks(series) + receive_blocks(series, series.method.in_place.back());
+  // A longer block goes in pieces.
+  const std::size_t elements =
+      operation.reduces ? std::min<std::size_t>(size.block_elements, INT_MAX) : size.block_elements;
+  return copies ? kCopies * static_cast<double>(blocks) *
+                      static_cast<double>(elements * series.type.bytes)
+                : 0;
+}
+
 SeriesBuffers::SeriesBuffers(Fabric& fabric, const Series& series, int process)
     : fabric_(fabric),
       series_(series),
@@ -46,11 +67,21 @@ SeriesBuffers::SeriesBuffers(Fabric& fabric, const Series& series, int process)
   const Size largest = std::ranges::max(series.sizes, {}, &Size::block_elements);
   send_capacity_bytes_ = static_cast<std::size_t>(send_capacity_bytes(series, largest));
   receive_capacity_bytes_ = static_cast<std::size_t>(receive_capacity_bytes(series, largest));
+  fabric.select(*series.operation, method_.messaging);
   for (int local = 0; local < series.local_ranks(); ++local) {
-    // A byte more, so that even empty buffers differ: MPI refuses one address for both.
-    sends_.push_back(fabric.memory(local).allocate(send_capacity_bytes_ + 1));
-    receives_.push_back(fabric.memory(local).allocate(receive_capacity_bytes_ + 1));
+    sends_.push_back(allocate(local, send_capacity_bytes_, Exposed::send));
+    receives_.push_back(allocate(local, receive_capacity_bytes_, Exposed::receive));
   }
+}
+
+std::shared_ptr<std::byte> SeriesBuffers::allocate(int local_rank, std::size_t bytes,
+                                                   Exposed role) {
+  // At least a byte more, so that even empty buffers differ: MPI refuses one address for both.
+  const std::size_t alignment = method_.alignment_bytes;
+  if (series_.benchmark->exposed == role) return fabric_.expose(bytes + 1);
+  const std::shared_ptr<std::byte> whole = fabric_.memory(local_rank).allocate(bytes + alignment);
+  const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(whole.get()) % alignment;
+  return {whole, whole.get() + (alignment - past_bytes) % alignment};
 }
 
 /// IMB's -off_cache leaves a line between messages and wraps after twice the cache. nccl-tests
@@ -73,8 +104,10 @@ void SeriesBuffers::select(const Size& size, bool in_place) {
   receive_slide_ =
       slide_for(receive_blocks(series_, in_place) * block_bytes, receive_capacity_bytes_);
   calls_vary_ = method_.root_shift || send_slide_.places > 1 || receive_slide_.places > 1;
-  calls_.assign(series_.local_ranks(), {nullptr, nullptr, size.block_elements, series_.type,
-                                        series_.reduction, series_.root, in_place});
+  calls_.assign(series_.local_ranks(),
+                {nullptr, nullptr, size.block_elements, series_.type, series_.reduction,
+                 series_.root, in_place, size.short_blocks});
+  filled_ = {};
   aim(0);
 }
 
@@ -105,6 +138,21 @@ bool SeriesBuffers::checkable() const {
   return !series_.benchmark->swaps || !calls_.front().in_place || fabric_.rules().swaps_in_place;
 }
 
+bool SeriesBuffers::defines_last_of(std::uint64_t calls, std::uint64_t rounds) const {
+  if (rounds == 1 && calls <= receive_slide_.places) return true;
+  // A batch's calls may run in any order.
+  if (series_.benchmark->accumulates || method_.batch_calls > 1) return false;
+  const bool feeds_itself =
+      series_.operation->reduces || series_.benchmark->swaps || method_.root_shift;
+  return !calls_.front().in_place || !feeds_itself;
+}
+
+Pattern SeriesBuffers::pattern_of(std::uint64_t pass) const {
+  const Call& call = calls_.front();
+  return {series_.type, series_.reduction, series_.benchmark->accumulates ? 2 : series_.ranks,
+          mix(call.block_elements, 2 * pass + (call.in_place ? 1 : 0))};
+}
+
 std::vector<Segment> SeriesBuffers::expected(int local_rank, const Pattern& pattern) const {
   const Call& call = calls_[local_rank];
   const int rank = first_rank_ + local_rank;
@@ -114,40 +162,49 @@ std::vector<Segment> SeriesBuffers::expected(int local_rank, const Pattern& patt
     return {{call.send, call.block_elements, pattern, rank, 0}};
   }
   for (std::size_t block = 0; block < receive_blocks(series_, false); ++block) {
-    const auto origin = series_.benchmark->origin(
-        {rank, static_cast<int>(block), series_.ranks, call.root, call.in_place});
+    const auto origin =
+        series_.benchmark->origin({rank, static_cast<int>(block), series_.ranks, call.root,
+                                   call.in_place, method_.messaging.sync});
     if (!origin) continue;
+    const int past_long =
+        call.short_blocks > 0 ? origin->block - (series_.ranks - call.short_blocks) : -1;
     segments.push_back({call.receive + block * call.block_elements * call.type.bytes,
-                        call.block_elements, pattern, origin->rank,
-                        origin->block * call.block_elements});
+                        call.block_elements - (past_long >= 0 ? 1 : 0), pattern, origin->rank,
+                        origin->block * call.block_elements - std::max(past_long, 0)});
   }
   return segments;
 }
 
-void SeriesBuffers::check(std::uint64_t pass, std::span<std::uint64_t> wrong) {
-  aim(pass);
-  const std::size_t elements = calls_.front().block_elements;
-  const Pattern pattern(series_.type, series_.reduction, series_.ranks,
-                        mix(elements, 2 * pass + (calls_.front().in_place ? 1 : 0)));
+void SeriesBuffers::poison(std::uint64_t call, std::uint64_t pass) {
+  aim(call);
+  const Pattern pattern = pattern_of(pass);
+  const bool accumulates = series_.benchmark->accumulates;
+  // Writing a send buffer that is still right would move it between the caches, and so change the
+  // times.
+  const std::pair<const std::byte*, std::uint64_t> wanted(calls_.front().send, pass);
+  const bool refills = std::exchange(filled_, wanted) != wanted || calls_.front().in_place;
   for (int local = 0; local < series_.local_ranks(); ++local) {
+    const Call& own = calls_[local];
     Memory& memory = fabric_.memory(local);
-    for (const Segment& segment : expected(local, pattern)) memory.fill(segment, true);
-    memory.fill(
-        {calls_[local].send, send_blocks(series_) * elements, pattern, first_rank_ + local, 0},
-        false);
+    for (Segment segment : expected(local, pattern)) {
+      if (accumulates) segment.rank = 1;
+      if (own.in_place || segment.data != own.send) memory.fill(segment, !accumulates);
+    }
+    if (!refills) continue;
+    memory.fill({own.send, send_blocks(series_) * own.block_elements, pattern,
+                 accumulates ? 0 : first_rank_ + local, 0},
+                false);
   }
-  const auto call = [&] { fabric_.run(calls_); };
-  if (method_.graph_launches > 0) {
-    const Fabric::Action graph = fabric_.record(call);
-    graph();
-    fabric_.wait();
-  } else {
-    call();
-    fabric_.wait();
-  }
+}
+
+void SeriesBuffers::count_wrong(std::uint64_t call, std::uint64_t pass,
+                                std::span<std::uint64_t> most_wrong) {
+  aim(call);
   for (int local = 0; local < series_.local_ranks(); ++local) {
-    for (const Segment& segment : expected(local, pattern))
-      wrong[local] += fabric_.memory(local).count_wrong(segment);
+    std::uint64_t wrong = 0;
+    for (const Segment& segment : expected(local, pattern_of(pass)))
+      wrong += fabric_.memory(local).count_wrong(segment);
+    most_wrong[local] = std::max(most_wrong[local], wrong);
   }
 }
 

@@ -23,14 +23,33 @@ struct CallTimes {
   std::optional<double> p99_us;
 };
 
-/// One size in one placement.
-struct CallResult {
+/// A non-blocking call's mean times when a computation runs between its start and its wait.
+struct Overlap {
+  double pure_us = 0;  ///< without one
+  double overall_us = 0;
+  double start_us = 0;
+  double compute_us = 0;
+  double poll_us = 0;
+  double wait_us = 0;
+  double percent = 0;
+  bool is_resolved = false;  ///< by the clock
+};
+
+/// What some processes measured.
+struct GroupResult {
+  CallTimes times;
+  std::optional<Overlap> overlap;
+};
+
+/// One size in one placement, over all groups.
+struct CallResult : GroupResult {
   Size size{};
   bool in_place = false;
-  CallTimes times;
+  std::vector<GroupResult> by_group;  ///< if each is reported
+  std::vector<double> call_us;  ///< if kept: by call, with any computation, the processes' mean
   std::optional<Lateness> late;
 
-  std::vector<std::uint64_t> wrong_by_rank;  ///< elements; empty if unchecked
+  std::vector<std::uint64_t> wrong_by_rank;  ///< most elements in one check; empty if unchecked
 
   [[nodiscard]] std::optional<std::uint64_t> wrong() const {
     if (wrong_by_rank.empty()) return std::nullopt;

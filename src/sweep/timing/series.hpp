@@ -12,6 +12,7 @@ namespace nbodymark {
 struct Size {
   std::size_t block_elements;
   std::uint64_t named_bytes;  ///< what the user's table calls it
+  int short_blocks = 0;       ///< see Call
 
   bool operator==(const Size&) const = default;
 };
@@ -21,7 +22,7 @@ struct Series {
   const Benchmark* benchmark;
   const Operation* operation;
   Method method;
-  int processes;
+  int processes;  ///< in each group
   int ranks;
   DataType type;
   Reduction reduction;
@@ -29,13 +30,16 @@ struct Series {
   std::vector<Size> sizes;
   std::vector<Size> too_large;  ///< default sizes that memory cannot hold
   std::optional<std::uint64_t> fusion_bytes;
+  int groups = 1;  ///< of consecutive processes, which run at once
+  bool reports_each_group = false;
 
+  [[nodiscard]] int all_processes() const { return groups * processes; }
   [[nodiscard]] int local_ranks() const { return ranks / processes; }
   [[nodiscard]] std::size_t block_bytes(const Size& size) const {
     return size.block_elements * type.bytes;
   }
   [[nodiscard]] std::size_t total_bytes(const Size& size) const {
-    return block_bytes(size) * operation->total_blocks(ranks);
+    return block_bytes(size) * operation->total_blocks(ranks) - size.short_blocks * type.bytes;
   }
 };
 

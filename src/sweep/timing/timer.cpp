@@ -4,133 +4,162 @@
 #include <numeric>
 
 #include "nbodymark/stats/median.hpp"
+#include "src/sweep/timing/overlap.hpp"
 
 namespace nbodymark {
 
-SeriesTimer::SeriesTimer(const Communicator& processes, Fabric& fabric, const Series& series,
-                         Watchdog& watchdog)
-    : processes_(processes),
-      fabric_(fabric),
+SeriesTimer::SeriesTimer(const Team& team, Fabric& fabric, const Series& series, Watchdog& watchdog)
+    : team_(team),
       series_(series),
       method_(series.method),
-      watchdog_(watchdog),
-      buffers_(fabric, series, processes.rank()) {
-  fabric.select(*series.benchmark);
+      buffers_(fabric, series, team.group.rank()),
+      loops_(team, fabric, method_, buffers_, watchdog),
+      legs_(series.benchmark->legs(method_.messaging, series.ranks)),
+      largest_bytes_(
+          series.block_bytes(std::ranges::max(series.sizes, {}, &Size::block_elements))) {
+  if (method_.overlap != OverlapRule::none)
+    clock_step_seconds_ = team.all.max(clock_step_seconds());
 }
 
-CallResult SeriesTimer::measure(const Size& size, bool in_place) {
+bool SeriesTimer::is_large() const {
+  return method_.large && size_.named_bytes > method_.large->above_bytes;
+}
+
+bool SeriesTimer::is_timed(int process_in_group) const {
+  return !method_.times_first_half || process_in_group < series_.processes / 2;
+}
+
+std::uint64_t SeriesTimer::iterations() const {
+  if (is_large()) return method_.large.value().iterations;
+  return method_.iterations.value_or(method_.repetitions.calls_for(
+      series_.block_bytes(size_), largest_bytes_, series_.ranks, call_seconds_));
+}
+
+std::uint64_t SeriesTimer::warmup_iterations() const {
+  if (is_large()) return method_.large.value().warmup_calls;
+  return method_.warmup_calls.value_or(
+      std::max(iterations() / 10, std::min<std::uint64_t>(10, iterations())));
+}
+
+double SeriesTimer::probe(const Size& size, bool in_place) {
+  size_ = size;
+  in_place_ = in_place;
   buffers_.select(size, in_place);
-  CallResult result{.size = size, .in_place = in_place};
-  check(result);
-  result.times.iterations = warm_up(series_.block_bytes(size));
+  wrong_.assign(method_.check_passes > 0 && buffers_.checkable() ? series_.local_ranks() : 0, 0);
+  for (std::uint64_t pass = 0; pass < std::max<std::uint64_t>(method_.check_passes, 1); ++pass) {
+    pass_ = pass;
+    checked(1, 1, [&] { call_seconds_ = loops_.time_one_call(); });
+  }
+  call_seconds_ = team_.all.max(call_seconds_);
+  constexpr std::uint64_t kMostLoops = 4;  // a trial run, the timed one, samples and overlap
+  return call_seconds_ * static_cast<double>(method_.batch_calls) *
+         static_cast<double>(kMostLoops * iterations() + warmup_iterations()) *
+         static_cast<double>(std::max<std::uint64_t>(method_.graph_launches, 1));
+}
 
-  const bool judges_arrivals = method_.clocks_each_call && method_.barriers > 0;
-  const ClockReading before = judges_arrivals ? read_root_clock(processes_) : ClockReading{};
-  const double own_us = 1e6 * time_calls(result.times.iterations) / series_.benchmark->legs;
-  const ClockReading after = judges_arrivals ? read_root_clock(processes_) : ClockReading{};
+void SeriesTimer::warm_up() {
+  if (!method_.iterations) {
+    // IMB's trial run of up to a second, which also brings large messages to their steady state.
+    const double trial_calls = std::min(1 / call_seconds_, static_cast<double>(iterations()));
+    if (trial_calls >= 2)
+      call_seconds_ = team_.all.max(loops_.time(static_cast<std::uint64_t>(trial_calls)));
+  }
+  if (warmup_iterations() > 0) loops_.time(warmup_iterations());
+}
 
-  const std::vector<double> means_us = processes_.all_gather(own_us);
-  result.times.first_us = means_us.front();
-  result.times.least_us = std::ranges::min(means_us);
-  result.times.most_us = std::ranges::max(means_us);
-  result.times.mean_us = std::accumulate(means_us.begin(), means_us.end(), 0.0) / processes_.size();
+void SeriesTimer::checked(std::uint64_t calls, std::uint64_t rounds,
+                          const std::function<void()>& loop) {
+  if (wrong_.empty()) return loop();
+  if (!buffers_.defines_last_of(calls, rounds)) {
+    loop();
+    calls = 1;  // one more, which shows a library that has gone wrong since the first
+    buffers_.poison(0, pass_);
+    loops_.time_one_call();
+  } else {
+    buffers_.poison(calls - 1, pass_);
+    loop();
+  }
+  buffers_.count_wrong(calls - 1, pass_, wrong_);
+}
 
+CallResult SeriesTimer::measure() {
+  warm_up();
+  const std::uint64_t count = iterations();
+  const bool judges_arrivals =
+      method_.clocks_each_call && method_.barriers > 0 && series_.groups == 1;
+  const ClockReading before = judges_arrivals ? read_root_clock(team_.all) : ClockReading{};
+  double own_seconds = 0;
+  checked(count * method_.batch_calls, std::max<std::uint64_t>(method_.graph_launches, 1),
+          [&] { own_seconds = loops_.time(count); });
+  const ClockReading after = judges_arrivals ? read_root_clock(team_.all) : ClockReading{};
+
+  std::vector<Overlap> overlaps;
+  if (method_.overlap != OverlapRule::none) {
+    Overlap own;
+    checked(count, 1, [&] { own = loops_.time_overlapped(count, own_seconds); });
+    own.pure_us = 1e6 * own_seconds;
+    overlaps = team_.all.all_gather(own);
+  }
   // A second loop, so that its clock readings do not slow the first.
   if (!method_.clocks_each_call && method_.samples_calls)
-    time_each_call(result.times.iterations, 0);
-  if (method_.clocks_each_call || method_.samples_calls) add_percentiles(result);
+    checked(count * method_.batch_calls, 1, [&] { loops_.time_each_call(count, 0); });
+
+  const std::vector<double> means_us = team_.all.all_gather(1e6 * own_seconds / legs_);
+  CallResult result{combine(0, series_.groups, means_us, overlaps), size_, in_place_};
+  for (int group = 0; series_.reports_each_group && group < series_.groups; ++group)
+    result.by_group.push_back(combine(group, 1, means_us, overlaps));
+  if (method_.clocks_each_call || method_.samples_calls) add_single_calls(result);
   if (judges_arrivals) {
-    result.late =
-        find_late_process(processes_, arrivals_, before, after, result.times.p50_us.value() / 1e6);
+    result.late = find_late_process(team_.all, loops_.arrivals, before, after,
+                                    result.times.p50_us.value() * legs_ / 1e6);
   }
+  result.wrong_by_rank = wrong_by_rank();
   return result;
 }
 
-/// Returns how many calls to time.
-std::uint64_t SeriesTimer::warm_up(std::size_t block_bytes) {
-  double call_seconds = processes_.max(time_calls(1));
-  const auto planned = [&] {
-    if (method_.iterations) return *method_.iterations;
-    const auto affordable =
-        static_cast<std::uint64_t>(std::min(1 + method_.repetitions.seconds / call_seconds, 1e18));
-    return std::min({method_.repetitions.calls_for(block_bytes), affordable,
-                     block_bytes >= previous_bytes_ ? previous_count_ : UINT64_MAX});
+GroupResult SeriesTimer::combine(int first_group, int groups, std::span<const double> means_us,
+                                 std::span<const Overlap> overlaps) const {
+  const int first = first_group * series_.processes;
+  const int count = groups * series_.processes;
+  std::vector<double> timed_us;
+  for (int process = first; process < first + count; ++process) {
+    if (is_timed(process % series_.processes)) timed_us.push_back(means_us[process]);
+  }
+  GroupResult result{{iterations(), timed_us.front(), std::ranges::min(timed_us),
+                      std::ranges::max(timed_us),
+                      std::accumulate(timed_us.begin(), timed_us.end(), 0.0) /
+                          static_cast<double>(timed_us.size())}};
+  if (!overlaps.empty())
+    result.overlap =
+        combine_overlaps(overlaps.subspan(first, count), method_.overlap, clock_step_seconds_);
+  return result;
+}
+
+void SeriesTimer::add_single_calls(CallResult& result) {
+  const auto as_reported = [&](std::vector<double> times) {
+    for (double& time : times) time = is_timed(team_.group.rank()) ? 1e6 * time / legs_ : 0;
+    return times;
   };
-  if (!method_.iterations) {
-    // IMB's trial run of up to a second, which also brings large messages to their steady state.
-    const double trial_calls = std::min(1 / call_seconds, static_cast<double>(planned()));
-    if (trial_calls >= 2)
-      call_seconds = processes_.max(time_calls(static_cast<std::uint64_t>(trial_calls)));
+  std::vector<double> calls = as_reported(loops_.durations);
+  if (method_.keeps_single_calls) {
+    result.call_us = result.overlap ? as_reported(loops_.overlapped_durations) : calls;
+    team_.all.sum(result.call_us);
+    const int timed = series_.all_processes() / (method_.times_first_half ? 2 : 1);
+    for (double& time : result.call_us) time /= timed;
   }
-  const std::uint64_t calls = method_.warmup_calls.value_or(
-      std::max(planned() / 10, std::min<std::uint64_t>(10, planned())));
-  if (calls > 0) time_calls(calls);
-  previous_count_ = planned();
-  previous_bytes_ = block_bytes;
-  return previous_count_;
+  team_.all.max(calls);
+  result.times.p50_us = median(calls);
+  if (calls.size() >= 100) result.times.p99_us = percentile(calls, 99);
 }
 
-double SeriesTimer::time_calls(std::uint64_t count) {
-  return method_.clocks_each_call ? time_each_call(count, method_.barriers)
-                                  : time_whole_loop(count);
-}
-
-double SeriesTimer::time_each_call(std::uint64_t count, int barriers) {
-  arrivals_.assign(count, 0);
-  durations_.assign(count, 0);
-  processes_.barrier();
-  processes_.barrier();
-  for (std::uint64_t iteration = 0; iteration < count; ++iteration) {
-    const std::span<const Call> calls = buffers_.calls(iteration);
-    const double start = mpi_seconds();
-    fabric_.run(calls);
-    fabric_.wait();
-    durations_[iteration] = mpi_seconds() - start;
-    arrivals_[iteration] = start;
-    watchdog_.beat();
-    for (int done = 0; done < barriers; ++done) processes_.barrier();
+std::vector<std::uint64_t> SeriesTimer::wrong_by_rank() const {
+  std::vector<std::uint64_t> by_rank(wrong_.size() * team_.all.size());
+  for (std::size_t local = 0; local < wrong_.size(); ++local) {
+    const std::vector<std::uint64_t> by_process = team_.all.all_gather(wrong_[local]);
+    for (std::size_t process = 0; process < by_process.size(); ++process)
+      by_rank[process * wrong_.size() + local] = by_process[process];
   }
-  return std::accumulate(durations_.begin(), durations_.end(), 0.0) / static_cast<double>(count);
-}
-
-double SeriesTimer::time_whole_loop(std::uint64_t count) {
-  Fabric::Action loop = [&] {
-    for (std::uint64_t iteration = 0; iteration < count; ++iteration) {
-      fabric_.run(buffers_.calls(iteration));
-      watchdog_.beat();
-    }
-  };
-  if (method_.graph_launches > 0) loop = fabric_.record(loop);
-  const std::uint64_t launches = std::max<std::uint64_t>(method_.graph_launches, 1);
-  processes_.barrier();
-  processes_.barrier();
-  const double start = mpi_seconds();
-  for (std::uint64_t launch = 0; launch < launches; ++launch) loop();
-  fabric_.wait();
-  return (mpi_seconds() - start) / static_cast<double>(count) / static_cast<double>(launches);
-}
-
-void SeriesTimer::add_percentiles(CallResult& result) {
-  processes_.max(durations_);
-  result.times.p50_us = 1e6 * median(durations_) / series_.benchmark->legs;
-  if (durations_.size() >= 100)
-    result.times.p99_us = 1e6 * percentile(durations_, 99) / series_.benchmark->legs;
-}
-
-void SeriesTimer::check(CallResult& result) {
-  if (method_.check_passes == 0 || !buffers_.checkable()) return;
-  std::vector<std::uint64_t> wrong(series_.local_ranks());
-  for (std::uint64_t pass = 0; pass < method_.check_passes; ++pass) {
-    buffers_.check(pass, wrong);
-    watchdog_.beat();
-  }
-  result.wrong_by_rank.resize(series_.ranks);
-  for (int local = 0; local < series_.local_ranks(); ++local) {
-    const std::vector<std::uint64_t> by_process = processes_.all_gather(wrong[local]);
-    for (int process = 0; process < processes_.size(); ++process) {
-      result.wrong_by_rank[process * series_.local_ranks() + local] = by_process[process];
-    }
-  }
+  return by_rank;
 }
 
 }  // namespace nbodymark

@@ -1,42 +1,49 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "nbodymark/session/watchdog.hpp"
-#include "src/sweep/timing/buffers.hpp"
-#include "src/sweep/timing/measurement.hpp"
+#include "src/sweep/timing/loops.hpp"
 
 namespace nbodymark {
 
-/// Times and checks the sizes of one series. It prints nothing.
+/// Times and checks the sizes of one series. It prints nothing, and every call is collective.
 class SeriesTimer {
  public:
-  SeriesTimer(const Communicator& processes, Fabric& fabric, const Series& series,
-              Watchdog& watchdog);
+  SeriesTimer(const Team& team, Fabric& fabric, const Series& series, Watchdog& watchdog);
 
-  /// Collective.
-  CallResult measure(const Size& size, bool in_place);
+  /// Makes the first calls of a size. Returns the seconds that measure() would take at their pace.
+  double probe(const Size& size, bool in_place);
+  CallResult measure();
 
  private:
-  std::uint64_t warm_up(std::size_t block_bytes);
-  /// Each returns this process's mean seconds a call.
-  double time_calls(std::uint64_t count);
-  double time_each_call(std::uint64_t count, int barriers);
-  double time_whole_loop(std::uint64_t count);
-  void add_percentiles(CallResult& result);
-  void check(CallResult& result);
+  [[nodiscard]] std::uint64_t iterations() const;
+  [[nodiscard]] std::uint64_t warmup_iterations() const;
+  [[nodiscard]] bool is_large() const;
+  [[nodiscard]] bool is_timed(int process_in_group) const;
+  void warm_up();
+  /// Runs `loop`, of that many calls `rounds` times, between poison and a check.
+  void checked(std::uint64_t calls, std::uint64_t rounds, const std::function<void()>& loop);
+  [[nodiscard]] GroupResult combine(int first_group, int groups, std::span<const double> means_us,
+                                    std::span<const Overlap> overlaps) const;
+  void add_single_calls(CallResult& result);
+  [[nodiscard]] std::vector<std::uint64_t> wrong_by_rank() const;
 
-  const Communicator& processes_;
-  Fabric& fabric_;
+  Team team_;
   const Series& series_;
   const Method& method_;
-  Watchdog& watchdog_;
   SeriesBuffers buffers_;
-  std::vector<double> arrivals_;
-  std::vector<double> durations_;
-  std::size_t previous_bytes_ = 0;
-  std::uint64_t previous_count_ = UINT64_MAX;
+  Loops loops_;
+  int legs_;
+  std::size_t largest_bytes_;
+  double clock_step_seconds_ = 0;
+  // Of this size.
+  Size size_{};
+  bool in_place_ = false;
+  double call_seconds_ = 0;
+  std::uint64_t pass_ = 0;
+  std::vector<std::uint64_t> wrong_;  ///< by local rank; empty if unchecked
 };
 
 }  // namespace nbodymark

@@ -24,14 +24,46 @@ std::string rule(std::size_t columns) {
   return '#' + std::string(kCellWidth * columns - 1, '-') + '\n';
 }
 
-std::vector<std::string_view> headings_of(const Operation& operation) {
-  if (benchmark_of(operation).on_two_ranks)
-    return {"#bytes", "#repetitions", "t[usec]", "Mbytes/sec"};
-  std::vector<std::string_view> headings{"#repetitions", "t_min[usec]", "t_max[usec]",
-                                         "t_avg[usec]"};
-  if (operation.moves_data()) headings.insert(headings.begin(), "#bytes");
-  if (operation.imb_messages > 0) headings.emplace_back("Mbytes/sec");
-  return headings;
+/// The cells after #repetitions.
+std::vector<std::pair<std::string_view, std::string>> figures_of(const Series& series,
+                                                                 const GroupResult& result,
+                                                                 std::uint64_t bytes,
+                                                                 bool merges_groups) {
+  const Operation& operation = *series.operation;
+  const CallTimes& times = result.times;
+  const std::string rate =
+      cell(bytes == 0 ? 0 : operation.imb_messages * static_cast<double>(bytes) / times.most_us);
+  if (series.method.overlap != OverlapRule::none) {
+    const Overlap overlap = result.overlap.value_or(Overlap());
+    return {{"t_ovrl[usec]", cell(overlap.overall_us)},
+            {"t_pure[usec]", cell(overlap.pure_us)},
+            {"t_CPU[usec]", cell(overlap.compute_us)},
+            {"overlap[%]", cell(overlap.percent)}};
+  }
+  if (operation.is_windowed())
+    return {{"Mbytes/sec", rate}, {"Msg/sec", cell(fmt::format("{:.0f}", 1e6 / times.most_us))}};
+  if (series.benchmark->ranks == RankRule::two && !merges_groups)
+    return {{"t[usec]", cell(times.most_us)}, {"Mbytes/sec", rate}};
+  std::vector<std::pair<std::string_view, std::string>> figures{
+      {"t_min[usec]", cell(times.least_us)},
+      {"t_max[usec]", cell(times.most_us)},
+      {"t_avg[usec]", cell(times.mean_us)}};
+  if (!operation.is_collective()) figures.emplace_back("Mbytes/sec", rate);
+  return figures;
+}
+
+std::string name_of(const Series& series) {
+  const bool is_pure =
+      series.operation->is_nonblocking() && series.method.overlap == OverlapRule::none;
+  return fmt::format("{}{}", series.operation->imb_name, is_pure ? "_pure" : "");
+}
+
+std::string rank_list(std::span<const int> ranks) {
+  std::string text;
+  for (std::size_t at = 0; at < ranks.size(); ++at)
+    text +=
+        fmt::format(" {:4}{}", ranks[at], at % 16 == 15 || at + 1 == ranks.size() ? "\n# " : "");
+  return text + '\n';
 }
 
 class ImbTable final : public Table {
@@ -64,22 +96,30 @@ class ImbTable final : public Table {
         rule(5), build_info().version, launch_.transport, choices_.method.timing,
         launch_.record.time, system.machine, system.sysname, system.release, system.version,
         launch_.record.mpi_version, command, std::ranges::min(launch_.sizes),
-        std::ranges::max(launch_.sizes), type_name("byte"), type_name("float"),
+        std::ranges::max(launch_.sizes), type_name(choices_.moved_type, "byte"),
+        type_name(choices_.reduced_type, "float"),
         reductions.size() > 1 ? "all" : row_of(kReductions, reductions.front()).name,
         choices_.method.check_passes > 0 ? "yes" : "no");
-    const Operation* listed = nullptr;
+    std::string listed;
     for (const Series& series : plan) {
-      if (std::exchange(listed, series.operation) != series.operation)
-        text += fmt::format("# {}\n", listed->imb_name);
+      if (std::exchange(listed, name_of(series)) != name_of(series))
+        text += fmt::format("# {}\n", listed);
     }
     return text;
   }
 
   std::string begin_series(const Series& series) override {
-    const auto headings = headings_of(*series.operation);
-    std::string text = fmt::format("\n{}# Benchmarking {} \n# #processes = {} \n",
-                                   rule(headings.size()), series.operation->imb_name, series.ranks);
-    if (const int idle = launch_.record.ranks - series.processes; idle > 0) {
+    std::vector<std::string_view> headings;
+    if (series.reports_each_group) headings.emplace_back("Group");
+    if (series.operation->moves_data()) headings.emplace_back("#bytes");
+    headings.emplace_back("#repetitions");
+    for (const auto& figure : figures_of(series, {}, 0, merges_groups(series)))
+      headings.push_back(figure.first);
+
+    std::string text =
+        fmt::format("\n{}# Benchmarking {}{} \n{}", rule(headings.size()),
+                    series.groups > 1 ? "Multi-" : "", name_of(series), members(series));
+    if (const int idle = launch_.record.ranks - series.all_processes(); idle > 0) {
       text += fmt::format("# ( {} additional process{} waiting in MPI_Barrier)\n", idle,
                           idle > 1 ? "es" : "");
     }
@@ -96,21 +136,20 @@ class ImbTable final : public Table {
   }
 
   std::string row(const Series& series, std::span<const CallResult> placements) override {
-    const Operation& operation = *series.operation;
     const CallResult& result = placements.front();
     const std::uint64_t bytes = result.size.named_bytes;
-    std::string text = operation.moves_data() ? cell(bytes) : "";
-    text += cell(result.times.iterations);
-    text +=
-        series.benchmark->on_two_ranks
-            ? cell(result.times.most_us)
-            : cell(result.times.least_us) + cell(result.times.most_us) + cell(result.times.mean_us);
-    if (operation.imb_messages > 0) {
-      text += cell(bytes == 0 ? 0
-                              : operation.imb_messages * static_cast<double>(bytes) /
-                                    result.times.most_us);
-    }
-    return text + '\n';
+    const auto line = [&](const GroupResult& own) {
+      std::string text =
+          (series.operation->moves_data() ? cell(bytes) : "") + cell(own.times.iterations);
+      for (const auto& figure : figures_of(series, own, bytes, merges_groups(series)))
+        text += figure.second;
+      return text + '\n';
+    };
+    if (!series.reports_each_group) return line(result);
+    std::string text = "\n";
+    for (std::uint64_t group = 0; group < result.by_group.size(); ++group)
+      text += cell(group) + line(result.by_group[group]);
+    return text;
   }
 
   std::string end_series(const Series& series, const Series* next) override {
@@ -122,7 +161,38 @@ class ImbTable final : public Table {
   }
 
  private:
-  [[nodiscard]] std::string_view type_name(std::string_view usual) const {
+  [[nodiscard]] bool merges_groups(const Series& series) const {
+    return choices_.variants.fills_launch && !series.reports_each_group;
+  }
+
+  [[nodiscard]] std::string members(const Series& series) const {
+    const std::span<const int> order = launch_.order;
+    if (series.groups > 1) {
+      std::string text = fmt::format("# ( {} groups of {} processes each running simultaneous ) \n",
+                                     series.groups, series.ranks);
+      for (int group = 0; group < series.groups; ++group) {
+        text +=
+            fmt::format("# Group  {}: {}", group,
+                        rank_list(order.subspan(static_cast<std::size_t>(group) * series.processes,
+                                                series.processes)));
+      }
+      return text;
+    }
+    const auto [rows, columns] = choices_.map.value_or(std::pair(1, 1));
+    if (rows == 1 || columns == 1) return fmt::format("# #processes = {} \n", series.ranks);
+    std::string text = fmt::format("# #processes = {}; rank order (rowwise): \n", series.ranks);
+    for (int row = 0, done = 0; done < series.processes; ++row) {
+      const int world = launch_.record.ranks;
+      const int count =
+          std::min(world / rows + (row < world % rows ? 1 : 0), series.processes - done);
+      text += "# " + rank_list(order.subspan(std::exchange(done, done + count), count));
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string_view type_name(const std::optional<DataType>& own,
+                                           std::string_view usual) const {
+    if (own) return own->name;
     if (choices_.types.size() > 1) return "all";
     return choices_.types.empty() ? usual : choices_.types.front().name;
   }

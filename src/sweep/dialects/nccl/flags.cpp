@@ -1,11 +1,57 @@
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "src/sweep/dialects/nccl/table.hpp"
+#include "src/sweep/dialects/nccl/variables.hpp"
 
 namespace nbodymark {
 namespace {
 
 using Text = const std::string&;
+
+std::string_view operations_of(std::string_view program) {
+  for (const Operation& operation : operations()) {
+    const std::string name = fmt::format("{}_perf", operation.nccl_name);
+    if (!operation.nccl_name.empty() && (program == name || program == name + "_mpi"))
+      return operation.name;
+  }
+  return "";
+}
+
+void add_loop_flags(CommandLine& line, Choices& choices) {
+  line.option("-m,--agg_iters", "K", "calls that each iteration makes as one group [1]",
+              [&](Text count, Text flag) {
+                choices.method.batch_calls = parse_count(count, flag, 1, kMostCalls);
+              });
+  line.option("-N,--run_cycles", "K", "times through the sizes; 0 is without end [1]",
+              [&](Text count, Text flag) {
+                choices.sizes.cycles = parse_count(count, flag, 0, 1'000'000);
+                if (choices.sizes.cycles == 0) choices.sizes.cycles = kEndless;
+              });
+  line.option(
+      "-z,--blocking", "K",
+      "after each call: 1 a wait and a barrier, 2 a wait, 3 as 1 with the barrier untimed [0]",
+      [&](Text mode, Text flag) { choices.blocking = parse_int(mode, flag, 0, 3); });
+  line.option("-J,--output_file", "FILE.json", "the table as JSON too", [&](Text path, Text flag) {
+    if (!path.ends_with(".json"))
+      throw usage_error("{}: {} does not end in .json", flag, quote_for_message(path));
+    choices.json_file = path;
+  });
+  // With one thread, -p changes nothing.
+  static constexpr auto kFixed = std::to_array<FixedFlag>({{"-t,--nthreads", "1"},
+                                                           {"-p,--parallel_init", "0 1"},
+                                                           {"-C,--report_cputime", "0"},
+                                                           {"-S,--report_timestamps", "0"},
+                                                           {"-M,--memory", "0"},
+                                                           {"-y,--stream_null", "0"},
+                                                           {"-R,--local_register", "0"},
+                                                           {"-x,--cta_policy", "0"},
+                                                           {"-D,--device_implementation", "0"},
+                                                           {"-V,--device_cta_count", "16"},
+                                                           {"-u,--unalign", "0"},
+                                                           {"-I,--per_iter_timing", "0"},
+                                                           {"-K,--per_iter_skip", "0"}});
+  add_fixed_flags(line, "nccl-tests'", kFixed);
+}
 
 void add_flags(CommandLine& line, Choices& choices) {
   line.section("As in nccl-tests");
@@ -56,10 +102,7 @@ void add_flags(CommandLine& line, Choices& choices) {
               [&](Text count, Text flag) {
                 choices.method.graph_launches = parse_count(count, flag, 0, kMostCalls);
               });
-  line.option("-t,--nthreads", "1", "", [](Text count, Text) {
-    if (trim(count) != "1")
-      throw usage_error("nccl-tests' -t may only be 1; use -g, or more ranks");
-  });
+  add_loop_flags(line, choices);
 }
 
 void apply_defaults(Choices& choices) {
@@ -81,27 +124,17 @@ std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
   return size;
 }
 
-Task task_for(const Operation& operation, const Choices& choices) {
-  const bool is_chosen = !choices.types.empty() && operation.moves_data();
-  return {&operation, method_for(operation, choices), size_for,
-          is_chosen ? choices.types : std::vector{row_of(kDataTypes, TypeId::fp32)}};
+Task task_for(const Chosen& chosen, const Choices& choices) {
+  return {chosen.operation, method_for(chosen, choices), size_for,
+          choices.types_for(*chosen.operation, TypeId::fp32)};
 }
 
 }  // namespace
 
 const Dialect& nccl_dialect() {
-  static constexpr Dialect kDialect{
-      "nccl",
-      "-m -N -z -C -S -M -p -y -R -x -D -V -u -J -I -K --agg_iters --run_cycles --blocking "
-      "--report_cputime --report_timestamps --memory --parallel_init --stream_null "
-      "--local_register "
-      "--cta_policy --device_implementation --device_cta_count --unalign --output_file "
-      "--per_iter_timing --per_iter_skip",
-      "nccl-tests'",
-      add_flags,
-      apply_defaults,
-      task_for,
-      make_nccl_table};
+  static constexpr Dialect kDialect{"nccl",         "",        "nccl-tests'",
+                                    operations_of,  add_flags, read_nccl_variables,
+                                    apply_defaults, task_for,  make_nccl_table};
   return kDialect;
 }
 

@@ -3,7 +3,6 @@
 #include "nbodymark/gpu/assignment.hpp"
 #include "nbodymark/transport/cuda_mpi_transport.hpp"
 #include "nbodymark/transport/nccl_transport.hpp"
-#include "src/sweep/benchmarks/mpi_rank.hpp"
 #include "src/sweep/fabric/cuda/pattern_kernels.hpp"
 #include "src/sweep/fabric/fabric.hpp"
 
@@ -48,26 +47,33 @@ class GpuMemory final : public Memory {
   Buffer counter_;
 };
 
-class GpuFabric final : public Fabric {
+/// For MPI, whose calls are not on the queue.
+std::shared_ptr<Memory> make_gpu_memory(int ordinal) {
+  struct WithQueue {
+    explicit WithQueue(int device) : queue(device) {}
+    gpu::Queue queue;
+    GpuMemory memory{queue, false};
+  };
+  const auto both = std::make_shared<WithQueue>(ordinal);
+  return {both, &both->memory};
+}
+
+class NcclFabric final : public Fabric {
  public:
-  GpuFabric(const Communicator& processes, const gpu::Assignment& assignment, bool on_nccl)
-      : on_nccl_(on_nccl), mpi_(processes) {
+  NcclFabric(const Communicator& processes, const gpu::Assignment& assignment) {
     for (const gpu::GpuInfo& gpu : assignment.gpus()) queues_.emplace_back(gpu.ordinal);
-    for (gpu::Queue& queue : queues_) memories_.emplace_back(queue, on_nccl);
-    if (on_nccl) transports_ = make_nccl_transports(processes, queues_);
+    for (gpu::Queue& queue : queues_) memories_.emplace_back(queue, true);
+    transports_ = make_nccl_transports(processes, queues_);
   }
 
-  [[nodiscard]] FabricRules rules() const override { return on_nccl_ ? kNcclRules : kMpiRules; }
+  [[nodiscard]] FabricRules rules() const override { return kNcclRules; }
   Memory& memory(int local_rank) override { return memories_.at(local_rank); }
 
-  void select(const Benchmark& benchmark) override {
-    benchmark_ = &benchmark;
-    for (const auto& transport : transports_) transport->select(benchmark.operation());
+  void select(const Operation& operation, const Messaging& /*messaging*/) override {
+    for (const auto& transport : transports_) transport->select(operation);
   }
 
   void run(std::span<const Call> calls) override {
-    // Fills and checks wait for the GPU themselves, so MPI's timed calls need not.
-    if (!on_nccl_) return mpi_.run(*benchmark_, calls.front());
     if (calls.size() == 1) return transports_.front()->run(calls.front());
     run_as_nccl_group([this, &calls] {
       for (std::size_t local = 0; local < calls.size(); ++local)
@@ -75,16 +81,11 @@ class GpuFabric final : public Fabric {
     });
   }
 
-  void wait() override {
-    if (on_nccl_) gpu::wait_for_all(queues_);
-  }
-
+  void run_as_group(const Action& calls) override { run_as_nccl_group(calls); }
+  void wait() override { gpu::wait_for_all(queues_); }
   Action record(const Action& calls) override { return gpu::record_graphs(queues_, calls); }
 
  private:
-  bool on_nccl_;
-  MpiRank mpi_;
-  const Benchmark* benchmark_ = nullptr;
   std::vector<gpu::Queue> queues_;
   std::vector<GpuMemory> memories_;
   std::vector<std::unique_ptr<NcclTransport>> transports_;
@@ -92,8 +93,11 @@ class GpuFabric final : public Fabric {
 
 class GpuFabricKind final : public FabricKind {
  public:
-  GpuFabricKind(const Job& job, std::string_view transport, int gpus)
-      : job_(job), on_nccl_(transport == "nccl"), assignment_(job, gpus) {
+  GpuFabricKind(const Job& job, std::string_view transport, int gpus, bool own_on_host)
+      : job_(job),
+        on_nccl_(transport == "nccl"),
+        own_on_host_(own_on_host),
+        assignment_(job, gpus) {
     job.world.agree([&] {
       std::string obstacle = on_nccl_ && !nccl_version() ? kNoNccl : assignment_.obstacle();
       if (obstacle.empty() && !on_nccl_) obstacle = cuda_mpi_obstacle();
@@ -103,10 +107,12 @@ class GpuFabricKind final : public FabricKind {
         std::ranges::min(assignment_.gpus(), {}, &gpu::GpuInfo::major_version).major_version);
   }
 
-  [[nodiscard]] std::string lacks(const Benchmark& benchmark, const Call& call,
+  [[nodiscard]] std::string lacks(const Operation& operation, const Call& call,
                                   int ranks) const override {
-    return on_nccl_ ? nccl_lacks(benchmark.operation(), call, ranks, major_version_)
-                    : mpi_lacks(benchmark, call, ranks);
+    if (on_nccl_) return nccl_lacks(operation, call, ranks, major_version_);
+    // MPI computes a local reduction on the CPU, straight from the pointers.
+    return benchmark_of(operation).accumulates ? std::string(operation.imb_name)
+                                               : mpi_lacks(operation, call, ranks);
   }
 
   [[nodiscard]] double available_bytes() const override {
@@ -114,9 +120,11 @@ class GpuFabricKind final : public FabricKind {
     return std::max(0.0, assignment_.free_bytes() - kLibraryBytes);
   }
 
-  [[nodiscard]] std::string describe_device(int local_rank) const override {
+  [[nodiscard]] bool shares_memory_with_library() const override { return false; }
+
+  [[nodiscard]] DeviceInfo describe_device(int local_rank) const override {
     const gpu::GpuInfo& gpu = assignment_.gpus().at(local_rank);
-    return fmt::format("device {:2} [{}] {}", gpu.ordinal, gpu.bus_id, gpu.name);
+    return {gpu.ordinal, gpu.bus_id, gpu.name};
   }
 
   void describe(RunRecord& record) const override {
@@ -125,20 +133,30 @@ class GpuFabricKind final : public FabricKind {
   }
 
   std::unique_ptr<Fabric> connect(const Communicator& processes) override {
-    return std::make_unique<GpuFabric>(processes, assignment_, on_nccl_);
+    if (on_nccl_) return std::make_unique<NcclFabric>(processes, assignment_);
+    return make_mpi_fabric(
+        processes,
+        own_on_host_ ? make_host_memory() : make_gpu_memory(assignment_.gpus().front().ordinal),
+        false);
   }
 
  private:
   const Job& job_;
   bool on_nccl_;
+  bool own_on_host_;
   gpu::Assignment assignment_;
   int major_version_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus) {
-  return std::make_unique<GpuFabricKind>(job, transport, gpus);
+bool has_gpus(const Job& job) {
+  return job.world.first_rank_where(!gpu::Assignment(job, 1).gpus().empty()) < job.world.size();
+}
+
+std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& job, std::string_view transport, int gpus,
+                                            bool own_on_host) {
+  return std::make_unique<GpuFabricKind>(job, transport, gpus, own_on_host);
 }
 
 }  // namespace nbodymark

@@ -1,0 +1,120 @@
+#include "src/sweep/timing/loops.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace nbodymark {
+
+void Loops::start_together() {
+  fabric_.open();
+  team_.all.barrier();
+  team_.all.barrier();
+}
+
+inline void Loops::issue_call(std::uint64_t call) {
+  fabric_.run(buffers_.calls(call));
+  if (!method_.waits_each_call) return;
+  fabric_.wait();
+  if (method_.timed_barrier) team_.all.barrier();
+}
+
+inline void Loops::issue(std::uint64_t iteration) {
+  const std::uint64_t batch = method_.batch_calls;
+  if (batch == 1) return issue_call(iteration);
+  fabric_.run_as_group([&] {
+    for (std::uint64_t call = 0; call < batch; ++call) issue_call(iteration * batch + call);
+  });
+}
+
+inline void Loops::pause(int barriers) {
+  watchdog_.beat();
+  for (int done = 0; done < barriers; ++done) team_.group.barrier();
+}
+
+double Loops::time_one_call() {
+  Fabric::Action call = [&] { fabric_.run(buffers_.calls(0)); };
+  if (method_.graph_launches > 0) call = fabric_.record(call);
+  start_together();
+  const MpiStopwatch clock;
+  call();
+  fabric_.wait();
+  const double seconds = clock.seconds();
+  fabric_.close();
+  watchdog_.beat();
+  return seconds;
+}
+
+double Loops::time(std::uint64_t iterations) {
+  return method_.clocks_each_call ? time_each_call(iterations, method_.barriers)
+                                  : time_whole_loop(iterations);
+}
+
+double Loops::time_each_call(std::uint64_t iterations, int barriers) {
+  arrivals.assign(iterations, 0);
+  durations.assign(iterations, 0);
+  start_together();
+  for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
+    const double start = mpi_seconds();
+    issue(iteration);
+    fabric_.wait();
+    durations[iteration] = mpi_seconds() - start;
+    arrivals[iteration] = start;
+    pause(barriers);
+  }
+  fabric_.close();
+  for (double& seconds : durations) seconds /= static_cast<double>(method_.batch_calls);
+  return std::accumulate(durations.begin(), durations.end(), 0.0) / static_cast<double>(iterations);
+}
+
+double Loops::time_whole_loop(std::uint64_t iterations) {
+  Fabric::Action loop = [&] {
+    for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
+      issue(iteration);
+      watchdog_.beat();
+    }
+  };
+  if (method_.graph_launches > 0) loop = fabric_.record(loop);
+  const std::uint64_t launches = std::max<std::uint64_t>(method_.graph_launches, 1);
+  start_together();
+  const MpiStopwatch clock;
+  for (std::uint64_t launch = 0; launch < launches; ++launch) loop();
+  fabric_.wait();
+  const double seconds = clock.seconds();
+  fabric_.close();
+  return seconds / static_cast<double>(iterations * method_.batch_calls) /
+         static_cast<double>(launches);
+}
+
+Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds) {
+  const int pieces = std::max(method_.polls, 1);
+  const double to_mean_us = 1e6 / static_cast<double>(iterations);
+  Overlap mean;
+  overlapped_durations.assign(iterations, 0);
+  start_together();
+  for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
+    const double start = mpi_seconds();
+    double now = start;
+    const auto charge = [&](double& part_us) {
+      const double before = std::exchange(now, mpi_seconds());
+      part_us += (now - before) * to_mean_us;
+    };
+    fabric_.run(buffers_.calls(iteration));
+    charge(mean.start_us);
+    for (int piece = 0; piece < pieces; ++piece) {
+      for (const double end = now + compute_seconds / pieces; now < end;) charge(mean.compute_us);
+      if (method_.polls == 0) break;
+      fabric_.poll();
+      charge(mean.poll_us);
+    }
+    fabric_.wait();
+    charge(mean.wait_us);
+    overlapped_durations[iteration] = now - start;
+    pause(method_.barriers);
+  }
+  fabric_.close();
+  mean.overall_us = mean.start_us + mean.compute_us + mean.poll_us + mean.wait_us;
+  return mean;
+}
+
+}  // namespace nbodymark

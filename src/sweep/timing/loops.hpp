@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "nbodymark/session/watchdog.hpp"
+#include "src/sweep/timing/buffers.hpp"
+#include "src/sweep/timing/measurement.hpp"
+
+namespace nbodymark {
+
+/// The processes of a series: all of them, and those of this one's group.
+struct Team {
+  const Communicator& all;
+  const Communicator& group;
+};
+
+/// All that runs on the clock. Each loop is collective, and returns this process's mean seconds a
+/// call.
+class Loops {
+ public:
+  Loops(const Team& team, Fabric& fabric, const Method& method, SeriesBuffers& buffers,
+        Watchdog& watchdog)
+      : team_(team), fabric_(fabric), method_(method), buffers_(buffers), watchdog_(watchdog) {}
+
+  /// Call 0 alone, whatever the method repeats or batches.
+  double time_one_call();
+  /// As the method says.
+  double time(std::uint64_t iterations);
+  double time_each_call(std::uint64_t iterations, int barriers);
+  /// Computes for that long between each call's start and its wait.
+  Overlap time_overlapped(std::uint64_t iterations, double compute_seconds);
+
+  // Of the last time_each_call(), in seconds.
+  std::vector<double> arrivals;
+  std::vector<double> durations;
+  std::vector<double> overlapped_durations;  ///< of the last time_overlapped()
+
+ private:
+  double time_whole_loop(std::uint64_t iterations);
+  void start_together();
+  void issue(std::uint64_t iteration);
+  void issue_call(std::uint64_t call);
+  void pause(int barriers);
+
+  Team team_;
+  Fabric& fabric_;
+  const Method& method_;
+  SeriesBuffers& buffers_;
+  Watchdog& watchdog_;
+};
+
+}  // namespace nbodymark
