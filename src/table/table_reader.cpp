@@ -51,7 +51,12 @@ Cells with_units_joined(const Cells& words) {
   return names;
 }
 
-bool is_comment(std::string_view line) { return trim(line).starts_with('#'); }
+/// A row whose first cell is a spreadsheet's error must not pass for one.
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('#') && !is_among(line.substr(0, line.find_first_of(",;|\t")),
+                                            "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!");
+}
 
 bool is_empty_row(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
@@ -88,6 +93,10 @@ Cells split_names(std::string_view line) {
 
 TableReader::TableReader(std::string_view text, std::string file_name, HeaderTest is_header)
     : rest_(text), file_name_(std::move(file_name)), is_header_(std::move(is_header)) {
+  if (const auto zero = text.find('\0'); zero != std::string_view::npos) {
+    throw error_at(1 + std::ranges::count(text.substr(0, zero), '\n'),
+                   "zero bytes stand here, as after a crash or a copy that failed");
+  }
   find_start();
 }
 

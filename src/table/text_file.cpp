@@ -12,6 +12,16 @@ namespace nbodymark {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// UTF-16 and archives have a zero within their first line. Elsewhere, zeros stand for lost text.
+bool is_binary(std::string_view start) {
+  const std::string_view text = start.substr(std::min(start.find_first_not_of('\0'), start.size()));
+  return start.starts_with("\xFF\xFE") || text.find('\0') < text.find('\n');
+}
+
+}  // namespace
+
 std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
   const auto refuse_past_limit = [&](std::uintmax_t bytes) {
     if (bytes <= limit_bytes) return;
@@ -26,7 +36,7 @@ std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
   std::string chunk(std::size_t{1} << 16, '\0');
   while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
     const std::string_view part(chunk.data(), stream.gcount());
-    if (part.find('\0') != std::string_view::npos) {
+    if (text.empty() && is_binary(part)) {
       throw usage_error("{} is not UTF-8 text (it may be UTF-16 or binary); save it as UTF-8",
                         path.string());
     }

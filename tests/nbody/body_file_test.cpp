@@ -1,8 +1,10 @@
 #include "src/nbody/input/body_file.hpp"
 
 #include "nbodymark/core/error.hpp"
+#include "nbodymark/table/text_file.hpp"
 #include "src/nbody/input/plummer.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -27,12 +29,56 @@ TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
            "b\";6;5;4;3;-2;0,25;1,5\nc;0,001;0;-0,125;9;8;7;0,5\n",
            "# x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s] m (solar masses)\n#\n0.25 -2 3 4 "
            "5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           "Two stars\n2 0.0  ! bodies, time\n# x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 "
+           "-0.125 0 1e-3 0.5\n",
+           "2;;;;;;\r\n0,5;;;;;;\r\n1,5;0,25;-2;3;4;5;6\r\n0,5;7;8;9;-0,125;0;0,001\r\n",
+           "2\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,1e-3\n\n2\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n",
+           "X_AU,Y_AU,Z_AU,x_err,v_x_au_day,v_y_au_day,v_z_au_day,M_sun\n0.25,-2,3,0,4,5,6,1.5\n7,"
+           "8,9,0,-0.125,0,1e-3,0.5\n",
+           "mass in kg,x,x_0,y,z,vx,vy,vz\n1.5,0.25,0,-2,3,4,5,6\n0.5,7,0,8,9,-0.125,0,1e-3\n",
            "# columns = x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
            ",Mass (kg),pos_x,pos_y,pos_z,v_x [m/s],v_y [m/s],v_z "
            "[m/s]\n0,1.5,0.25,-2,3,4,5,6\n1,0.5,7,8,9,-0.125,0,1e-3\n",
        }) {
     EXPECT_EQ(parse_body_file(text, "f", {}).bodies, two_bodies()) << text;
   }
+}
+
+std::string saved_case(const std::string& name) {
+  return read_text_file(source_folder() / "tests/cases" / name);
+}
+
+TEST(BodyFile, ACountAboveTheRowsMustBeTheirs) {
+  const Bodies three{{0.5, {-1, 0, 0}, {0, -0.25, 0}},
+                     {0.25, {2, 0, 0}, {0, 0.5, 0}},
+                     {0.25, {0, 3, 1}, {0.125, 0, 0}}};
+  const std::string counted = saved_case("count-line.dat");
+  EXPECT_EQ(parse_body_file(counted, "f", {}).bodies, three);
+  EXPECT_EQ(parse_body_file(saved_case("three-header-numbers.dat"), "f", {}).bodies, three);
+  const BodyFile noted = parse_body_file(saved_case("count-radius-notes.txt"), "f",
+                                         {"x", "y", "vx", "vy", "m", "image"});
+  EXPECT_EQ(noted.bodies,
+            (Bodies{{0.75, {-1, 0, 0}, {0, -0.25, 0}}, {0.25, {3, 0, 0}, {0, 0.75, 0}}}));
+  EXPECT_THAT(noted.assumption, HasSubstr("all from line 6 on is ignored"));
+  for (const char* count : {"2", "4"})
+    EXPECT_THAT(refusal(count + counted.substr(1)), HasSubstr("counts them: 3 follow")) << count;
+}
+
+TEST(BodyFile, AUnitMayFollowAnUnderscore) {
+  EXPECT_EQ(parse_body_file(saved_case("units-after-underscore.csv"), "f", {}).bodies,
+            (Bodies{{0.75, {-1, 0, 0.5}, {0, -0.25, 0}}, {0.25, {3, 0, -1.5}, {0, 0.75, 0}}}));
+  EXPECT_EQ(parse_body_file("m x y z_score vx vy\n1 2 3 9 4 5\n1 0 0 9 0 0\n", "f", {}).bodies[0],
+            (Body{1, {2, 3, 0}, {4, 5, 0}}));
+}
+
+TEST(BodyFile, ASpreadsheetsTotalIsNoBody) {
+  EXPECT_THAT(refusal(saved_case("total-row.csv")),
+              HasSubstr("f:4: this row looks like a spreadsheet's total"));
+  const std::string pair = "name,m,x,y,vx,vy\nA,1,-1,0,0,1\n";
+  EXPECT_THAT(refusal(pair + "B,1,3,0,0,1\n,2,2,0,0,2\n"), HasSubstr("f:4: this row looks like"));
+  EXPECT_THAT(refusal(pair + "B,1,3,0,0,1\nAverage:,1,1,0,0,1\n"),
+              HasSubstr("f:4: this row looks like"));
+  EXPECT_EQ(refusal(pair + "B,1,1,0,0,-1\nSun,2,0,0,0,0\n"), "no error");
 }
 
 TEST(BodyFile, SaysWhatItTookForGranted) {
@@ -60,8 +106,8 @@ TEST(BodyFile, AsksForColumnsWhereItCannotTell) {
 TEST(BodyFile, NothingAboveTheRowsIsMisreadSilently) {
   const std::string rows = "0.5 0 0 0 0 0 1\n0.5 1 0 0 0 0 1\n";
   for (const std::string above :
-       {"x_kpc y_kpc z_kpc vx_kms vy_kms vz_kms mass", "x1 x2 x3 v1 v2 v3 m",
-        "# X_pc Y_pc Z_pc U V W Mass\n# ---", "0.5 nan nan nan nan nan nan",
+       {"x_kpc y_kpc z_pc vx_kms vy_kms vz_kms mass", "x_pc y_pc z_pc vx vy vz m_v",
+        "x1 x2 x3 v1 v2 v3 m", "# X_pc Y_pc Z_pc U V W Mass\n# ---", "0.5 nan nan nan nan nan nan",
         "0.5 **** **** **** **** 5 6", "0.5 -1.0-2.0-3.0 4.0-5.0-6.0", "0 1 2 3 4 5 6"}) {
     EXPECT_NE(refusal(fmt::format("{}\n{}", above, rows)), "no error") << above;
   }
@@ -79,6 +125,10 @@ TEST(BodyFile, FaultsNameFileAndLine) {
   EXPECT_THAT(refusal("1 O 0 0 0 0 0\n1 1 0 0 0 0 0\n1 2 0 0 0 0 0\n"), HasSubstr("f:1: column 2"));
   EXPECT_THAT(refusal("m,x,y,z,vx,vz\n1,0,0,0,0,0\n"), HasSubstr("f:1: no column is named vy"));
   EXPECT_THAT(refusal("m,x,X,y,vx,vy\n1,0,0,0,0,0\n"), HasSubstr("both name x"));
+  EXPECT_THAT(refusal(start + std::string(9, '\0') + "\n1 1 0 0 0 0 0\n"),
+              HasSubstr("f:4: zero bytes"));
+  EXPECT_THAT(refusal("m,x,y,vx,vy\n1,0,0,0,0\n#REF!,1,0,0,0\n1,2,0,0,0\n"),
+              HasSubstr("f:3: column 1 (m)"));
   EXPECT_THAT(refusal(start), HasSubstr("at least 2"));
   EXPECT_THAT(refusal(""), HasSubstr("no rows"));
 }

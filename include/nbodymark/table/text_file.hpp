@@ -10,7 +10,8 @@ namespace nbodymark {
 
 inline constexpr std::size_t kLargestInputBytes = std::size_t{2} << 30;
 
-/// A UTF-8 or ASCII file, without its byte-order mark. Every failure is a usage error.
+/// A UTF-8 or ASCII file, without its byte-order mark. Every failure is a usage error. It may
+/// hold the zero bytes that a host's crash leaves where data had not reached the disk.
 std::string read_text_file(const std::filesystem::path& path,
                            std::size_t limit_bytes = kLargestInputBytes);
 

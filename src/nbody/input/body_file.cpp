@@ -1,11 +1,14 @@
 #include "src/nbody/input/body_file.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <span>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/table_reader.hpp"
 #include "src/nbody/input/body_columns.hpp"
+#include "src/nbody/input/counted_rows.hpp"
 
 namespace nbodymark {
 namespace {
@@ -124,10 +127,39 @@ Layout find_layout(const TableReader& table, const std::string& file, const Cell
   return layout_by_width(table, file);
 }
 
+bool names_a_total(const std::string& cell) {
+  if (cell.empty() || std::isalpha(static_cast<unsigned char>(cell.front())) == 0) return false;
+  const std::string text = lower_case(cell);
+  return is_among(text.substr(0, text.find_first_of(" :")),
+                  "total totals subtotal grand sum summe gesamt somme average mean");
+}
+
+/// Whether the last row is the sum of the others. At the origin and at rest, it may be a real body.
+bool ends_with_sums(const Bodies& bodies) {
+  const auto is_sum = [&](const auto& value_of) {
+    double sum = 0;
+    double scale = 0;
+    for (const Body& body : std::span(bodies).first(bodies.size() - 1)) {
+      sum += value_of(body);
+      scale += std::abs(value_of(body));
+    }
+    return std::abs(value_of(bodies.back()) - sum) <= 1e-3 * scale;  // as rounded for display
+  };
+  bool all = bodies.size() > 2 && is_sum([](const Body& body) { return body.mass; });
+  for (int axis = 0; axis < 3; ++axis) {
+    all = all && is_sum([&](const Body& body) { return body.position[axis]; }) &&
+          is_sum([&](const Body& body) { return body.velocity[axis]; });
+  }
+  return all && bodies.back() != Body{.mass = bodies.back().mass};
+}
+
 }  // namespace
 
 BodyFile parse_body_file(std::string_view text, const std::string& name, const Cells& columns) {
   TableReader table(text, name, is_header);
+  const std::optional<CountedRows> counted =
+      table.header().empty() ? find_counted_rows(text, table) : std::nullopt;
+  if (counted) table = TableReader(counted->text, name, is_header);
   if (table.width() == 0) throw usage_error("{} holds no rows of numbers", name);
   refuse_numbered_header(table);
   const Layout layout = find_layout(table, name, columns);
@@ -141,7 +173,12 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
   if (fields.recognised() < BodyColumns::kFields) {
     file.assumption = fmt::format("{} lacks a column named z or vz; taking it as 0", name);
   }
+  if (counted) file.assumption += (file.assumption.empty() ? name + ": " : "; ") + counted->note;
+  constexpr std::string_view kDeleteTotals =
+      "this row looks like a spreadsheet's total, and not a body; delete it";
   while (table.next()) {
+    if (std::ranges::any_of(table.row(), names_a_total))
+      throw table.error_at(table.line(), fmt::format("{}, or rename it", kDeleteTotals));
     const auto value = [&](std::size_t field) {
       const auto column = fields.column_of[field];
       return column ? table.number(*column) + 0.0 : 0.0;  // adding 0 turns −0 into 0
@@ -156,6 +193,8 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
   if (file.bodies.size() < 2) {
     throw usage_error("{} holds {} bodies; at least 2 are needed", name, file.bodies.size());
   }
+  if (ends_with_sums(file.bodies))
+    throw table.error_at(file.lines.back(), fmt::format("{}, or move it up", kDeleteTotals));
   return file;
 }
 
