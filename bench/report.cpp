@@ -15,7 +15,7 @@ using Text = const std::string&;
 using Arguments = std::span<const std::string>;
 
 constexpr const char* kExamples =
-    R"(A FILE is one of this product's CSVs, or a log of IMB, nccl-tests or OSU.
+    R"(A FILE is one of this product's CSVs, or a log of IMB, nccl-tests or OSU; - is stdin.
 
 Examples:
   nbodymark-report import slurm-4711.out > collectives.csv
@@ -37,6 +37,8 @@ class ReportLine : public CommandLine {
                 [this](Text path, Text flag) { add_file(parse_path(path, flag)); });
     option("--operation", "NAME", "for a log's tables that do not name theirs",
            [this](Text name, Text) { selection.operation = name; });
+    list("--ranks", "N", "for runs that do not say: one number, or one for each file",
+         [this](Text count, Text flag) { ranks_.push_back(parse_int(count, flag, 1)); });
   }
 
   void add_table_flags(Text tables) {
@@ -66,6 +68,12 @@ class ReportLine : public CommandLine {
       return false;
     }
     if (selection.files.empty()) throw usage_error("name a file; see nbodymark-report --help");
+    if (ranks_.size() > 1 && ranks_.size() != selection.files.size()) {
+      throw usage_error("--ranks has {} numbers for {} file(s); give one, or one for each",
+                        ranks_.size(), selection.files.size());
+    }
+    for (std::size_t at = 0; at < selection.files.size() && !ranks_.empty(); ++at)
+      selection.ranks[selection.files[at]] = ranks_[at % ranks_.size()];
     return true;
   }
 
@@ -90,6 +98,8 @@ class ReportLine : public CommandLine {
       throw usage_error("{} is named twice, so its rows would count twice", path);
     selection.files.push_back(path);
   }
+
+  std::vector<int> ranks_;
 };
 
 ExitCode run_import(Arguments arguments) {
@@ -137,7 +147,7 @@ ExitCode run_compare(Arguments arguments) {
     return ExitCode::ok;
   }
   options.complete(line.selection);
-  const Dataset dataset(line.selection, options.by, {});
+  const Dataset dataset(line.selection, options.by, {}, options.base_file());
   return line.show(dataset, compare(dataset, options));
 }
 

@@ -39,7 +39,8 @@ nbodymark_test(unit_tests LABEL unit
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_test(report_tests LABEL report
-  SOURCES report/logs_test.cpp report/model_test.cpp report/report_test.cpp)
+  SOURCES report/gates_test.cpp report/logs_test.cpp report/model_test.cpp
+          report/peer_logs_test.cpp report/report_test.cpp)
 
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
 add_library(fake_nvml MODULE power/fake_nvml.cpp)

@@ -10,4 +10,4 @@ endif()
 
 nbodymark_module(report FOLDERS import dataset summary compare model page
   PUBLIC nbodymark::schema nbodymark::stats
-  PRIVATE nbodymark::findings nbodymark::fit)
+  PRIVATE nbodymark::findings nbodymark::fit nlohmann_json::nlohmann_json)

@@ -35,6 +35,28 @@ bool is_doubtful_whole(std::string_view cell, double value) {
                                              [](char c) { return c >= '0' && c <= '9'; }));
 }
 
+/// Empties each line with zero bytes, but for a row of ours that begins right after them.
+std::string_view remove_zero_bytes(std::string& text, const std::string& name, ResultKind kind) {
+  std::size_t line = 1;
+  for (std::size_t done = 0, zero = text.find('\0'); zero != std::string::npos;
+       zero = text.find('\0', done)) {
+    const std::size_t begin = text.rfind('\n', zero) + 1;
+    const std::size_t end = std::min(text.find('\n', zero), text.size());
+    const std::size_t after = text.rfind('\0', end) + 1;
+    // The zeros may end within a row's first cell.
+    const std::size_t comma = text.find(',', after);
+    const bool keeps_rest =
+        kind != ResultKind::other && comma < end &&
+        text.find('\n' + text.substr(after, comma + 1 - after)) != std::string::npos;
+    line += std::ranges::count(std::string_view(text).substr(done, begin - done), '\n');
+    print_warning(fmt::format("{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here",
+                              name, line));
+    text.erase(begin, (keeps_rest ? after : end) - begin);
+    done = begin;
+  }
+  return text;
+}
+
 }  // namespace
 
 std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_columns) {
@@ -48,11 +70,11 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
   return kind;
 }
 
-ResultReader::ResultReader(std::string text, std::string name, ResultKind kind,
+ResultReader::ResultReader(std::string text, const std::string& name, ResultKind kind,
                            const Cells& other_columns)
     : text_(std::move(text)),
       kind_(kind),
-      table_(text_, std::move(name), [kind, other_columns](const Cells& names) {
+      table_(remove_zero_bytes(text_, name, kind), name, [kind, other_columns](const Cells& names) {
         return kind_of_header(names, other_columns) == kind;
       }) {
   const bool is_ours = kind != ResultKind::other;

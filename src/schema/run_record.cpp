@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "nbodymark/core/build_info.hpp"
+#include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
 
 namespace nbodymark {
@@ -31,6 +32,29 @@ Json to_json(const HostRecord& host) {
           {"binding", binding}};
 }
 
+/// A host that crashes may leave zero bytes where the data had not reached the disk.
+std::vector<Json> read_records(const std::filesystem::path& path) {
+  std::vector<Json> records;
+  std::ifstream stream(path);
+  std::size_t number = 0;
+  for (std::string line; std::getline(stream, line);) {
+    ++number;
+    const auto zeros = line.find('\0');
+    if (zeros != std::string::npos) {
+      print_warning(
+          fmt::format("{}:{}: skipped zero bytes, as a crash leaves; a record may be lost",
+                      path.string(), number));
+    }
+    const auto add = [&](const std::string& text) {
+      Json record = Json::parse(text, nullptr, false);
+      if (record.is_object() && record["run_id"].is_string()) records.push_back(std::move(record));
+    };
+    add(line.substr(0, zeros));
+    if (zeros != std::string::npos) add(line.substr(line.rfind('\0') + 1));
+  }
+  return records;
+}
+
 }  // namespace
 
 std::string json_line(const RunRecord& record) {
@@ -53,7 +77,8 @@ std::string json_line(const RunRecord& record) {
                   {"job_id", or_null(record.job_id)},
                   {"trial_length", or_null(record.trial_length)},
                   {"variables", record.tuning_variables},
-                  {"planned_rows", or_null(record.planned_rows)}};
+                  {"planned_rows", or_null(record.planned_rows)},
+                  {"starts_csv", or_null(record.starts_csv)}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -66,17 +91,29 @@ std::filesystem::path run_record_path(const std::filesystem::path& csv) {
 std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records) {
   const Json own = Json::parse(json_line({}));
   std::map<std::string, EarlierLaunch> launches;
-  std::ifstream stream(records);
-  for (std::string line; std::getline(stream, line);) {
-    Json record = Json::parse(line, nullptr, false);
-    if (!record.is_object() || !record["run_id"].is_string() || !record["trial_length"].is_string())
-      continue;
+  for (Json& record : read_records(records)) {
+    if (!record["trial_length"].is_string()) continue;
     const auto same = [&](const char* key) { return record[key] == own[key]; };
     launches[record["run_id"].get<std::string>()] = {
         record["trial_length"].get<std::string>(),
         same("version") && same("commit") && same("compiler") && same("flags")};
   }
   return launches;
+}
+
+std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records) {
+  std::vector<LaunchPlan> plans;
+  for (Json& record : read_records(records)) {
+    LaunchPlan& plan = plans.emplace_back(LaunchPlan{record["run_id"].get<std::string>()});
+    for (const Json& word : record["command"]) {
+      if (word.is_string()) plan.command.push_back(word.get<std::string>());
+    }
+    if (record["ranks"].is_number_integer()) plan.ranks = record["ranks"].get<int>();
+    if (record["planned_rows"].is_number_unsigned())
+      plan.planned_rows = record["planned_rows"].get<std::uint64_t>();
+    if (record["starts_csv"].is_boolean()) plan.starts_csv = record["starts_csv"].get<bool>();
+  }
+  return plans;
 }
 
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {

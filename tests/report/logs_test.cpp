@@ -68,14 +68,14 @@ TEST_F(Logs, AnNcclRunBecomesOurRows) {
   write("a.log", "plugin A\n" + nccl_run());
   EXPECT_EQ(lines_of(run(0, "nbodymark-report import a.log").out).back(),
             "allreduce,nccl,pipelined,,4,2,4000000,4000000,float,sum,,1,,,,1,20,,,500,,,8,12,0,,,"
-            "ok,plugin A,a.log:2");
+            "ok,plugin A,a.log:2,");
 }
 
 TEST_F(Logs, AnImbTableBecomesOurRows) {
   write("a.log", kImbTable);
-  EXPECT_EQ(
-      lines_of(run(0, "nbodymark-report import a.log").out).at(1),
-      "allgather,mpi,barrier,,4,,1000,4000,byte,,,0,,,,1,1000,1,4,2,,,2,1.5,,,,unchecked,,a.log:2");
+  EXPECT_EQ(lines_of(run(0, "nbodymark-report import a.log").out).at(1),
+            "allgather,mpi,barrier,,4,,1000,4000,byte,,,0,,,,1,1000,1,4,2,,,2,1.5,,,,unchecked,,a."
+            "log:2,");
 }
 
 TEST_F(Logs, PrefixesAndPastesChangeNothing) {
@@ -145,7 +145,7 @@ TEST_F(Logs, WhatIsLeftOutIsReportedByLine) {
   }
   EXPECT_EQ(import(std::string(kImbTable) + "4000 320 7.00 9.00 8.2").size(), 2U);
   EXPECT_THAT(last.err, HasSubstr(":8: skipped a row that is cut short"));
-  import("# OSU MPI Bandwidth Test v7.4\n# Size Bandwidth (MB/s)\n1 2.50\n");
+  import("# OSU MPI Other Test v7.4\n# Size Power (W)\n1 2.50\n");
   EXPECT_TRUE(exits(last, 2, ":1: skipped this table"));
 }
 
@@ -211,6 +211,17 @@ TEST_F(OurLogs, OurOwnTablesImportAsTheCasesOfOurOwnCsv) {
       }
     }
   }
+}
+
+TEST_F(OurLogs, LongFlagsInOurCallingSequenceBecomeOptions) {
+  write(
+      "a.log",
+      run(2,
+          "nbodymark-sweep bcast -b 8 -e 8 --sync off --root_shift=on --off_cache 1 --output r.csv")
+          .out);
+  const Rows imported = parse_csv(run(0, "nbodymark-report import a.log").out);
+  EXPECT_EQ(distinct(imported, "options"), Texts{"off_cache=1:64 root_shift sync=off"});
+  EXPECT_EQ(distinct(imported, "options"), distinct(rows("r.csv"), "options"));
 }
 
 class ExternalLogs : public SharedData {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "src/report/model/fit_progress.hpp"
 #include "tests/support/lines.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -116,6 +117,37 @@ TEST_F(Models, OneCrashedRunDoesNotDragTheFitDown) {
   const std::string text = model("a.csv --params nodes --metrics runtime").out;
   EXPECT_THAT(text, HasSubstr("runtime = 10 + 1000 / nodes\n"));
   EXPECT_THAT(text, HasSubstr("outlier, left out of the fit: 13.50 at nodes=8"));
+}
+
+TEST_F(Models, OutliersAreSetAsideByTheManualsRule) {
+  // Points, how many of them are off, by what factor, and how many may be set aside.
+  for (const auto& [points, off, factor, wanted] : {std::tuple(7, 1, 1.6, "0"),
+                                                    {8, 1, 1.6, "1"},
+                                                    {27, 2, 1.6, "1"},
+                                                    {28, 2, 1.6, "2"},
+                                                    {27, 1, 1.18, "0"},
+                                                    {27, 1, 1.3, "1"}}) {
+    std::string text = "p,t\n";
+    for (int p = 1; p <= points; ++p)
+      text += fmt::format("{},{}\n", p,
+                          3 * p * (p == 4 || (off == 2 && p == 15) ? factor + p / 1e3 : 1));
+    write("a.csv", text);
+    EXPECT_EQ(
+        parse_csv(model("a.csv --params p --metrics t --table formulas").out).at(0)["outliers"],
+        wanted)
+        << points << ' ' << factor;
+  }
+}
+
+TEST_F(Models, ALongStudyShowsItsProgress) {
+  for (const auto& [quiet_seconds, lines] :
+       {std::pair(0.0, "nbodymark: [ 75%] fitting t\n"), {1e3, ""}}) {
+    FitProgress progress(2, quiet_seconds);
+    testing::internal::CaptureStderr();
+    progress.next_model();
+    progress.show("t", 0.5);
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), lines);
+  }
 }
 
 TEST_F(Models, PredictionsWidenAndTheBestAreMarked) {

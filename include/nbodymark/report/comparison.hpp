@@ -10,6 +10,8 @@ namespace nbodymark {
 struct ComparisonOptions {
   /// Fills in `by` and `base` where they were not given.
   void complete(const Selection& selection);
+  /// Empty unless files are compared.
+  [[nodiscard]] std::string base_file() const { return by == "file" ? base.value_or("") : ""; }
 
   std::string by;  ///< one of the dataset's key columns
   std::optional<std::string> base;

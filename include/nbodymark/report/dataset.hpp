@@ -30,11 +30,22 @@ struct ResultCase : Samples {
   std::size_t failed_rows = 0;  ///< timed out, out of memory or skipped
 };
 
+/// A file without rows, a log of a run that crashed, or a launch with fewer rows than it planned.
+struct UnfinishedRun {
+  /// What all its rows have, or would have had, in that column; nothing where that is not known.
+  [[nodiscard]] std::optional<std::string> cell(std::string_view column) const;
+
+  std::string file;
+  std::optional<std::string> run_id;
+  std::optional<std::string> label;
+};
+
 struct Dataset {
   /// Reads the files. `also_by` is a further key column, or "file", or empty. Says on stderr how
-  /// many rows are left out, and throws a usage error if none is left.
+  /// many rows are left out, and throws a usage error if none is left. Rows that are given twice
+  /// count once: in `base_file`, where files are compared, and else where they are first met.
   Dataset(const Selection& selection, const std::string& also_by,
-          const std::vector<std::string>& extra_columns);
+          const std::vector<std::string>& extra_columns, const std::string& base_file = "");
 
   /// The same rows with the values of `also_by` pooled.
   [[nodiscard]] Dataset pooled() const;
@@ -67,7 +78,7 @@ struct Dataset {
   std::string also_by_column;
   std::set<std::string> columns_met{"file"};  ///< of those asked for
   Cells empty_files;
-  Cells unfinished_files;  ///< those, and logs of runs that crashed: no acceptance mark may pass
+  std::vector<UnfinishedRun> unfinished_runs;  ///< with any, no acceptance mark may pass
 };
 
 }  // namespace nbodymark

@@ -14,6 +14,7 @@ struct Selection {
   std::map<std::string, Cells> where;  ///< a row needs one of each column's values
   std::string metric;                  ///< empty for each kind's default
   std::string operation;               ///< for the tables of a log that name none
+  std::map<std::string, int> ranks;    ///< by file, for the runs that do not say
 };
 
 /// Any file that the reports read. The content tells its kind, and a log is read as the CSV that it

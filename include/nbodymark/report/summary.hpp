@@ -28,6 +28,7 @@ enum Extra {
   kBusBandwidth,
   kPerJoule,
   kSystemPower,
+  kOverlap,
   kFirstRequired
 };
 

@@ -18,10 +18,10 @@ enum class RowState { usable, wrong, failed };
 /// By its header. A table that is not ours counts if it has one of `other_columns`.
 std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_columns);
 
-/// The rows of a result CSV of any release, also as a spreadsheet saves it.
+/// The rows of a result CSV of any release, also as a spreadsheet saves it or a crash leaves it.
 class ResultReader {
  public:
-  ResultReader(std::string text, std::string name, ResultKind kind,
+  ResultReader(std::string text, const std::string& name, ResultKind kind,
                const Cells& other_columns = {});
   ResultReader(const ResultReader&) = delete;
   ResultReader& operator=(const ResultReader&) = delete;

@@ -32,6 +32,8 @@ struct RunRecord {
   std::optional<std::string> trial_length;
   /// The fewest rows that it appends if it runs to its end.
   std::optional<std::uint64_t> planned_rows;
+  /// There was no CSV yet, so earlier records belong to one that is gone.
+  std::optional<bool> starts_csv;
 };
 
 std::string json_line(const RunRecord& record);
@@ -46,6 +48,17 @@ struct EarlierLaunch {
 
 /// By run_id, the driver's launches among the lines of that file that can be read.
 std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records);
+
+struct LaunchPlan {
+  std::string run_id;
+  std::vector<std::string> command;
+  int ranks = 0;
+  std::optional<std::uint64_t> planned_rows;
+  std::optional<bool> starts_csv;
+};
+
+/// Every launch among the lines of that file that can be read, in its order.
+std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records);
 
 /// The tuning variables among NAME=VALUE entries, less any that may hold a key or token.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);

@@ -67,6 +67,7 @@ class Comparison {
     if (base == names.end())
       throw usage_error("--base: {} is not one of {}", quote_for_message(options_.base.value()),
                         join(names, ", "));
+    base_ = *base;
 
     for (const std::string& name : names) {
       if (name == *base) continue;
@@ -149,9 +150,12 @@ class Comparison {
     if (broken_ > 0)
       print_error(fmt::format("{} new case(s) have rows that are wrong or failed", broken_));
     if (!idle_sides_.empty()) print_error(nothing_compared());
-    Cells unfinished = dataset_.unfinished_files;
-    if (by_ == "file") std::erase(unfinished, options_.base.value_or(""));
-    if (!unfinished.empty()) print_error("a run did not finish in " + join(unfinished, ", "));
+    std::set<std::string> unfinished;
+    for (const UnfinishedRun& run : dataset_.unfinished_runs) {
+      if (run.cell(by_) != base_) unfinished.insert(run.file);
+    }
+    if (!unfinished.empty())
+      print_error("a run did not finish in " + join({unfinished.begin(), unfinished.end()}, ", "));
     const auto undecided = std::ranges::count_if(verdicts_, [&](const Verdict& verdict) {
       return verdict.word == "cannot tell" && 100 * (1 / verdict.speedup - 1) > limit_percent;
     });
@@ -238,6 +242,7 @@ class Comparison {
   const Dataset& dataset_;
   const ComparisonOptions& options_;
   std::string by_;
+  std::string base_;
   std::vector<CasePair> pairs_;
   std::vector<Verdict> verdicts_;
   std::map<const ResultCase*, std::pair<double, const ResultCase*>>
@@ -251,7 +256,14 @@ class Comparison {
 
 void ComparisonOptions::complete(const Selection& selection) {
   if (by.empty()) by = selection.files.size() > 1 ? "file" : "label";
-  if (by == "file" && !base) base = selection.files.front();
+  if (lower_case(by) != "file") return;
+  by = "file";
+  const auto named = std::ranges::find(selection.files, lower_case(base.value_or("")), lower_case);
+  if (!base) {
+    base = selection.files.front();
+  } else if (named != selection.files.end() && std::ranges::count(selection.files, *base) == 0) {
+    base = *named;
+  }
 }
 
 Report compare(const Dataset& dataset, const ComparisonOptions& options) {

@@ -6,106 +6,10 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "src/report/dataset/loader.hpp"
 
 namespace nbodymark {
 namespace {
-
-using OptionalColumn = std::optional<std::size_t>;
-
-/// Sorts one file after another into a dataset's cases.
-class Loader {
- public:
-  Loader(Dataset& dataset, const Selection& selection,
-         const std::vector<std::string>& extra_columns)
-      : dataset_(dataset), selection_(selection), extra_columns_(extra_columns) {}
-
-  void load(const std::string& path) {
-    ResultFile opened(path, selection_);
-    ResultReader& file = *opened.rows;
-    const auto find = [&](const std::string& name) {
-      const OptionalColumn column = file.column(name);
-      if (column) dataset_.columns_met.insert(lower_case(name));
-      return column;
-    };
-    const auto find_all = [&](const Cells& names) {
-      std::vector<OptionalColumn> columns;
-      for (const std::string& name : names) columns.push_back(find(name));
-      return columns;
-    };
-    Cells telling = dataset_.key_columns;
-    for (const auto& [name, values] : selection_.where) telling.push_back(name);
-    const std::vector<OptionalColumn> telling_columns = find_all(telling);
-    const std::vector<OptionalColumn> extras = find_all(extra_columns_);
-    const OptionalColumn metric = find(dataset_.metric(file.kind()));
-    const OptionalColumn run_id = find("run_id");
-
-    // Rows are told apart by their raw cells, so that each case is parsed and filtered once.
-    std::unordered_map<std::string, OptionalColumn> case_of_cells;
-    std::string cells;
-    std::size_t rows = 0;
-    for (; file.next(); ++rows) {
-      cells.clear();
-      for (const OptionalColumn column : telling_columns) {
-        if (column) cells.append(file.text(*column)).push_back('\0');
-      }
-      const auto [entry, is_new] = case_of_cells.try_emplace(cells);
-      if (is_new) entry->second = case_for(file, path, telling_columns);
-      if (!entry->second) continue;
-      ResultCase& item = dataset_.cases[*entry->second];
-      if (const RowState state = file.state(); state != RowState::usable) {
-        ++(state == RowState::wrong ? item.wrong_rows : item.failed_rows);
-        continue;
-      }
-      cells = run_id ? file.text(*run_id) : path;
-      const int launch = launches_.try_emplace(cells, launches_.size()).first->second;
-      const auto add = [&](OptionalColumn column, Samples& samples) {
-        const auto value = column ? file.number(*column) : std::nullopt;
-        if (value) samples.values.push_back(*value);
-        if (value) samples.launches.push_back(launch);
-        return value.has_value();
-      };
-      for (std::size_t at = 0; at < extras.size(); ++at) add(extras[at], item.extras[at]);
-      rows_without_metric += add(metric, item) ? 0 : 1;
-    }
-    if (rows == 0 || opened.has_unfinished_run) dataset_.unfinished_files.push_back(path);
-    if (rows > 0) return;
-    warn_of_no_results(path);
-    dataset_.empty_files.push_back(path);
-  }
-
-  std::map<std::string, std::set<std::string>> values_passed_over;
-  std::size_t rows_without_metric = 0;
-
- private:
-  OptionalColumn case_for(ResultReader& file, const std::string& path,
-                          const std::vector<OptionalColumn>& columns) {
-    std::size_t at = 0;
-    const auto next_cell = [&](const std::string& name) {
-      const OptionalColumn column = columns[at++];
-      return column ? file.canonical(*column) : (name == "file" ? path : "");
-    };
-    Cells key;
-    for (const std::string& name : dataset_.key_columns) key.push_back(next_cell(name));
-    for (const auto& [name, values] : selection_.where) {
-      const std::string cell = next_cell(name);
-      if (is_wanted(cell, values)) continue;
-      if (values_passed_over[name].size() < 12) values_passed_over[name].insert(cell);
-      return std::nullopt;
-    }
-    const auto [entry, is_new] =
-        case_of_key_.try_emplace(join(key, std::string(1, '\0')), dataset_.cases.size());
-    if (is_new)
-      dataset_.cases.push_back(
-          {{}, file.kind(), std::move(key), std::vector<Samples>(extra_columns_.size())});
-    return entry->second;
-  }
-
-  Dataset& dataset_;
-  const Selection& selection_;
-  const std::vector<std::string>& extra_columns_;
-  std::unordered_map<std::string, std::size_t> case_of_key_;
-  std::unordered_map<std::string, int> launches_;
-};
 
 void report_left_out(const Dataset& dataset, std::size_t rows_without_metric) {
   std::size_t wrong = 0;
@@ -122,7 +26,25 @@ void report_left_out(const Dataset& dataset, std::size_t rows_without_metric) {
     print_warning(fmt::format("{} row(s) have no value of the metric", rows_without_metric));
 }
 
+void warn_of_unknown_ranks(const Dataset& dataset) {
+  const auto pooled = std::ranges::count_if(dataset.cases, [&](const ResultCase& item) {
+    return item.kind == ResultKind::collective && dataset.text(item, "ranks").empty() &&
+           std::ranges::adjacent_find(item.launches, std::not_equal_to()) != item.launches.end();
+  });
+  if (pooled == 0 || !dataset.columns_met.contains("ranks")) return;
+  print_warning(fmt::format(
+      "{} case(s) pool runs whose ranks are unknown, and may differ; supply them with --ranks",
+      pooled));
+}
+
 }  // namespace
+
+std::optional<std::string> UnfinishedRun::cell(std::string_view column) const {
+  const std::string name = lower_case(column);
+  if (name == "file") return file;
+  if (name == "run_id") return run_id;
+  return name == "label" ? label : std::nullopt;
+}
 
 void Samples::add(const Samples& more) {
   values.insert(values.end(), more.values.begin(), more.values.end());
@@ -139,7 +61,7 @@ std::vector<double> Samples::launch_medians() const {
 }
 
 Dataset::Dataset(const Selection& selection, const std::string& also_by,
-                 const std::vector<std::string>& extra_columns)
+                 const std::vector<std::string>& extra_columns, const std::string& base_file)
     : asked_metric(lower_case(selection.metric)), also_by_column(also_by) {
   for (const Cells& columns : {key_columns_of(ResultKind::nbody),
                                key_columns_of(ResultKind::collective), Cells{also_by}}) {
@@ -147,8 +69,10 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
       if (!column.empty() && key_index(column) == key_columns.size()) key_columns.push_back(column);
     }
   }
-  Loader loader(*this, selection, extra_columns);
-  for (const std::string& path : selection.files) loader.load(path);
+  Loader loader(*this, selection, extra_columns, base_file);
+  Cells paths = selection.files;
+  std::ranges::stable_partition(paths, [&](const std::string& path) { return path == base_file; });
+  for (const std::string& path : paths) loader.load(path);
 
   if (empty_files.size() == selection.files.size())
     throw usage_error("there are no results to report on");
@@ -161,6 +85,7 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
                       join({values.begin(), values.end()}, ", "));
   }
   report_left_out(*this, loader.rows_without_metric);
+  warn_of_unknown_ranks(*this);
 }
 
 Dataset Dataset::pooled() const {

@@ -1,5 +1,6 @@
 #include "src/report/import/log_output.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "nbodymark/core/error.hpp"
@@ -28,12 +29,17 @@ std::string LogOutput::operation_for_nameless(std::size_t line, std::string_view
 void LogOutput::add_table(std::vector<CollectiveRow>& rows, std::size_t run_line) {
   if (rows.empty()) return;
   const CollectiveRow& first = rows.front();
-  const std::uint64_t trial =
-      ++repeats_[fmt::format("{}\n{}\n{}\n{}\n{}", first.label, first.operation,
-                             first.ranks.value_or(0), first.options, first.type)];
+  std::uint64_t& trials = repeats_[fmt::format("{}\n{}\n{}\n{}\n{}", first.label, first.operation,
+                                               first.ranks.value_or(0), first.options, first.type)];
   const std::string run_id = fmt::format("{}:{}", file_, run_line);
+  // A case that comes again in one table, as under nccl-tests' -N, is a further trial.
+  std::map<std::string, std::uint64_t> times_met;
+  const std::uint64_t earlier = trials;
   for (CollectiveRow& row : rows) {
-    row.trial = trial;
+    row.trial = earlier + ++times_met[fmt::format("{} {} {} {} {} {} {}", cell_of(row.bytes),
+                                                  cell_of(row.total_bytes), row.in_place, row.type,
+                                                  row.redop, cell_of(row.root), row.options)];
+    trials = std::max(trials, row.trial);
     row.run_id = run_id;
     csv_ += join(row.cells(), ",");
     csv_ += '\n';
@@ -45,6 +51,10 @@ std::string LogOutput::finish() {
   if (warnings_ > kMostWarnings)
     print_warning(fmt::format("{}: and {} more warnings", file_, warnings_ - kMostWarnings));
   return std::move(csv_);
+}
+
+bool is_own_option(std::string_view word) {
+  return is_among(word.substr(0, word.find('=')), "off_cache root_shift sync tests buffers");
 }
 
 std::string operation_name(std::string_view as_logged) {

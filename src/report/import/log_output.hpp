@@ -13,8 +13,8 @@ namespace nbodymark {
 /// What the readers of one log share: the text above a run, the rows so far, and the warnings.
 class LogOutput {
  public:
-  LogOutput(std::string file, std::string operation)
-      : file_(std::move(file)), operation_(std::move(operation)) {}
+  LogOutput(std::string file, std::string operation, std::optional<int> ranks)
+      : given_ranks(ranks), file_(std::move(file)), operation_(std::move(operation)) {}
 
   void warn(std::size_t line, std::string_view message);
 
@@ -27,6 +27,7 @@ class LogOutput {
   /// Says how many warnings were not shown, and gives up the CSV.
   std::string finish();
 
+  std::optional<int> given_ranks;  ///< the user's --ranks, for the runs that do not say
   bool has_unfinished_run = false;
   std::string line_above;  ///< the last line of the user's own, unless a tool's has followed it
 
@@ -37,6 +38,9 @@ class LogOutput {
   std::map<std::string, std::uint64_t> repeats_;
   std::size_t warnings_ = 0;
 };
+
+/// Whether a word on the line that names this product is one of the `options`.
+bool is_own_option(std::string_view word);
 
 /// Our name for an operation of ours, and the lower case of any other.
 std::string operation_name(std::string_view as_logged);

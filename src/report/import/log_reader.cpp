@@ -8,6 +8,7 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/report/import/latency_log.hpp"
+#include "src/report/import/nccl_json.hpp"
 #include "src/report/import/nccl_log.hpp"
 
 namespace nbodymark {
@@ -41,8 +42,8 @@ class DoubtfulLabel {
     if (raw.empty()) return;
     if (!held_.empty() && !raw.starts_with(split(held_, ' ').front()))
       output.line_above = as_label(held_);
-    const bool lost_prefix =
-        raw != trim(line.text) && !line.is_tagged && raw.find("NCCL") == std::string_view::npos;
+    const bool lost_prefix = raw != trim(line.text) && !line.is_tagged && !line.had_common_prefix &&
+                             raw.find("NCCL") == std::string_view::npos;
     const bool is_named =
         std::isalpha(static_cast<unsigned char>(
             raw.substr(raw.starts_with('[') && raw.size() > 1 ? 1 : 0).front())) != 0;
@@ -77,9 +78,11 @@ class StrayNumbers {
 
 }  // namespace
 
-ImportedLog import_log(std::string_view text, const std::string& file,
-                       const std::string& operation) {
-  LogOutput output(file, operation);
+ImportedLog import_log(std::string_view text, const std::string& file, const std::string& operation,
+                       std::optional<int> ranks) {
+  LogOutput output(file, operation, ranks);
+  if (read_nccl_json(text, output)) return {output.finish(), output.has_unfinished_run};
+  const LinePrefixes prefixes(text);
   NcclLog nccl(output);
   LatencyLog latency(output);
   StrayNumbers strays(output);
@@ -87,20 +90,29 @@ ImportedLog import_log(std::string_view text, const std::string& file,
   LogLine line;
   DoubtfulLabel doubtful;
   while (!text.empty()) {
-    const std::string_view raw = take_line(text);
-    line.read(raw, nccl.hosts());
+    std::string_view raw = take_line(text);
+    if (const auto zero = raw.rfind('\0'); zero != std::string_view::npos) {
+      // Headings may be lost too, so what follows need not belong to the table before.
+      output.warn(line.number + 1, "skipped zero bytes, as a crash leaves; rows may be lost here");
+      output.has_unfinished_run = true;
+      nccl.end_run();
+      latency.end_run();
+      raw = raw.substr(zero + 1).starts_with('#') ? raw.substr(zero + 1) : "";
+    }
+    line.read(raw, nccl.hosts(), prefixes);
     doubtful.settle(trim(raw), line, output);
     line.ends_file_abruptly = abrupt && text.empty();
-    if (line.words.empty()) continue;
-    if (nccl.take(line)) {
+    if (latency.take_own_credit(line)) continue;
+    if (!line.words.empty() && nccl.take(line)) {
       latency.end_run();
     } else if (latency.take(line)) {
       nccl.end_run();
-    } else if (line.all_numbers() && line.words.size() > 1) {
+    } else if (line.looks_like_a_row()) {
       strays.add(line.number);
       continue;
     } else {
-      if (std::string label = as_label(line.text); !label.empty() && !line.is_tagged)
+      if (std::string label = as_label(line.text);
+          !label.empty() && !line.is_tagged && !line.tells_of_a_crash())
         output.line_above = std::move(label);
       continue;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,9 @@ struct ImportedLog {
 };
 
 /// The collective CSV's rows, without its header, for every table of IMB, nccl-tests or OSU in a
-/// log. `operation` names the tables that do not name theirs. Whatever is left out gets a warning.
-ImportedLog import_log(std::string_view text, const std::string& file,
-                       const std::string& operation);
+/// log. `operation` and `ranks` are for the tables that do not give theirs. Whatever is left out
+/// gets a warning.
+ImportedLog import_log(std::string_view text, const std::string& file, const std::string& operation,
+                       std::optional<int> ranks = std::nullopt);
 
 }  // namespace nbodymark

@@ -1,6 +1,8 @@
 #include "src/report/import/nccl_log.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <utility>
 
 #include "nbodymark/core/error.hpp"
@@ -10,13 +12,25 @@
 namespace nbodymark {
 namespace {
 
-/// "all_reduce" in "/opt/build/all_reduce_perf".
-std::string_view program_name(std::string_view word) {
-  word.remove_prefix(word.rfind('/') + 1);
-  return word.substr(0, word.find("_perf"));
+bool is_word(std::string_view word) { return word != "N/A" && !parse_number(word); }
+
+/// "-1" in "-1HIP", where a message follows a piece of a row without a space.
+std::string_view cell_before_message(std::string_view word) {
+  if (word.starts_with("N/A")) return "N/A";
+  double ignored = 0;
+  const char* end = std::from_chars(word.data(), word.data() + word.size(), ignored).ptr;
+  const std::string_view cell(word.data(), end);
+  const bool begins_word = word.size() > cell.size() + 2 &&
+                           std::isalpha(static_cast<unsigned char>(*end)) != 0 &&
+                           std::isalpha(static_cast<unsigned char>(end[1])) != 0;
+  return begins_word && parse_number(cell) ? cell : "";
 }
 
-bool is_word(std::string_view word) { return word != "N/A" && !parse_number(word); }
+/// By the value of -z, which nccl-tests puts in words.
+std::string blocking_option(const LogLine& line) {
+  if (line.has("no barrier") || line.after("-z") == "2") return "blocking=2";
+  return line.has("each outer iteration") || line.after("-z") == "3" ? "blocking=3" : "blocking";
+}
 
 }  // namespace
 
@@ -53,20 +67,23 @@ bool NcclLog::take(const LogLine& line) {
   }
   if (take_preamble(line)) return true;
   for (const std::string_view word : line.words) {
-    if (word.ends_with("_perf") || word.ends_with("_perf_mpi")) program_above_ = program_name(word);
+    if (word.ends_with("_perf") || word.ends_with("_perf_mpi"))
+      program_above_ = nccl_program_name(word);
   }
   return false;
 }
 
 bool NcclLog::take_preamble(const LogLine& line) {
   if (line.has("ccl-tests version") || line.has("nbodymark version")) {
-    CollectiveRow& common = enter(Stage::version, line).common;
+    NcclRun& run = enter(Stage::version, line);
+    CollectiveRow& common = run.common;
     for (const std::string_view word : line.words) {
       if (word.starts_with("transport=")) common.transport = word.substr(word.find('=') + 1);
       if (word.starts_with("timing=")) common.timing = word.substr(word.find('=') + 1);
+      if (is_own_option(word)) run.options.emplace_back(word);
     }
   } else if (line.has("Collective test starting")) {
-    enter(Stage::name, line).named = program_name(line.words.back());
+    enter(Stage::name, line).named = nccl_program_name(line.words.back());
   } else if (!line.after("nThread").empty()) {
     read_parameters(line);
   } else if (line.has("Using devices")) {
@@ -76,11 +93,16 @@ bool NcclLog::take_preamble(const LogLine& line) {
     read_device(line);
   } else if (line.has("out-of-place") && line.has("in-place") && line.words.size() <= 8) {
     enter(Stage::placements, line);
-  } else if (std::ranges::count(line.words, "busbw") == 2) {
+  } else if (line.is_comment() && line.words.size() == 2 &&
+             is_among(line.words[1], "in-place out-of-place")) {
+    enter(Stage::placements, line).lone_half_is_in_place = line.words[1] == "in-place";
+  } else if (const auto halves = std::ranges::count(line.words, "busbw");
+             halves == 2 ||
+             (halves == 1 && line.after("size") == "count" && line.after("algbw") == "busbw")) {
     read_headings(line);
   } else {
     if (line.has("Blocking Enabled") && stage_ == Stage::parameters)
-      run_.options.emplace_back("blocking");
+      run_.options.push_back(blocking_option(line));
     return (line.has("(GB/s)") && stage_ == Stage::headings) || line.has("# Reducing maxBytes");
   }
   return true;
@@ -91,51 +113,56 @@ void NcclLog::read_parameters(const LogLine& line) {
   const auto number_after = [&](std::string_view word) {
     return whole_number(line.after(word)).value_or(0);
   };
-  if (const auto gpus = number_after("nThread") * number_after("nGpus"); gpus > 1)
-    run.options.push_back(fmt::format("gpus={}", gpus));
-  if (const auto graphs = number_after("graph:"); graphs > 0)
-    run.options.push_back(fmt::format("graph={}", graphs));
+  std::uint64_t grouped_calls = 1;
   for (std::size_t at = 1; at + 1 < line.words.size(); ++at) {
     if (line.words[at] != "iters:" || line.words[at - 1] == "warmup") continue;
     const auto count = whole_number(line.words[at + 1]);
-    if (line.words[at - 1] != "agg") {
+    if (line.words[at - 1] == "agg") {
+      grouped_calls = count.value_or(1);
+    } else {
       run.common.iterations = count;
-    } else if (count > 1U) {
-      run.options.push_back(fmt::format("agg={}", *count));
     }
   }
+  run.add_parameters(number_after("nThread") * number_after("nGpus"), number_after("graph:"),
+                     grouped_calls);
 }
 
 void NcclLog::read_device(const LogLine& line) {
   NcclRun& run = enter(Stage::devices, line);
   const std::string_view host = line.after("on");
   if (hosts_.empty() || hosts_.back() != host) hosts_.emplace_back(host);
-  run.hosts.emplace(host);
-  run.highest_rank = std::max(run.highest_rank, small_number(line.after("Rank")).value());
-  run.groups = std::max(run.groups, whole_number(line.after("Group")).value_or(0) + 1);
-  ++run.device_lines;
-  run.devices_cut = false;
+  run.add_device(small_number(line.after("Rank")).value(),
+                 whole_number(line.after("Group")).value_or(0), std::string(host));
 }
 
 void NcclLog::read_headings(const LogLine& line) {
   NcclRun& run = enter(Stage::headings, line);
   const auto first = std::ranges::find(line.words, "busbw");
-  run.headings = {.has_redop = line.has("redop"),
-                  .has_root = line.has("root"),
-                  .counts_wrong = line.has("wrong"),
-                  .half_width = std::max<std::size_t>(
-                      4, std::find(first + 1, line.words.end(), "busbw") - first)};
+  const auto second = std::find(first + 1, line.words.end(), "busbw");
+  NcclRun::Headings headings{.has_redop = line.has("redop"),
+                             .has_root = line.has("root"),
+                             .counts_wrong = line.has("wrong"),
+                             .halves = second == line.words.end() ? 1U : 2U};
+  if (headings.halves == 2) headings.half_width = std::max<std::size_t>(4, second - first);
+  // The time and algbw stand before a half's busbw.
+  const std::size_t from_first_time = line.words.end() - first + 2;
+  headings.extra_columns =
+      from_first_time - std::min(from_first_time, headings.halves * headings.half_width);
+  run.headings = headings;
   if (line.has("cputime")) run.options.emplace_back("cputime");
 }
 
 bool NcclLog::take_row(const LogLine& line) {
   const auto& words = line.words;
+  const bool is_piece =
+      line.all_numbers() ||
+      (words.size() > 3 && std::none_of(words.begin(), words.begin() + 3, is_word));
   if (words.size() >= 3 && whole_number(words[0]) && whole_number(words[1]) &&
       nccl_type_bytes(words[2])) {
     end_row();
     enter(Stage::rows, line);
     row_line_ = line.number;
-  } else if (row_.empty() || !line.all_numbers()) {
+  } else if (row_.empty() || !is_piece) {
     if (stage_ != Stage::rows || !line.all_numbers()) return false;
     output_.warn(line.number, "skipped a piece of a row");
     return true;
@@ -143,10 +170,18 @@ bool NcclLog::take_row(const LogLine& line) {
   for (const std::string_view word : words) {
     // Not a launcher's label, nor the time stamp that -S adds.
     const bool date = is_word(word) && word.size() == 10 && word[4] == '-';
-    if (!date && word.find(':') == std::string_view::npos) row_.emplace_back(word);
+    if (date || word.find(':') != std::string_view::npos) continue;
+    if (row_.size() <= 3 || !is_word(word) || is_among(word, "nan -nan inf")) {
+      row_.emplace_back(word);
+      continue;
+    }
+    // From here on the line is some library's message, or columns of names.
+    if (const std::string_view cell = cell_before_message(word); !cell.empty())
+      row_.emplace_back(cell);
+    break;
   }
-  const std::size_t width = run_.headings ? run_.headings->half_width : 4;
-  if (row_.size() >= leading_words() + 2 * width) end_row();
+  const NcclRun::Headings layout = run_.headings.value_or(NcclRun::Headings{});
+  if (row_.size() >= leading_words() + layout.halves * layout.half_width) end_row();
   return true;
 }
 
@@ -164,7 +199,9 @@ void NcclLog::end_row() {
   if (row_.empty()) return;
   const std::size_t leading = leading_words();
   const std::vector<std::string> words = std::exchange(row_, {});
-  const std::size_t width = run_.headings ? run_.headings->half_width : 4;
+  const NcclRun::Headings layout = run_.headings.value_or(NcclRun::Headings{});
+  const std::size_t width = layout.half_width;
+  const std::size_t end = leading + layout.halves * width;
   const bool has_redop = words.size() > 3 && is_word(words[3]);
   NcclRow row{.total_bytes = whole_number(words[0]).value(),
               .count = whole_number(words[1]).value(),
@@ -173,7 +210,8 @@ void NcclLog::end_row() {
   if (leading > (has_redop ? 4U : 3U) && words.size() >= leading) {
     row.root = small_number(words[leading - 1]).value_or(-1);
   }
-  for (std::size_t at = leading; at + width <= words.size() && words.size() <= leading + 2 * width;
+  for (std::size_t at = leading;
+       at + width <= std::min(end, words.size()) && words.size() <= end + layout.extra_columns;
        at += width) {
     const auto time_us = parse_number(words[at]);
     const auto algbw = parse_number(words[at + 1]);
@@ -182,10 +220,10 @@ void NcclLog::end_row() {
     if (!(time_us >= 0.0 && algbw && busbw)) break;
     // An error that is "nan" or "inf" is as wrong as can be.
     row.halves.push_back(
-        {*time_us, *algbw, *busbw,
+        {layout.halves == 1 ? run_.lone_half_is_in_place : at > leading, *time_us, *algbw, *busbw,
          unchecked ? std::nullopt : std::optional(parse_number(words[at + 3]).value_or(1e18))});
   }
-  if (row.halves.size() < 2) {
+  if (row.halves.size() < layout.halves) {
     output_.warn(row_line_, row.halves.empty() ? "skipped a row that is cut short or garbled"
                                                : "this row lacks its in-place half");
   }

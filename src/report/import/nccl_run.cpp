@@ -78,6 +78,27 @@ bool is_wrong(const NcclRun& run, const NcclRow& row, const NcclRow::Half& half)
 
 }  // namespace
 
+void NcclRun::add_parameters(std::uint64_t gpus, std::uint64_t graph_launches,
+                             std::uint64_t grouped_calls) {
+  // Ahead of those that our own first line names.
+  if (graph_launches > 0) options.insert(options.begin(), fmt::format("graph={}", graph_launches));
+  if (gpus > 1) options.insert(options.begin(), fmt::format("gpus={}", gpus));
+  if (grouped_calls > 1) options.push_back(fmt::format("agg={}", grouped_calls));
+}
+
+void NcclRun::add_device(int rank, std::uint64_t group, const std::string& host) {
+  ++groups[group].ranks;
+  groups[group].hosts.insert(host);
+  highest_rank = std::max(highest_rank, rank);
+  ++device_lines;
+  devices_cut = false;
+}
+
+std::string nccl_program_name(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return std::string(path.substr(0, path.find("_perf")));
+}
+
 std::optional<std::size_t> nccl_type_bytes(std::string_view name) {
   for (const DataType& type : kDataTypes) {
     if (type.name == name) return type.bytes;
@@ -88,10 +109,14 @@ std::optional<std::size_t> nccl_type_bytes(std::string_view name) {
 void write_rows(const NcclRun& run, LogOutput& output) {
   CollectiveRow common = run.common;
   std::vector<std::string> options = run.options;
-  if (run.groups > 1) options.push_back(fmt::format("groups={}", run.groups));
+  if (run.groups.size() > 1) options.push_back(fmt::format("groups={}", run.groups.size()));
   common.options = join(options, " ");
-  if (run.device_lines > 0 && !run.devices_cut && run.groups == 1)
-    common.ranks = run.highest_rank + 1;
+  // The table is that of rank 0's group.
+  const NcclRun::Group listed = run.groups.empty() ? NcclRun::Group{} : run.groups.begin()->second;
+  if (!run.devices_cut && run.groups.size() == 1) common.ranks = run.highest_rank + 1;
+  if (!run.devices_cut && run.groups.size() > 1 && run.device_lines == run.highest_rank + 1)
+    common.ranks = listed.ranks;
+  if (!common.ranks) common.ranks = output.given_ranks;
   if (const auto blocks = blocks_of(fastest_row(run)); blocks > 1U && blocks < 1U << 30)
     common.ranks = static_cast<int>(*blocks);
   common.operation = infer_operation(run, common.ranks, output);
@@ -105,7 +130,7 @@ void write_rows(const NcclRun& run, LogOutput& output) {
             common.operation, *common.ranks));
     common.ranks.reset();
   }
-  if (common.ranks == run.device_lines) common.hosts = static_cast<int>(run.hosts.size());
+  if (common.ranks == listed.ranks) common.hosts = static_cast<int>(listed.hosts.size());
 
   std::vector<CollectiveRow> rows;
   for (const NcclRow& printed : run.rows) {
@@ -116,7 +141,7 @@ void write_rows(const NcclRun& run, LogOutput& output) {
       if (common.operation != "barrier") row.type = printed.type;
       if (printed.redop != "none" && common.operation != "sendrecv") row.redop = printed.redop;
       if (printed.root >= 0) row.root = printed.root;
-      row.in_place = &half != printed.halves.data();
+      row.in_place = half.in_place;
       row.t_avg_us = half.time_us;
       row.algbw_gbs = half.algbw_gbs;
       row.busbw_gbs = half.busbw_gbs;

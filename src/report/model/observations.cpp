@@ -8,6 +8,8 @@
 namespace nbodymark {
 namespace {
 
+constexpr double kUnknown = -1;  // a parameter's cell is empty, as the ranks of OSU's log are
+
 bool holds(const Cells& names, const std::string& name) {
   return std::ranges::count(names, lower_case(name), lower_case) > 0;
 }
@@ -30,6 +32,12 @@ void complete(const ResultReader& file, ModelColumns& columns) {
         !holds(spanned, name))
       columns.groups.push_back(name);
   }
+}
+
+std::optional<double> parameter_value(ResultReader& file, std::size_t column) {
+  if (file.kind() == ResultKind::other) return file.number(column);
+  const std::string cell = file.canonical(column);
+  return cell.empty() ? std::nullopt : std::optional(parse_number(cell).value_or(-1));
 }
 
 void read_file(ResultReader& file, const std::string& path, const Selection& selection,
@@ -66,10 +74,11 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
     for (const std::size_t column : groups) row.group.push_back(file.canonical(column));
     for (const std::size_t column : metrics) row.metrics.push_back(file.number(column));
     for (std::size_t at = 0; at < parameters.size(); ++at) {
-      // A log may not say how many ranks it had; that counts as one more value, which never varies.
-      const auto value = file.kind() == ResultKind::other
-                             ? file.number(parameters[at])
-                             : parse_number(file.canonical(parameters[at])).value_or(0);
+      const auto value = parameter_value(file, parameters[at]);
+      if (!value && file.kind() != ResultKind::other) {
+        row.configuration.push_back(kUnknown);
+        continue;
+      }
       if (!(value >= 0.0))
         throw file.error(
             fmt::format("the parameter {} must be a number of 0 or more", columns.parameters[at]));
@@ -79,6 +88,28 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
   if (left_out > 0)
     print_warning(
         fmt::format("{}: {} row(s) are wrong or failed, and enter no figure", path, left_out));
+}
+
+/// A default parameter that no row has is dropped. Otherwise a row without it cannot be placed.
+void settle_unknown_parameters(std::vector<Observation>& rows, Cells& parameters,
+                               bool are_defaults) {
+  for (std::size_t at = parameters.size(); at-- > 0;) {
+    const auto lacks = [&](const Observation& row) { return row.configuration[at] == kUnknown; };
+    const std::string remedy =
+        lower_case(parameters[at]) == "ranks" ? "; supply it with --ranks" : "";
+    if (!std::ranges::all_of(rows, lacks)) {
+      if (const auto count = std::erase_if(rows, lacks); count > 0)
+        print_warning(fmt::format("{} row(s) have no value of the parameter {}, and are left out{}",
+                                  count, parameters[at], remedy));
+      continue;
+    }
+    const std::string fault = fmt::format("no row has a value of the parameter {}", parameters[at]);
+    if (!are_defaults || parameters.size() == 1) throw usage_error("{}{}", fault, remedy);
+    print_warning(fmt::format("{}, so the model does without it{}", fault, remedy));
+    const auto offset = static_cast<std::ptrdiff_t>(at);
+    parameters.erase(parameters.begin() + offset);
+    for (Observation& row : rows) row.configuration.erase(row.configuration.begin() + offset);
+  }
 }
 
 void warn_of_pooled_hosts(const std::vector<Observation>& rows) {
@@ -100,6 +131,7 @@ void warn_of_pooled_hosts(const std::vector<Observation>& rows) {
 
 std::vector<Observation> read_observations(const Selection& selection, ModelColumns& columns,
                                            bool complete_columns) {
+  const bool are_defaults = columns.parameters.empty();
   std::vector<Observation> rows;
   for (const std::string& path : selection.files) {
     ResultFile file(path, selection, columns.parameters);
@@ -118,6 +150,7 @@ std::vector<Observation> read_observations(const Selection& selection, ModelColu
                           ? "; for a CSV of your own, name its columns with --params and --metrics"
                           : "");
   }
+  settle_unknown_parameters(rows, columns.parameters, are_defaults);
   warn_of_pooled_hosts(rows);
   return rows;
 }

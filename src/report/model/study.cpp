@@ -7,6 +7,7 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "src/report/model/fit_progress.hpp"
 
 namespace nbodymark {
 namespace {
@@ -29,7 +30,8 @@ MetricModel with_stray_repeats(MetricModel model,
 
 /// Repeats of a configuration count as one point, at their median.
 std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metric,
-                                      const std::string& name, std::vector<std::string>& refusals) {
+                                      const std::string& name, std::vector<std::string>& refusals,
+                                      FitProgress& progress) {
   std::map<Configuration, std::vector<double>> values;
   std::size_t not_positive = 0;
   for (const Observation* row : rows) {
@@ -54,7 +56,10 @@ std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metr
   if (points.size() > kMostPoints)
     throw usage_error("{} has over {} configurations; choose some with --where", name, kMostPoints);
   const std::size_t needed = Model::fewest_points(std::max<std::size_t>(varying.size(), 1));
-  if (points.size() >= needed) return with_stray_repeats(MetricModel(std::move(points)), values);
+  if (points.size() >= needed) {
+    return with_stray_repeats(
+        MetricModel(std::move(points), [&](double share) { progress.show(name, share); }), values);
+  }
   refusals.push_back(fmt::format(
       "{} has too few points: {} configuration(s), where {} varying parameter(s) need {}", name,
       points.size(), std::max<std::size_t>(varying.size(), 1), needed));
@@ -62,7 +67,8 @@ std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metr
 }
 
 GroupModels fit_group(const Observations& rows, const ModelColumns& columns,
-                      const std::vector<bool>& telling, std::vector<std::string>& refusals) {
+                      const std::vector<bool>& telling, std::vector<std::string>& refusals,
+                      FitProgress& progress) {
   GroupModels fitted{.group = rows.front()->group};
   for (std::size_t at = 0; at < columns.parameters.size(); ++at) {
     std::set<double> values;
@@ -76,7 +82,9 @@ GroupModels fit_group(const Observations& rows, const ModelColumns& columns,
                            fitted.group[at]);
   }
   for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
-    fitted.models.push_back(fit_metric(rows, metric, columns.metrics[metric] + where, refusals));
+    fitted.models.push_back(
+        fit_metric(rows, metric, columns.metrics[metric] + where, refusals, progress));
+    progress.next_model();
   }
   return fitted;
 }
@@ -115,6 +123,28 @@ void add_test_rows(std::vector<GroupModels>& groups, const std::vector<Observati
         fmt::format("{} row(s) of --test belong to no group that has a model", strangers));
 }
 
+void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& columns) {
+  constexpr std::size_t kMostNamed = 10;
+  for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
+    std::set<Configuration> empty;
+    for (const GroupModels::Row& row : group.rows) {
+      if (group.models[metric] && !row.predicted[metric]) empty.insert(row.configuration);
+    }
+    Cells named;
+    for (const Configuration& configuration : empty) {
+      Cells values;
+      for (std::size_t at = 0; at < configuration.size(); ++at)
+        values.push_back(fmt::format("{}={}", columns.parameters[at], configuration[at]));
+      if (named.size() < kMostNamed) named.push_back(join(values, ", "));
+    }
+    if (empty.size() > kMostNamed)
+      named.push_back(fmt::format("{} more", empty.size() - kMostNamed));
+    if (!named.empty())
+      print_warning(fmt::format("the formula for {} has no value above 0, and is left empty, at {}",
+                                columns.metrics[metric], join(named, "; ")));
+  }
+}
+
 template <class Value>
 void keep_where(std::vector<Value>& values, const std::vector<bool>& keep) {
   std::vector<Value> kept;
@@ -132,8 +162,6 @@ GroupModels::Row GroupModels::predict(const Configuration& configuration) const 
     auto& predicted = row.predicted.emplace_back(
         model ? std::optional(model->predict(configuration)) : std::nullopt);
     if (!predicted || (predicted->value > 0 && std::isfinite(predicted->high))) continue;
-    print_warning(
-        "a formula has no value above 0 at one of the configurations, which is left empty");
     predicted.reset();
   }
   return row;
@@ -162,8 +190,9 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
 
   std::vector<std::string> refusals;
   std::vector<bool> modelled(columns.metrics.size());
+  FitProgress progress(by_group.size() * modelled.size());
   for (const Observations& members : by_group) {
-    GroupModels group = fit_group(members, columns, telling, refusals);
+    GroupModels group = fit_group(members, columns, telling, refusals, progress);
     if (std::ranges::none_of(group.models, [](const auto& model) { return model.has_value(); }))
       continue;
     for (std::size_t at = 0; at < modelled.size(); ++at)
@@ -195,6 +224,7 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
       keep_where(row.predicted, modelled);
     }
     if (!options.predictions.empty()) energy_rule = add_requested_rows(group, columns, options);
+    warn_of_empty_predictions(group, columns);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "nbodymark/report/page_tables.hpp"
 
+#include <set>
+
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/report/summary.hpp"
 
@@ -26,35 +28,57 @@ std::string columns_table() {
   return named("columns", csv);
 }
 
+/// The columns that hold a report's own figures. The page rounds those, and no others.
+std::string figures_table(const std::set<std::string>& columns) {
+  return named("figures", "name\n" + join({columns.begin(), columns.end()}, "\n"));
+}
+
 }  // namespace
 
 std::string result_page_tables(const Selection& selection, ComparisonOptions sides) {
   const bool is_asked = !sides.by.empty() || sides.base;
   const bool by_default = sides.by.empty();
   sides.complete(selection);
-  const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}));
+  const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
+                      sides.base_file());
   std::string text = columns_table();
+  std::set<std::string> figures;
+  const auto add = [&](const std::string& name, const Dataset& rows, const ReportTable& table) {
+    text += named(name, format_csv(rows, table));
+    for (const ReportTable::Row& row : table.rows) {
+      for (std::size_t at = 0; at < row.cells.size(); ++at) {
+        const auto* figure = std::get_if<Figure>(&row.cells[at]);
+        if (figure != nullptr && *figure) figures.insert(table.columns[at]);
+      }
+    }
+  };
   bool is_compared = false;
   try {
     for (const ReportTable& table : compare(apart, sides).tables)
-      text += named("compare " + table.name, format_csv(apart, table));
+      add("compare " + table.name, apart, table);
     is_compared = true;
   } catch (const Error&) {
     if (is_asked) throw;
   }
   // Files that are the sides of a comparison must not be pooled.
   const Dataset dataset = is_compared && by_default ? apart : apart.pooled();
-  for (const ReportTable& table : summarise(dataset, {}).tables)
-    text += named(table.name, format_csv(dataset, table));
+  for (const ReportTable& table : summarise(dataset, {}).tables) add(table.name, dataset, table);
+  text += figures_table(figures);
   if (!selection.metric.empty()) return text;
-  const Dataset bus = dataset.with_metric("busbw_gbs", kBusBandwidth);
-  return text + named("bandwidths", format_csv(bus, summarise(bus, {}).tables.front()));
+  for (const auto& [column, extra] :
+       {std::pair("busbw_gbs", kBusBandwidth), {"overlap_percent", kOverlap}}) {
+    const Dataset other = dataset.with_metric(column, extra);
+    text += named(column, format_csv(other, summarise(other, {}).tables.front()));
+  }
+  return text;
 }
 
 std::string model_page_tables(const Selection& selection, const ModelOptions& options) {
   const Cells names{"rows", "curves", "formulas"};
   const Cells tables = model_tables(selection, options, names);
-  std::string text = columns_table();
+  std::string text =
+      columns_table() + figures_table({"actual", "predict", "low", "high", "points", "outliers",
+                                       "error_percent", "constant_error_percent"});
   for (std::size_t at = 0; at < names.size(); ++at) text += named(names[at], tables[at]);
   return text;
 }

@@ -62,7 +62,8 @@ bool Requirement::is_met_by(double value) const {
 
 std::vector<std::string> summary_columns(const std::vector<Requirement>& requirements) {
   std::vector<std::string> columns{
-      "t_max_us", "p50_us", "t_avg_us", "busbw_gbs", "interactions_per_joule", "power_sys"};
+      "t_max_us",  "p50_us",         "t_avg_us", "busbw_gbs", "interactions_per_joule",
+      "power_sys", "overlap_percent"};
   for (const Requirement& requirement : requirements) columns.push_back(requirement.column);
   return columns;
 }
@@ -125,7 +126,7 @@ Report summarise(const Dataset& dataset, const std::vector<Requirement>& require
   }
   if (missed > 0)
     print_error(fmt::format("{} of {} case(s) miss a requirement", missed, dataset.cases.size()));
-  const bool lacks_results = !requirements.empty() && !dataset.unfinished_files.empty();
+  const bool lacks_results = !requirements.empty() && !dataset.unfinished_runs.empty();
   if (lacks_results)
     print_error("a file without results, or with a run that is cut short, meets no requirement");
   return {{std::move(cases), overtakes(dataset), latency_fits(dataset), outliers(dataset)},

@@ -45,7 +45,8 @@ std::optional<Fit> fit_without_lowest(const Formula& first, const std::vector<Po
   return Fit{std::move(formula), {static_cast<std::size_t>(lowest - points.begin())}};
 }
 
-/// Up to one point in twenty that lies 3 robust deviations and 20% from the formula is set aside.
+/// Points that lie over 3 robust deviations and a factor of 1.22 from the formula are set aside:
+/// one at most from 8 points on, and one more for every 20 further points.
 Fit fit_robustly(const std::vector<Point>& points) {
   Fit fit{find_formula(points)};
   if (auto rescued = fit_without_lowest(fit.formula, points)) return std::move(*rescued);
@@ -72,22 +73,24 @@ double doublings(double from, double to) {
 
 }  // namespace
 
-Model::Model(std::vector<Point> measured)
+Model::Model(std::vector<Point> measured, const std::function<void(double)>& on_progress)
     : points(std::move(measured)), lowest_(bounds_of(points)[0]), highest_(bounds_of(points)[1]) {
   Fit fit = fit_robustly(points);
   formula = std::move(fit.formula);
   outliers = std::move(fit.outliers);
 
-  cross_validate();
+  on_progress(0);
+  cross_validate(on_progress);
   measure_drift();
 }
 
-void Model::cross_validate() {
+void Model::cross_validate(const std::function<void(double)>& on_progress) {
   // One point at a time where that takes seconds; the search grows with the pairs of parameters.
   const std::size_t pairs = std::max<std::size_t>(1, lowest_.size() * (lowest_.size() - 1) / 2);
   folds = points.size() * pairs <= 200 ? points.size() : std::min<std::size_t>(points.size(), 11);
   unseen_values_.resize(points.size());
   std::vector<double> constants(folds);
+  std::size_t done = 0;
 #pragma omp parallel for schedule(dynamic)
   for (std::size_t fold = 0; fold < folds; ++fold) {
     std::vector<Point> seen;
@@ -104,6 +107,8 @@ void Model::cross_validate() {
       const double value = blind.at(points[at].configuration);
       unseen_values_[at] = std::isfinite(value) && value > 0 ? value : constants[fold];
     }
+#pragma omp critical
+    on_progress(static_cast<double>(++done) / static_cast<double>(folds + 1));
   }
 
   const auto count = static_cast<double>(points.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "src/report/model/fit/search.hpp"
@@ -17,7 +18,8 @@ struct Prediction {
 class Model {
  public:
   /// The points' configurations differ. It needs fewest_points() of them.
-  explicit Model(std::vector<Point> points);
+  /// `on_progress` is told the share that is done, by one thread at a time.
+  Model(std::vector<Point> points, const std::function<void(double)>& on_progress);
 
   static constexpr std::size_t fewest_points(std::size_t varying_parameters) {
     return 2 + 2 * varying_parameters;
@@ -37,7 +39,7 @@ class Model {
   double constant_error_percent = 0;
 
  private:
-  void cross_validate();
+  void cross_validate(const std::function<void(double)>& on_progress);
   void measure_drift();
   [[nodiscard]] Prediction with_interval(double value, const Configuration& configuration) const;
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "nbodymark/report/dataset.hpp"
+
+namespace nbodymark {
+
+/// What a CSV holds of one launch, whatever --where says.
+struct LaunchRows {
+  std::size_t count = 0;
+  std::string label;
+  bool is_in_base = false;  ///< the file is the base's with later launches appended
+};
+
+/// The launches that the run records beside `csv` planned more rows for, unless --resume has
+/// completed them. Each gets a warning. `launches` is by run_id.
+std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
+                                             const std::map<std::string, LaunchRows>& launches,
+                                             const Selection& selection);
+
+}  // namespace nbodymark

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "nbodymark/report/dataset.hpp"
+#include "src/report/dataset/repeats.hpp"
+
+namespace nbodymark {
+
+/// Sorts one file after another into a dataset's cases.
+class Loader {
+ public:
+  Loader(Dataset& dataset, const Selection& selection, const Cells& extra_columns,
+         const std::string& base_file)
+      : dataset_(dataset),
+        selection_(selection),
+        extra_columns_(extra_columns),
+        base_file_(base_file) {}
+
+  void load(const std::string& path);
+
+  std::map<std::string, std::set<std::string>> values_passed_over;
+  std::size_t rows_without_metric = 0;
+
+ private:
+  struct Key;
+  struct Rows;
+
+  std::optional<std::size_t> find_column_in(const ResultReader& file, const std::string& name);
+  Rows read_rows(ResultReader& file, const std::string& path);
+  Key read_key(ResultReader& file, const std::string& path,
+               const std::vector<std::optional<std::size_t>>& columns);
+  std::vector<Repeat> find_repeats(const FileMarks& marks, const std::string& path);
+  void add_row(Rows& rows, std::size_t at, const std::string& path);
+
+  Dataset& dataset_;
+  const Selection& selection_;
+  const Cells& extra_columns_;
+  const std::string& base_file_;
+  RepeatFinder repeats_;
+  std::map<Cells, std::size_t> case_of_key_;
+  std::unordered_map<std::string, int> launches_;
+};
+
+}  // namespace nbodymark
