@@ -22,9 +22,11 @@ EXAMPLES = """Examples:
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
 FIGURES = (
-    "rate", "scaling", "weak", "latency", "bandwidth", "ratio", "ratio-nbody", "pairs", "fits",
-    "predicted",
+    "rate", "scaling", "weak", "latency", "bandwidth", "overlap", "ratio", "ratio-nbody", "pairs",
+    "fits", "predicted",
 )  # fmt: skip
+FORMATS = (".html", ".pdf", ".png", ".svg")
+STDOUT = Path("-")
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
 TITLES = {
     "cases": "Medians, with 95% intervals",
@@ -47,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    version = run_report(["--version"]).stdout.replace("-report", "-plot")
+    version = run_report(["--version"])[0].replace("-report", "-plot")
     parser.add_argument("--version", action="version", version=version)
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument(
@@ -55,7 +57,8 @@ def parse_arguments() -> argparse.Namespace:
         required=True,
         type=Path,
         metavar="PATH",
-        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png",
+        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png;"
+        " - prints the HTML page",
     )
     parser.add_argument("--figure", action="append", choices=FIGURES, help="draw only these")
     parser.add_argument(
@@ -63,6 +66,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--metric", metavar="COL", help="the figure to draw")
     parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
+    parser.add_argument(
+        "--ranks", metavar="N", help="for runs that do not say; or one for each file"
+    )
     parser.add_argument("--by", metavar="COL", help="take ratios between this column's values")
     parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
     parser.add_argument("--model", action="store_true", help="draw models, as the next flags imply")
@@ -71,8 +77,8 @@ def parse_arguments() -> argparse.Namespace:
             f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model"
         )
     arguments = parser.parse_intermixed_args()
-    if arguments.output.suffix.lower() not in (".html", ".pdf", ".png", ".svg"):
-        parser.error("--output must end in .html, .pdf, .png or .svg")
+    if arguments.output != STDOUT and arguments.output.suffix.lower() not in FORMATS:
+        parser.error("--output must end in .html, .pdf, .png or .svg, or be -")
     if not arguments.output.parent.is_dir():
         parser.error(f"--output: there is no folder {arguments.output.parent}")
     return arguments
@@ -101,7 +107,7 @@ def model_contents(report: Report) -> Contents:
 
 def result_contents(report: Report) -> Contents:
     tables, columns = report.tables, report.columns
-    charts = charts_of(tables["cases"], tables["bandwidths"], tables["compare cases"], columns)
+    charts = charts_of(tables, columns)
     figures = {chart.name: figure for chart in charts if (figure := draw(chart, columns))}
     if pairs := [row for row in tables["cases"] if row.get("host_a") and row["median"]]:
         figures["pairs"] = heat_map(pairs, columns)
@@ -110,7 +116,8 @@ def result_contents(report: Report) -> Contents:
 
 def plot(arguments: argparse.Namespace) -> list[Path]:
     where = [f"--where={item}" for item in arguments.where]
-    selection = [*where, *flags_for(arguments, "operation", "metric"), "--", *arguments.files]
+    reading = flags_for(arguments, "operation", "ranks", "metric")
+    selection = [*where, *reading, "--", *arguments.files]
     if arguments.model or flags_for(arguments, *MODEL_FLAGS):
         report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
         figures, tables = model_contents(report)
@@ -121,8 +128,11 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     if missing := [name for name in arguments.figure or [] if name not in figures]:
         raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
     figures = {name: figures[name] for name in arguments.figure or figures}
-    if arguments.output.suffix.lower() == ".html":
+    if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
         page = page_html(arguments.files, list(figures.values()), tables, report)
+        if arguments.output == STDOUT:
+            sys.stdout.buffer.write(page.encode(errors="replace"))
+            return []
         arguments.output.write_text(page, encoding="utf-8", errors="replace")
         return [arguments.output]
     if not figures:
@@ -133,7 +143,9 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
 def main() -> int:
     matplotlib.rcParams["text.parse_math"] = False  # a label with dollar signs is text
     try:
-        print(*plot(parse_arguments()), sep="\n")
+        for path in plot(parse_arguments()):
+            print(path)
+        sys.stdout.flush()
     except ReportError as error:
         print(error, end="", file=sys.stderr)
         return error.exit_code

@@ -5,7 +5,6 @@ from .report import Columns, Row, grouped, varying
 
 MEDIANS = ("median", "low", "high")
 BY_PROBLEM = ["precision", "integrator"]
-BY_CALL = ["operation", "in_place"]
 
 
 def nbody_rows(rows: list[Row]) -> list[Row]:
@@ -19,6 +18,11 @@ def message_rows(rows: list[Row]) -> list[Row]:
         for row in rows
         if not row.get("N") and not row.get("host_a") and "total_bytes" in row
     ]
+
+
+def by_call(rows: list[Row]) -> list[str]:
+    """Most operations have no placement to speak of."""
+    return ["operation", *(["in_place"] if any(row["in_place"] == "1" for row in rows) else [])]
 
 
 def rate_chart(rows: list[Row]) -> Chart:
@@ -63,20 +67,24 @@ def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str]) -> Char
     return Chart(name, title, rows, x, y, "speed-up (above 1 is better)", panel_by, log_y=True)
 
 
-def charts_of(
-    cases: list[Row], bandwidths: list[Row], ratios: list[Row], columns: Columns
-) -> list[Chart]:
+def charts_of(tables: dict[str, list[Row]], columns: Columns) -> list[Chart]:
+    cases, ratios = tables["cases"], tables["compare cases"]
     charts = []
     if rows := nbody_rows(cases):
         charts += [rate_chart(rows), *scaling_charts(rows, columns)]
     if rows := message_rows(cases):
         title, metric = "Time against message size", rows[0]["metric"]
-        charts.append(Chart("latency", title, rows, "size", MEDIANS, metric, BY_CALL, log_y=True))
-    if rows := message_rows(bandwidths):
-        title = "Bus bandwidth"
-        charts.append(Chart("bandwidth", title, rows, "size", MEDIANS, "busbw_gbs", BY_CALL))
+        charts.append(
+            Chart("latency", title, rows, "size", MEDIANS, metric, by_call(rows), log_y=True)
+        )
+    for name, title, metric in (
+        ("bandwidth", "Bus bandwidth", "busbw_gbs"),
+        ("overlap", "Overlap of communication with computation", "overlap_percent"),
+    ):
+        if rows := message_rows(tables[metric]):
+            charts.append(Chart(name, title, rows, "size", MEDIANS, metric, by_call(rows)))
     if rows := message_rows(ratios):
-        charts.append(ratio_chart("ratio", rows, "size", BY_CALL))
+        charts.append(ratio_chart("ratio", rows, "size", by_call(rows)))
     if rows := nbody_rows(ratios):
         charts.append(ratio_chart("ratio-nbody", rows, "N", BY_PROBLEM))
     return charts

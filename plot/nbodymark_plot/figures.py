@@ -56,6 +56,8 @@ def describe(row: Row, names: list[str], columns: Columns) -> str:
         value = row.get(column, "")
         if column == "in_place" and value:
             value = "in place" if value == "1" else "out of place"
+        if column == "ranks" and row.get("operation") and not value:
+            value = "unknown"
         if value and value != "none":
             words.append(
                 columns.phrases[column].format(
@@ -119,7 +121,7 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row], columns: Columns) -> N
         axes.set_yscale("log")
         plain_log_axis(axes.yaxis)
     else:
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(bottom=0, top=100 if chart.name == "overlap" else None)
         axes.yaxis.set_major_formatter(plain_number)
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,6 +1,7 @@
 """The HTML report: one file that needs no network."""
 
 import base64
+import contextlib
 import io
 import json
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .report import Columns, Report, Row, varying
+from .report import Report, Row, printable, varying
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
@@ -30,41 +31,39 @@ td.number { text-align: right; }
 FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
 
 
-def cell_html(column: str, cell: str) -> str:
-    if not re.fullmatch(r"-?[0-9.]+(e[-+][0-9]+)?", cell) or column in (
-        "label",
-        "base",
-        "new",
-        "best",
-        "version",
-        "commit",
-    ):
+def cell_html(column: str, cell: str, report: Report) -> str:
+    """Only the report's own figures are rounded, and of those no count."""
+    if column not in report.figures | report.columns.numeric:
         return f"<td>{escape(cell)}</td>"
-    whole = cell.isdigit() and (len(cell) < 8 or column.endswith("bytes"))
-    return f'<td class="number">{cell if whole else format(float(cell), ".4g")}</td>'
+    if column in report.figures and not (cell.isdigit() and len(cell) < 8):
+        with contextlib.suppress(ValueError):  # empty, or a user's column of the same name
+            cell = format(float(cell), ".4g")
+    return f'<td class="number">{escape(cell)}</td>'
 
 
-def section_html(title: str, rows: list[Row], columns: Columns) -> str:
+def section_html(title: str, rows: list[Row], report: Report) -> str:
     """The two kinds of result have few columns in common, so each gets a table."""
     collective = [row for row in rows if row.get("operation") or row.get("in_place")]
     nbody = [row for row in rows if not (row.get("operation") or row.get("in_place"))]
-    tables = "".join(table_html(part, columns) for part in (nbody, collective) if part)
+    tables = "".join(table_html(part, report) for part in (nbody, collective) if part)
     return tables and f"<h2>{escape(title)}</h2>\n{tables}"
 
 
-def table_html(rows: list[Row], columns: Columns) -> str:
+def table_html(rows: list[Row], report: Report) -> str:
     used = [
         name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)
     ]
     changing = varying(rows, used)
     shared = [
-        name for name in used if name not in changing and name in (*columns.phrases, "metric")
+        name
+        for name in used
+        if name not in changing and name in (*report.columns.phrases, "metric")
     ]
     shown = [name for name in used if name not in shared]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
     head = "".join(f"<th>{escape(name)}</th>" for name in shown)
     body = "\n".join(
-        f"<tr>{''.join(cell_html(name, row[name]) for name in shown)}</tr>" for row in rows
+        f"<tr>{''.join(cell_html(name, row[name], report) for name in shown)}</tr>" for row in rows
     )
     return (
         f'<p class="shared">{escape(caption)}</p>\n'
@@ -87,7 +86,10 @@ def launch_row(line: str) -> Row:
         "GPUs": counted([gpu.split(" [")[0] for host in hosts for gpu in host["gpus"]]),
         "processes": str(record["ranks"]),
         "MPI": record["mpi"].split(",")[0],
-        **{key: str(record[key] or "") for key in ("cuda", "nccl", "compiler", "commit", "job_id")},
+        **{
+            key: str(record.get(key) or "")
+            for key in ("cuda", "nccl", "compiler", "commit", "job_id")
+        },
         "command": " ".join([Path(record["command"][0]).name, *record["command"][1:]]),
     }
 
@@ -99,13 +101,15 @@ def launches(files: list[str]) -> list[Row]:
         path = Path(re.sub(r"\.csv$", "", file, flags=re.IGNORECASE) + ".runs.jsonl")
         text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
         for number, line in enumerate(text.split("\n"), start=1):
-            try:
-                rows += [launch_row(line)] if line.strip() else []
-            except (ValueError, LookupError, TypeError):
-                print(
-                    f"nbodymark: warning: {path}:{number}: skipped a damaged run record",
-                    file=sys.stderr,
-                )
+            # A crash leaves zero bytes.
+            for record in filter(str.strip, re.split("\0+", line)):
+                try:
+                    rows.append({key: printable(cell) for key, cell in launch_row(record).items()})
+                except (ValueError, LookupError, TypeError, AttributeError):
+                    print(
+                        f"nbodymark: warning: {path}:{number}: skipped a damaged run record",
+                        file=sys.stderr,
+                    )
     return rows
 
 
@@ -123,7 +127,7 @@ def page_html(
     notes = "".join(
         f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in report.messages
     )
-    hardware = section_html("Hardware and launches", launches(files), report.columns)
+    hardware = section_html("Hardware and launches", launches(files), report)
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -132,7 +136,7 @@ def page_html(
         " which needs five trials, and 90% around a model.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))
-        + "".join(section_html(title, rows, report.columns) for title, rows in tables.items())
+        + "".join(section_html(title, rows, report) for title, rows in tables.items())
         + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
         + "</html>\n"
     )

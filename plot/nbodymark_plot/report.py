@@ -3,40 +3,60 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 
 Row = dict[str, str]
+PROGRESS = "nbodymark: ["
 
 
 class ReportError(Exception):
-    """nbodymark-report refused; its message is the argument."""
+    """The argument is what is still to be said of the cause."""
 
     def __init__(self, message: str, exit_code: int) -> None:
         super().__init__(message)
         self.exit_code = exit_code
 
 
-def run_report(arguments: list[str]) -> subprocess.CompletedProcess[str]:
+def run_report(arguments: list[str]) -> tuple[str, list[str]]:
+    """Its output and its messages, which are also shown as they come."""
     program = os.environ.get("NBODYMARK_REPORT", "nbodymark-report")
-    done = subprocess.run(
-        [program, *arguments],
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-        close_fds=False,  # a file may be a shell's <(...)
-    )
-    if done.returncode != 0:
-        raise ReportError(done.stderr, done.returncode)
-    return done
+    messages = []
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(
+            [program, *arguments],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            close_fds=False,  # a file may be a shell's <(...)
+        ) as process:
+            for line in process.stderr or ():
+                if line not in messages:
+                    print(line, end="", file=sys.stderr, flush=True)
+                    messages.append(line)
+        if process.returncode != 0:
+            raise ReportError("", process.returncode)
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+    return text, [line.strip() for line in messages if not line.startswith(PROGRESS)]
+
+
+def printable(text: str) -> str:
+    """XML has no place for control characters, and a font no glyph."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
 
 
 def rows_of(text: str) -> list[Row]:
     # The apostrophe keeps a spreadsheet from taking text for a formula.
-    rows = csv.DictReader(io.StringIO(text))
-    return [{column: cell.removeprefix("'") for column, cell in row.items()} for row in rows]
+    rows = csv.DictReader(io.StringIO(text, newline=""))
+    return [
+        {printable(column): printable(cell.removeprefix("'")) for column, cell in row.items()}
+        for row in rows
+    ]
 
 
 class Columns:
@@ -48,6 +68,7 @@ class Columns:
         # How each column that tells curves apart reads in a legend, from the most telling.
         self.phrases = {"new": "{}", "file": "{}", "weak_base_N": "from N = {}"}
         self.phrases |= {row["name"]: row["heading"] for row in keys}
+        self.numeric = {row["name"] for row in rows if row["type"] != "text"}
         self._axis_names = {"N": "bodies, N", "size": "message size", "workers": "cores or GPUs"}
         for row in rows:
             if row["heading"] and not row["is_key"]:
@@ -62,13 +83,11 @@ class Report:
     """Every table for one selection of rows, from one reading of the files."""
 
     def __init__(self, command: str, arguments: list[str]) -> None:
-        done = run_report([command, "--for-plot", *arguments])
-        self.messages = list(dict.fromkeys(done.stderr.splitlines()))
-        for message in self.messages:
-            print(message, file=sys.stderr)
-        parts = done.stdout.split("\0")
+        output, self.messages = run_report([command, "--for-plot", *arguments])
+        parts = output.split("\0")
         self.tables = defaultdict(list, zip(parts[::2], map(rows_of, parts[1::2]), strict=False))
         self.columns = Columns(self.tables["columns"])
+        self.figures = {row["name"] for row in self.tables["figures"]}
 
 
 def varying(rows: list[Row], columns: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -204,6 +205,44 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
   EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
+}
+
+TEST_F(Plots, OnlyTheReportsOwnFiguresAreRounded) {
+  write("a.csv", kHeader + trials("MPI,12345678,1,1,0,fp64", 123456.7, 9, "1.23456") +
+                     trials("MPI,64,1,1,0,fp64", 100, 9, "2.28.9"));
+  write("a.runs.jsonl",
+        std::string(9, '\0') +
+            R"({"time":"t","hosts":[{"name":"10.0.0.1","cpu":"c","gpus":[]}],"ranks":2,"mpi":"m",)"
+            R"("cuda":"12.40","nccl":"2.28.9","job_id":"12345678","command":["nbodymark"]})");
+  const Outcome page = run(0, "nbodymark-plot a.csv --output -");
+  ASSERT_TRUE(exits(page, 0));
+  EXPECT_FALSE(exists("-"));
+  EXPECT_THAT(page.out, testing::EndsWith("</html>\n"));
+  for (const std::string cell : {">10.0.0.1<", ">12.40<", ">2.28.9<", "<td>12345678<",
+                                 "number\">12345678<", ">1.23456<", ">1.235e+05<"})
+    EXPECT_THAT(page.out, HasSubstr(cell));
+}
+
+TEST_F(Plots, PipesAreReadAndControlCharactersLeftOut) {
+  write("a.csv", kHeader + trials("MPI,64,1,1,0,fp64", 100, 9, "a\033[1m\001b") +
+                     trials("MPI,64,1,1,0,fp64", 90, 9, "c"));
+  for (const std::string file : {"-", "/dev/stdin"}) {
+    ASSERT_TRUE(exits(shell("cat a.csv | " +
+                            command_line(0, "nbodymark-plot --figure rate --output f.svg " + file)),
+                      0));
+    EXPECT_THAT(read("f.svg"), HasSubstr("a [1m b"));
+    EXPECT_EQ(read("f.svg").find_first_of("\001\033"), std::string::npos);
+  }
+}
+
+TEST_F(Plots, WindowsGiveBandwidthAndNonblockingCallsOverlap) {
+  const std::string cases = (source_folder() / "tests/cases").string();
+  EXPECT_EQ(run(0, "nbodymark-plot --output f.svg " + cases + "/osu-bandwidth.log").out,
+            "f.svg\nf-bandwidth.svg\n");
+  EXPECT_THAT(read("f-bandwidth.svg"), HasSubstr("pairs=2 window=64"));
+  ASSERT_TRUE(exits(
+      run(0, "nbodymark-plot --figure overlap --output f.svg " + cases + "/nonblocking.log"), 0));
+  EXPECT_THAT(read("f.svg"), HasSubstr("overlap (%)"));
 }
 
 TEST_F(Plots, PairsGiveAHeatMapAndNoCurves) {
