@@ -163,7 +163,7 @@ TEST_F(Gates, TheRowsAroundZeroBytesAreRead) {
   const std::string zeros(5000, '\0');
   for (const std::string& damage : {zeros, zeros + '\n', "MPI,64,1,1" + zeros + '\n',
                                     "MPI,64,1,1,ok,,a" + zeros + "PI,64,1,1,ok,,a\n"}) {
-    save(launch("a", 100) + damage + launch("b", 100) + zeros, "");
+    save(fmt::format("{}{}{}{}", launch("a", 100), damage, launch("b", 100), zeros), "");
     EXPECT_EQ(trials_in("new.csv"), Texts{"10"});
     EXPECT_TRUE(exits(require(), 0, "new.csv:12: skipped zero bytes"));
   }

@@ -71,7 +71,7 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
   }
   Loader loader(*this, selection, extra_columns, base_file);
   Cells paths = selection.files;
-  std::ranges::stable_partition(paths, [&](const std::string& path) { return path == base_file; });
+  if (std::erase(paths, base_file) > 0) paths.insert(paths.begin(), base_file);
   for (const std::string& path : paths) loader.load(path);
 
   if (empty_files.size() == selection.files.size())

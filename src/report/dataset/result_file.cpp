@@ -31,11 +31,12 @@ void uncomment_header(std::string& text, const Cells& other_columns) {
       return;
     }
   }
-  for (auto comment = comments.rbegin(); comment != comments.rend(); ++comment) {
-    const auto begin = comment->find_first_not_of(kMarks, comment->find(':') + 1);
-    const std::size_t at = comment->data() - text.data();
+  std::ranges::reverse(comments);
+  for (const std::string_view comment : comments) {
+    const auto begin = comment.find_first_not_of(kMarks, comment.find(':') + 1);
+    const std::size_t at = comment.data() - text.data();
     const std::string names = (at > 0 && text[at - 1] == '"' ? "\"" : "") +
-                              std::string(comment->substr(std::min(begin, comment->size())));
+                              std::string(comment.substr(std::min(begin, comment.size())));
     // IMB's headings are not that: "#bytes #repetitions".
     if (names.find('#') != std::string::npos || !kind_of_csv(names, other_columns) ||
         split_names(names).size() != split_names(line).size())

@@ -19,7 +19,7 @@ std::string_view cell_before_message(std::string_view word) {
   if (word.starts_with("N/A")) return "N/A";
   double ignored = 0;
   const char* end = std::from_chars(word.data(), word.data() + word.size(), ignored).ptr;
-  const std::string_view cell(word.data(), end);
+  const std::string_view cell = word.substr(0, end - word.data());
   const bool begins_word = word.size() > cell.size() + 2 &&
                            std::isalpha(static_cast<unsigned char>(*end)) != 0 &&
                            std::isalpha(static_cast<unsigned char>(end[1])) != 0;
