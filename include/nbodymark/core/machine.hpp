@@ -15,7 +15,7 @@ std::optional<std::string> keyed_value(const std::filesystem::path& file, std::s
 
 std::string cpu_model();
 
-/// What this process's job can still allocate: free memory, or its cgroup's limit if that is lower.
+/// What this process's job can still allocate: free memory, or less if its cgroups leave less.
 double available_memory_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace nbodymark
