@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
 #include <fstream>
 #include <utility>
 
@@ -47,45 +48,50 @@ void PowerTrace::add(double seconds, std::optional<Reading> reading) {
   joules_ += gained;
 }
 
-std::string PowerTrace::obstacle() const {
+std::string PowerTrace::obstacle(double region_seconds) const {
   if (!fault_.empty()) return fault_;
   if (seconds_ < sensor_->shortest_seconds)
     return fmt::format("it needs trials of over {:g} s", sensor_->shortest_seconds);
+  constexpr double kWidestWindow = 1.05;  // idle time would lower the mean
+  if (seconds_ > kWidestWindow * region_seconds)
+    return "its readings lie too far outside so short a trial";
   return joules_ > 0 && sensor_seconds_ > 0 ? "" : "it did not move";
 }
 
-Meter::Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files)
+Meter::Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files,
+             const std::function<void()>& meet)
     : survey_(survey), clock_files_(std::move(clock_files)) {
-  bool idle = clock_files_.empty();
   for (int domain = 0; domain < kDomains; ++domain) {
     for (const Sensor& sensor : survey[domain].sensors) traces_[domain].emplace_back(sensor);
-    idle = idle && traces_[domain].empty();
-  }
-  if (idle) return;
-  sample_sensors();
-  thread_ = std::jthread([this](const std::stop_token& stop) {
-    const std::chrono::duration<double> period(sampling_seconds(survey_));
-    std::mutex mutex;
-    std::condition_variable_any sleep;
-    std::unique_lock lock(mutex);
-    while (!sleep.wait_for(lock, stop, period, [&] { return stop.stop_requested(); })) {
-      sample_sensors();
-      sample_clocks();
+    for (PowerTrace& trace : traces_[domain]) {
+      quickest_first_.push_back(&trace);
+      locks_.try_emplace(&trace);
     }
-  });
+  }
+  // A sensor that is updated seldom is behind firmware or a driver, and is slow to read too.
+  const auto slowness = [](const PowerTrace* trace) { return trace->sensor().shortest_seconds; };
+  std::ranges::sort(quickest_first_, {}, slowness);
+  constexpr double kSlowSeconds = 1;
+  auto next = quickest_first_.rbegin();
+  for (; next != quickest_first_.rend() && slowness(*next) >= kSlowSeconds; ++next) sample(**next);
+  if (!quickest_first_.empty() || !clock_files_.empty())
+    thread_ = std::jthread([this](const std::stop_token& stop) { sample_until(stop); });
+  meet();
+  for (; next != quickest_first_.rend(); ++next) sample(**next);
 }
 
 HostPower Meter::stop() {
+  stopped_ = true;
+  const double region_seconds = stopwatch_.seconds() - start_seconds_;
+  for (PowerTrace* trace : quickest_first_) sample(*trace);
   thread_ = {};
-  sample_sensors();
-  sample_clocks();
   HostPower power;
-  if (clock_samples_ > 0) power.cpu_ghz = khz_sum_ / clock_samples_ / 1e6;
+  if (khz_weights_ > 0) power.cpu_ghz = khz_sum_ / khz_weights_ / 1e6;
   for (int domain = 0; domain < kDomains; ++domain) {
     double watts = 0;
     for (const PowerTrace& trace : traces_[domain]) {
-      if (!trace.obstacle().empty())
-        power.obstacles[domain] = survey_[domain].name + ": " + trace.obstacle();
+      if (const std::string obstacle = trace.obstacle(region_seconds); !obstacle.empty())
+        power.obstacles[domain] = survey_[domain].name + ": " + obstacle;
       watts += trace.mean_watts();
     }
     if (!traces_[domain].empty() && power.obstacles[domain].empty()) power.watts[domain] = watts;
@@ -93,28 +99,51 @@ HostPower Meter::stop() {
   return power;
 }
 
-void Meter::sample_sensors() {
-  for (int domain = 0; domain < kDomains; ++domain) {
-    for (std::size_t at = 0; at < traces_[domain].size(); ++at) {
-      const auto reading = survey_[domain].sensors[at].read();
-      traces_[domain][at].add(stopwatch_.seconds(), reading);
+void Meter::sample(PowerTrace& trace) {
+  const std::scoped_lock lock(locks_.at(&trace));
+  const auto reading = trace.sensor().read();
+  trace.add(stopwatch_.seconds(), reading);
+}
+
+void Meter::sample_clocks(double weight) {
+  for (const std::filesystem::path& file : clock_files_) {
+    if (double khz = 0; std::ifstream(file) >> khz && khz > 0 && !stopped_) {
+      khz_sum_ += weight * khz;
+      khz_weights_ += weight;
     }
   }
 }
 
-void Meter::sample_clocks() {
-  for (const std::filesystem::path& file : clock_files_) {
-    if (double khz = 0; std::ifstream(file) >> khz && khz > 0) {
-      khz_sum_ += khz;
-      ++clock_samples_;
+/// Naps double up to the sensors' period, so that a short region has readings of the clocks too.
+void Meter::sample_until(const std::stop_token& stop) {
+  constexpr double kTickSeconds = 0.01;  // x86 gives the frequency over the kernel's last tick
+  const double period_seconds = sampling_seconds(survey_);
+  double sampled_seconds = stopwatch_.seconds();
+  std::mutex mutex;
+  std::condition_variable_any sleep;
+  std::unique_lock lock(mutex);
+  for (double nap_seconds = std::min(2 * kTickSeconds, period_seconds);
+       !sleep.wait_for(lock, stop, std::chrono::duration<double>(nap_seconds),
+                       [&] { return stop.stop_requested(); });) {
+    if (stopwatch_.seconds() < start_seconds_ + kTickSeconds) continue;
+    sample_clocks(std::round(1e3 * nap_seconds));
+    if (stopwatch_.seconds() - sampled_seconds >= period_seconds / 2) {
+      for (PowerTrace* trace : quickest_first_) {
+        if (!stopped_) sample(*trace);
+      }
+      sampled_seconds = stopwatch_.seconds();
     }
+    nap_seconds = std::min(2 * nap_seconds, period_seconds);
   }
 }
 
 std::vector<std::filesystem::path> cpu_clock_files(const std::filesystem::path& sysfs,
                                                    const std::vector<int>& cpus) {
   std::vector<std::filesystem::path> files;
-  for (const int cpu : cpus) {
+  constexpr std::size_t kMostFiles = 8;  // reading them takes time from a timed thread
+  const std::size_t count = std::min(cpus.size(), kMostFiles);
+  for (std::size_t at = 0; at < count; ++at) {
+    const int cpu = cpus[at * cpus.size() / count];
     std::filesystem::path file =
         sysfs / fmt::format("devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", cpu);
     if (std::ifstream(file)) files.push_back(std::move(file));

@@ -48,6 +48,13 @@ auto reader_of_millionths(const fs::path& file) {
   };
 }
 
+/// Whether both files show one counter: then a reading of one lies between two of the other.
+bool mirrors(const fs::path& file, const fs::path& other) {
+  const auto before = number_in(other);
+  const auto between = number_in(file);
+  return before > 0 && before <= between && between <= number_in(other);
+}
+
 /// "123 J", or "123 J 456 us".
 std::optional<Reading> read_cray_counter(const fs::path& file) {
   std::ifstream stream(file);
@@ -62,11 +69,18 @@ std::optional<Reading> read_cray_counter(const fs::path& file) {
 
 Source rapl_source(const fs::path& sysfs, std::string_view zone_name) {
   Source source{fmt::format("RAPL {}", zone_name)};
+  std::map<std::string, fs::path> first_of_package;
   // The flat view alone. The nested one repeats it, and intel-rapl-mmio repeats the packages.
   for (const fs::path& zone : entries_of(sysfs / "class/powercap")) {
-    if (!zone.filename().string().starts_with("intel-rapl:") ||
-        !first_line(zone / "name").value_or("").starts_with(zone_name))
+    const std::string name = first_line(zone / "name").value_or("");
+    if (!zone.filename().string().starts_with("intel-rapl:") || !name.starts_with(zone_name))
       continue;
+    // Intel's dies have a counter each. AMD's share their package's, which Linux before 6.12 lists
+    // for every die.
+    if (const auto die = name.find("-die-"); die != std::string::npos) {
+      const auto [first, is_first] = first_of_package.try_emplace(name.substr(0, die), zone);
+      if (!is_first && mirrors(zone / "energy_uj", first->second / "energy_uj")) continue;
+    }
     // It is updated about once a millisecond.
     add_sensor(source, zone / "energy_uj",
                {.read = reader_of_millionths(zone / "energy_uj"),

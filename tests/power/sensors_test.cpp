@@ -56,6 +56,70 @@ TEST_F(Sensors, RaplCountsEachPackageOnceThroughItsWraps) {
   EXPECT_THAT(survey_sensors(path(""))[kMemory].obstacle, HasSubstr("RAPL dram: not present"));
 }
 
+TEST_F(Sensors, DiesThatShowTheirPackagesCounterCountOnce) {
+  // Package 0 is as AMD's, and draws 30 W. Package 1 is as Intel's, whose dies draw 10 W and 20 W.
+  const auto set = [&](int tens_of_seconds) {
+    return [=, this] {
+      const auto microjoules = [&](int first, int watts) {
+        return std::to_string(first + tens_of_seconds * watts * 10) + "000000";
+      };
+      for (const std::string die : {"0", "1", "2"})
+        zone("intel-rapl:" + die, "package-0-die-" + die, microjoules(7, 30));
+      zone("intel-rapl:a", "package-1-die-0", microjoules(7, 10));
+      zone("intel-rapl:b", "package-1-die-1", microjoules(9, 20));
+    };
+  };
+  set(0)();
+  EXPECT_DOUBLE_EQ(watts(kCpu, {set(1)}), 60);
+}
+
+void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+TEST_F(Sensors, TheClockIsReadOnlyInsideTheTimedRegion) {
+  write("khz", "800000\n");
+  const Survey none;
+  Meter meter(none, {path("khz")}, [] { nap(0.1); });
+  write("khz", "3000000\n");
+  meter.start();
+  nap(0.4);
+  EXPECT_EQ(meter.stop().cpu_ghz, 3);
+
+  write("khz", "800000\n");
+  Meter brief(none, {path("khz")}, [] { nap(0.1); });
+  brief.start();
+  EXPECT_EQ(brief.stop().cpu_ghz, std::nullopt);
+}
+
+/// A package that draws 100 W in the timed region and nothing outside it, beside a meter that takes
+/// 0.2 s to answer, on a host that waits as long for the others.
+TEST(Meters, SlowSensorsAndHostsDoNotWidenTheEnergyWindow) {
+  const Stopwatch clock;
+  std::atomic<double> begin_seconds = HUGE_VAL;
+  std::atomic<double> end_seconds = HUGE_VAL;
+  const auto joules = [&] {
+    return Reading{100 *
+                   std::max(0.0, std::min(clock.seconds(), end_seconds.load()) - begin_seconds)};
+  };
+  const auto slowly = [&] {
+    nap(0.2);
+    return joules();
+  };
+  Survey survey;
+  survey[kSystem].sensors = {{.read = slowly, .shortest_seconds = 1}};
+  survey[kCpu].sensors = {{.read = joules, .shortest_seconds = 0.05}};
+  survey[kGpu] = survey[kSystem];
+
+  Meter meter(survey, {}, [] { nap(0.2); });
+  begin_seconds = clock.seconds();
+  meter.start();
+  nap(1.15);
+  end_seconds = clock.seconds();
+  const HostPower power = meter.stop();
+  EXPECT_NEAR(power.watts[kCpu].value_or(0), 100, 3);
+  EXPECT_EQ(power.watts[kSystem], std::nullopt);
+  EXPECT_THAT(power.obstacles[kSystem], HasSubstr("too far outside"));
+}
+
 TEST_F(Sensors, OneZoneThatIsRefusedSpoilsTheSum) {
   zone("intel-rapl:0", "package-0", "1");
   zone("intel-rapl:1", "package-1", "1");

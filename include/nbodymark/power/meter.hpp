@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
+#include <atomic>
+#include <cmath>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -17,10 +20,12 @@ class PowerTrace {
  public:
   explicit PowerTrace(const Sensor& sensor) : sensor_(&sensor) {}
 
+  [[nodiscard]] const Sensor& sensor() const { return *sensor_; }
+
   void add(double seconds, std::optional<Reading> reading);
 
-  /// Why there is no mean; empty if there is one.
-  [[nodiscard]] std::string obstacle() const;
+  /// Why there is no mean over a timed region of that length; empty if there is one.
+  [[nodiscard]] std::string obstacle(double region_seconds = HUGE_VAL) const;
   [[nodiscard]] double mean_watts() const { return joules_ / sensor_seconds_; }
 
  private:
@@ -39,28 +44,39 @@ struct HostPower {
   std::optional<double> cpu_ghz;
 };
 
-/// Measures a host from its construction to stop(). In between, a thread wakes about once a second.
+/// Measures a host over a timed region, from start() to stop(). The sensors' first and last
+/// readings lie just outside it, the quickest sensor's nearest. Inside it a thread wakes now and
+/// then.
 class Meter {
  public:
-  /// `clock_files` hold the frequencies, in kHz, of the CPUs that are at work.
-  Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files);
+  /// `clock_files` hold the frequencies, in kHz, of CPUs that are at work. `meet` waits for the
+  /// other hosts, between the slow sensors' first readings and the quick ones'.
+  Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files,
+        const std::function<void()>& meet);
 
+  void start() { start_seconds_ = stopwatch_.seconds(); }
   HostPower stop();
 
  private:
-  void sample_sensors();
-  void sample_clocks();
+  void sample(PowerTrace& trace);
+  void sample_clocks(double weight);
+  void sample_until(const std::stop_token& stop);
 
   const Survey& survey_;
   std::vector<std::filesystem::path> clock_files_;
   Stopwatch stopwatch_;
+  std::atomic<double> start_seconds_ = HUGE_VAL;
+  std::atomic<bool> stopped_ = false;
   std::array<std::vector<PowerTrace>, kDomains> traces_;
+  std::vector<PowerTrace*> quickest_first_;
+  std::map<const PowerTrace*, std::mutex>
+      locks_;  ///< one each, so that a slow reading delays no other
   double khz_sum_ = 0;
-  int clock_samples_ = 0;
+  double khz_weights_ = 0;
   std::jthread thread_;
 };
 
-/// For those of the CPUs whose frequency the kernel exposes.
+/// For a few of the CPUs, evenly spaced, if the kernel exposes their frequency.
 std::vector<std::filesystem::path> cpu_clock_files(const std::filesystem::path& sysfs,
                                                    const std::vector<int>& cpus);
 

@@ -50,10 +50,12 @@ struct Run {
 };
 
 /// The timed region: this rank's seconds for whole steps, from a common start to a drained device.
-double time_steps(const Communicator& ranks, Device& device, const Device::Action& step,
-                  std::uint64_t steps) {
+double time_steps(
+    const Communicator& ranks, Device& device, const Device::Action& step, std::uint64_t steps,
+    const Device::Action& at_start = [] {}) {
   device.drain();
   ranks.barrier();
+  at_start();
   const MpiStopwatch stopwatch;
   for (std::uint64_t done = 0; done < steps; ++done) step();
   device.drain();
@@ -182,12 +184,11 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
   run.with_step([&](const Device::Action& step) {
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
     const double waited_before_seconds = run.simulation.waited_seconds();
-    // The sensors are read outside the timed region, and as close to it as all ranks allow.
     run.device->drain();
     ranks.barrier();
-    context.power.start(context.shape);
-    time.seconds = time_steps(ranks, *run.device, step, preparation.steps);
-    ranks.barrier();
+    context.power.prepare(ranks, context.shape);
+    time.seconds =
+        time_steps(ranks, *run.device, step, preparation.steps, [&] { context.power.start(); });
     context.power.stop();
     time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
     if (!is_simulated()) {
@@ -207,6 +208,7 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
   const ForceCheck forces = check_forces(ranks, partition, state, physics, trial);
   result.force_error = forces.error;
   std::vector<std::string> faults = find_faults(context, state, forces, energy);
+  if (!std::isfinite(preparation.checksum)) faults.emplace_back("the checksum is not finite");
   if (const double initial = preparation.initial_energy.total(); initial != 0) {
     result.energy_drift = std::abs((energy.total() - initial) / initial);
   }

@@ -60,9 +60,14 @@ PowerReader::PowerReader(const Job& job, std::filesystem::path sysfs)
   if (job.host.is_root()) survey_ = survey_sensors(sysfs_);
 }
 
-void PowerReader::start(const Case& shape) {
-  if (job_.host.is_root() && is_measurable(shape))
-    meter_.emplace(survey_, cpu_clock_files(sysfs_, working_cpus(job_, shape)));
+void PowerReader::prepare(const Communicator& ranks, const Case& shape) {
+  if (!job_.host.is_root() || !is_measurable(shape)) return ranks.barrier();
+  meter_.emplace(survey_, cpu_clock_files(sysfs_, working_cpus(job_, shape)),
+                 [&] { ranks.barrier(); });
+}
+
+void PowerReader::start() {
+  if (meter_) meter_->start();
 }
 
 void PowerReader::stop() {

@@ -34,8 +34,10 @@ class PowerReader {
  public:
   PowerReader(const Job& job, std::filesystem::path sysfs);
 
-  /// Around the timed region.
-  void start(const Case& shape);
+  /// Collective. Takes the first readings.
+  void prepare(const Communicator& ranks, const Case& shape);
+  /// At the two ends of the timed region.
+  void start();
   void stop();
 
   /// Collective. It says, once, why a sensor that is there gave nothing.
