@@ -1,5 +1,6 @@
 #include "src/nbody/input/body_source.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "nbodymark/core/hash.hpp"
@@ -48,7 +49,16 @@ void BodySource::share(const Communicator& world, bool want) {
 
 void BodySource::require_runnable(std::size_t bodies, const Physics& physics,
                                   Precision precision) const {
-  [[maybe_unused]] const Units in_range(scale(bodies), physics, precision);
+  const Units units(scale(bodies), physics, precision);
+  // The checksum is an energy in the user's units. This bounds it: all pairs as close as can be.
+  const auto count = static_cast<double>(bodies);
+  if (!std::isfinite(
+          units.energy_to_users(count * count / std::max(units.physics().softening, 0x1p-60)))) {
+    throw usage_error(
+        "with masses of up to {:g} and --gravity {:g}, this system's energy may pass 1e308, the "
+        "largest number in fp64; use larger units",
+        scale(bodies).heaviest, physics.gravity);
+  }
   if (!file_.bodies.empty()) require_representable(file_, physics, precision);
 }
 

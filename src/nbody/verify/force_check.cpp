@@ -1,7 +1,9 @@
 #include "src/nbody/verify/force_check.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "nbodymark/core/hash.hpp"
@@ -32,9 +34,30 @@ void sum_members(const Communicator& ranks, std::vector<Struct>& values) {
                       values.size() * sizeof(Struct) / sizeof(Real)));
 }
 
+/// Marks all but one of the bodies of each stack: equal masses at one place, to within what
+/// rounding moves them apart. They pull alike on everything, wherever they stand in the order.
+std::vector<bool> find_twins(const Bodies& bodies, double roundoff) {
+  constexpr double kApartRoundoffs = 1024;
+  std::vector<std::size_t> order(bodies.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t index) {  // by the bits, which order a NaN too
+    const auto& [x, y, z] = bodies[index].position;
+    return std::bit_cast<std::array<std::uint64_t, 4>>(std::array{bodies[index].mass, x, y, z});
+  });
+  std::vector<bool> twins(bodies.size());
+  for (std::size_t at = 1; at < order.size(); ++at) {
+    const Body& body = bodies[order[at]];
+    const Body& before = bodies[order[at - 1]];
+    twins[order[at]] = body.mass > 0 && body.mass == before.mass &&
+                       norm(difference(body.position, before.position)) <=
+                           kApartRoundoffs * roundoff * std::max(1.0, norm(body.position));
+  }
+  return twins;
+}
+
 /// `own` is the probe's own index among `bodies`, or lies outside them.
-Reference pull_on(const Probe& probe, const Bodies& bodies, std::size_t own, const Physics& physics,
-                  double roundoff) {
+Reference pull_on(const Probe& probe, const Bodies& bodies, const std::vector<bool>& twins,
+                  std::size_t own, const Physics& physics, double roundoff) {
   const long double softening = physics.softening;
   long double ax = 0;
   long double ay = 0;
@@ -62,7 +85,7 @@ Reference pull_on(const Probe& probe, const Bodies& bodies, std::size_t own, con
         std::max(largest_sum, static_cast<double>(std::abs(ax) + std::abs(ay) + std::abs(az)));
     const double step = roundoff * largest_sum;
     const Vector3 change = difference(pull, previous);
-    if (dot(change, change) <= 4 * step * step) drift += std::min(size, step);
+    if (twins[j] || dot(change, change) <= 4 * step * step) drift += std::min(size, step);
     magnitudes += size;
     previous = pull;
   }
@@ -70,7 +93,8 @@ Reference pull_on(const Probe& probe, const Bodies& bodies, std::size_t own, con
 }
 
 ForceCheck judge(const std::vector<std::size_t>& sample, const std::vector<Probe>& probes,
-                 const std::vector<Reference>& references, const Partition& partition) {
+                 const std::vector<Reference>& references, const Partition& partition,
+                 std::uint64_t twins) {
   std::vector<double> errors;
   double error_squares = 0;
   double reference_squares = 0;
@@ -91,7 +115,8 @@ ForceCheck judge(const std::vector<std::size_t>& sample, const std::vector<Probe
   const double negligible =
       roundoff * std::sqrt(reference_squares / static_cast<double>(sample.size()));
   ForceCheck check{.error = error_squares == 0 ? 0 : std::sqrt(error_squares / reference_squares),
-                   .relative_tolerance = usual,
+                   // A stack may pull on a body that is not in the sample.
+                   .relative_tolerance = usual + roundoff * static_cast<double>(twins),
                    .sampled = sample.size()};
   double worst_excess = 0;
   for (std::size_t k = 0; k < sample.size(); ++k) {
@@ -148,13 +173,15 @@ ForceCheck check_forces(const Communicator& ranks, const Partition& partition,
   }
   sum_members<double>(ranks, probes);
 
+  const double roundoff = unit_roundoff(partition.precision);
+  const std::vector<bool> twins = find_twins(state.bodies, roundoff);
   std::vector<Reference> references(sample.size());
   for (std::size_t k = 0; k < sample.size(); ++k) {
-    references[k] = pull_on(probes[k], state.bodies, sample[k] - first, physics,
-                            unit_roundoff(partition.precision));
+    references[k] = pull_on(probes[k], state.bodies, twins, sample[k] - first, physics, roundoff);
   }
   sum_members<long double>(ranks, references);
-  return judge(sample, probes, references, partition);
+  return judge(sample, probes, references, partition,
+               ranks.sum(static_cast<std::uint64_t>(std::ranges::count(twins, true))));
 }
 
 }  // namespace nbodymark

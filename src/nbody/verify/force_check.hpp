@@ -21,7 +21,7 @@ struct ForceCheck {
   };
 
   double error = 0;               ///< ‖a − a_ref‖/‖a_ref‖ over the sample
-  double relative_tolerance = 0;  ///< the widest of the sample
+  double relative_tolerance = 0;  ///< for any body, as far as the sample tells
   std::optional<Miss> worst_miss;
   std::size_t misses = 0;
   std::size_t sampled = 0;
