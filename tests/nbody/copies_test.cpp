@@ -34,6 +34,21 @@ TEST_F(Copies, EachRankHasItsRowsAndAllEndAlike) {
   EXPECT_EQ(where(rows(), "copy", slot(1)).size(), 2U);
 }
 
+TEST_F(Copies, TheRunRecordPlansTheRowsThatTheFileLacks) {
+  const auto planned = [&] {
+    return shell("grep -o 'planned_rows.:[0-9]*' *.jsonl | cut -d: -f2 | xargs").out;
+  };
+  ASSERT_TRUE(exits(on_each_rank(3, "none", "--precision fp64,fp32"), 0));
+  ASSERT_TRUE(exits(shell("sed -i 3d results.csv"), 0));
+  ASSERT_TRUE(
+      exits(on_each_rank(3, "none", "--resume --trials 3"), 0));  // 1 gap, and 3 third trials
+  ASSERT_TRUE(exits(on_each_rank(3, "none", "--resume --trials 1"), 0));
+  EXPECT_EQ(rows().size(), 15U);
+  environment = "CUDA_VISIBLE_DEVICES=";  // so that the GPU backends are skipped
+  ASSERT_TRUE(exits(run(2, "nbodymark -N 8 --steps 1 --trials 1"), 0));
+  EXPECT_EQ(planned(), "12 4 0 2\n");
+}
+
 TEST_F(Copies, OneWhoseHashDiffersIsNamed) {
   const Outcome outcome = on_each_rank(3, "flipped-bit-always");
   EXPECT_TRUE(exits(outcome, 3, "but 2 other copies ended in"));

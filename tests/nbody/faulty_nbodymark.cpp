@@ -90,7 +90,9 @@ class FaultyBackend final : public Backend {
     std::string fault = environment_variable("FAULT").value_or("");
     if (!kind().distributed && shape.each == Each::launch) fault = "";
     if (++devices_ != 3 && fault == "flipped-bit") fault = "";
-    if (fault == "flipped-bit-always") fault = "flipped-bit";
+    if (fault == "first-case-is-off" && shape.threads == 1) fault = "long-step";
+    if (fault == "flipped-bit-always" || (fault == "flipped-bit-first" && devices_ == 2))
+      fault = "flipped-bit";
     return std::make_unique<FaultyDevice>(real_->make_device(shape, law), fault);
   }
 

@@ -70,6 +70,38 @@ TEST_F(Faults, OneFlippedBitShowsInTheStateHash) {
       exits(run_with("flipped-bit-always", "--kernel exact"), 3, "the exact kernel's state hash"));
 }
 
+TEST_F(Faults, AFirstTrialThatIsCorruptIsOutvoted) {
+  EXPECT_TRUE(exits(run_with("flipped-bit-first", "--trials 4 --save-state end.csv"), 3,
+                    "a later trial ended in"));
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "trial"), Texts{"1"});
+  EXPECT_EQ(status_of("CPU/OpenMP"), Texts{"ok"});
+  EXPECT_TRUE(exists("end.csv"));
+
+  EXPECT_TRUE(exits(run_with("flipped-bit-first", "--trials 2"), 3, "neither has a majority"));
+  EXPECT_EQ(status_of("MPI"), Texts{"wrong"});
+}
+
+TEST_F(Faults, AFirstCaseThatIsWrongIsOutvoted) {
+  environment = "FAULT=first-case-is-off";
+  const Outcome outcome = run(
+      0,
+      "faulty-nbodymark --backend mpi --kernel exact --threads 1,2,3 -N 100 --steps 1 --trials 2");
+  EXPECT_TRUE(exits(outcome, 3, "the checksum is"));
+  EXPECT_THAT(outcome.err, HasSubstr("the exact kernel's state hash"));
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "cpu_threads"), Texts{"1"});
+  EXPECT_EQ(distinct(where(rows(), "status", "ok"), "cpu_threads"), (Texts{"2", "3"}));
+}
+
+TEST_F(Faults, ACorruptRowThatIsAlreadyWrittenLeavesOneMark) {
+  environment = "FAULT=flipped-bit-first";
+  const std::string command = "faulty-nbodymark --backend mpi -N 100 --steps 1 --resume --trials ";
+  ASSERT_TRUE(exits(run(0, command + "1"), 0));
+  environment = "";
+  EXPECT_TRUE(
+      exits(run(0, command + "5"), 3, "1 to 4 against that, but its row is already written"));
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "trial"), Texts{"2"});
+}
+
 TEST_F(Faults, ANonFiniteStateIsWrongAndIsNotSaved) {
   EXPECT_TRUE(exits(run_with("nan", "--save-state end.csv"), 3, "not finite"));
   EXPECT_EQ(status_of("MPI"), Texts{"wrong"});
@@ -138,6 +170,29 @@ TEST_F(Oddities, ASunAmongDust) {
 
 TEST_F(Oddities, SoftenedBodiesAtOnePlace) {
   expect_ok(40, [](int) { return "1,3,3,3,0,0,0"; }, "");
+}
+
+TEST_F(Oddities, AStackThatPullsOnABodyOutsideTheSample) {
+  expect_ok(
+      3001, [](int i) { return i == 2900 ? "1,0.3,-0.7,0.9,0,0,0" : "0.1,0.5,0.5,0.5,0,0,0"; }, "");
+}
+
+TEST_F(Oddities, TwoStacksWhoseRowsAlternate) {
+  expect_ok(
+      6000, [](int i) { return i % 2 == 0 ? "0.001,0,0,0,0,0,0" : "0.001,1,0,0,0,0,0"; },
+      "--softening 1 --integrator leapfrog");
+}
+
+TEST_F(Oddities, AnEnergyPastTheLargestNumberIsBadInput) {
+  write("bodies.csv", "m,x,y,z,vx,vy,vz\n1e300,0,0,0,0,0,0\n1e300,1,0,0,0,0,0\n");
+  const std::string command = "nbodymark --backend cpu --steps 1 --trials 1 ";
+  for (const char* arguments :
+       {"--input bodies.csv --dt 1e-153", "-N 64 --gravity 1.7e308 --dt 1e-157"})
+    EXPECT_TRUE(exits(run(0, command + arguments), 2, "energy may pass 1e308")) << arguments;
+  EXPECT_FALSE(exists("results.runs.jsonl"));
+  // Two equal masses m, a distance 1 apart, have a virial of −Gm².
+  ASSERT_TRUE(exits(run(0, command + "--input bodies.csv --gravity 1e-300 --dt 1e-6"), 0));
+  EXPECT_NEAR(rows().at(0).number("checksum") / -1e300, 1, 1e-3);
 }
 
 }  // namespace

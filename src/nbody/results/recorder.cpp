@@ -1,5 +1,8 @@
 #include "src/nbody/results/recorder.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "src/nbody/results/rows.hpp"
 
 namespace nbodymark {
@@ -7,6 +10,15 @@ namespace nbodymark {
 TrialRecorder::TrialRecorder(Session& session, const NbodyOptions& options,
                              const BodySource& source)
     : session_(session), options_(options), source_(source), earlier_(options) {}
+
+std::uint64_t TrialRecorder::missing_rows(const Case& shape, const std::vector<Site>& sites) const {
+  std::uint64_t rows = 0;
+  for (const Site& site : sites) {
+    const auto held = earlier_.of(blank_row(options_, source_, shape, site)).trials;
+    rows += options_.trials - std::distance(held.begin(), held.upper_bound(options_.trials));
+  }
+  return rows;
+}
 
 MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Site>& sites) {
   OpenCase& opened = cases_.emplace_back(OpenCase{shape});
@@ -35,34 +47,66 @@ MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Site
 }
 
 void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
-                           std::vector<CopyResult>& results) {
+                           std::vector<CopyResult> results) {
   const OpenCase& opened = cases_.at(case_number);
   check_copies_agree(opened.shape, opened.blank_rows, results, tallies_);
-  for (std::size_t copy = 0; copy < results.size(); ++copy) {
-    CopyResult& result = results[copy];
-    agreements_[copy].check(opened.shape, opened.earlier[copy], result, tallies_);
-    for (const std::string& fault : result.faults) {
-      session_.report_wrong(fmt::format("wrong result in trial {} of {}: {}", trial,
-                                        opened.shape.describe(opened.blank_rows[copy].copy),
-                                        fault));
-    }
-    if (opened.earlier[copy].trials.contains(trial)) continue;
+  WaitingTrial& added = waiting_.emplace_back(
+      WaitingTrial{case_number, trial, recorded_seconds_, std::move(results)});
+  for (std::size_t copy = 0; copy < added.results.size(); ++copy) {
+    report_faults(added, copy, 0);
+    added.votes.push_back(
+        agreements_[copy].vote(opened.shape, opened.earlier[copy], added.results[copy]));
+  }
+  recorded_seconds_ = stopwatch_.seconds();
 
-    NbodyRow& row = rows_[case_number].copies[copy].emplace_back(opened.blank_rows[copy]);
-    row.trial = trial;
+  constexpr double kMostWaitingSeconds = 60;  // of work, which a job that is killed would lose
+  while (!waiting_.empty() &&
+         (recorded_seconds_ - waiting_.front().began_seconds > kMostWaitingSeconds ||
+          std::ranges::none_of(waiting_.front().votes, Agreement::is_open)))
+    write_oldest();
+}
+
+void TrialRecorder::close_group() {
+  while (!waiting_.empty()) write_oldest();
+  agreements_.clear();
+}
+
+void TrialRecorder::write_oldest() {
+  WaitingTrial& oldest = waiting_.front();
+  const OpenCase& opened = cases_[oldest.case_number];
+  for (std::size_t copy = 0; copy < oldest.results.size(); ++copy) {
+    CopyResult& result = oldest.results[copy];
+    const std::size_t reported = result.faults.size();
+    Agreement::judge(oldest.votes[copy], result, tallies_);
+    report_faults(oldest, copy, reported);
+    if (opened.earlier[copy].trials.contains(oldest.trial)) continue;
+
+    NbodyRow& row = rows_[oldest.case_number].copies[copy].emplace_back(opened.blank_rows[copy]);
+    row.trial = oldest.trial;
     add_results(session_.job, options_, result, row);
     session_.append(row);
   }
+  last_is_right_ = oldest.results.front().faults.empty();
+  waiting_.pop_front();
 }
 
-void TrialRecorder::print_summary() const {
+void TrialRecorder::report_faults(const WaitingTrial& waiting, std::size_t copy,
+                                  std::size_t first) {
+  const OpenCase& opened = cases_[waiting.case_number];
+  for (const std::string& fault : std::span(waiting.results[copy].faults).subspan(first)) {
+    session_.report_wrong(fmt::format("wrong result in trial {} of {}: {}", waiting.trial,
+                                      opened.shape.describe(opened.blank_rows[copy].copy), fault));
+  }
+}
+
+void TrialRecorder::print_summary(const std::string& placement) const {
   const std::string file = options_.session.output.value().string();
   if (resumed_trials_ > 0)
     print_note(fmt::format("{} trial(s) are already in {}", resumed_trials_, file));
   const std::string summary = format_summary(rows_, tallies_);
   if (!summary.empty())
-    print_now(
-        fmt::format("{}Rows appended to {} as run {}.\n", summary, file, session_.record.run_id));
+    print_now(fmt::format("{}{}Rows appended to {} as run {}.\n", summary, placement, file,
+                          session_.record.run_id));
 }
 
 }  // namespace nbodymark

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
+#include "nbodymark/core/stopwatch.hpp"
 #include "src/nbody/results/resume.hpp"
 #include "src/nbody/results/summary.hpp"
 #include "src/nbody/verify/agreement.hpp"
@@ -21,13 +23,24 @@ class TrialRecorder {
  public:
   TrialRecorder(Session& session, const NbodyOptions& options, const BodySource& source);
 
+  /// How many of the case's rows the file lacks.
+  [[nodiscard]] std::uint64_t missing_rows(const Case& shape, const std::vector<Site>& sites) const;
+
   /// Cases are numbered in the order of these calls.
   MissingTrials open_case(const Case& shape, const std::vector<Site>& sites);
 
-  /// Takes a result for each copy, and adds the faults that comparing them shows.
-  void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult>& results);
+  /// Takes a result for each copy. Rows are written in order, and wait while later ones may
+  /// outvote them.
+  void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult> results);
 
-  void print_summary() const;
+  /// Writes the rows that wait, as no more with their N and precision will come.
+  void close_group();
+
+  /// Of the first copy, in the trial that was judged last.
+  [[nodiscard]] bool last_is_right() const { return last_is_right_; }
+
+  /// `placement` is the line on where the threads ran.
+  void print_summary(const std::string& placement) const;
 
  private:
   struct OpenCase {
@@ -36,6 +49,17 @@ class TrialRecorder {
     std::vector<EarlierTrials> earlier;
   };
 
+  struct WaitingTrial {
+    std::size_t case_number;
+    std::uint64_t trial;
+    double began_seconds;
+    std::vector<CopyResult> results;  ///< by copy, as is the next
+    std::vector<Agreement::Votes> votes;
+  };
+
+  void write_oldest();
+  void report_faults(const WaitingTrial& waiting, std::size_t copy, std::size_t first);
+
   Session& session_;
   const NbodyOptions& options_;
   const BodySource& source_;
@@ -43,6 +67,10 @@ class TrialRecorder {
   std::vector<OpenCase> cases_;
   std::vector<CaseRows> rows_;
   std::vector<Agreement> agreements_;  ///< by copy
+  std::deque<WaitingTrial> waiting_;
+  Stopwatch stopwatch_;
+  double recorded_seconds_ = 0;  ///< when the latest trial ended
+  bool last_is_right_ = false;
   Tallies tallies_;
   std::size_t resumed_trials_ = 0;
 };

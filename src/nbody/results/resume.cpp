@@ -56,7 +56,7 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
     if (rows.state() != RowState::usable) {
       earlier.any_wrong = true;
     } else if (known && launch->second.same_build) {
-      earlier.state_hash = rows.text(needed_column(rows, "state_hash"));
+      ++earlier.state_hashes[std::string(rows.text(needed_column(rows, "state_hash")))];
     }
   }
 }

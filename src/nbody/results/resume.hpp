@@ -15,7 +15,8 @@ struct EarlierTrials {
   std::set<std::uint64_t> trials;
   std::uint64_t steps = 0;
   bool any_wrong = false;
-  std::string state_hash;  ///< of a right trial by this build; empty if there is none
+  std::map<std::string, std::size_t>
+      state_hashes;  ///< how many right trials of this build had each
 };
 
 /// The rows of earlier launches with the same trial length. It reads the file once.

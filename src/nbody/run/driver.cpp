@@ -23,10 +23,20 @@ class Driver {
         source_(source),
         copy_(ranks_of_copy(job_, options.each)),
         power_(job_, options.sysfs) {
-    for (const Case& shape : groups.at(0)) shape.backend->describe(session.record);
+    for (const Case& shape : groups.at(0)) {
+      shape.backend->describe(session.record);
+      sites_.push_back(sites_of(job_, shape.each, shape.ranks, shape.backend->device_name()));
+    }
     session.record.trial_length = trial_length(options);
-    session.open(ResultKind::nbody, groups.size() * groups[0].size() * options.trials,
-                 [&] { recorder_.emplace(session, options, source); });
+    session.open(ResultKind::nbody, groups.size() * groups[0].size() * options.trials, [&] {
+      const TrialRecorder& recorder = recorder_.emplace(session, options, source);
+      std::uint64_t rows = 0;
+      for (const CaseGroup& group : groups) {
+        for (std::size_t at = 0; at < group.size(); ++at)
+          rows += recorder.missing_rows(group[at], sites_[at]);
+      }
+      session.record.planned_rows = rows;
+    });
   }
 
   /// Trials go round the cases, so that a machine's drift hits them alike.
@@ -35,17 +45,19 @@ class Driver {
                                row_of(kPrecisions, group[0].precision).name, group.size()),
                    true);
     std::vector<PreparedCase> cases;
-    for (const Case& shape : group) {
-      cases.push_back(prepare(shape, last_group && &shape == &group.back() && options_.save_state));
+    for (std::size_t at = 0; at < group.size(); ++at) {
+      cases.push_back(prepare(group[at], sites_[at],
+                              last_group && at + 1 == group.size() && options_.save_state));
     }
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
     }
+    if (recorder_) recorder_->close_group();
   }
 
-  void print_summary() const {
+  void print_summary(const std::string& placement) const {
     progress_.erase();
-    if (recorder_) recorder_->print_summary();
+    if (recorder_) recorder_->print_summary(placement);
   }
 
  private:
@@ -57,10 +69,8 @@ class Driver {
     double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
   };
 
-  PreparedCase prepare(const Case& shape, bool saves_state) {
+  PreparedCase prepare(const Case& shape, const std::vector<Site>& sites, bool saves_state) {
     PreparedCase prepared{cases_opened_++, saves_state};
-    const std::vector<Site> sites =
-        sites_of(job_, shape.each, shape.ranks, shape.backend->device_name());
     if (recorder_) {
       progress_.erase();
       prepared.missing = recorder_->open_case(shape, sites);
@@ -101,8 +111,10 @@ class Driver {
     std::vector<CopyResult> results = collect(prepared.preparation, own);
     if (!recorder_) return;
     progress_.erase();
-    recorder_->record(prepared.case_number, trial, results);
-    if (saves) save_state(all, results.front());
+    recorder_->record(prepared.case_number, trial, std::move(results));
+    if (!saves) return;
+    recorder_->close_group();
+    save_state(all, recorder_->last_is_right());
   }
 
   /// A result for each copy.
@@ -144,9 +156,9 @@ class Driver {
     job_.world.barrier();
   }
 
-  void save_state(const Bodies& bodies, const CopyResult& result) const {
+  void save_state(const Bodies& bodies, bool is_right) const {
     const auto& path = options_.save_state.value();
-    if (result.faults.empty()) {
+    if (is_right) {
       replace_file(path, format_body_file(bodies));
     } else {
       print_warning(
@@ -162,6 +174,7 @@ class Driver {
   Communicator copy_;
   PowerReader power_;
   std::optional<TrialRecorder> recorder_;  ///< on the root
+  std::vector<std::vector<Site>> sites_;   ///< by case, and the same in every group
   std::size_t cases_opened_ = 0;
   std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
   std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
@@ -185,7 +198,7 @@ void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_
 
   Driver driver(session, options, source, groups);
   for (const CaseGroup& group : groups) driver.run_group(group, &group == &groups.back());
-  driver.print_summary();
+  driver.print_summary("");
 }
 
 }  // namespace nbodymark

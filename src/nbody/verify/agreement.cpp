@@ -6,49 +6,73 @@
 #include "nbodymark/schema/nbody_row.hpp"
 
 namespace nbodymark {
+namespace {
 
-void Agreement::check(const Case& shape, const EarlierTrials& resumed, CopyResult& result,
-                      Tallies& tallies) {
+std::string describe_loss(const Agreement::Vote& vote, const Poll::Side& rival) {
+  const Poll::Side& own = vote.poll->sides()[vote.side];
+  std::string text;
+  if (vote.tally == &Tallies::checksums) {
+    text = fmt::format("the checksum is {}, but {} gave {}; rounding allows a difference of {:.1e}",
+                       own.text, rival.witness, rival.text, own.tolerance + rival.tolerance);
+  } else if (vote.tally == &Tallies::exact_hashes) {
+    text = fmt::format("the exact kernel's state hash is {}, but {} gave {}", own.text,
+                       rival.witness, rival.text);
+  } else {
+    text = fmt::format("the state hash is {}, but {} trial ended in {}", own.text,
+                       &rival < &own ? "an earlier" : "a later", rival.text);
+  }
+  if (rival.votes == own.votes) return text + "; neither has a majority";
+  return text + fmt::format(". The rows vote {} to {} {}", rival.votes, own.votes,
+                            rival.votes > own.votes
+                                ? "for that"
+                                : "against that, but its row is already written as ok");
+}
+
+}  // namespace
+
+Agreement::Votes Agreement::vote(const Case& shape, const EarlierTrials& resumed,
+                                 const CopyResult& result) {
+  if (!result.faults.empty()) return {};
   const Preparation& preparation = result.preparation;
-  const std::uint64_t hash = result.measurement.state_hash;
-  std::erase_if(bases_, [&](const Base& base) {
-    return base.shape.bodies != shape.bodies || base.shape.precision != shape.precision;
+  const std::string name = shape.describe();
+  const Poll::Side hash{format_hash(result.measurement.state_hash), name};
+
+  Poll& trials = trial_hashes_[name];
+  if (trials.sides().empty() && resumed.steps == preparation.steps) {
+    for (const auto& [text, rows] : resumed.state_hashes)
+      trials.vote({.text = text, .votes = rows, .written_as_right = !resumed.any_wrong});
+  }
+  const bool is_first_trial = trials.sides().empty();
+  Votes votes{{&trials, trials.vote(hash), &Tallies::trial_hashes, is_first_trial}};
+
+  const auto across_cases = [&](Poll& poll, const Poll::Side& ballot, Tally Tallies::* tally) {
+    const std::size_t side = poll.vote(ballot);
+    votes.push_back({&poll, side, tally, poll.sides().front().witness == name});
+  };
+  across_cases(checksums_,
+               {fmt::to_string(preparation.checksum), name, preparation.checksum,
+                preparation.checksum_tolerance},
+               &Tallies::checksums);
+  if (shape.kernel == ForceKernel::exact)
+    across_cases(exact_hashes_[preparation.steps], hash, &Tallies::exact_hashes);
+  return votes;
+}
+
+bool Agreement::is_open(const Votes& votes) {
+  return std::ranges::any_of(votes, [](const Vote& vote) {
+    return vote.poll->sides().size() > 1 ||
+           (vote.tally == &Tallies::trial_hashes && vote.poll->sides().front().votes == 1);
   });
+}
 
-  if (!std::isfinite(preparation.checksum))
-    result.faults.emplace_back("the checksum is not finite");
-  if (!bases_.empty() && bases_.front().shape != shape) {
-    const Base& base = bases_.front();
-    const double allowed = preparation.checksum_tolerance + base.preparation.checksum_tolerance;
-    if (!tallies.checksums.count(std::abs(preparation.checksum - base.preparation.checksum) <=
-                                 allowed)) {
-      result.faults.push_back(fmt::format(
-          "the checksum is {}, but {} gave {}; rounding allows a difference of {:.1e}",
-          preparation.checksum, base.shape.describe(), base.preparation.checksum, allowed));
-    }
+void Agreement::judge(const Votes& votes, CopyResult& result, Tallies& tallies) {
+  for (const Vote& vote : votes) {
+    if (!vote.is_first) (tallies.*vote.tally).count(vote.side == 0);
+    if (const Poll::Side* rival = vote.poll->judge(vote.side))
+      result.faults.push_back(describe_loss(vote, *rival));
   }
-
-  const auto earlier = std::ranges::find(bases_, shape, &Base::shape);
-  std::string expected = resumed.steps == preparation.steps ? resumed.state_hash : "";
-  if (earlier != bases_.end()) expected = format_hash(earlier->state_hash);
-  if (!expected.empty() && !tallies.trial_hashes.count(format_hash(hash) == expected)) {
-    result.faults.push_back(fmt::format(
-        "the state hash is {}, but an earlier trial ended in {}; one of the two was corrupted",
-        format_hash(hash), expected));
-  }
-
-  const auto exact = std::ranges::find_if(bases_, [&](const Base& base) {
-    return base.shape.kernel == ForceKernel::exact && base.preparation.steps == preparation.steps;
-  });
-  if (shape.kernel == ForceKernel::exact && exact != bases_.end() && exact != earlier &&
-      !tallies.exact_hashes.count(hash == exact->state_hash)) {
-    result.faults.push_back(fmt::format("the exact kernel's state hash is {}, but {} gave {}",
-                                        format_hash(hash), exact->shape.describe(),
-                                        format_hash(exact->state_hash)));
-  }
-
-  if (result.faults.empty() && earlier == bases_.end()) {
-    bases_.push_back({shape, preparation, hash});
+  for (const Vote& vote : votes) {
+    if (result.faults.empty()) vote.poll->note_written_as_right(vote.side);
   }
 }
 
