@@ -8,6 +8,7 @@ dependencies:
   - openmpi
   - cmake >=3.25
   - make
+  - libhwloc
   - libhwy
   - fmt
   - cli11

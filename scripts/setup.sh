@@ -43,16 +43,21 @@ install_missing() {
 }
 
 install_build_tools() {
-  install_missing "g++:${CXX:-c++}" cmake:cmake make:make libhwy-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev libeigen3-dev libgtest-dev libgmock-dev "$@"
+  install_missing "g++:${CXX:-c++}" cmake:cmake make:make libhwloc-dev libhwy-dev libfmt-dev \
+    libcli11-dev nlohmann-json3-dev libeigen3-dev libgtest-dev libgmock-dev "$@"
+}
+
+conda_tool() {
+  local tools
+  tools=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}") || true
+  [[ $tools ]] && head -n 1 <<<"$tools"
 }
 
 # Puts the packages of environment.yml in front of PATH. A site's MPI stays, and with it the compiler
 # that it was built for.
 use_conda_environment() {
   local tool prefix=$root/build/conda site_has='^$'
-  tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
-  [[ $tool ]] || { say "there is no conda or micromamba either; trying with what is here" && return; }
+  tool=$(conda_tool) || { say "there is no conda or micromamba either; trying with what is here" && return; }
   if [[ ! -f $prefix/complete ]]; then
     ! command -v mpicxx >/dev/null || site_has='- (openmpi|cxx-compiler)'
     mkdir -p "$root/build"

@@ -14,7 +14,8 @@ nbodymark_module(table FOLDERS table PUBLIC nbodymark::core)
 nbodymark_module(schema FOLDERS schema PUBLIC nbodymark::table PRIVATE nlohmann_json::nlohmann_json)
 
 nbodymark_module(power FOLDERS power PUBLIC nbodymark::core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-nbodymark_module(comm FOLDERS comm PUBLIC nbodymark::schema PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX)
+nbodymark_module(comm FOLDERS comm PUBLIC nbodymark::schema
+  PRIVATE Hwloc::Hwloc MPI::MPI_CXX OpenMP::OpenMP_CXX)
 if(NBODYMARK_HAS_CUDA)
   nbodymark_module(gpu FOLDERS gpu PUBLIC nbodymark::comm nbodymark::cuda_kernels)
 endif()

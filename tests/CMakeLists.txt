@@ -54,7 +54,7 @@ nbodymark_test(program_tests LABEL mpi
   SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
-          comm/launch_test.cpp
+          comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp)
 
 add_subdirectory(parsers)

@@ -3,132 +3,146 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <span>
 #include <utility>
-
-#include "nbodymark/core/text.hpp"
 
 namespace nbodymark {
 
-std::string format_cpu_list(const CpuSet& cpus) {
-  std::vector<std::string> runs;
-  for (std::size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
-    while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1) ++last;
-    runs.push_back(last == first ? std::to_string(cpus[first])
-                                 : fmt::format("{}-{}", cpus[first], cpus[last]));
+HostCores::HostCores(Topology topology, std::vector<RankStart> ranks, HostAllowance allowance)
+    : topology_(std::move(topology)),
+      ranks_(std::move(ranks)),
+      allowance_(std::move(allowance)),
+      shares_(ranks_.size()) {
+  for (const RankStart& rank : ranks_) reaches_.push_back(rank.binding);
+  pool_ = union_of(reaches_);
+  // OpenMP made its places from the binding, so it would not use a wider one.
+  if (allowance_.bound_by_default && pinning() != Pinning::openmp && withheld_cores() > 0) {
+    pool_ = allowance_.mpirun_cpus;
+    std::ranges::fill(reaches_, pool_);
   }
-  return join(runs, ",");
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+    const std::vector<int> peers = peers_of(rank);
+    if (peers.front() != rank) continue;
+    const auto shares = topology_.divide(reaches_[rank], static_cast<int>(peers.size()));
+    for (std::size_t at = 0; at < peers.size(); ++at) shares_[peers[at]] = shares[at];
+  }
 }
 
-CpuSet parse_cpu_list(std::string_view list) {
-  CpuSet cpus;
-  for (const std::string_view run : split(trim(list), ',')) {
-    if (run.empty()) continue;
-    const auto ends = split(run, '-');
-    const int last = std::stoi(std::string(ends.back()));
-    for (int cpu = std::stoi(std::string(ends.front())); cpu <= last; ++cpu) cpus.push_back(cpu);
-  }
-  return cpus;
+int HostCores::share(int rank) const {
+  return within_quota(topology_.count(shares_.at(rank)), ranks_.size());
 }
 
-HostCores::HostCores(std::vector<CpuSet> bindings, const WithheldCpus& withheld,
-                     std::map<int, int> core_of_cpu)
-    : bindings_(std::move(bindings)),
-      core_of_cpu_(std::move(core_of_cpu)),
-      shares_(bindings_.size()) {
-  std::set<int> bound;
-  for (const CpuSet& binding : bindings_) bound.insert(binding.begin(), binding.end());
-  const bool widen = withheld.by_default && std::ranges::any_of(withheld.cpus, [&](int cpu) {
-                       return !bound.contains(cpu);
-                     });
+int HostCores::cores() const { return within_quota(topology_.count(pool_), 1); }
 
-  // Ranks with one and the same binding divide its cores, each taking neighbouring ones.
-  std::map<CpuSet, std::vector<std::size_t>> ranks_by_binding;
-  for (std::size_t rank = 0; rank < bindings_.size(); ++rank) {
-    ranks_by_binding[widen ? withheld.cpus : bindings_[rank]].push_back(rank);
-  }
-  for (const auto& [cpus, ranks] : ranks_by_binding) {
-    std::map<int, CpuSet> cpus_by_core;
-    for (const int cpu : cpus) cpus_by_core[core_of(cpu)].push_back(cpu);
-    std::size_t index = 0;
-    for (const auto& [core, siblings] : cpus_by_core) {
-      CpuSet& share = shares_[ranks[index++ * ranks.size() / cpus_by_core.size()]];
-      share.insert(share.end(), siblings.begin(), siblings.end());
-    }
-  }
-
-  std::set<int> pooled;
-  const auto add_to_pool = [&](const CpuSet& cpus) {
-    for (const int cpu : cpus) {
-      if (pooled.insert(cpu).second) pool_.push_back(cpu);
-    }
-  };
-  std::ranges::for_each(shares_, add_to_pool);
-  add_to_pool(withheld.cpus);
+int HostCores::withheld_cores() const {
+  return topology_.count(union_of({pool_, allowance_.mpirun_cpus})) - topology_.count(pool_);
 }
-
-int HostCores::share(int rank) const { return std::max(1, count_cores(shares_.at(rank))); }
 
 std::vector<CpuSet> HostCores::place(int rank, int ranks, int threads) const {
-  const bool own = shares_suffice(ranks, threads);
-  const CpuSet& cpus = own ? shares_.at(rank) : pool_;
-  const int wanted = own ? threads : ranks * threads;
-  const int first = own ? 0 : rank * threads;
-  // With cores to spare, other jobs may be on some, and only the scheduler knows which. With too
-  // few CPUs, it evens out the load.
-  std::vector<CpuSet> placement(threads, cpus);
-  if (wanted >= count_cores(cpus) && wanted <= std::ssize(cpus)) {
-    const CpuSet order = cores_first(cpus);
-    for (int thread = 0; thread < threads; ++thread) placement[thread] = {order[first + thread]};
+  if (pinning() == Pinning::openmp) return std::vector<CpuSet>(threads);
+  const auto busy = std::span(shares_).first(ranks);
+  const auto lacks_cores = [&](const CpuSet& cpus) { return topology_.count(cpus) < threads; };
+  const auto lacks_cpus = [&](const CpuSet& cpus) { return std::ssize(cpus) < threads; };
+  const int current_cpu = ranks_.at(rank).current_cpu;
+  if (std::ranges::none_of(busy, lacks_cores)) return pin(shares_[rank], threads, current_cpu);
+
+  // A rank leaves its reach only if others sleep, and only for a core or a CPU for each thread.
+  const bool borrows = busy.size() < shares_.size() && (ranks * threads <= topology_.count(pool_) ||
+                                                        std::ranges::any_of(busy, lacks_cpus));
+  std::vector<int> peers = peers_of(rank);
+  std::erase_if(peers, [&](int peer) { return peer >= ranks; });
+  const CpuSet& cpus = borrows ? pool_ : reaches_[rank];
+  const int index =
+      borrows ? rank : static_cast<int>(std::ranges::find(peers, rank) - peers.begin());
+  const int sharers = borrows ? ranks : static_cast<int>(peers.size());
+  // With too few CPUs, the scheduler evens out the load.
+  if (sharers * threads > std::ssize(cpus)) return std::vector(threads, cpus);
+  return pin(deal(cpus, index, sharers, threads), threads, current_cpu);
+}
+
+std::string HostCores::crowding(const std::vector<CpuSet>& threads) const {
+  std::map<CpuSet, int> threads_by_cpus{{union_of(threads), 0}};
+  for (const CpuSet& cpus : threads) ++threads_by_cpus[cpus];
+  const char* remedy = pinning() == Pinning::openmp
+                           ? "bind the ranks apart, or unset OMP_PROC_BIND and OMP_PLACES"
+                           : "use fewer ranks or threads";
+  std::string shared_cores;
+  for (const auto& [cpus, unused] : threads_by_cpus) {
+    int confined = 0;
+    for (const auto& [others, count] : threads_by_cpus)
+      confined += std::ranges::includes(cpus, others) ? count : 0;
+    if (confined > std::ssize(cpus)) {
+      return fmt::format("oversubscribed: {} threads on CPUs {}, so the times will be too long; {}",
+                         confined, format_cpu_list(cpus), remedy);
+    }
+    if (const int cores = topology_.count(cpus); confined > cores) {
+      shared_cores = fmt::format(
+          "{} threads on {} core(s): some share a core, so expect less from each", confined, cores);
+    }
   }
-  return placement;
+  if (static_cast<double>(threads.size()) <= allowance_.quota_cpus) return shared_cores;
+  return fmt::format(
+      "oversubscribed: {} thread(s) under a cgroup's quota of {:g} CPU(s), so the times will be "
+      "too long",
+      threads.size(), allowance_.quota_cpus);
 }
 
 std::string HostCores::crowding(int ranks, int threads) const {
-  if (ranks * threads <= cores()) return "";
-  const std::string load = fmt::format("{} rank(s) of {} thread(s)", ranks, threads);
-  if (ranks * threads > std::ssize(pool_)) {
-    return fmt::format(
-        "oversubscribed: {} on {} CPU(s), so the times will be too long; use fewer "
-        "ranks or threads",
-        load, pool_.size());
+  std::vector<CpuSet> all;
+  for (int rank = 0; rank < ranks; ++rank)
+    all.insert(all.end(), threads, ranks_.at(rank).first_thread);
+  return crowding(all);
+}
+
+int HostCores::within_quota(int cores, std::size_t sharers) const {
+  const double allowed = allowance_.quota_cpus / static_cast<double>(sharers);
+  return std::max(1, static_cast<int>(std::min<double>(cores, allowed)));
+}
+
+/// The ranks with the same reach, which divide it.
+std::vector<int> HostCores::peers_of(int rank) const {
+  std::vector<int> peers;
+  for (int other = 0; other < std::ssize(reaches_); ++other) {
+    if (reaches_[other] == reaches_[rank]) peers.push_back(other);
   }
-  return fmt::format("{} on {} core(s): some threads share a core, so expect less from each", load,
-                     cores());
+  return peers;
 }
 
-int HostCores::core_of(int cpu) const {
-  const auto found = core_of_cpu_.find(cpu);
-  return found == core_of_cpu_.end() ? cpu : found->second;
-}
-
-int HostCores::count_cores(const CpuSet& cpus) const {
-  std::set<int> distinct;
-  for (const int cpu : cpus) distinct.insert(core_of(cpu));
-  return static_cast<int>(distinct.size());
-}
-
-/// One CPU of every core, then the second hardware threads, and so on.
-CpuSet HostCores::cores_first(const CpuSet& cpus) const {
-  std::map<int, int> seen_on_core;
-  std::multimap<int, int> by_turn;
-  for (const int cpu : cpus) by_turn.emplace(seen_on_core[core_of(cpu)]++, cpu);
-  CpuSet order;
-  for (const auto& [turn, cpu] : by_turn) order.push_back(cpu);
-  return order;
-}
-
-/// Whether each of the ranks has that many cores that none of the others has.
-bool HostCores::shares_suffice(int ranks, int threads) const {
-  CpuSet all;
-  int total = 0;
-  for (int rank = 0; rank < ranks; ++rank) {
-    const int own = count_cores(shares_.at(rank));
-    if (own < threads) return false;
-    total += own;
-    all.insert(all.end(), shares_[rank].begin(), shares_[rank].end());
+/// One rank's part of `cpus`: within a neighbourhood if that gives every thread a core, or else
+/// across them, or else with cores shared.
+CpuSet HostCores::deal(const CpuSet& cpus, int index, int ranks, int threads) const {
+  const std::vector<CpuSet> near = topology_.divide(cpus, ranks);
+  if (std::ranges::all_of(near,
+                          [&](const CpuSet& part) { return topology_.count(part) >= threads; }))
+    return near[index];
+  const std::vector<CpuSet> cores = topology_.split(cpus, &CpuLocation::core);
+  if (ranks * threads <= std::ssize(cores)) return cut_evenly(cores, ranks)[index];
+  std::vector<CpuSet> singles;
+  for (const CpuSet& core : cores) {
+    for (const int cpu : core) singles.push_back({cpu});
   }
-  return count_cores(all) == total;
+  return cut_evenly(singles, ranks)[index];
+}
+
+/// With cores to spare, other jobs may be on some, and only the scheduler knows which. So threads
+/// keep to the neighbourhood where it started the rank, and are pinned only if they fill it.
+std::vector<CpuSet> HostCores::pin(CpuSet cpus, int threads, int current_cpu) const {
+  if (pinning() == Pinning::none) return std::vector(threads, cpus);
+  const std::vector<CpuSet> near = topology_.neighbourhoods(cpus, threads);
+  for (const CpuSet& part : near) {
+    if (&part == near.data() || std::ranges::binary_search(part, current_cpu)) cpus = part;
+  }
+  const std::vector<CpuSet> cores = topology_.split(cpus, &CpuLocation::core);
+  if (threads < std::ssize(cores)) return std::vector(threads, cpus);
+
+  std::vector<CpuSet> placement;
+  for (std::size_t sibling = 0; std::ssize(placement) < threads; ++sibling) {
+    for (const CpuSet& core : cores) {
+      if (sibling < core.size()) placement.push_back({core[sibling]});
+    }
+  }
+  placement.resize(threads);
+  return placement;
 }
 
 }  // namespace nbodymark

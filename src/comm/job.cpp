@@ -1,27 +1,70 @@
 #include "nbodymark/comm/job.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "nbodymark/comm/affinity.hpp"
+#include "nbodymark/core/cgroup.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "src/comm/mpirun.hpp"
 
 namespace nbodymark {
+namespace {
+
+std::vector<RankStart> gather_starts(const Communicator& host) {
+  const auto bindings = host.all_gather(format_cpu_list(process_cpus()));
+  const auto first_threads = host.all_gather(format_cpu_list(thread_cpus()));
+  const auto current_cpus = host.all_gather(sched_getcpu());
+  std::vector<RankStart> starts(host.size());
+  for (int rank = 0; rank < host.size(); ++rank)
+    starts[rank] = {parse_cpu_list(bindings[rank]), parse_cpu_list(first_threads[rank]),
+                    current_cpus[rank]};
+  return starts;
+}
+
+/// The ranks may share one quota, or have one each.
+double host_quota_cpus(const Communicator& host) {
+  const CpuQuota own = cpu_quota();
+  const std::vector<std::string> groups = host.all_gather(own.group);
+  const std::vector<double> quotas = host.all_gather(own.cpus);
+  std::map<std::string, double> by_group;
+  for (int rank = 0; rank < host.size(); ++rank) by_group[groups[rank]] = quotas[rank];
+  double cpus = 0;
+  for (const auto& [group, quota] : by_group) cpus += quota;
+  return cpus;
+}
+
+HostCores describe_cores(const char* program, const Communicator& world, const Communicator& host) {
+  std::vector<CpuLocation> locations;
+  if (host.is_root()) locations = read_cpu_locations();
+  host.broadcast(locations);
+  Mpirun mpirun = find_mpirun(program);
+  host.broadcast(mpirun.cpus);
+  const bool flags_seen = world.first_rank_where(mpirun.flags_seen) < world.size();
+  const bool unasked = world.first_rank_where(mpirun.user_may_have_bound) == world.size();
+  return {Topology(locations),
+          gather_starts(host),
+          {.mpirun_cpus = mpirun.cpus,
+           .bound_by_default = flags_seen && unasked,
+           .pinning = pinning_asked(),
+           .quota_cpus = host_quota_cpus(host)}};
+}
+
+}  // namespace
 
 Job describe_job(std::span<char*> arguments, const Communicator& world) {
   const Communicator host = world.same_host();
-  std::vector<CpuSet> bindings;
-  for (const std::string& list : host.all_gather(format_cpu_list(process_cpus()))) {
-    bindings.push_back(parse_cpu_list(list));
-  }
   return {.command = {arguments.begin(), arguments.end()},
           .world = world,
           .host = host,
           .host_names = world.all_gather(host_name()),
           .host_leaders = world.all_gather(host.min(world.rank())),
           .local_ranks = world.all_gather(host.rank()),
-          .cores = HostCores(bindings, cpus_withheld_by_launcher(), read_core_of_cpu())};
+          .cores = describe_cores(arguments.front(), world, host)};
 }
 
 int Job::hosts_of_first(int ranks) const {

@@ -1,7 +1,10 @@
 #include "nbodymark/comm/thread_team.hpp"
 
 #include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <exception>
 #include <thread>
 #include <utility>
@@ -86,6 +89,20 @@ void ThreadTeam::keep_ready(const std::function<void()>& body) {
     issued_.fetch_add(1, std::memory_order_release);
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+Buffer ThreadTeam::allocate(std::size_t bytes) {
+  Buffer buffer = host_buffer(bytes);
+  // malloc may return pages that an earlier case touched somewhere else.
+  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* pages = buffer.get();
+  if (std::size_t rest = bytes; std::align(page_bytes, page_bytes, pages, rest) != nullptr)
+    madvise(pages, rest / page_bytes * page_bytes, MADV_DONTNEED);
+  run([&](int thread) {
+    std::fill(buffer.get() + bytes * thread / size(), buffer.get() + bytes * (thread + 1) / size(),
+              std::byte{0});
+  });
+  return buffer;
 }
 
 void ThreadTeam::serve(int thread, std::uint64_t served) {

@@ -1,25 +1,21 @@
 #pragma once
 
-#include <map>
+#include <sys/types.h>
 
 #include "nbodymark/comm/cores.hpp"
 
 namespace nbodymark {
 
-/// The CPUs that this process was started on.
-CpuSet process_cpus();
-
+CpuSet cpus_of(pid_t process);
 CpuSet thread_cpus();
 
-/// False if the system forbids all of them, as a cgroup around this one rank may.
-bool bind_thread(const CpuSet& cpus);
+/// The CPUs that this process was started on, or that OMP_PLACES leaves of them.
+CpuSet process_cpus();
 
-/// Those of these CPUs that the system keeps this process from.
-CpuSet forbidden_among(const std::vector<CpuSet>& placement);
+/// What the user's OpenMP settings ask for.
+Pinning pinning_asked();
 
-WithheldCpus cpus_withheld_by_launcher();
-
-/// Each online CPU's first sibling.
-std::map<int, int> read_core_of_cpu();
+/// Does nothing if there are none, or if the system forbids all, as a cgroup around this rank may.
+void bind_thread(const CpuSet& cpus);
 
 }  // namespace nbodymark

@@ -1,55 +1,66 @@
 #pragma once
 
-#include <map>
+#include <cmath>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "nbodymark/comm/topology.hpp"
 
 namespace nbodymark {
 
-/// Logical CPUs, by the kernel's numbers.
-using CpuSet = std::vector<int>;
+/// Who ties threads to CPUs. OMP_PROC_BIND and OMP_PLACES take that from us.
+enum class Pinning { ours, none, openmp };
 
-/// The kernel's list format, "0-3,8".
-std::string format_cpu_list(const CpuSet& cpus);
-CpuSet parse_cpu_list(std::string_view list);
+/// Where a rank was started.
+struct RankStart {
+  CpuSet binding;
+  CpuSet first_thread;  ///< narrower than the binding if OpenMP has pinned it
+  int current_cpu = 0;
+};
 
-/// CPUs that mpirun holds for the job but left out of the ranks' bindings.
-struct WithheldCpus {
-  CpuSet cpus;
-  bool by_default = false;  ///< the user asked for no binding, so these are the ranks' to share
+/// What the launch allows on one host, beside the ranks' bindings.
+struct HostAllowance {
+  CpuSet mpirun_cpus;             ///< all that Open MPI's launcher holds for the job
+  bool bound_by_default = false;  ///< it bound the ranks unasked, so they may share all of those
+  Pinning pinning = Pinning::ours;
+  double quota_cpus = HUGE_VAL;  ///< the CPU time that cgroups allow
 };
 
 /// Who may run where on one host. Ranks are numbered within the host. It makes no system call.
 class HostCores {
  public:
-  /// `core_of_cpu` gives hardware threads of one core the same value; a missing CPU is its own
-  /// core.
-  HostCores(std::vector<CpuSet> bindings, const WithheldCpus& withheld,
-            std::map<int, int> core_of_cpu);
+  HostCores(Topology topology, std::vector<RankStart> ranks, HostAllowance allowance);
 
-  [[nodiscard]] const CpuSet& binding(int rank) const { return bindings_.at(rank); }
+  [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] Pinning pinning() const { return allowance_.pinning; }
+  [[nodiscard]] const CpuSet& binding(int rank) const { return ranks_.at(rank).binding; }
 
-  /// Physical cores in that rank's share (at least 1), and in the whole job's.
+  /// Physical cores in that rank's share, and in the whole job's: at least 1, and within the quota.
   [[nodiscard]] int share(int rank) const;
-  [[nodiscard]] int cores() const { return count_cores(pool_); }
+  [[nodiscard]] int cores() const;
+  /// Cores that mpirun holds, and that the ranks' bindings leave out.
+  [[nodiscard]] int withheld_cores() const;
 
   /// For each of `rank`'s threads, the CPUs to bind it to, while the first `ranks` ranks run
-  /// `threads` each. Threads beyond a share take the CPUs of sleeping ranks, and withheld ones.
+  /// `threads` each. They may take the CPUs of sleeping ranks. The sets are empty if OpenMP pins.
   [[nodiscard]] std::vector<CpuSet> place(int rank, int ranks, int threads) const;
 
-  /// Why such a case would time less than the hardware can do; empty if it would not.
+  /// Why threads with these CPUs would time less than the hardware can do; empty if they would not.
+  [[nodiscard]] std::string crowding(const std::vector<CpuSet>& threads) const;
+  /// The same for the first `ranks` ranks, if their threads stay where they were started.
   [[nodiscard]] std::string crowding(int ranks, int threads) const;
 
  private:
-  [[nodiscard]] int core_of(int cpu) const;
-  [[nodiscard]] int count_cores(const CpuSet& cpus) const;
-  [[nodiscard]] CpuSet cores_first(const CpuSet& cpus) const;
-  [[nodiscard]] bool shares_suffice(int ranks, int threads) const;
+  [[nodiscard]] int within_quota(int cores, std::size_t sharers) const;
+  [[nodiscard]] std::vector<int> peers_of(int rank) const;
+  [[nodiscard]] CpuSet deal(const CpuSet& cpus, int index, int ranks, int threads) const;
+  [[nodiscard]] std::vector<CpuSet> pin(CpuSet cpus, int threads, int current_cpu) const;
 
-  std::vector<CpuSet> bindings_;
-  std::map<int, int> core_of_cpu_;
-  std::vector<CpuSet> shares_;  ///< empty for a rank that has no core of its own
+  Topology topology_;
+  std::vector<RankStart> ranks_;
+  HostAllowance allowance_;
+  std::vector<CpuSet> reaches_;  ///< the bindings, widened if they are mpirun's default
+  std::vector<CpuSet> shares_;   ///< empty for a rank that has no core of its own
   CpuSet pool_;
 };
 

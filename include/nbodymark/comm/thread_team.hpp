@@ -5,7 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "nbodymark/comm/cores.hpp"
+#include "nbodymark/comm/topology.hpp"
+#include "nbodymark/core/buffer.hpp"
 
 namespace nbodymark {
 
@@ -14,7 +15,8 @@ class ThreadTeam {
  public:
   using Task = std::function<void(int thread)>;
 
-  /// One thread for each entry. The caller is bound to the first until the team is destroyed.
+  /// One thread for each entry; an empty one leaves it where it is. The caller is bound to the
+  /// first until the team is destroyed.
   explicit ThreadTeam(std::vector<CpuSet> placement);
   ~ThreadTeam();
   ThreadTeam(const ThreadTeam&) = delete;
@@ -28,6 +30,10 @@ class ThreadTeam {
   /// Runs `body` on the caller while the others spin, ready for run(). A runtime that started on
   /// one core, as under mpirun, would put them to sleep between parallel regions instead.
   void keep_ready(const std::function<void()>& body);
+
+  /// Zeros, on new pages that the threads touch in equal parts, so that Linux puts them in the
+  /// threads' NUMA domains.
+  Buffer allocate(std::size_t bytes);
 
  private:
   void serve(int thread, std::uint64_t served);

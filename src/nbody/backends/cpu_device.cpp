@@ -38,11 +38,7 @@ class CpuDevice final : public Device {
         kernels_(cpu::kernels_for(isa, law.precision)),
         widest_kernels_(cpu::kernels_for(cpu::available_isas().front(), law.precision)) {}
 
-  Buffer allocate(std::size_t bytes) override {
-    Buffer buffer = host_buffer(bytes);
-    std::memset(buffer.get(), 0, bytes);
-    return buffer;
-  }
+  Buffer allocate(std::size_t bytes) override { return team_.allocate(bytes); }
   void upload(std::byte* to, std::span<const std::byte> from) override {
     std::ranges::copy(from, to);
   }
@@ -130,7 +126,7 @@ class CpuDevice final : public Device {
             .first->second;
     if (plan.scratch_reals > scratch_reals_) {
       scratch_.reset();
-      scratch_ = host_buffer(plan.scratch_reals * real_bytes_);
+      scratch_ = team_.allocate(plan.scratch_reals * real_bytes_);
       scratch_reals_ = plan.scratch_reals;
     }
     return plan;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/comm/cores.hpp"
+#include "nbodymark/comm/topology.hpp"
 #include "src/nbody/engine/device.hpp"
 
 namespace nbodymark {

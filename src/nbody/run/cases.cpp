@@ -73,6 +73,8 @@ DefaultThreads default_threads(const Job& job, Each each) {
 
   int alone = per_rank * job.host.size();
   if (asked == 0) alone = std::min(alone, job.cores.cores());
+  if (job.cores.pinning() == Pinning::openmp)  // which keeps rank 0 off the others' cores
+    alone = std::min(alone, std::max(per_rank, job.cores.topology().count(job.cores.binding(0))));
   if (each == Each::launch) job.world.broadcast(alone);
   return {job.world.min(alone), per_rank};
 }

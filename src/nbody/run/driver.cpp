@@ -6,6 +6,7 @@
 #include "nbodymark/nbody/precision.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/nbody/results/recorder.hpp"
+#include "src/nbody/run/placement.hpp"
 #include "src/nbody/run/preflight.hpp"
 
 namespace nbodymark {
@@ -194,11 +195,12 @@ void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_
                                     : BodySource(options.seed);
   const std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
+  const std::string placement = check_placement(job, groups.at(0));
   source.share(job.world, leads_copy(job, options.each, job.world.rank()));
 
   Driver driver(session, options, source, groups);
   for (const CaseGroup& group : groups) driver.run_group(group, &group == &groups.back());
-  driver.print_summary("");
+  driver.print_summary(placement);
 }
 
 }  // namespace nbodymark

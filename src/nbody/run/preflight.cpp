@@ -1,9 +1,5 @@
 #include "src/nbody/run/preflight.hpp"
 
-#include <set>
-#include <utility>
-
-#include "nbodymark/comm/affinity.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/text_file.hpp"
@@ -27,16 +23,6 @@ double host_bytes_needed(const Job& job, const NbodyOptions& options, const Case
   if (options.save_state && job.world.is_root())
     bytes += kSavedBodyBytes * static_cast<double>(shape.bodies);
   return bytes;
-}
-
-std::string confinement(const Job& job, const CaseRanks& case_ranks, int threads) {
-  const CpuSet forbidden =
-      forbidden_among(job.cores.place(job.host.rank(), case_ranks.busy_on_host, threads));
-  if (forbidden.empty()) return "";
-  return fmt::format(
-      "the system keeps rank {} off CPUs {}, so its {} thread(s) have fewer cores than they "
-      "should; start that case as one task",
-      job.world.rank(), format_cpu_list(forbidden), threads);
 }
 
 void require_state_path(const fs::path& state, const fs::path& csv) {
@@ -75,13 +61,6 @@ void preflight(const Job& job, const NbodyOptions& options, const BodySource& so
           shape.backend->require_device_memory(shape);
       });
     }
-  }
-  std::set<std::pair<int, int>> loads;
-  for (const Case& shape : groups.at(0)) loads.emplace(shape.ranks, shape.threads);
-  for (const auto& [ranks, threads] : loads) {
-    const CaseRanks case_ranks(job, options.each, ranks);
-    warn_once(job, job.host.is_root() ? job.cores.crowding(case_ranks.busy_on_host, threads) : "");
-    warn_once(job, case_ranks.has_this_rank ? confinement(job, case_ranks, threads) : "");
   }
 }
 

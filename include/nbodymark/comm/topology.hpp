@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nbodymark {
+
+/// Logical CPUs, by the kernel's numbers, in ascending order.
+using CpuSet = std::vector<int>;
+
+/// The kernel's list format, "0-3,8".
+std::string format_cpu_list(const CpuSet& cpus);
+CpuSet parse_cpu_list(std::string_view list);
+
+CpuSet union_of(const std::vector<CpuSet>& sets);
+
+/// The `pieces` joined into that many runs of nearly equal length.
+std::vector<CpuSet> cut_evenly(const std::vector<CpuSet>& pieces, int runs);
+
+/// What a CPU is part of. The numbers of each level run through the whole host, in hardware order.
+struct CpuLocation {
+  int cpu;
+  int core;
+  int numa_domain;
+  int socket;
+};
+
+/// From hwloc, with the CPUs that a cgroup forbids. Empty if hwloc cannot tell.
+std::vector<CpuLocation> read_cpu_locations();
+
+/// A host's sockets, NUMA domains and cores. A CPU that it does not know is a core of its own.
+class Topology {
+ public:
+  using Level = int CpuLocation::*;
+
+  explicit Topology(const std::vector<CpuLocation>& locations);
+
+  /// The part of `cpus` in each socket, domain or core that has one, in hardware order.
+  [[nodiscard]] std::vector<CpuSet> split(const CpuSet& cpus, Level level) const;
+  [[nodiscard]] int count(const CpuSet& cpus, Level level = &CpuLocation::core) const;
+
+  /// Disjoint parts of `cpus` with at least that many cores. Each is a NUMA domain, or else the
+  /// fewest domains of one socket, or else the fewest sockets.
+  [[nodiscard]] std::vector<CpuSet> neighbourhoods(const CpuSet& cpus, int cores) const;
+
+  /// That many shares, each within a neighbourhood, and the smallest as large as can be. They are
+  /// empty if there are too few cores.
+  [[nodiscard]] std::vector<CpuSet> divide(const CpuSet& cpus, int shares) const;
+
+ private:
+  std::map<int, CpuLocation> by_cpu_;
+};
+
+}  // namespace nbodymark
