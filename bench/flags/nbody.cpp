@@ -129,7 +129,11 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
                   throw usage_error("{}: {} is not a folder", flag, path);
               });
   line.option("--save-state", "FILE", "write the bodies at the end of the last trial",
-              [&](Text path, Text flag) { options.save_state = parse_path(path, flag); });
+              [&](Text path, Text flag) {
+                if (path == "-")
+                  throw usage_error("{} -: stdout has the summary; name a file", flag);
+                options.save_state = parse_path(path, flag);
+              });
 }
 
 }  // namespace

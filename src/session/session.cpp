@@ -37,6 +37,8 @@ void Session::open(ResultKind kind, std::size_t units, const std::function<void(
   job.world.agree([&] {
     if (!job.world.is_root() || !options_.output) return;
     watchdog.alone("opening " + options_.output->string(), [&] {
+      std::error_code ignored;
+      record.starts_csv = !std::filesystem::exists(*options_.output, ignored);
       writer_.emplace(*options_.output, kind, watchdog);
       read_earlier();
       writer_->begin(record);

@@ -74,10 +74,12 @@ void require_replaceable(const fs::path& path) {
 void replace_file(const fs::path& path, std::string_view text) {
   const fs::path target = fs::weakly_canonical(path);
   const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
-  std::ofstream stream(draft, std::ios::binary);
-  stream << text;
-  stream.close();
-  if (!stream) {
+  std::FILE* file = std::fopen(draft.c_str(), "we");
+  // On the disk before the rename, or a crash could leave an empty file under the name.
+  const bool is_written = file != nullptr &&
+                          std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+                          std::fflush(file) == 0 && flush_to_disk(fileno(file));
+  if (file == nullptr || std::fclose(file) != 0 || !is_written) {
     const std::string cause = errno_text();
     std::error_code ignored;
     fs::remove(draft, ignored);

@@ -26,11 +26,12 @@ std::uint64_t content_hash(const Bodies& bodies) {
 BodySource::BodySource(std::uint64_t seed)
     : seed_(seed), identity_(fmt::format("plummer:{}", seed)) {}
 
-BodySource::BodySource(const Communicator& world, const std::filesystem::path& path,
-                       const std::vector<std::string>& columns) {
+BodySource::BodySource(const Communicator& world, Watchdog& watchdog,
+                       const std::filesystem::path& path, const std::vector<std::string>& columns) {
   world.agree([&] {
     if (!world.is_root()) return;
-    file_ = parse_body_file(read_text_file(path), path.string(), columns);
+    watchdog.alone("reading " + path.string(),
+                   [&] { file_ = parse_body_file(read_text_file(path), path.string(), columns); });
     if (!file_.assumption.empty()) print_note(file_.assumption);
     identity_ = fmt::format("file:{:016x}", content_hash(file_.bodies));
     file_scale_ = SystemScale::of(file_.bodies);

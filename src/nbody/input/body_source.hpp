@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/session/watchdog.hpp"
 #include "src/nbody/engine/partition.hpp"
 #include "src/nbody/input/body_file.hpp"
 #include "src/nbody/input/units.hpp"
@@ -19,7 +19,7 @@ class BodySource {
  public:
   explicit BodySource(std::uint64_t seed);
   /// Collective.
-  BodySource(const Communicator& world, const std::filesystem::path& path,
+  BodySource(const Communicator& world, Watchdog& watchdog, const std::filesystem::path& path,
              const std::vector<std::string>& columns);
 
   /// Collective. Gives a file's bodies to the ranks that `want` them, so that they can be roots.

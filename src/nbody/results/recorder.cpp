@@ -105,8 +105,8 @@ void TrialRecorder::print_summary(const std::string& placement) const {
     print_note(fmt::format("{} trial(s) are already in {}", resumed_trials_, file));
   const std::string summary = format_summary(rows_, tallies_);
   if (!summary.empty())
-    print_now(fmt::format("{}{}Rows appended to {} as run {}.\n", summary, placement, file,
-                          session_.record.run_id));
+    session_.print(fmt::format("{}{}Rows appended to {} as run {}.\n", summary, placement, file,
+                               session_.record.run_id));
 }
 
 }  // namespace nbodymark

@@ -160,7 +160,8 @@ class Driver {
   void save_state(const Bodies& bodies, bool is_right) const {
     const auto& path = options_.save_state.value();
     if (is_right) {
-      replace_file(path, format_body_file(bodies));
+      watchdog_.alone("writing " + path.string(),
+                      [&] { replace_file(path, format_body_file(bodies)); });
     } else {
       print_warning(
           fmt::format("{} is not written, because the last trial is wrong", path.string()));
@@ -191,8 +192,9 @@ void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_
     if (job.world.is_root()) print_now(text + '\n' + PowerReader(job, options.sysfs).describe());
     return;
   }
-  BodySource source = options.input ? BodySource(job.world, *options.input, options.columns)
-                                    : BodySource(options.seed);
+  BodySource source = options.input
+                          ? BodySource(job.world, session.watchdog, *options.input, options.columns)
+                          : BodySource(options.seed);
   const std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
   const std::string placement = check_placement(job, groups.at(0));

@@ -39,6 +39,15 @@ std::string line_of(const std::array<std::string, 5>& leading,
                      leading[2], leading[3], leading[4], repeated, repeated);
 }
 
+/// What nccl-tests' own lines leave unsaid, for the log readers.
+std::string unprinted_options(const Method& method) {
+  std::string text;
+  for (const std::string& option : method.options) {
+    if (is_among(split(option, '=').front(), "off_cache root_shift sync")) text += ' ' + option;
+  }
+  return text;
+}
+
 class NcclTable final : public Table {
  public:
   NcclTable(const Choices& choices, Launch launch)
@@ -52,12 +61,12 @@ class NcclTable final : public Table {
     const SizeRange& range = report_.range;
     const Method& method = series.method;
     std::string text = fmt::format(
-        "# nbodymark version {} transport={} timing={}\n"
+        "# nbodymark version {} transport={} timing={}{}\n"
         "# Collective test starting: {}\n"
         "# nThread 1 nGpus {} minBytes {} maxBytes {} step: {}({}) warmup iters: {} iters: {} agg "
         "iters: {} validation: {} graph: {} unalign: 0\n",
-        build_info().version, launch_.transport, method.timing, program(series),
-        series.local_ranks(), range.first_bytes, range.last_bytes,
+        build_info().version, launch_.transport, method.timing, unprinted_options(method),
+        program(series), series.local_ranks(), range.first_bytes, range.last_bytes,
         range.factor > 1 ? range.factor : range.step_bytes, range.factor > 1 ? "factor" : "bytes",
         method.warmup_calls.value_or(0), method.iterations.value_or(0), method.batch_calls,
         method.check_passes, method.graph_launches);

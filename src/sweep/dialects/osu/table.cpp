@@ -70,9 +70,10 @@ class OsuTable : public Table {
         !launch_.transport.ends_with("mpi") || launch_.transport.ends_with("cuda-mpi");
     std::string title(layout_.program->title);
     if (on_device) title.insert(title.find(' '), "-CUDA");
-    std::string text = (operation.one_sided || has_rates(series) ? "" : "\n") +
-                       osu_heading(title, fmt::format(", transport {}, {} ranks, data checked",
-                                                      launch_.transport, series.ranks));
+    std::string text =
+        (operation.one_sided || has_rates(series) ? "" : "\n") +
+        osu_heading(title, fmt::format(", transport {}, {} ranks, data checked{}",
+                                       launch_.transport, series.ranks, unprinted_options(series)));
     if (operation.is_nonblocking())
       text += "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n";
     if (operation.one_sided) text += window_lines(series.method.messaging);
@@ -122,6 +123,15 @@ class OsuTable : public Table {
   }
 
  private:
+  /// What OSU's own lines leave unsaid, for the log readers.
+  [[nodiscard]] std::string unprinted_options(const Series& series) const {
+    std::string text;
+    for (const std::string& option : series.method.options) text += ", " + option;
+    if (series.operation->is_windowed() && !has_rates(series))
+      text += fmt::format(", window={}", series.method.messaging.window);
+    return text;
+  }
+
   [[nodiscard]] bool has_rates(const Series& series) const {
     return layout_.program->on_all_pairs && series.operation->is_windowed();
   }
