@@ -5,6 +5,7 @@
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
+#include "nbodymark/schema/probe_row.hpp"
 
 namespace nbodymark {
 namespace {
@@ -24,6 +25,10 @@ constexpr CellType kCellType<std::optional<Value>> = kCellType<Value>;
 
 constexpr std::array kNbodyColumns{NBODYMARK_NBODY_COLUMNS(AS_COLUMN)};
 constexpr std::array kCollectiveColumns{NBODYMARK_COLLECTIVE_COLUMNS(AS_COLUMN)};
+constexpr std::array kProbeColumns{NBODYMARK_PROBE_COLUMNS(AS_COLUMN)};
+
+// What the n-body literature counts for a pair, whatever a kernel really does.
+constexpr double kFlopsPerInteraction = 20;
 
 // clang-format off
 constexpr std::array kDerivedNbodyColumns{
@@ -31,14 +36,18 @@ constexpr std::array kDerivedNbodyColumns{
            {"seconds", "interactions_per_second", "energy_joules"},
            [](Inputs in) { return in[0] * in[1] / in[2]; }},
     Column{lower("energy per step", "J"), "joules_per_step", CellType::real,
-           {"energy_joules", "steps"}, [](Inputs in) { return in[0] / in[1]; }}};
+           {"energy_joules", "steps"}, [](Inputs in) { return in[0] / in[1]; }},
+    Column{higher("nominal arithmetic", "GFLOP/s"), "gflops", CellType::real,
+           {"interactions_per_second"},
+           [](Inputs in) { return in[0] * kFlopsPerInteraction / 1e9; }}};
 
 std::span<const ResultFormat> formats() {
-  static const std::array<ResultFormat, 2> table{{
+  static const std::array<ResultFormat, 3> table{{
       {ResultKind::nbody, kNbodyColumns, kDerivedNbodyColumns, "interactions_per_second",
        {"N", "mpi_ranks", "cpu_threads"},
        {"seconds_per_step", "power_sys", "power_cpu", "power_mem", "power_gpu", "joules_per_step"}},
-      {ResultKind::collective, kCollectiveColumns, {}, "t_avg_us", {"ranks", "bytes"}, {"t_avg_us"}}}};
+      {ResultKind::collective, kCollectiveColumns, {}, "t_avg_us", {"ranks", "bytes"}, {"t_avg_us"}},
+      {ResultKind::probe, kProbeColumns, {}, "triad_gbs", {"cpu_threads"}, {"triad_gbs"}}}};
   return table;
 }
 // clang-format on
@@ -47,6 +56,7 @@ std::span<const ResultFormat> formats() {
 
 Cells NbodyRow::cells() const { return {NBODYMARK_NBODY_COLUMNS(AS_CELL)}; }
 Cells CollectiveRow::cells() const { return {NBODYMARK_COLLECTIVE_COLUMNS(AS_CELL)}; }
+Cells ProbeRow::cells() const { return {NBODYMARK_PROBE_COLUMNS(AS_CELL)}; }
 
 const ResultFormat& format_of(ResultKind kind) { return row_of(formats(), kind); }
 

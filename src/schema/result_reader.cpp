@@ -17,6 +17,7 @@ std::optional<ResultKind> kind_of_header(const Cells& names, const Cells& other_
   if (has("backend") && has("n") && (has("interactions_per_second") || has("seconds_per_step")))
     return ResultKind::nbody;
   if (has("operation") && has("bytes") && has("t_avg_us")) return ResultKind::collective;
+  if (has("check") && has("host") && has("triad_gbs")) return ResultKind::probe;
   const auto has_other = [&](const std::string& name) { return has(lower_case(name)); };
   if (std::ranges::count_if(other_columns, has_other) > 0 && names.size() > other_columns.size() &&
       !names.front().starts_with('#'))
@@ -143,7 +144,7 @@ RowState ResultReader::state() const {
   const std::string status = status_ ? lower_case(text(*status_)) : "ok";
   if (status == "ok" || status == "unchecked") return RowState::usable;
   if (status == "wrong") return RowState::wrong;
-  if (is_among(status, "timeout out-of-memory skipped")) return RowState::failed;
+  if (is_among(status, "timeout out-of-memory skipped missing")) return RowState::failed;
   throw error(fmt::format("the status {} is not one of this product's", quote_for_message(status)));
 }
 

@@ -9,7 +9,7 @@
 
 #include "nbodymark/table/cells.hpp"
 
-// What a result column means. nbody_row.hpp and collective_row.hpp declare each column once.
+// What a result column means. The three *_row.hpp declare each column once.
 namespace nbodymark {
 
 enum class CellType { text, whole, real };
@@ -52,7 +52,7 @@ struct Column : Meaning {
   double (*derive)(const std::array<double, 3>& inputs) = nullptr;
 };
 
-enum class ResultKind { nbody, collective, other };
+enum class ResultKind { nbody, collective, probe, other };
 
 struct ResultFormat {
   ResultKind id;
@@ -64,7 +64,7 @@ struct ResultFormat {
 };
 
 const ResultFormat& format_of(ResultKind kind);
-/// Of either kind, in any letter case; null if it is not ours.
+/// Of the first kind that has it, in any letter case; null if it is not ours.
 const Column* find_column(std::string_view name);
 Cells key_columns_of(ResultKind kind);
 std::string csv_header(ResultKind kind);

@@ -12,7 +12,8 @@
 
 namespace nbodymark {
 
-/// What a row is good for. One that failed timed out, ran out of memory or was skipped.
+/// What a row is good for. One that failed timed out, ran out of memory, was skipped, or is
+/// of a host that fell silent.
 enum class RowState { usable, wrong, failed };
 
 /// By its header. A table that is not ours counts if it has one of `other_columns`.

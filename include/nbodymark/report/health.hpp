@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/report/result_file.hpp"
+#include "nbodymark/report/rules.hpp"
+
+// From stored rows to a verdict on each host. docs/verdict.md has the rules.
+namespace nbodymark {
+
+/// From the best to the worst.
+enum class HealthVerdict { ok, slow, limit, missing, wrong };
+
+/// What one figure says of a host, or of a link.
+struct Finding {
+  std::string check;  ///< compute, memory, noise, links, gpu or presence
+  std::string host;   ///< HOST:K where ranks stand in for hosts; empty if no host is to blame
+  std::string peer;   ///< a link's other end; empty where the host itself is at fault
+  std::string part;   ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
+  HealthVerdict verdict = HealthVerdict::ok;
+  /// Slow, in no more trials than its peers had: measuring it again may clear it.
+  bool unconfirmed = false;
+  /// One without a finding, and of the same hardware if there is such; empty if there is none.
+  std::string good_host;
+  std::string figure;  ///< for people, as in "triad"
+  std::optional<double> value;
+  std::optional<double> usual;
+  std::optional<double> limit;
+  std::string unit;
+  std::string cause;
+};
+
+/// One figure of all the hosts that were held against each other.
+struct Distribution {
+  std::string title;
+  std::string scope;             ///< its rows, as a rule's `where` picks them
+  std::string column;            ///< the one that a limit on it names
+  std::vector<Finding> members;  ///< at least one
+};
+
+struct Health {
+  [[nodiscard]] bool passed() const { return findings.empty() && cut_short.empty(); }
+
+  Cells hosts;
+  Cells good_hosts;               ///< those without a finding
+  std::vector<Finding> findings;  ///< all that are not ok, the worst first
+  std::vector<Distribution> distributions;
+  Cells cut_short;  ///< a sentence for each file that lacks rows
+  Cells notes;      ///< what the rows cannot tell
+};
+
+/// Judges the last launch in `selection.files`, which may name folders. A launch that is still
+/// running counts as cut short, and nothing is printed about that. Throws a usage error if no row
+/// is of a host or a pair of hosts. `limits` come from read_limits.
+Health judge_health(const Selection& selection, const Rules& limits = {});
+
+/// Pass or fail, the faults, and the list for sbatch --exclude, in a screenful.
+std::string health_text(const Health& health);
+/// check,host,peer,value,usual,limit,unit,verdict
+std::string health_csv(const Health& health);
+/// The hosts at fault as a Slurm host list, without a newline.
+std::string exclude_list(const Health& health);
+/// Writes limits a margin short of the usual figures. Throws, with exit code 3, unless the run
+/// passed.
+void write_limits(const Health& health, const std::string& path);
+
+}  // namespace nbodymark
