@@ -47,7 +47,7 @@ double SeriesTimer::probe(const Size& size, bool in_place) {
   buffers_.select(size, in_place);
   wrong_.assign(method_.check_passes > 0 && buffers_.checkable() ? series_.local_ranks() : 0, 0);
   for (std::uint64_t pass = 0; pass < std::max<std::uint64_t>(method_.check_passes, 1); ++pass) {
-    pass_ = pass;
+    pass_ = method_.first_pass + pass;
     checked(1, 1, [&] { call_seconds_ = loops_.time_one_call(); });
   }
   call_seconds_ = team_.all.max(call_seconds_);
