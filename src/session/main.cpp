@@ -22,6 +22,16 @@ Deadline deadline_for(const char* what, const SessionOptions& options) {
                   seconds, what)};
 }
 
+/// The watchdog's thread calls for FUNNELED, though it makes no MPI call. Open MPI, which has such
+/// threads itself, takes its locks at any level above SINGLE, and small messages would then time
+/// up to 1.7 times slower than in OSU and IMB.
+int thread_level(Threading threading, const SessionOptions& options) {
+  const bool tells_of_watchdog =
+      options.timeout_seconds > 0 && !mpi_library_version().starts_with("Open MPI");
+  return threading == Threading::funneled || tells_of_watchdog ? MPI_THREAD_FUNNELED
+                                                               : MPI_THREAD_SINGLE;
+}
+
 ExitCode run_and_report(const SessionOptions& options,
                         const std::function<ExitCode(const Communicator&)>& program) {
   const Communicator world(std::make_shared<Communicator::Native>(MPI_COMM_WORLD));
@@ -61,11 +71,10 @@ int session_main(int argc, char** argv, Threading threading, const Parser& parse
     refusal = as_error(exception);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // so that a write past a quota fails, and can be undone
-  const bool has_threads = threading == Threading::funneled || options.timeout_seconds > 0;
   std::optional<Deadline> starting = deadline_for("in MPI_Init", options);
   const Stopwatch initialising;
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE, &provided);
+  MPI_Init_thread(&argc, &argv, thread_level(threading, options), &provided);
   const double init_seconds = initialising.seconds();
   starting = deadline_for("in the first messages after MPI_Init", options);
   const ExitCode code = run_and_report(options, [&](const Communicator& world) {

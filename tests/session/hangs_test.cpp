@@ -81,9 +81,12 @@ TEST_F(Hangs, AFullQuotaThatShowsLateFailsTheJob) {
     EXPECT_TRUE(exits(run_with(call, 2), 1, "cannot finish writing r.csv: Disk quota")) << call;
 }
 
-TEST_F(Hangs, MpiIsToldOfTheWatchdogsThread) {
-  EXPECT_TRUE(exits(run_with("FAIL=unless-funneled", 0), 0));
+TEST_F(Hangs, MpiIsToldOfTheWatchdogsThreadUnlessThatSlowsIt) {
+  ASSERT_TRUE(exits(run_with("", 0), 0));
+  const bool is_open_mpi = read("r.runs.jsonl").find("\"mpi\":\"Open MPI") != std::string::npos;
+  EXPECT_TRUE(exits(run_with("FAIL=unless-funneled", 0), is_open_mpi ? 9 : 0));
   EXPECT_TRUE(exits(run_with("FAIL=unless-funneled", 0, "--timeout 0"), 9));
+  EXPECT_TRUE(exits(run(0, "nbodymark --backend cpu -N 8 --steps 1 --trials 1"), 0));
 }
 
 TEST_F(Hangs, ADashIsNoFile) {

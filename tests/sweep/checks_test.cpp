@@ -90,7 +90,7 @@ TEST_F(Checks, TheRecordSaysHowManyRowsWerePlanned) {
     // --pairs times a slow pair again, as later trials.
     const Rows planned = flags[0] == '-' ? where(rows("r.csv"), "trial", "1") : rows("r.csv");
     EXPECT_THAT(read("r.runs.jsonl"),
-                HasSubstr(fmt::format("\"planned_rows\":{}}}", planned.size())));
+                HasSubstr(fmt::format("\"planned_rows\":{},", planned.size())));
   }
 }
 

@@ -187,6 +187,39 @@ TEST_F(PeerNames, JsonKeepsEarlierFilesAndHoldsNoSecrets) {
   EXPECT_TRUE(exits(run(3, "all_gather_perf --transport mpi"), 2, "groups of 2 and of 1"));
 }
 
+TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
+  for (const auto& [ranks, command] : std::vector<std::pair<int, std::string>>{
+           {2, "osu_latency -m 8:8 -i 2 -T mpi_int"},
+           {4, "osu_multi_lat -m 8:8 -i 2"},
+           {2, "osu_bibw -m 8:8 -W 4 -b multiple"},
+           {4, "osu_mbw_mr -m 8:8 -i 2 -V"},
+           {3, "osu_reduce_scatter -m 8:8 -i 2"},
+           {2, "osu_igather -m 8:8 -i 2 -t 2 -k rotate"},
+           {2, "osu_get_bw -m 8:8 -i 2 -w create -s fence"},
+           {2, "osu_barrier -i 2"},
+           {4, "IMB-MPI1 Uniband Reduce -msgsize 8 -iter 2 -multi 1 -map 2x2 -red_data_type int"},
+           {2, "IMB-NBC Ibcast Ibcast_pure -msgsize 8 -iter 2 -window_size 3"},
+           {2, "hypercube_perf --transport mpi -b 64 -e 64 -m 2 -z 3"},
+           {2,
+            "nbodymark-bcast --format nccl -b 8 -e 8 -root_shift on --timing barrier -sync off"}}) {
+    ASSERT_TRUE(exits(shell("rm -f r.*"), 0));
+    write("r.log", run(ranks, command + " --output r.csv").out);
+    write("imported.csv", run(0, "nbodymark-report import r.log").out);
+    const auto keys_in = [&](const std::string& file) {
+      Texts keys;
+      for (const Row& row : rows(file)) {
+        std::string key;
+        for (const char* name : {"operation", "transport", "timing", "options", "ranks", "bytes",
+                                 "total_bytes", "type", "redop", "in_place"})
+          key += row[name] + ',';
+        keys.insert(key);
+      }
+      return keys;
+    };
+    EXPECT_EQ(keys_in("imported.csv"), keys_in("r.csv")) << command;
+  }
+}
+
 using ExternalLayouts = SharedData;
 
 /// From the first table on, with each figure and the blanks before it as a run of the same length.

@@ -9,7 +9,7 @@
 
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions,readability-inconsistent-declaration-parameter-name)
 extern "C" int fcntl(int descriptor, int command, ...) {
-  if (command == F_SETLKW) {
+  if (command == F_SETLK || command == F_SETLKW) {
     errno = ENOLCK;
     return -1;
   }

@@ -20,15 +20,16 @@ void add_own_flags(CommandLine& line, SweepRequest& request, std::string timeout
 }
 
 void add_fixed_flags(CommandLine& line, std::string_view tool, std::span<const FixedFlag> flags) {
-  line.section("");
+  line.section(fmt::format("{} flags that change nothing", tool));
   for (const FixedFlag& fixed : flags) {
-    line.option(std::string(fixed.names), "", "", [tool, fixed](Text value, Text) {
-      if (is_among(lower_case(trim(value)), fixed.values)) return;
-      std::string_view name = split(fixed.names, ',').front();
-      if (name.starts_with("--")) name.remove_prefix(1);
-      throw usage_error("{} {} may only be {} here, not {}", tool, name,
-                        split(fixed.values, ' ').front(), quote_for_message(value));
-    });
+    line.option(std::string(fixed.names), std::string(split(fixed.values, ' ').front()), "",
+                [tool, fixed](Text value, Text) {
+                  if (is_among(lower_case(trim(value)), fixed.values)) return;
+                  std::string_view name = split(fixed.names, ',').front();
+                  if (name.starts_with("--")) name.remove_prefix(1);
+                  throw usage_error("{} {} may only be {} here, not {}", tool, name,
+                                    split(fixed.values, ' ').front(), quote_for_message(value));
+                });
   }
 }
 

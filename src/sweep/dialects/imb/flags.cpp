@@ -148,7 +148,7 @@ void add_flags(CommandLine& line, Choices& choices) {
   static constexpr auto kFixed = std::to_array<FixedFlag>({{"--imb_barrier", "off 0 no disable"},
                                                            {"--msg_pause", "off 0 no disable"},
                                                            {"--contig_type", "base"},
-                                                           {"--thread_level", "single funneled"},
+                                                           {"--thread_level", "single"},
                                                            {"--mem_alloc_type", "cpu"},
                                                            {"--show_tail", "yes no"}});
   add_fixed_flags(line, "IMB's", kFixed);
