@@ -31,6 +31,14 @@ std::optional<Note> read_note(const std::filesystem::path& file) {
   return std::getline(stream, note.activity) >> note.beats ? std::optional(note) : std::nullopt;
 }
 
+std::vector<int> silent_ranks(const Job& job, const std::map<int, std::optional<Note>>& notes) {
+  std::vector<int> silent;
+  for (const auto& [rank, note] : notes) {
+    if (!note && rank != job.world.rank()) silent.push_back(rank);
+  }
+  return silent;
+}
+
 std::string blame(const Job& job, const std::map<int, std::optional<Note>>& notes,
                   const Note& own) {
   std::uint64_t most_beats = own.beats;
@@ -38,14 +46,12 @@ std::string blame(const Job& job, const std::map<int, std::optional<Note>>& note
     if (note && note->activity == own.activity) most_beats = std::max(most_beats, note->beats);
   }
   std::vector<int> all;
-  std::vector<int> silent;
   std::vector<int> behind;
   for (const auto& [rank, note] : notes) {
     all.push_back(rank);
-    if (!note && rank != job.world.rank()) silent.push_back(rank);
     if (note && note->activity == own.activity && note->beats < most_beats) behind.push_back(rank);
   }
-  if (!silent.empty())
+  if (const std::vector<int> silent = silent_ranks(job, notes); !silent.empty())
     return "no sign of life from " + name_some(job, silent) +
            " (stopped, or unable to write beside the output)";
   if (all.size() == 1) return name_some(job, all) + " is stuck";

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "nbodymark/comm/job.hpp"
 
@@ -19,6 +20,9 @@ struct Note {
 /// A note that cannot be written is left out, and so reads as nothing.
 void write_note(const std::filesystem::path& file, const Note& note);
 std::optional<Note> read_note(const std::filesystem::path& file);
+
+/// Those that left none, but for this one.
+std::vector<int> silent_ranks(const Job& job, const std::map<int, std::optional<Note>>& notes);
 
 /// Whom the notes of the ranks that work together point to.
 std::string blame(const Job& job, const std::map<int, std::optional<Note>>& notes, const Note& own);

@@ -78,10 +78,14 @@ void ResultWriter::begin(const RunRecord& record) {
   records.close();
 }
 
-void ResultWriter::append(const Cells& row) {
-  Cells kept;
-  for (const std::size_t column : columns_) kept.push_back(row[column]);
-  append_to(csv_.value(), path_, join(kept, ","));
+void ResultWriter::append(const std::vector<Cells>& rows) {
+  std::string lines;
+  for (const Cells& row : rows) {
+    for (const std::size_t column : columns_) lines.append(row[column]).push_back(',');
+    lines.back() = '\n';
+  }
+  lines.pop_back();
+  append_to(csv_.value(), path_, lines);
 }
 
 void ResultWriter::finish() {

@@ -8,6 +8,18 @@
 
 namespace nbodymark {
 
+void add_launch_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
+  using Text = const std::string&;
+  line.option("--label", "TEXT", "for the label column",
+              [&](Text text, Text) { options.label = text; });
+  line.option(std::move(timeout_names), "S",
+              fmt::format("end the job after this long without progress; 0 never does [{:g}]",
+                          options.timeout_seconds),
+              [&](Text seconds, Text flag) {
+                options.timeout_seconds = parse_non_negative(seconds, flag);
+              });
+}
+
 void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
   using Text = const std::string&;
   line.option("--output", "FILE",
@@ -17,13 +29,7 @@ void add_session_flags(CommandLine& line, SessionOptions& options, std::string t
                 if (path == "-") throw usage_error("{} -: stdout has the table; name a file", flag);
                 options.output = parse_path(path, flag);
               });
-  line.option("--label", "TEXT", "for the label column",
-              [&](Text text, Text) { options.label = text; });
-  line.option(std::move(timeout_names), "S",
-              "end the job after this long without progress; 0 never does [600]",
-              [&](Text seconds, Text flag) {
-                options.timeout_seconds = parse_non_negative(seconds, flag);
-              });
+  add_launch_flags(line, options, std::move(timeout_names));
 }
 
 Session::Session(const Job& launch, const SessionOptions& options)
@@ -33,15 +39,26 @@ Session::Session(const Job& launch, const SessionOptions& options)
       options_(options) {}
 
 void Session::open(ResultKind kind, std::size_t units, const std::function<void()>& read_earlier) {
+  std::vector<PlannedFile> files;
+  if (options_.output) files.push_back({kind, *options_.output});
+  open(files, units, read_earlier);
+}
+
+void Session::open(const std::vector<PlannedFile>& files, std::size_t units,
+                   const std::function<void()>& read_earlier) {
   if (job.world.is_root()) progress.begin(units);
   job.world.agree([&] {
-    if (!job.world.is_root() || !options_.output) return;
-    watchdog.alone("opening " + options_.output->string(), [&] {
-      std::error_code ignored;
-      record.starts_csv = !std::filesystem::exists(*options_.output, ignored);
-      writer_.emplace(*options_.output, kind, watchdog);
+    if (!job.world.is_root() || files.empty()) return;
+    watchdog.alone("opening " + files.front().csv.string(), [&] {
+      for (const PlannedFile& file : files)
+        writers_.try_emplace(file.kind, file.csv, file.kind, watchdog);
       read_earlier();
-      writer_->begin(record);
+      for (const PlannedFile& file : files) {
+        std::error_code ignored;
+        record.starts_csv = !std::filesystem::exists(file.csv, ignored);
+        if (file.rows) record.planned_rows = file.rows;
+        writers_.at(file.kind).begin(record);
+      }
     });
   });
 }
@@ -60,7 +77,7 @@ ExitCode Session::finish() {
   watchdog.watch("finishing", job.world.size(), kStartAllowanceSeconds);
   job.world.agree([&] {
     if (!job.world.is_root()) return;
-    if (writer_) writer_->finish();
+    for (auto& [kind, writer] : writers_) writer.finish();
     watchdog.alone("writing to stdout", [] {
       if (!flush_to_disk(STDOUT_FILENO))
         throw run_error("cannot write to stdout: {}", errno_text());

@@ -115,6 +115,11 @@ void Watchdog::alone(std::string cause, const std::function<void()>& work) {
   work();
 }
 
+void Watchdog::on_timeout(LastWords last_words) {
+  const std::scoped_lock lock(mutex_);
+  last_words_ = std::move(last_words);
+}
+
 void Watchdog::patrol(const std::stop_token& stop) {
   const Seconds interval(std::clamp(limit_seconds_ / 10, 0.01, 1.0));
   std::unique_lock lock(mutex_);
@@ -194,8 +199,12 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
     fs::remove_all(folder, ignored);
   });
   if (moved) return;
-  if (!another_spoke)
-    end_process(timed_out(waited_seconds, fmt::format("{}: {}", where, blame(job_, notes, own))));
+  if (!another_spoke) {
+    const std::string message =
+        timed_out(waited_seconds, fmt::format("{}: {}", where, blame(job_, notes, own)));
+    if (last_words_) last_words_(message, ranks.size() == 1 ? ranks : silent_ranks(job_, notes));
+    end_process(message);
+  }
   has_moved_after(kTimeForNotes);
   std::_Exit(static_cast<int>(ExitCode::failed));
 }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include "src/sweep/pairs/endpoints.hpp"
+#include "nbodymark/sweep/endpoints.hpp"
 
 namespace nbodymark::test {
 namespace {

@@ -20,7 +20,8 @@ class ResultWriter {
 
   /// A device or pipe, such as /dev/null, gets no record.
   void begin(const RunRecord& record);
-  void append(const Cells& row);
+  /// At least one.
+  void append(const std::vector<Cells>& rows);
   /// Throws unless every row has reached the disk.
   void finish();
 

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "nbodymark/comm/job.hpp"
 #include "nbodymark/core/command_line.hpp"
@@ -20,8 +22,17 @@ struct SessionOptions {
   double timeout_seconds = 600;
 };
 
-/// --output, --label, and the time-out under these names.
+/// --label, and the time-out under these names.
+void add_launch_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
+/// Those, after --output.
 void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
+
+/// One of the files of a launch that writes several kinds of rows.
+struct PlannedFile {
+  ResultKind kind;
+  std::filesystem::path csv;
+  std::optional<std::uint64_t> rows;  ///< instead of the record's planned_rows
+};
 
 /// What every launch has: a run record, result files, a watchdog, progress and an exit code. Only
 /// the root writes.
@@ -33,17 +44,37 @@ class Session {
   /// Collective. Checks the files, lets the root read them with `read_earlier`, and then appends
   /// the record. Progress counts to `units`.
   void open(ResultKind kind, std::size_t units, const std::function<void()>& read_earlier = [] {});
+  /// The same for a file of each of several kinds, instead of the options' output.
+  void open(
+      const std::vector<PlannedFile>& files, std::size_t units,
+      const std::function<void()>& read_earlier = [] {});
 
+  /// Labels the row, and makes it this launch's.
   template <class Row>
-  void append(Row& row) {
+  Cells stamped(Row& row) const {
     row.label = options_.label;
     row.run_id = record.run_id;
-    if (writer_) writer_->append(row.cells());
+    return row.cells();
+  }
+  /// To the one file that is open.
+  template <class Row>
+  void append(Row& row) {
+    if (!writers_.empty()) writers_.begin()->second.append({stamped(row)});
+  }
+  /// With one lock and one write.
+  template <class Row>
+  void append(ResultKind kind, std::vector<Row> rows) {
+    std::vector<Cells> lines;
+    lines.reserve(rows.size());
+    for (Row& row : rows) lines.push_back(stamped(row));
+    if (!writers_.empty() && !rows.empty()) writers_.at(kind).append(lines);
   }
   /// To stdout, under the watchdog.
   void print(std::string_view text);
   /// Prints it, and makes the exit code say so.
   void report_wrong(std::string_view message);
+  /// The same, for what stdout has already said.
+  void fail_verdict() { any_wrong_ = true; }
   /// Collective.
   ExitCode finish();
 
@@ -55,7 +86,7 @@ class Session {
 
  private:
   SessionOptions options_;
-  std::optional<ResultWriter> writer_;
+  std::map<ResultKind, ResultWriter> writers_;
   bool any_wrong_ = false;
 };
 

@@ -42,6 +42,11 @@ class Watchdog {
   /// as in "reading bodies.csv".
   void alone(std::string cause, const std::function<void()>& work);
 
+  /// Gets the message, and the ranks that are silent or stuck on their own. It runs on the
+  /// watchdog's thread, in the rank that is about to end the job, and may end it itself.
+  using LastWords = std::function<void(const std::string& message, const std::vector<int>& lost)>;
+  void on_timeout(LastWords last_words);
+
   /// Progress, which all those ranks count alike. Cheap enough to call between timed calls.
   void beat() {
     beats_.store(beats_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
@@ -72,6 +77,7 @@ class Watchdog {
   double allowance_seconds_ = 0;
   bool stands_guard_ = false;  ///< as the last sleeper
   std::string own_cause_;
+  LastWords last_words_;
   std::jthread thread_;
 };
 

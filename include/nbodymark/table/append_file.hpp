@@ -18,8 +18,8 @@ class AppendFile {
   /// Creates the file if need be. Its header, unless that is empty, is written with its first line.
   AppendFile(std::filesystem::path path, std::string header);
 
-  /// Appends `line` and a newline, or throws and leaves the file as it was. If another process
-  /// holds the file's lock, `run_wait` gets the wait for it.
+  /// Appends `line`, which may be several, and a newline, or throws and leaves the file as it was.
+  /// If another process holds the file's lock, `run_wait` gets the wait for it.
   void append(
       std::string_view line, const std::function<void(const std::function<void()>&)>& run_wait =
                                  [](const auto& wait) { wait(); });

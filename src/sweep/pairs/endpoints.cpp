@@ -1,4 +1,4 @@
-#include "src/sweep/pairs/endpoints.hpp"
+#include "nbodymark/sweep/endpoints.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,6 +15,7 @@ Endpoints::Endpoints(const Job& job) {
     if (is_new) names.push_back(one_host ? job.slot_name(rank) : job.host_names[rank]);
     ranks.resize(names.size());
     ranks[entry->second].push_back(rank);
+    if (rank == job.world.rank()) own = static_cast<int>(entry->second);
   }
   rails = std::ranges::min(ranks, {}, &std::vector<int>::size).size();
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "src/sweep/pairs/recorder.hpp"
-#include "src/sweep/run/rows.hpp"
-#include "src/sweep/timing/timer.hpp"
 
 namespace nbodymark {
 namespace {
@@ -13,8 +11,8 @@ class PairSweep {
  public:
   PairSweep(Session& session, FabricKind& kind, const std::string& transport,
             const std::vector<Series>& plan, std::uint64_t trials)
-      : job_(session.job),
-        watchdog_(session.watchdog),
+      : session_(session),
+        job_(session.job),
         progress_(session.progress),
         kind_(kind),
         trials_(trials),
@@ -63,58 +61,19 @@ class PairSweep {
   }
 
   void run_round(const std::vector<EndPair>& pairs, std::uint64_t trial) {
-    std::vector<int> rail;
-    for (const auto& [a, b] : pairs) {
-      for (std::size_t local = 0; local < ends_.rails; ++local) {
-        const std::vector both{ends_.ranks[a][local], ends_.ranks[b][local]};
-        if (std::ranges::count(both, job_.world.rank()) > 0) rail = both;
-      }
+    std::vector<Rail> rails;
+    for (const EndPair& pair : pairs) {
+      for (std::size_t local = 0; local < ends_.rails; ++local)
+        rails.push_back(rail_of(ends_, pair, local));
     }
-    std::ranges::sort(rail);
-    watchdog_.watch("setting up pairs", job_.world.size());
-    const std::optional<Communicator> two = job_.world.split(rail.empty() ? -1 : rail.front());
-    if (two) watchdog_.watch("connecting a pair", rail);
-    if (!two) watchdog_.watch_regrouping("waiting for the other pairs", 0);
-    const std::unique_ptr<Fabric> fabric = two ? kind_.connect(*two) : nullptr;
-
-    for (std::size_t at = 0; at < cases_.size(); ++at) {
-      const RailResult own = measure(two, rail, fabric.get(), cases_[at]);
-      const std::vector<RailResult> by_rank = job_.world.all_gather(own);
-      for (const EndPair& pair : pairs) {
-        if (recorder_) recorder_->add(at, pair, by_rank, trial);
-      }
-    }
+    time_round(session_, kind_, rails, cases_,
+               [&](std::size_t at, const std::vector<RailResult>& by_rank) {
+                 recorder_.value().add(at, pairs, by_rank, trial);
+               });
   }
 
-  /// Collective, with the ranks that are in no pair too.
-  RailResult measure(const std::optional<Communicator>& two, const std::vector<int>& rail,
-                     Fabric* fabric, const PairCase& timed) {
-    const std::string activity = describe_call(*timed.series, timed.size);
-    std::optional<SeriesTimer> timer;
-    double own_seconds = 0;
-    if (two) {
-      watchdog_.watch(activity, rail);
-      own_seconds = timer.emplace(Team{*two, *two}, *fabric, *timed.series, watchdog_)
-                        .probe(timed.size, false);
-    }
-    watchdog_.watch_regrouping("waiting for the other pairs", 0);
-    const double longest_seconds = job_.world.max(own_seconds);
-
-    RailResult own;
-    if (two && timer) {
-      watchdog_.watch(activity, rail);
-      const CallResult result = timer->measure();
-      own = {result.times,
-             result.wrong() ? std::optional(result.wrong_by_rank[two->rank()]) : std::nullopt};
-    }
-    // One call is a rough guide to many, and a rule of repetitions may spend its whole time.
-    watchdog_.watch_regrouping("waiting for the other pairs",
-                               4 * (longest_seconds + timed.series->method.repetitions.seconds));
-    return own;
-  }
-
+  Session& session_;
   const Job& job_;
-  Watchdog& watchdog_;
   Progress& progress_;
   FabricKind& kind_;
   std::uint64_t trials_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "nbodymark/core/build_info.hpp"
-#include "nbodymark/core/text.hpp"
 #include "src/sweep/run/rows.hpp"
 
 namespace nbodymark {
@@ -15,37 +14,25 @@ PairRecorder::PairRecorder(Session& session, std::string transport, const Endpoi
     matrices_.emplace_back(ends.size(), timed.series->block_bytes(timed.size));
 }
 
-void PairRecorder::add(std::size_t case_number, const EndPair& pair,
+void PairRecorder::add(std::size_t case_number, const std::vector<EndPair>& pairs,
                        const std::vector<RailResult>& by_rank, std::uint64_t trial) {
   const PairCase& timed = cases_.at(case_number);
   const auto typical_us = [](const CallTimes& times) {
     return pair_time_us(times.p50_us, times.mean_us);
   };
-  CallTimes slowest;
-  std::optional<std::uint64_t> wrong;
-  for (std::size_t local = 0; local < ends_.rails; ++local) {
-    const std::array rail{ends_.ranks[pair.first][local], ends_.ranks[pair.second][local]};
-    if (typical_us(by_rank[rail[0]].times) >= typical_us(slowest)) slowest = by_rank[rail[0]].times;
-    for (const int side : {0, 1}) {
-      const std::optional<std::uint64_t> own = by_rank[rail[side]].wrong;
-      if (own) wrong = wrong.value_or(0) + *own;
-      if (!(own > 0U)) continue;
-      session_.report_wrong(fmt::format("wrong data from {} with {}: {} element(s) at {}",
-                                        describe_call(*timed.series, timed.size),
-                                        session_.job.describe(rail[1 - side]), *own,
-                                        session_.job.describe(rail[side])));
+  std::vector<CollectiveRow> rows;
+  for (const EndPair& pair : pairs) {
+    RailResult slowest;
+    for (std::size_t local = 0; local < ends_.rails; ++local) {
+      const RailResult rail = result_of(session_, timed, rail_of(ends_, pair, local), by_rank);
+      if (typical_us(rail.times) >= typical_us(slowest.times)) slowest.times = rail.times;
+      if (rail.wrong) slowest.wrong = slowest.wrong.value_or(0) + *rail.wrong;
     }
+    matrices_[case_number].add(pair, typical_us(slowest.times));
+    rows.push_back(pair_row(transport_, timed, ends_, pair, fmt::format("rails={}", ends_.rails),
+                            slowest, trial));
   }
-  matrices_[case_number].add(pair, typical_us(slowest));
-
-  CollectiveRow row = blank_row(transport_, *timed.series, timed.size);
-  add_results(*timed.series, slowest, wrong, row);
-  row.options = trim(fmt::format("rails={} {}", ends_.rails, row.options));
-  row.hosts = ends_.noun == "host" ? 2 : 1;
-  row.host_a = ends_.names[pair.first];
-  row.host_b = ends_.names[pair.second];
-  row.trial = trial;
-  session_.append(row);
+  session_.append(ResultKind::collective, std::move(rows));
 }
 
 std::set<EndPair> PairRecorder::slow_pairs() const {

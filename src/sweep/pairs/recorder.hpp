@@ -1,27 +1,14 @@
 #pragma once
 
-#include <optional>
 #include <set>
 #include <vector>
 
 #include "nbodymark/report/pair_matrix.hpp"
 #include "nbodymark/session/session.hpp"
-#include "src/sweep/pairs/endpoints.hpp"
-#include "src/sweep/timing/measurement.hpp"
+#include "nbodymark/sweep/endpoints.hpp"
+#include "src/sweep/pairs/round.hpp"
 
 namespace nbodymark {
-
-/// One line of the plan: a series at one size.
-struct PairCase {
-  const Series* series;
-  Size size;
-};
-
-/// What a rank tells the root of one case on its rail.
-struct RailResult {
-  CallTimes times;
-  std::optional<std::uint64_t> wrong;  ///< elements that this rank received
-};
 
 /// Where the root sends the results of --pairs: a matrix for each case, and rows to the CSV.
 class PairRecorder {
@@ -29,9 +16,9 @@ class PairRecorder {
   PairRecorder(Session& session, std::string transport, const Endpoints& ends,
                const std::vector<PairCase>& cases);
 
-  /// A pair is as slow as its slowest rail.
-  void add(std::size_t case_number, const EndPair& pair, const std::vector<RailResult>& by_rank,
-           std::uint64_t trial);
+  /// One round. A pair is as slow as its slowest rail.
+  void add(std::size_t case_number, const std::vector<EndPair>& pairs,
+           const std::vector<RailResult>& by_rank, std::uint64_t trial);
 
   /// In any case, so far.
   [[nodiscard]] std::set<EndPair> slow_pairs() const;

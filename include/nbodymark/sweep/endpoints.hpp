@@ -13,10 +13,12 @@ struct Endpoints {
   explicit Endpoints(const Job& job);
 
   [[nodiscard]] int size() const { return static_cast<int>(names.size()); }
+  [[nodiscard]] bool are_ranks() const { return noun == "rank"; }
 
   std::string noun;
   std::vector<std::string> names;
   std::vector<std::vector<int>> ranks;
+  int own = 0;        ///< this rank's end
   std::size_t rails;  ///< the same for all pairs, so that they share a card's bandwidth alike
 };
 

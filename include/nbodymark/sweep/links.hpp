@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/session/session.hpp"
+#include "nbodymark/sweep/endpoints.hpp"
+
+namespace nbodymark {
+
+/// One for latency, and one for windowed bandwidth.
+inline constexpr int kRowsPerLink = 2;
+
+/// Collective. Times and checks that rail of disjoint pairs, all at once, with data that depend on
+/// the trial. The root gets the rows.
+std::vector<CollectiveRow> time_links(Session& session, const Endpoints& ends,
+                                      const std::vector<EndPair>& pairs, std::size_t rail,
+                                      std::uint64_t trial);
+
+}  // namespace nbodymark

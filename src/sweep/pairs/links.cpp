@@ -1,0 +1,57 @@
+#include "nbodymark/sweep/links.hpp"
+
+#include "src/sweep/pairs/round.hpp"
+
+namespace nbodymark {
+namespace {
+
+Series link_series(std::string_view name, std::size_t bytes, std::uint64_t trial) {
+  constexpr int kWindow = 8;
+  // The first call may have to connect, so the second sets the number of repetitions.
+  constexpr std::uint64_t kPasses = 2;
+  const Operation& operation = *find_operation(name);
+  Method method{.timing = "barrier",
+                .messaging = Messaging::of(operation, kWindow),
+                .samples_calls = true,
+                .repetitions = {.most = is_simulated() ? 1U : 1000U, .seconds = 0.1},
+                .check_passes = kPasses,
+                .first_pass = kPasses * trial};
+  method.messaging.separate_buffers = operation.is_windowed();  // so that each one is checked
+  return {.benchmark = &benchmark_of(operation),
+          .operation = &operation,
+          .method = method,
+          .processes = 2,
+          .ranks = 2,
+          .type = row_of(kDataTypes, TypeId::byte),
+          .reduction = Reduction::none,
+          .root = 0,
+          .sizes = {{bytes, bytes}}};
+}
+
+}  // namespace
+
+std::vector<CollectiveRow> time_links(Session& session, const Endpoints& ends,
+                                      const std::vector<EndPair>& pairs, std::size_t rail,
+                                      std::uint64_t trial) {
+  const Series latency = link_series("pingpong", 8, trial);
+  const Series bandwidth = link_series("uniband", 1 << 20, trial);
+  const std::vector<PairCase> cases{{&latency, latency.sizes[0]}, {&bandwidth, bandwidth.sizes[0]}};
+  std::vector<Rail> rails;
+  rails.reserve(pairs.size());
+  for (const EndPair& pair : pairs) rails.push_back(rail_of(ends, pair, rail));
+  const std::string transport = is_simulated() ? "simulated-mpi" : "mpi";
+  const std::string option = ends.rails > 1 ? fmt::format("rail={}", rail) : "";
+
+  std::vector<CollectiveRow> rows;
+  time_round(
+      session, *host_fabric_kind(session.job), rails, cases,
+      [&](std::size_t timed, const std::vector<RailResult>& by_rank) {
+        for (std::size_t at = 0; at < pairs.size(); ++at) {
+          rows.push_back(pair_row(transport, cases[timed], ends, pairs[at], option,
+                                  result_of(session, cases[timed], rails[at], by_rank), trial));
+        }
+      });
+  return rows;
+}
+
+}  // namespace nbodymark
