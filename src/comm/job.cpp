@@ -10,6 +10,7 @@
 #include "nbodymark/core/cgroup.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/text.hpp"
 #include "src/comm/mpirun.hpp"
 
 namespace nbodymark {
@@ -84,6 +85,19 @@ std::string Job::describe(int rank) const {
 
 std::string Job::slot_name(int rank) const {
   return fmt::format("{}:{}", host_names.at(rank), local_ranks.at(rank));
+}
+
+void add_gpus_to_hosts(const Communicator& world, const std::vector<std::string>& own,
+                       RunRecord& record) {
+  const std::vector<std::string> by_rank = world.all_gather(join(own, "\n"));
+  for (HostRecord& host : record.hosts) {
+    host.gpus.clear();
+    for (const auto& [rank, cpus] : host.binding) {
+      for (const std::string_view gpu : split(by_rank[rank], '\n')) {
+        if (!gpu.empty()) host.gpus.emplace_back(gpu);
+      }
+    }
+  }
 }
 
 void warn_once(const Job& job, const std::string& warning) {

@@ -20,6 +20,15 @@ int numa_domain_of(hwloc_obj_t object) {
   return static_cast<int>(object->logical_index);
 }
 
+/// Null if hwloc knows of none.
+const hwloc_obj* last_cache_of(const hwloc_obj* object) {
+  const hwloc_obj* cache = nullptr;
+  for (; object != nullptr; object = object->parent) {
+    if (hwloc_obj_type_is_dcache(object->type) != 0) cache = object;
+  }
+  return cache;
+}
+
 }  // namespace
 
 std::string format_cpu_list(const CpuSet& cpus) {
@@ -78,6 +87,10 @@ std::vector<CpuLocation> read_cpu_locations() {
                          .core = index_of(HWLOC_OBJ_CORE, cpu->logical_index),
                          .numa_domain = numa_domain_of(cpu),
                          .socket = index_of(HWLOC_OBJ_PACKAGE, 0)});
+    if (const hwloc_obj* cache = last_cache_of(cpu)) {
+      locations.back().last_cache = static_cast<int>(cache->logical_index);
+      locations.back().last_cache_bytes = static_cast<double>(cache->attr->cache.size);
+    }
   }
   return locations;
 }
@@ -86,13 +99,28 @@ Topology::Topology(const std::vector<CpuLocation>& locations) {
   for (const CpuLocation& location : locations) by_cpu_.emplace(location.cpu, location);
 }
 
+CpuLocation Topology::locate(int cpu) const {
+  const auto found = by_cpu_.find(cpu);
+  if (found != by_cpu_.end()) return found->second;
+  return {.cpu = cpu, .core = static_cast<int>(by_cpu_.size()) + cpu};
+}
+
+CpuSet Topology::all_cpus() const {
+  CpuSet cpus;
+  for (const auto& [cpu, location] : by_cpu_) cpus.push_back(cpu);
+  return cpus;
+}
+
+double Topology::cache_bytes(const CpuSet& cpus) const {
+  double bytes = 0;
+  for (const CpuSet& sharers : split(cpus, &CpuLocation::last_cache))
+    bytes += locate(sharers.front()).last_cache_bytes;
+  return bytes;
+}
+
 std::vector<CpuSet> Topology::split(const CpuSet& cpus, Level level) const {
   std::map<int, CpuSet> by_number;
-  for (const int cpu : cpus) {
-    const CpuLocation unknown{.cpu = cpu, .core = static_cast<int>(by_cpu_.size()) + cpu};
-    const auto found = by_cpu_.find(cpu);
-    by_number[(found == by_cpu_.end() ? unknown : found->second).*level].push_back(cpu);
-  }
+  for (const int cpu : cpus) by_number[locate(cpu).*level].push_back(cpu);
   std::vector<CpuSet> parts;
   parts.reserve(by_number.size());
   for (auto& [number, part] : by_number) parts.push_back(std::move(part));

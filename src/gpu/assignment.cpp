@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "kernels/cuda/kernels.hpp"
-#include "nbodymark/core/text.hpp"
 #include "nbodymark/gpu/handles.hpp"
 
 namespace nbodymark::gpu {
@@ -28,7 +27,54 @@ std::string why_no_gpu(cudaError_t error) {
                      version_text(driver), version_text(CUDART_VERSION));
 }
 
+GpuInfo info_of(int ordinal, const cudaDeviceProp& properties) {
+  return {ordinal, properties.name,
+          fmt::format("{:04x}:{:02x}:{:02x}", properties.pciDomainID, properties.pciBusID,
+                      properties.pciDeviceID),
+          properties.major, properties.multiProcessorCount};
+}
+
 }  // namespace
+
+std::string obstacle_of(const GpuInfo& gpu) {
+  cudaError_t error = cudaSetDevice(gpu.ordinal);
+  if (error == cudaSuccess) error = find_kernel_image();
+  if (error == cudaSuccess) return "";
+  const bool unbuilt =
+      error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction;
+  return fmt::format("{}: {}{}", gpu.name, cudaGetErrorString(error),
+                     unbuilt ? "; build with -DCMAKE_CUDA_ARCHITECTURES=native" : "");
+}
+
+std::map<int, GpuInfo> deal_all_gpus(const Communicator& host) {
+  int visible = 0;
+  if (cudaGetDeviceCount(&visible) != cudaSuccess) visible = 0;
+  using Identity = std::pair<std::string, Uuid>;  // the parts of a split GPU share its bus
+  std::map<Identity, GpuInfo> own;
+  std::map<Identity, std::vector<int>> seen_by;
+  const int most_visible = -host.min(-visible);
+  for (int ordinal = 0; ordinal < most_visible; ++ordinal) {
+    cudaDeviceProp properties{};
+    if (ordinal < visible)
+      check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+    const GpuInfo info = info_of(ordinal, properties);
+    const auto buses = host.all_gather(ordinal < visible ? info.bus_id : "");
+    const auto uuids = host.all_gather(std::bit_cast<Uuid>(properties.uuid));
+    for (int rank = 0; rank < host.size(); ++rank) {
+      if (!buses[rank].empty()) seen_by[{buses[rank], uuids[rank]}].push_back(rank);
+    }
+    own[{buses[host.rank()], uuids[host.rank()]}] = info;
+  }
+  std::map<int, GpuInfo> dealt;
+  std::vector<int> loads(host.size());
+  for (int place = 0; const auto& [identity, ranks] : seen_by) {
+    const int taker = std::ranges::min(ranks, {}, [&](int rank) { return loads[rank]; });
+    ++loads[taker];
+    if (taker == host.rank()) dealt[place] = own.at(identity);
+    ++place;
+  }
+  return dealt;
+}
 
 Assignment::Assignment(const Job& job, int gpus_per_process) {
   int visible = 0;  // which a failing call leaves unwritten
@@ -42,10 +88,7 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
     if (obstacle_.empty()) {
       const int ordinal = (first + local) % visible;
       check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
-      gpus_.push_back({ordinal, properties.name,
-                       fmt::format("{:04x}:{:02x}:{:02x}", properties.pciDomainID,
-                                   properties.pciBusID, properties.pciDeviceID),
-                       properties.major, properties.multiProcessorCount});
+      gpus_.push_back(info_of(ordinal, properties));
     }
     const std::vector<Uuid> by_rank = job.host.all_gather(std::bit_cast<Uuid>(properties.uuid));
     for (int rank = 0; rank < job.host.size(); ++rank)
@@ -63,13 +106,7 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
 std::string Assignment::obstacle() const {
   if (!obstacle_.empty()) return obstacle_;
   for (const GpuInfo& gpu : gpus_) {
-    cudaError_t error = cudaSetDevice(gpu.ordinal);
-    if (error == cudaSuccess) error = find_kernel_image();
-    if (error == cudaSuccess) continue;
-    const bool unbuilt =
-        error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction;
-    return fmt::format("{}: {}{}", gpu.name, cudaGetErrorString(error),
-                       unbuilt ? "; build with -DCMAKE_CUDA_ARCHITECTURES=native" : "");
+    if (std::string found = obstacle_of(gpu); !found.empty()) return found;
   }
   return "";
 }
@@ -91,15 +128,7 @@ void Assignment::describe(const Job& job, RunRecord& record) const {
   std::vector<std::string> own;
   for (const GpuInfo& gpu : obstacle_.empty() ? gpus_ : std::vector<GpuInfo>{})
     own.push_back(fmt::format("{} [{}]", gpu.name, gpu.bus_id));
-  const std::vector<std::string> by_rank = job.world.all_gather(join(own, "\n"));
-  for (HostRecord& host : record.hosts) {
-    host.gpus.clear();
-    for (const auto& [rank, cpus] : host.binding) {
-      for (const std::string_view gpu : split(by_rank[rank], '\n')) {
-        if (!gpu.empty()) host.gpus.emplace_back(gpu);
-      }
-    }
-  }
+  add_gpus_to_hosts(job.world, own, record);
 }
 
 }  // namespace nbodymark::gpu

@@ -99,6 +99,14 @@ class Communicator {
   void gather(std::span<const T> part, std::span<T> whole) const {
     gather_items(part.data(), whole.data(), part.size(), sizeof(T));
   }
+  /// Every rank's `part` in turn, on the root; the others get nothing.
+  template <Plain T>
+  [[nodiscard]] std::vector<T> gather(const std::vector<T>& part) const {
+    const std::uint64_t count = sum(std::uint64_t{part.size()});
+    std::vector<T> whole(is_root() ? count : 0);
+    gather<T>(part, whole);
+    return whole;
+  }
 
  private:
   void broadcast_bytes(void* data, std::size_t bytes, int root) const;

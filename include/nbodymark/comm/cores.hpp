@@ -34,6 +34,9 @@ class HostCores {
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] Pinning pinning() const { return allowance_.pinning; }
   [[nodiscard]] const CpuSet& binding(int rank) const { return ranks_.at(rank).binding; }
+  /// All that the job may use, and a rank's own part of them, which is empty if it has no core.
+  [[nodiscard]] const CpuSet& pool() const { return pool_; }
+  [[nodiscard]] const CpuSet& own_cpus(int rank) const { return shares_.at(rank); }
 
   /// Physical cores in that rank's share, and in the whole job's: at least 1, and within the quota.
   [[nodiscard]] int share(int rank) const;

@@ -33,6 +33,10 @@ struct Job {
 /// Collective.
 Job describe_job(std::span<char*> arguments, const Communicator& world);
 
+/// Collective. Gives each host of the record the GPUs that its ranks name as their own.
+void add_gpus_to_hosts(const Communicator& world, const std::vector<std::string>& own,
+                       RunRecord& record);
+
 /// Collective. Prints the first rank's `warning` that is not empty, with how many ranks had one.
 void warn_once(const Job& job, const std::string& warning);
 

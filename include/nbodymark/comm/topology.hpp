@@ -25,6 +25,8 @@ struct CpuLocation {
   int core;
   int numa_domain;
   int socket;
+  int last_cache = 0;
+  double last_cache_bytes = 0;  ///< 0 if unknown
 };
 
 /// From hwloc, with the CPUs that a cgroup forbids. Empty if hwloc cannot tell.
@@ -40,6 +42,10 @@ class Topology {
   /// The part of `cpus` in each socket, domain or core that has one, in hardware order.
   [[nodiscard]] std::vector<CpuSet> split(const CpuSet& cpus, Level level) const;
   [[nodiscard]] int count(const CpuSet& cpus, Level level = &CpuLocation::core) const;
+  [[nodiscard]] CpuLocation locate(int cpu) const;
+  [[nodiscard]] CpuSet all_cpus() const;
+  /// Of the last-level caches that `cpus` use.
+  [[nodiscard]] double cache_bytes(const CpuSet& cpus) const;
 
   /// Disjoint parts of `cpus` with at least that many cores. Each is a NUMA domain, or else the
   /// fewest domains of one socket, or else the fewest sockets.

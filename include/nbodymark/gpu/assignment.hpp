@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,13 @@ struct GpuInfo {
   int major_version = 0;
   int multiprocessors = 0;
 };
+
+/// Why this build cannot use it; empty if it can.
+std::string obstacle_of(const GpuInfo& gpu);
+
+/// Collective over `host`. Deals every GPU that any of its ranks sees to one that does, evenly.
+/// Returns this rank's, by their places in the order of the host's buses.
+std::map<int, GpuInfo> deal_all_gpus(const Communicator& host);
 
 /// The GPUs of this process: the next few of those visible, by its rank within the host. Launchers
 /// that show each rank only its own work too.

@@ -18,6 +18,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string device_name() const override { return model_; }
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
+    if (!shape.thread_cpus.empty()) return make_cpu_device(law, shape.isa, shape.thread_cpus);
     return make_cpu_device(
         law, shape.isa,
         job_.cores.place(job_.host.rank(), CaseRanks(job_, shape.each, shape.ranks).busy_on_host,

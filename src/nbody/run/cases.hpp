@@ -22,6 +22,9 @@ struct Case {
   int threads;
   std::string isa;  ///< empty on a GPU
   Each each;
+  // Where the caller chooses the hardware, and not the rank's place in its host.
+  std::vector<CpuSet> thread_cpus;
+  std::optional<int> gpu_ordinal;
 
   bool operator==(const Case&) const = default;
 

@@ -1,3 +1,4 @@
+#include <map>
 #include <optional>
 
 #include "kernels/cuda/kernels.hpp"
@@ -55,7 +56,8 @@ class GpuBackend final : public Backend {
   }
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
-    return make_cuda_device(queue(), law, shape.partition().count(0), !on_mpi_ || shape.ranks == 1);
+    return make_cuda_device(queue(shape.gpu_ordinal), law, shape.partition().count(0),
+                            !on_mpi_ || shape.ranks == 1);
   }
 
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
@@ -65,13 +67,16 @@ class GpuBackend final : public Backend {
 
  private:
   [[nodiscard]] const gpu::GpuInfo& own_gpu() const { return assignment_.value().gpus().at(0); }
-  gpu::Queue& queue() { return queue_ ? *queue_ : queue_.emplace(own_gpu().ordinal); }
+  gpu::Queue& queue(std::optional<int> chosen = {}) {
+    const int ordinal = chosen ? *chosen : own_gpu().ordinal;
+    return queues_.try_emplace(ordinal, ordinal).first->second;
+  }
 
   const Job& job_;
   bool on_nccl_;
   bool on_mpi_;
   std::optional<gpu::Assignment> assignment_;
-  std::optional<gpu::Queue> queue_;
+  std::map<int, gpu::Queue> queues_;  ///< by ordinal
 };
 
 }  // namespace
