@@ -5,6 +5,9 @@ foreach(program sweep allreduce bcast allgather)
   nbodymark_program(nbodymark-${program} ${program}.cpp nbodymark::sweep)
 endforeach()
 
+nbodymark_module(health_main SOURCES flags/health.cpp PUBLIC nbodymark::health)
+nbodymark_program(nbodymark-health health.cpp nbodymark::health_main)
+
 nbodymark_program(nbodymark-report report.cpp nbodymark::report)
 
 include(peer_names.cmake)

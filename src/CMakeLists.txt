@@ -22,6 +22,6 @@ endif()
 add_subdirectory(transport)
 nbodymark_module(session FOLDERS session PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
 
-foreach(module report nbody sweep)
+foreach(module report nbody sweep health)
   add_subdirectory(${module})
 endforeach()

@@ -42,7 +42,9 @@ nbodymark_test(report_tests LABEL report
   SOURCES report/gates_test.cpp report/logs_test.cpp report/model_test.cpp
           report/peer_logs_test.cpp report/report_test.cpp)
 
-nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main)
+nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)
+nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main
+                     nbodymark::faulty_backends)
 add_library(fake_nvml MODULE power/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/nvml)
@@ -64,6 +66,7 @@ nbodymark_test(program_tests LABEL mpi
           session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
   LIBRARIES nbodymark::schema)
 
+add_subdirectory(health)
 add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)
   add_subdirectory(gpu)

@@ -81,5 +81,8 @@ if(NBODYMARK_HAS_NCCL)
                        ${plain_objects} stand_in_nccl nbodymark::nbody_main)
   nbodymark_executable(stand-in-sweep ${PROJECT_SOURCE_DIR}/bench/sweep.cpp
                        ${plain_objects} stand_in_nccl nbodymark::sweep)
-  nbodymark_test(gpu_host_tests LABEL mpi-stand-in SOURCES host_code_test.cpp)
+  nbodymark_executable(stand-in-health ${PROJECT_SOURCE_DIR}/bench/health.cpp
+                       ${plain_objects} stand_in_nccl nbodymark::health_main)
+  nbodymark_test(gpu_host_tests LABEL mpi-stand-in
+                 SOURCES host_code_test.cpp ../health/gpu_test.cpp)
 endif()

@@ -184,6 +184,16 @@ cudaError_t cudaFree(void* data) {
   return cudaSuccess;
 }
 
+cudaError_t cudaMallocHost(void** data, size_t bytes) {
+  *data = new std::byte[bytes];
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* data) {
+  delete[] static_cast<std::byte*>(data);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemsetAsync(void* data, int value, size_t bytes, cudaStream_t stream) {
   require(on_gpu(data, bytes, stream->gpu), "a memset lies within an allocation");
   enqueue({&stream, 1}, [=] { std::memset(data, value, bytes); });
@@ -195,7 +205,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   require_no_capture();
   require(on_gpu(kind == cudaMemcpyHostToDevice ? to : from, bytes, stream->gpu),
           "a copy lies within an allocation");
-  enqueue({&stream, 1}, [=] { std::memcpy(to, from, bytes); });
+  const char* faulty = std::getenv("STAND_IN_BAD_LINK");
+  const bool flips = faulty != nullptr && std::stoi(faulty) == stream->gpu && bytes > (1 << 20);
+  enqueue({&stream, 1}, [=] {
+    std::memcpy(to, from, bytes);
+    if (flips && kind == cudaMemcpyHostToDevice) static_cast<std::byte*>(to)[99] ^= std::byte{1};
+  });
   return cudaSuccess;
 }
 

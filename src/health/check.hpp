@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "nbodymark/health/job.hpp"
+#include "nbodymark/schema/probe_row.hpp"
+#include "nbodymark/sweep/endpoints.hpp"
+#include "src/health/workers.hpp"
+
+namespace nbodymark {
+
+/// What every check runs with.
+struct CheckContext {
+  Session& session;
+  const HealthOptions& options;
+  MakeBackends make_backends;
+  const Endpoints& ends;
+  std::vector<CpuSet> cores;  ///< see cores_to_check
+  Workers workers;            ///< the ranks that have some
+
+  /// The places in `cores` of each socket's or NUMA domain's, by its number.
+  [[nodiscard]] std::map<int, std::vector<int>> threads_by(Topology::Level level) const;
+};
+
+/// Whom a check measures again, as ends. Only the root knows.
+struct Suspects {
+  std::set<int> hosts;
+  std::set<EndPair> links;
+  std::set<int> witnesses;  ///< the good hosts that the findings name
+  std::vector<int> good;    ///< all without a finding
+};
+
+using RowCounts = std::map<ResultKind, std::uint64_t>;
+
+/// Every call is collective.
+class Check {
+ public:
+  virtual ~Check() = default;
+
+  /// Why it cannot run in this launch; empty if it can.
+  [[nodiscard]] virtual std::string obstacle() const { return ""; }
+  /// Of the first measurement.
+  [[nodiscard]] virtual RowCounts planned_rows() const = 0;
+  /// The first call has no suspects. Later ones add later trials.
+  virtual void measure(const Suspects& suspects) = 0;
+  /// A round on fresh data, with trials of about that length, if it takes part in a soak.
+  virtual void soak(double /*trial_seconds*/) {}
+};
+
+// A check is one file.
+std::unique_ptr<Check> compute_check(const CheckContext& context);
+std::unique_ptr<Check> memory_check(const CheckContext& context);
+std::unique_ptr<Check> noise_check(const CheckContext& context);
+std::unique_ptr<Check> links_check(const CheckContext& context);
+std::unique_ptr<Check> gpu_check(const CheckContext& context);
+
+/// Collective over `ranks`. The root gets every rank's rows.
+std::vector<ProbeRow> gather_rows(const Communicator& ranks, const std::vector<ProbeRow>& own);
+
+/// Appends the rows that are wrong, and those of the suspects and their witnesses, or all if there
+/// are none. Every host is measured each time, so that the load is what it was at first.
+template <class Row>
+void record(const CheckContext& context, ResultKind kind, std::vector<Row> rows,
+            const Suspects& suspects) {
+  std::set<std::string> kept;
+  for (const int end : suspects.hosts) kept.insert(context.ends.names[end]);
+  for (const int end : suspects.witnesses) kept.insert(context.ends.names[end]);
+  std::erase_if(rows, [&](const Row& row) {
+    return !kept.empty() && !kept.contains(row.host) && row.status != "wrong";
+  });
+  context.session.append(kind, std::move(rows));
+}
+
+}  // namespace nbodymark

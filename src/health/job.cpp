@@ -1,0 +1,245 @@
+#include "nbodymark/health/job.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "nbodymark/comm/affinity.hpp"
+#include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/report/health.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/health/check.hpp"
+#include "src/health/roll_call.hpp"
+
+namespace nbodymark {
+namespace {
+
+struct CheckKind {
+  std::string_view name;
+  std::unique_ptr<Check> (*make)(const CheckContext& context);
+  bool soaks = false;
+  bool is_usual = true;  ///< so that it is worth a note if it cannot run
+};
+
+constexpr auto kChecks = std::to_array<CheckKind>({{"compute", compute_check, true},
+                                                   {"memory", memory_check},
+                                                   {"noise", noise_check},
+                                                   {"links", links_check, true},
+                                                   {"gpu", gpu_check, true, false}});
+
+constexpr std::array<Named<ResultKind>, 3> kFiles{{{ResultKind::nbody, "compute.csv"},
+                                                   {ResultKind::collective, "links.csv"},
+                                                   {ResultKind::probe, "probes.csv"}}};
+
+/// Collective. Warns of cores that go unchecked, or that would be timed badly.
+std::vector<CpuSet> place_threads(const Job& job, const Endpoints& ends) {
+  const CpuSet started_on = thread_cpus();
+  if (is_simulated())
+    return std::vector(job.host.is_root() || ends.are_ranks() ? 1 : 0, started_on);
+  std::vector<CpuSet> cores =
+      cores_to_check(job.cores, job.host.rank(), job.host.size(), ends.are_ranks());
+  // A cgroup around this rank may forbid the cores of those that sleep.
+  bind_thread(union_of({union_of(cores), started_on}));
+  const CpuSet allowed = thread_cpus();
+  bind_thread(started_on);
+  const bool had_some = !cores.empty();
+  std::erase_if(cores, [&](const CpuSet& cpus) { return !std::ranges::includes(allowed, cpus); });
+  if (cores.empty() && (had_some || job.host.is_root())) cores = {{started_on.front()}};
+
+  const Topology& topology = job.cores.topology();
+  const int all = topology.count(topology.all_cpus());
+  const auto checked = static_cast<int>(job.host.sum(std::uint64_t{cores.size()}));
+  warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
+  warn_once(job,
+            job.host.is_root() && checked < all
+                ? fmt::format("only {} of its {} cores are checked; give the ranks all of them",
+                              checked, all)
+                : "");
+  return cores;
+}
+
+/// Collective. Refuses bad files before anything is measured.
+Rules prepare_files(Session& session, const HealthOptions& options) {
+  const Communicator& world = session.job.world;
+  std::string text;
+  Rules limits;
+  const auto on_root = [&](const std::function<void()>& work) {
+    world.agree([&] {
+      if (world.is_root()) session.watchdog.alone("opening the files", work);
+    });
+  };
+  if (options.limits_file) {
+    on_root([&] { text = read_text_file(*options.limits_file); });
+    world.broadcast(text);  // any rank may have to give the verdict
+    world.agree([&] { limits = parse_limits(text, *options.limits_file); });
+  }
+  on_root([&] {
+    std::error_code error;
+    std::filesystem::create_directories(options.folder, error);
+    if (error)
+      throw usage_error("cannot make the folder {}: {}", options.folder.string(), error.message());
+    if (options.new_limits_file) require_replaceable(*options.new_limits_file);
+  });
+  return limits;
+}
+
+Suspects suspects_of(const Health& health, std::string_view check, const Endpoints& ends) {
+  std::map<std::string, int> end_named;
+  for (int end = 0; end < ends.size(); ++end) end_named[ends.names[end]] = end;
+  Suspects suspects;
+  for (const Finding& finding : health.findings) {
+    if (finding.check != check || !finding.unconfirmed || !end_named.contains(finding.host))
+      continue;
+    const int end = end_named.at(finding.host);
+    if (finding.peer.empty()) suspects.hosts.insert(end);
+    if (end_named.contains(finding.peer))
+      suspects.links.insert(std::minmax(end, end_named.at(finding.peer)));
+    if (end_named.contains(finding.good_host))
+      suspects.witnesses.insert(end_named.at(finding.good_host));
+  }
+  for (const std::string& host : health.good_hosts) {
+    if (end_named.contains(host)) suspects.good.push_back(end_named.at(host));
+  }
+  return suspects;
+}
+
+class HealthJob {
+ public:
+  HealthJob(Session& session, const HealthOptions& options, MakeBackends make_backends)
+      : session_(session),
+        world_(session.job.world),
+        options_(options),
+        ends_(session.job),
+        cores_(place_threads(session.job, ends_)),
+        context_{session, options, make_backends,
+                 ends_,   cores_,  Workers(session, !cores_.empty())} {
+    for (const CheckKind& kind : kChecks) add(kind);
+    if (options.soak_seconds > 0 &&
+        std::ranges::none_of(checks_, [](const auto& check) { return check.first->soaks; }))
+      throw SharedError(usage_error("--soak needs compute, links or gpu among --checks"));
+    limits_ = prepare_files(session, options);
+
+    RowCounts planned{{ResultKind::probe, 0}};  // which a roll call needs
+    for (const auto& [kind, check] : checks_) {
+      for (const auto& [file, rows] : check->planned_rows()) planned[file] += rows;
+    }
+    std::vector<PlannedFile> files;
+    for (const auto& [kind, rows] : planned)
+      files.push_back({kind, options.folder / row_of(kFiles, kind).name, rows});
+    session.open(files, checks_.size() + (options.soak_seconds > 0 ? kSoakUnits : 0));
+  }
+
+  void run(Termination& termination) {
+    Health health;
+    {
+      const RollCall roll_call(session_, termination, ends_, options_.session.output.value(),
+                               [this] { return health_text(judge()); });
+      for (const auto& [kind, check] : checks_) {
+        session_.progress.show(kind->name, true);
+        check->measure({});
+        session_.progress.advance();
+      }
+      if (options_.soak_seconds > 0) soak();
+      // A second time, for those that stand out only once others are cleared.
+      health = judge_on_root();
+      for (int pass = 0; pass < 2 && measure_suspects(health); ++pass) health = judge_on_root();
+    }
+    session_.progress.erase();
+    world_.agree([&] {
+      if (world_.is_root()) conclude(health);
+    });
+  }
+
+ private:
+  static constexpr int kSoakUnits = 20;
+
+  void add(const CheckKind& kind) {
+    const bool was_named = std::ranges::count(options_.checks, kind.name) > 0;
+    if (!was_named && !options_.checks.empty()) return;
+    std::unique_ptr<Check> check = kind.make(context_);
+    const std::string obstacle = check->obstacle();
+    if (obstacle.empty()) {
+      checks_.emplace_back(&kind, std::move(check));
+    } else if (was_named) {
+      throw SharedError(run_error("the {} check cannot run: {}", kind.name, obstacle));
+    } else if (kind.is_usual && world_.is_root()) {
+      print_note(fmt::format("skipping {}: {}", kind.name, obstacle));
+    }
+  }
+
+  void soak() {
+    // About a hundred rounds, so that a long soak does not leave more rows than a short one.
+    const double trial_seconds = std::min(options_.soak_seconds / 200, 60.0);
+    const Stopwatch elapsed;
+    double done = 0;
+    for (int shown = 0; done < 1; world_.broadcast(done)) {
+      for (const auto& [kind, check] : checks_) check->soak(trial_seconds);
+      done = std::min(elapsed.seconds() / options_.soak_seconds, 1.0);
+      const int before = shown;
+      for (; shown < static_cast<int>(done * kSoakUnits); ++shown) session_.progress.advance();
+      session_.progress.show("soak", shown > before);
+    }
+  }
+
+  [[nodiscard]] Health judge() const {
+    return judge_health({.files = {options_.folder.string()}}, limits_);
+  }
+
+  Health judge_on_root() {
+    constexpr double kAllowanceSeconds = 60;
+    session_.watchdog.watch("judging the rows", world_.size(), kAllowanceSeconds);
+    Health health;
+    world_.agree([&] {
+      if (world_.is_root()) health = judge();
+    });
+    return health;
+  }
+
+  /// Whether there were any.
+  bool measure_suspects(const Health& health) {
+    bool any = false;
+    for (const auto& [kind, check] : checks_) {
+      const Suspects suspects = suspects_of(health, kind->name, ends_);
+      std::size_t count = suspects.hosts.size() + suspects.links.size();
+      world_.broadcast(count);
+      if (count == 0) continue;
+      any = true;
+      session_.progress.show(fmt::format("{} again, for {} suspect(s)", kind->name, count), true);
+      check->measure(suspects);
+    }
+    return any;
+  }
+
+  void conclude(const Health& health) {
+    session_.print(health_text(health));
+    if (!health.passed()) session_.fail_verdict();
+    if (!options_.new_limits_file) return;
+    if (health.passed()) return write_limits(health, *options_.new_limits_file);
+    print_warning(
+        fmt::format("{} is not written, because the run did not pass", *options_.new_limits_file));
+  }
+
+  Session& session_;
+  const Communicator& world_;
+  const HealthOptions& options_;
+  Endpoints ends_;
+  std::vector<CpuSet> cores_;
+  CheckContext context_;
+  std::vector<std::pair<const CheckKind*, std::unique_ptr<Check>>> checks_;
+  Rules limits_;
+};
+
+}  // namespace
+
+std::string list_checks() { return list_names(kChecks); }
+
+void settle(HealthOptions& options) {
+  for (std::string& name : options.checks) name = row_named(kChecks, name, "--checks").name;
+  options.session.output = options.folder / row_of(kFiles, ResultKind::probe).name;
+}
+
+void run_health(Session& session, const HealthOptions& options, MakeBackends make_backends,
+                Termination& termination) {
+  HealthJob(session, options, make_backends).run(termination);
+}
+
+}  // namespace nbodymark
