@@ -37,7 +37,8 @@ bool is_doubtful_whole(std::string_view cell, double value) {
 }
 
 /// Empties each line with zero bytes, but for a row of ours that begins right after them.
-std::string_view remove_zero_bytes(std::string& text, const std::string& name, ResultKind kind) {
+std::string_view remove_zero_bytes(std::string& text, const std::string& name, ResultKind kind,
+                                   bool is_quiet) {
   std::size_t line = 1;
   for (std::size_t done = 0, zero = text.find('\0'); zero != std::string::npos;
        zero = text.find('\0', done)) {
@@ -50,8 +51,9 @@ std::string_view remove_zero_bytes(std::string& text, const std::string& name, R
         kind != ResultKind::other && comma < end &&
         text.find('\n' + text.substr(after, comma + 1 - after)) != std::string::npos;
     line += std::ranges::count(std::string_view(text).substr(done, begin - done), '\n');
-    print_warning(fmt::format("{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here",
-                              name, line));
+    if (!is_quiet)
+      print_warning(fmt::format(
+          "{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here", name, line));
     text.erase(begin, (keeps_rest ? after : end) - begin);
     done = begin;
   }
@@ -72,12 +74,14 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
 }
 
 ResultReader::ResultReader(std::string text, const std::string& name, ResultKind kind,
-                           const Cells& other_columns)
+                           const Cells& other_columns, bool is_quiet)
     : text_(std::move(text)),
       kind_(kind),
-      table_(remove_zero_bytes(text_, name, kind), name, [kind, other_columns](const Cells& names) {
-        return kind_of_header(names, other_columns) == kind;
-      }) {
+      is_quiet_(is_quiet),
+      table_(remove_zero_bytes(text_, name, kind, is_quiet), name,
+             [kind, other_columns](const Cells& names) {
+               return kind_of_header(names, other_columns) == kind;
+             }) {
   const bool is_ours = kind != ResultKind::other;
   for (const std::string& heading : table_.header()) {
     if (!heading.empty() && column(heading)) {
@@ -108,7 +112,8 @@ void ResultReader::assume(std::string_view name, const std::string& value) {
 
 bool ResultReader::next() {
   return table_.next([this](std::size_t line) {
-    print_warning(table_.error_at(line, "this row is cut short, and does not count").what());
+    if (!is_quiet_)
+      print_warning(table_.error_at(line, "this row is cut short, and does not count").what());
   });
 }
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <fstream>
 
 #include "nbodymark/core/build_info.hpp"
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
 namespace {
@@ -30,6 +32,18 @@ Json to_json(const HostRecord& host) {
           {"cpu_ghz", or_null(host.cpu_ghz)},
           {"gpus", host.gpus},
           {"binding", binding}};
+}
+
+HostRecord host_from(Json& written) {
+  HostRecord host{written["name"].get<std::string>()};
+  for (const Json& gpu : written["gpus"]) {
+    if (gpu.is_string()) host.gpus.push_back(gpu.get<std::string>());
+  }
+  for (const auto& entry : written["binding"].items()) {
+    const auto rank = parse_number(entry.key());
+    if (rank && *rank >= 0 && *rank <= INT_MAX) host.binding[static_cast<int>(*rank)];
+  }
+  return host;
 }
 
 /// A host that crashes may leave zero bytes where the data had not reached the disk.
@@ -88,6 +102,12 @@ std::filesystem::path run_record_path(const std::filesystem::path& csv) {
   return path += ".runs.jsonl";
 }
 
+std::filesystem::path find_run_records(const std::filesystem::path& csv) {
+  std::error_code ignored;
+  const bool is_beside = std::filesystem::exists(run_record_path(csv), ignored);
+  return run_record_path(is_beside ? csv : std::filesystem::canonical(csv, ignored));
+}
+
 std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records) {
   const Json own = Json::parse(json_line({}));
   std::map<std::string, EarlierLaunch> launches;
@@ -112,6 +132,9 @@ std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records) 
     if (record["planned_rows"].is_number_unsigned())
       plan.planned_rows = record["planned_rows"].get<std::uint64_t>();
     if (record["starts_csv"].is_boolean()) plan.starts_csv = record["starts_csv"].get<bool>();
+    for (Json& host : record["hosts"]) {
+      if (host.is_object() && host["name"].is_string()) plan.hosts.push_back(host_from(host));
+    }
   }
   return plans;
 }

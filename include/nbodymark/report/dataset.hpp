@@ -16,6 +16,7 @@ namespace nbodymark {
 struct Samples {
   std::vector<double> values;
   std::vector<int> launches;  ///< by value, numbered in the order met
+  bool is_in_scope = false;   ///< some row is in that of the column, with or without a value
 
   void add(const Samples& more);
   [[nodiscard]] std::vector<double> launch_medians() const;
@@ -40,12 +41,25 @@ struct UnfinishedRun {
   std::optional<std::string> label;
 };
 
+/// A column to hold beside the metric, in the rows that pass `scope`.
+struct ExtraColumn {
+  std::string name;
+  Filter scope;
+};
+
+/// The figure that a report shows of that check's probes, unless asked.
+std::string probe_metric(std::string_view check);
+
+inline constexpr std::array kOurKinds{ResultKind::nbody, ResultKind::collective, ResultKind::probe};
+
 struct Dataset {
   /// Reads the files. `also_by` is a further key column, or "file", or empty. Says on stderr how
   /// many rows are left out, and throws a usage error if none is left. Rows that are given twice
   /// count once: in `base_file`, where files are compared, and else where they are first met.
+  /// Rows that differ only in the key columns `merged` make one case.
   Dataset(const Selection& selection, const std::string& also_by,
-          const std::vector<std::string>& extra_columns, const std::string& base_file = "");
+          const std::vector<ExtraColumn>& extra_columns, const std::string& base_file = "",
+          const Cells& merged = {});
 
   /// The same rows with the values of `also_by` pooled.
   [[nodiscard]] Dataset pooled() const;
@@ -66,6 +80,7 @@ struct Dataset {
   /// N, or a message's total bytes.
   [[nodiscard]] double size(const ResultCase& item) const;
   [[nodiscard]] std::string metric(ResultKind kind) const;
+  [[nodiscard]] std::string metric(const ResultCase& item) const;
 
   /// The cases of that kind that have values, grouped by their keys less those columns, in the
   /// order met.

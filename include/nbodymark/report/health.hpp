@@ -12,6 +12,7 @@ namespace nbodymark {
 
 /// From the best to the worst.
 enum class HealthVerdict { ok, slow, limit, missing, wrong };
+std::string_view name_of(HealthVerdict verdict);
 
 /// What one figure says of a host, or of a link.
 struct Finding {
@@ -32,12 +33,24 @@ struct Finding {
   std::string cause;
 };
 
-/// One figure of all the hosts that were held against each other.
+/// How far a figure is on the bad side of the usual one: 0.5 for half the rate, or twice the time.
+double shortfall(const Finding& finding);
+
+/// The slowest pair between two blocks of neighbouring hosts, each named by its first.
+struct HeatCell {
+  std::string host_a;
+  std::string host_b;
+  double time_us;
+  std::size_t hosts_in_block;
+};
+
+/// One figure of all the hosts, or parts of hosts, that were held against each other.
 struct Distribution {
   std::string title;
-  std::string scope;             ///< its rows, as a rule's `where` picks them
-  std::string column;            ///< the one that a limit on it names
-  std::vector<Finding> members;  ///< at least one
+  std::string column;
+  std::vector<Finding> members;  ///< at least one; of links, each host and the links at fault
+  std::string suggested_limit;
+  std::vector<HeatCell> heat;
 };
 
 struct Health {
@@ -47,6 +60,8 @@ struct Health {
   Cells good_hosts;               ///< those without a finding
   std::vector<Finding> findings;  ///< all that are not ok, the worst first
   std::vector<Distribution> distributions;
+  std::vector<Distribution> limits;  ///< the same for each rule
+  bool is_soak = false;
   Cells cut_short;  ///< a sentence for each file that lacks rows
   Cells notes;      ///< what the rows cannot tell
 };
@@ -55,6 +70,8 @@ struct Health {
 /// running counts as cut short, and nothing is printed about that. Throws a usage error if no row
 /// is of a host or a pair of hosts. `limits` come from read_limits.
 Health judge_health(const Selection& selection, const Rules& limits = {});
+/// For a report that reads the files again: with no warning, and nothing for other rows.
+std::optional<Health> judge_any_hosts(const Selection& selection);
 
 /// Pass or fail, the faults, and the list for sbatch --exclude, in a screenful.
 std::string health_text(const Health& health);

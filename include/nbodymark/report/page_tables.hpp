@@ -9,7 +9,7 @@
 // with a zero byte after each.
 namespace nbodymark {
 
-std::string result_page_tables(const Selection& selection, ComparisonOptions sides);
+std::string result_page_tables(Selection selection, ComparisonOptions sides);
 std::string model_page_tables(const Selection& selection, const ModelOptions& options);
 
 }  // namespace nbodymark

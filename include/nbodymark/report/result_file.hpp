@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "nbodymark/report/rules.hpp"
 #include "nbodymark/schema/result_reader.hpp"
 
 namespace nbodymark {
@@ -11,11 +12,22 @@ namespace nbodymark {
 /// What every report command is told.
 struct Selection {
   std::vector<std::string> files;
-  std::map<std::string, Cells> where;  ///< a row needs one of each column's values
-  std::string metric;                  ///< empty for each kind's default
-  std::string operation;               ///< for the tables of a log that name none
-  std::map<std::string, int> ranks;    ///< by file, for the runs that do not say
+  Filter where;
+  std::string metric;                        ///< empty for each kind's default
+  std::string operation;                     ///< for the tables of a log that name none
+  std::map<std::string, int> ranks;          ///< by file, for the runs that do not say
+  std::map<std::string, std::string> piped;  ///< the text of the files that can be read only once
+
+  /// For a report that reads the files twice.
+  void keep_pipes();
 };
+
+std::string read_selected_file(const std::string& path, const Selection& selection);
+
+/// Whether it is named as one of the three CSVs of nbodymark-health.
+bool is_health_file(const std::string& path);
+/// A file itself. Of a folder, those three or, if it has none of them, all its CSVs.
+Cells files_named_by(const std::string& path);
 
 /// Any file that the reports read. The content tells its kind, and a log is read as the CSV that it
 /// imports to.
@@ -30,10 +42,6 @@ struct ResultFile {
 
 /// The files' rows as one collective CSV.
 std::string import_files(const Selection& selection);
-
-/// Whether a cell is one of the values of --where: as a number or size, or as text in any letter
-/// case.
-bool is_wanted(const std::string& cell, const Cells& values);
 
 void warn_of_no_results(const std::string& path);
 

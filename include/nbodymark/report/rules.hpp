@@ -9,6 +9,9 @@
 // begin with `what`.
 namespace nbodymark {
 
+/// speedup and efficiency, which a summary derives for a case, and no row has.
+bool is_scaling_column(std::string_view name);
+
 /// "N>=8K" or "backend=CPU/OpenMP".
 struct Condition {
   Condition(std::string_view written, std::string_view what);

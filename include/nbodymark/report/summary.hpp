@@ -4,21 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "nbodymark/report/health.hpp"
 #include "nbodymark/report/report_table.hpp"
 
 namespace nbodymark {
-
-/// "busbw_gbs>=100", on each case's median.
-struct Requirement {
-  /// Throws a usage error.
-  explicit Requirement(std::string_view written);
-  [[nodiscard]] bool is_met_by(double value) const;
-
-  std::string text;
-  std::string column;
-  std::string relation;
-  double bound = 0;
-};
 
 /// The extra columns of a summary, which those of the requirements follow.
 enum Extra {
@@ -33,8 +22,12 @@ enum Extra {
 };
 
 /// What the dataset must hold beside the metric.
-std::vector<std::string> summary_columns(const std::vector<Requirement>& requirements);
+std::vector<ExtraColumn> summary_columns(const Rules& requirements);
 
-Report summarise(const Dataset& dataset, const std::vector<Requirement>& requirements);
+/// The requirements hold of each case's median. `shown` picks cases by speedup or efficiency.
+Report summarise(const Dataset& dataset, const Rules& requirements, const Filter& shown = {});
+
+/// The key columns that tell hosts apart, if there are too many hosts to give each its own lines.
+Cells columns_to_merge(const std::optional<Health>& health);
 
 }  // namespace nbodymark

@@ -23,7 +23,7 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
 class ResultReader {
  public:
   ResultReader(std::string text, const std::string& name, ResultKind kind,
-               const Cells& other_columns = {});
+               const Cells& other_columns = {}, bool is_quiet = false);
   ResultReader(const ResultReader&) = delete;
   ResultReader& operator=(const ResultReader&) = delete;
 
@@ -60,6 +60,7 @@ class ResultReader {
 
   std::string text_;
   ResultKind kind_;
+  bool is_quiet_;  ///< about damage, which another reading of the file reports
   TableReader table_;
   std::vector<Field> fields_;  ///< the file's, and then the derived ones
   std::optional<std::size_t> status_;

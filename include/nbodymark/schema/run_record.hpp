@@ -40,6 +40,8 @@ std::string json_line(const RunRecord& record);
 
 /// NAME.runs.jsonl for NAME.csv.
 std::filesystem::path run_record_path(const std::filesystem::path& csv);
+/// The same or, where that is absent, the one beside the file that `csv` is a link to.
+std::filesystem::path find_run_records(const std::filesystem::path& csv);
 
 struct EarlierLaunch {
   std::string trial_length;
@@ -55,6 +57,7 @@ struct LaunchPlan {
   int ranks = 0;
   std::optional<std::uint64_t> planned_rows;
   std::optional<bool> starts_csv;
+  std::vector<HostRecord> hosts;  ///< with their names, GPUs and ranks
 };
 
 /// Every launch among the lines of that file that can be read, in its order.

@@ -40,7 +40,7 @@ bool varies(const Side& side, std::size_t column) {
 Matching match_cases(const Dataset& dataset, const Side& base, const Side& other,
                      const std::string& by, const Cells& ignored) {
   std::map<ResultKind, std::set<std::size_t>> loose;
-  for (const ResultKind kind : {ResultKind::nbody, ResultKind::collective}) {
+  for (const ResultKind kind : kOurKinds) {
     for (const Cells& columns : {Cells{by}, consequences_of(by), ignored}) {
       for (const std::string& column : columns) loose[kind].insert(dataset.key_index(column));
     }

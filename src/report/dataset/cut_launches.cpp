@@ -41,8 +41,8 @@ std::string label_of(const LaunchPlan& plan) {
 /// A filter on any other column says nothing of rows that were never written.
 bool is_selected(const UnfinishedRun& run, const Selection& selection) {
   return std::ranges::all_of(selection.where, [&](const auto& filter) {
-    const auto cell = run.cell(filter.first);
-    return !cell || is_wanted(*cell, filter.second);
+    const auto cell = run.cell(filter.column);
+    return !cell || filter.passes(*cell);
   });
 }
 
@@ -51,10 +51,7 @@ bool is_selected(const UnfinishedRun& run, const Selection& selection) {
 std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
                                              const std::map<std::string, LaunchRows>& launches,
                                              const Selection& selection) {
-  std::error_code ignored;
-  std::filesystem::path records = run_record_path(csv);
-  if (!std::filesystem::exists(records, ignored))  // latest.csv may be a link
-    records = run_record_path(std::filesystem::canonical(csv, ignored));
+  const std::filesystem::path records = find_run_records(csv);
   std::vector<LaunchPlan> plans = read_launch_plans(records);
   const auto rows_of = [&](const LaunchPlan& plan) {
     return launches.contains(plan.run_id) ? launches.at(plan.run_id) : LaunchRows{};

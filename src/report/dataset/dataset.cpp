@@ -7,6 +7,7 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/report/dataset/loader.hpp"
+#include "src/report/health/gauges.hpp"
 
 namespace nbodymark {
 namespace {
@@ -49,6 +50,7 @@ std::optional<std::string> UnfinishedRun::cell(std::string_view column) const {
 void Samples::add(const Samples& more) {
   values.insert(values.end(), more.values.begin(), more.values.end());
   launches.insert(launches.end(), more.launches.begin(), more.launches.end());
+  is_in_scope |= more.is_in_scope;
 }
 
 std::vector<double> Samples::launch_medians() const {
@@ -61,15 +63,17 @@ std::vector<double> Samples::launch_medians() const {
 }
 
 Dataset::Dataset(const Selection& selection, const std::string& also_by,
-                 const std::vector<std::string>& extra_columns, const std::string& base_file)
+                 const std::vector<ExtraColumn>& extra_columns, const std::string& base_file,
+                 const Cells& merged)
     : asked_metric(lower_case(selection.metric)), also_by_column(also_by) {
-  for (const Cells& columns : {key_columns_of(ResultKind::nbody),
-                               key_columns_of(ResultKind::collective), Cells{also_by}}) {
+  for (const Cells& columns :
+       {key_columns_of(ResultKind::nbody), key_columns_of(ResultKind::collective),
+        key_columns_of(ResultKind::probe), Cells{also_by}}) {
     for (const std::string& column : columns) {
       if (!column.empty() && key_index(column) == key_columns.size()) key_columns.push_back(column);
     }
   }
-  Loader loader(*this, selection, extra_columns, base_file);
+  Loader loader(*this, selection, extra_columns, base_file, merged);
   Cells paths = selection.files;
   if (std::erase(paths, base_file) > 0) paths.insert(paths.begin(), base_file);
   for (const std::string& path : paths) loader.load(path);
@@ -78,7 +82,7 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
     throw usage_error("there are no results to report on");
   require_column(asked_metric);
   require_column(also_by);
-  for (const auto& [column, values] : selection.where) require_column(column);
+  for (const ColumnFilter& filter : selection.where) require_column(filter.column);
   if (cases.empty()) {
     const auto& [column, values] = *loader.values_passed_over.begin();
     throw usage_error("no row passes --where; other values of {} are: {}", column,
@@ -93,11 +97,16 @@ Dataset Dataset::pooled() const {
   merged.also_by_column.clear();
   const Column* own = find_column(also_by_column);
   if (also_by_column.empty() || (own != nullptr && own->role < Role::setting)) return merged;
-  merged.key_columns.pop_back();
+  // `host` stays, as a key of probes.
+  const std::size_t by = key_index(also_by_column);
+  const bool is_probe_key =
+      std::ranges::count(key_columns_of(ResultKind::probe), key_columns[by]) > 0;
+  if (!is_probe_key) merged.key_columns.pop_back();
   merged.cases.clear();
   std::map<Cells, std::size_t> case_of_key;
   for (ResultCase item : cases) {
-    item.key.pop_back();
+    if (item.kind != ResultKind::probe) item.key[by].clear();
+    item.key.resize(merged.key_columns.size());
     const auto [entry, is_new] = case_of_key.try_emplace(item.key, merged.cases.size());
     if (is_new) {
       merged.cases.push_back(std::move(item));
@@ -139,6 +148,18 @@ double Dataset::size(const ResultCase& item) const {
 
 std::string Dataset::metric(ResultKind kind) const {
   return asked_metric.empty() ? std::string(format_of(kind).metric) : asked_metric;
+}
+
+std::string Dataset::metric(const ResultCase& item) const {
+  return item.kind == ResultKind::probe && asked_metric.empty() ? probe_metric(text(item, "check"))
+                                                                : metric(item.kind);
+}
+
+std::string probe_metric(std::string_view check) {
+  for (const Gauge& gauge : kGauges) {
+    if (gauge.kind == ResultKind::probe && gauge.check == check) return std::string(gauge.column);
+  }
+  return std::string(format_of(ResultKind::probe).metric);
 }
 
 std::vector<std::vector<const ResultCase*>> Dataset::grouped_without(

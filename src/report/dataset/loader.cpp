@@ -16,6 +16,7 @@ struct Loader::Key {
   Cells cells;
   std::uint64_t hash = 0;  ///< the same in every file
   bool passes_where = true;
+  std::vector<bool> is_in_scope;  ///< by extra column
   std::optional<std::size_t> case_index;
 };
 
@@ -52,23 +53,42 @@ Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
     const std::string& cell = key.cells.emplace_back(next_cell(name));
     if (name != "file") key.hash = mix(key.hash, std::hash<std::string>()(cell));
   }
-  for (const auto& [name, values] : selection_.where) {
-    const std::string cell = next_cell(name);
-    if (is_wanted(cell, values)) continue;
-    if (values_passed_over[name].size() < 12) values_passed_over[name].insert(cell);
+  for (const ColumnFilter& filter : selection_.where) {
+    const std::string cell = next_cell(filter.column);
+    if (filter.passes(cell)) continue;
+    if (values_passed_over[filter.column].size() < 12)
+      values_passed_over[filter.column].insert(cell);
     key.passes_where = false;
-    break;
+    return key;
+  }
+  for (const ExtraColumn& extra : extra_columns_) {
+    bool passes = true;
+    for (const ColumnFilter& filter : extra.scope)
+      passes &= filter.passes(next_cell(filter.column));
+    key.is_in_scope.push_back(passes);
   }
   return key;
 }
 
 Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
   std::vector<OptionalColumn> telling;
-  for (const std::string& name : dataset_.key_columns)
-    telling.push_back(find_column_in(file, name));
-  for (const auto& [name, values] : selection_.where) telling.push_back(find_column_in(file, name));
+  std::vector<std::size_t> merged;
+  for (const std::string& name : dataset_.key_columns) {
+    OptionalColumn& column = telling.emplace_back(find_column_in(file, name));
+    if (!column || lower_case(name) == lower_case(dataset_.also_by_column)) continue;
+    const bool is_merged = std::ranges::count(merged_, name) > 0;
+    if (is_merged) merged.push_back(*column);
+    // An n-body row's `host` is no key, though a probe's is.
+    if (is_merged || (name == "host" && file.kind() != ResultKind::probe)) column.reset();
+  }
+  for (const ColumnFilter& filter : selection_.where)
+    telling.push_back(find_column_in(file, filter.column));
   std::vector figures{find_column_in(file, dataset_.metric(file.kind()))};
-  for (const std::string& name : extra_columns_) figures.push_back(find_column_in(file, name));
+  for (const ExtraColumn& extra : extra_columns_) {
+    figures.push_back(find_column_in(file, extra.name));
+    for (const ColumnFilter& filter : extra.scope)
+      telling.push_back(find_column_in(file, filter.column));
+  }
   const OptionalColumn run_id = find_column_in(file, "run_id");
   const OptionalColumn trial = file.column("trial");
   OptionalColumn usual_figure = file.column(format_of(file.kind()).metric);
@@ -97,11 +117,16 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
     if (is_new_launch) read.marks.run_ids.push_back(cells);
 
     const RowState state = key.passes_where ? file.state() : RowState::failed;
-    const std::uint64_t place = mix(key.hash, bits_of(trial));
+    std::uint64_t place = mix(key.hash, bits_of(trial));
+    for (const std::size_t column : merged)
+      place = mix(place, std::hash<std::string_view>()(file.text(column)));
     const std::uint64_t outcome = mix(bits_of(usual_figure), static_cast<std::uint64_t>(state));
     read.marks.rows.push_back({launch->second, place, mix(place, outcome)});
     read.rows.push_back({known->second, state, read.values.size()});
     if (state != RowState::usable) continue;
+    // Each probe has its own figure, and a presence row none.
+    if (file.kind() == ResultKind::probe && dataset_.asked_metric.empty())
+      figures[0] = file.column(probe_metric(key.cells[dataset_.key_index("check")]));
     for (const OptionalColumn column : figures)
       read.values.push_back(column ? file.number(*column).value_or(NAN) : NAN);
   }
@@ -137,6 +162,8 @@ void Loader::add_row(Rows& rows, std::size_t at, const std::string& path) {
     key.case_index = entry->second;
   }
   ResultCase& item = dataset_.cases[*key.case_index];
+  for (std::size_t extra = 0; extra < item.extras.size(); ++extra)
+    item.extras[extra].is_in_scope |= key.is_in_scope[extra];
   if (row.state != RowState::usable) {
     ++(row.state == RowState::wrong ? item.wrong_rows : item.failed_rows);
     return;
@@ -146,7 +173,7 @@ void Loader::add_row(Rows& rows, std::size_t at, const std::string& path) {
       launches_.try_emplace(run_id.empty() ? path : run_id, launches_.size()).first->second;
   for (std::size_t figure = 0; figure <= item.extras.size(); ++figure) {
     const double value = rows.values[row.first_value + figure];
-    if (std::isnan(value)) continue;
+    if (std::isnan(value) || (figure > 0 && !key.is_in_scope[figure - 1])) continue;
     Samples& samples = figure == 0 ? item : item.extras[figure - 1];
     samples.values.push_back(value);
     samples.launches.push_back(launch);

@@ -14,12 +14,14 @@ namespace nbodymark {
 /// Sorts one file after another into a dataset's cases.
 class Loader {
  public:
-  Loader(Dataset& dataset, const Selection& selection, const Cells& extra_columns,
-         const std::string& base_file)
+  Loader(Dataset& dataset, const Selection& selection,
+         const std::vector<ExtraColumn>& extra_columns, const std::string& base_file,
+         const Cells& merged)
       : dataset_(dataset),
         selection_(selection),
         extra_columns_(extra_columns),
-        base_file_(base_file) {}
+        base_file_(base_file),
+        merged_(merged) {}
 
   void load(const std::string& path);
 
@@ -39,8 +41,9 @@ class Loader {
 
   Dataset& dataset_;
   const Selection& selection_;
-  const Cells& extra_columns_;
+  const std::vector<ExtraColumn>& extra_columns_;
   const std::string& base_file_;
+  const Cells& merged_;
   RepeatFinder repeats_;
   std::map<Cells, std::size_t> case_of_key_;
   std::unordered_map<std::string, int> launches_;

@@ -73,7 +73,7 @@ void ReportTable::add(const Dataset& dataset, const ResultCase& item,
 std::string format_csv(const Dataset& dataset, const ReportTable& table) {
   std::vector<std::size_t> keys;
   Cells names;
-  for (const ResultKind kind : {ResultKind::nbody, ResultKind::collective}) {
+  for (const ResultKind kind : kOurKinds) {
     if (std::ranges::count(dataset.cases, kind, &ResultCase::kind) == 0) continue;
     for (const std::string& name : key_columns_of(kind)) {
       if (std::ranges::count(names, name) > 0) continue;
@@ -102,8 +102,9 @@ std::string format_csv(const Dataset& dataset, const ReportTable& table) {
 }
 
 std::string format_text(const Dataset& dataset, const ReportTable& table) {
-  return format_kind(dataset, table, ResultKind::nbody) +
-         format_kind(dataset, table, ResultKind::collective);
+  std::string text;
+  for (const ResultKind kind : kOurKinds) text += format_kind(dataset, table, kind);
+  return text;
 }
 
 }  // namespace nbodymark

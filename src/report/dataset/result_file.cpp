@@ -1,9 +1,10 @@
 #include "nbodymark/report/result_file.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
-#include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/report/import/log_output.hpp"
 #include "src/report/import/log_reader.hpp"
@@ -46,11 +47,50 @@ void uncomment_header(std::string& text, const Cells& other_columns) {
   }
 }
 
+constexpr std::array kHealthFiles{"compute.csv", "probes.csv", "links.csv"};
+
 }  // namespace
+
+void Selection::keep_pipes() {
+  for (const std::string& path : files) {
+    std::error_code ignored;
+    if (path == "-" || !std::filesystem::is_regular_file(path, ignored))
+      piped.emplace(path, read_selected_file(path, *this));
+  }
+}
+
+std::string read_selected_file(const std::string& path, const Selection& selection) {
+  if (selection.piped.contains(path)) return selection.piped.at(path);
+  return read_text_file(path == "-" ? "/dev/stdin" : path);
+}
+
+bool is_health_file(const std::string& path) {
+  return std::ranges::count(kHealthFiles, std::filesystem::path(path).filename().string()) > 0;
+}
+
+Cells files_named_by(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return {path};
+  Cells files;
+  for (const char* name : kHealthFiles) {
+    // A CSV that is gone from beside its records is an error, and not a check that passed.
+    const fs::path csv = fs::path(path) / name;
+    if (fs::exists(csv, ignored) || fs::exists(run_record_path(csv), ignored)) files.push_back(csv);
+  }
+  if (!files.empty()) return files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
+    const fs::path& file = entry.path();
+    if (lower_case(file.extension().string()) == ".csv") files.push_back(file);
+  }
+  if (files.empty()) throw usage_error("{} is a folder without a CSV", path);
+  std::ranges::sort(files);
+  return files;
+}
 
 ResultFile::ResultFile(const std::string& path, const Selection& selection,
                        const Cells& other_columns) {
-  std::string text = read_text_file(path == "-" ? "/dev/stdin" : path);
+  std::string text = read_selected_file(path, selection);
   if (!other_columns.empty()) uncomment_header(text, other_columns);
   const auto ranks =
       selection.ranks.contains(path) ? std::optional(selection.ranks.at(path)) : std::nullopt;
@@ -72,7 +112,8 @@ std::string import_files(const Selection& selection) {
     ResultFile file(path, selection);
     ResultReader& rows = *file.rows;
     if (rows.kind() != ResultKind::collective)
-      throw usage_error("{} holds n-body rows, which need no import", path);
+      throw usage_error("{} holds {} rows, which need no import", path,
+                        rows.kind() == ResultKind::nbody ? "n-body" : "probe");
     std::vector<std::pair<std::optional<std::size_t>, CellType>> columns;
     for (const Column& column : format_of(rows.kind()).columns)
       columns.emplace_back(rows.column(column.name), column.type);
@@ -89,18 +130,6 @@ std::string import_files(const Selection& selection) {
   }
   if (csv.empty()) throw usage_error("there is nothing to import");
   return csv_header(ResultKind::collective) + '\n' + csv;
-}
-
-bool is_wanted(const std::string& cell, const Cells& values) {
-  const auto number = parse_number(cell);
-  return std::ranges::any_of(values, [&](const std::string& value) {
-    if (!number || value.find_first_of("0123456789") != 0)
-      return lower_case(cell) == lower_case(value);
-    const bool is_size =
-        value.find_first_not_of("0123456789.KMGkmgiB") == std::string::npos && !parse_number(value);
-    return number ==
-           (is_size ? static_cast<double>(parse_size(value, "--where")) : parse_number(value));
-  });
 }
 
 void warn_of_no_results(const std::string& path) {

@@ -54,15 +54,15 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
   const auto parameters = indices(columns.parameters);
   const auto metrics = indices(columns.metrics);
   const auto groups = indices(columns.groups);
-  std::vector<std::pair<std::size_t, Cells>> filters;
-  for (const auto& [name, values] : selection.where)
-    filters.emplace_back(indices({name}).front(), values);
+  std::vector<std::pair<std::size_t, ColumnFilter>> filters;
+  for (const ColumnFilter& filter : selection.where)
+    filters.emplace_back(indices({filter.column}).front(), filter);
   const auto hosts = file.kind() == ResultKind::other ? std::nullopt : file.column("hosts");
 
   std::size_t left_out = 0;
   while (file.next()) {
     if (!std::ranges::all_of(filters, [&](const auto& filter) {
-          return is_wanted(file.canonical(filter.first), filter.second);
+          return filter.second.passes(file.canonical(filter.first));
         }))
       continue;
     if (file.state() != RowState::usable) {

@@ -15,7 +15,7 @@ std::string named(std::string_view name, const std::string& csv) {
 std::string columns_table() {
   constexpr std::array kTypes{"text", "whole", "real"};
   std::string csv = "name,type,is_key,key_order,heading,unit\n";
-  for (const ResultKind kind : {ResultKind::nbody, ResultKind::collective}) {
+  for (const ResultKind kind : {ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
     for (const auto columns : {format_of(kind).columns, format_of(kind).derived}) {
       for (const Column& column : columns) {
         csv += fmt::format("{},{},{},{},{},{}\n", column.name,
@@ -33,15 +33,42 @@ std::string figures_table(const std::set<std::string>& columns) {
   return named("figures", "name\n" + join({columns.begin(), columns.end()}, "\n"));
 }
 
+/// The verdict as the terminal shows it, each figure's distribution, and the pairs' times.
+std::string health_tables(const Health& health) {
+  std::string members = "panel,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
+  std::string heat = "title,metric,host_a,host_b,median,hosts_in_block\n";
+  for (const Distribution& spread : health.distributions) {
+    for (const Finding& member : spread.members) {
+      members += fmt::format(
+          "{},{},{},{},{},{},{},{},{},{},{}\n", &spread - health.distributions.data(), member.check,
+          member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
+          text_cell(member.peer), text_cell(member.part), number_cell(member.value),
+          number_cell(member.usual), name_of(member.verdict));
+    }
+    for (const HeatCell& cell : spread.heat) {
+      heat +=
+          fmt::format("{},t_avg_us,{},{},{},{}\n", text_cell(spread.title), text_cell(cell.host_a),
+                      text_cell(cell.host_b), cell.time_us, cell.hosts_in_block);
+    }
+  }
+  std::string lines = "line\n";
+  const std::string verdict = health_text(health);
+  for (const std::string_view line : split(verdict, '\n'))
+    lines += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
+  return named("verdict", lines) + named("distributions", members) + named("heat", heat);
+}
+
 }  // namespace
 
-std::string result_page_tables(const Selection& selection, ComparisonOptions sides) {
+std::string result_page_tables(Selection selection, ComparisonOptions sides) {
+  selection.keep_pipes();
+  const std::optional<Health> health = judge_any_hosts(selection);
   const bool is_asked = !sides.by.empty() || sides.base;
   const bool by_default = sides.by.empty();
   sides.complete(selection);
   const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
-                      sides.base_file());
-  std::string text = columns_table();
+                      sides.base_file(), columns_to_merge(health));
+  std::string text = columns_table() + (health ? health_tables(*health) : "");
   std::set<std::string> figures;
   const auto add = [&](const std::string& name, const Dataset& rows, const ReportTable& table) {
     text += named(name, format_csv(rows, table));

@@ -79,7 +79,7 @@ void add_trial_outliers(const Dataset& dataset, const ResultCase& item, ReportTa
   if (far == 0 || centre == 0) return;
   const double worst = item.values[std::ranges::max_element(gaps) - gaps.begin()];
   table.add(dataset, item, {},
-            {dataset.metric(item.kind), worst, centre, worst / centre,
+            {dataset.metric(item), worst, centre, worst / centre,
              fmt::format("{} of {} trials, against their median", far, item.values.size())});
 }
 

@@ -31,6 +31,9 @@ ReportTable outliers(const Dataset& dataset);
 /// workers among those with the same N or, failing that, with as many pairs for each worker.
 std::map<const ResultCase*, const ResultCase*> scaling_bases(const Dataset& dataset);
 
+inline constexpr std::size_t kSpeedupCell = 1;
+inline constexpr std::size_t kEfficiencyCell = 5;
+
 /// The cells from `workers` to `weak_base_N`.
 std::vector<ReportCell> scaling_cells(const Dataset& dataset, const ResultCase& item,
                                       const ResultCase& base,

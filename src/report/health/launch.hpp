@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "nbodymark/report/health.hpp"
+#include "nbodymark/schema/run_record.hpp"
+#include "src/report/health/gauges.hpp"
+
+// A launch's rows as the verdict needs them: a few bytes each, since 1,024 hosts have a million.
+namespace nbodymark {
+
+/// A host and its part or, in a link, two hosts; as numbers into Launch::names.
+using Subject = std::pair<int, int>;
+
+struct Sample {
+  Subject subject;
+  double trial;
+  double value;
+};
+
+/// One figure in rows that did the same work on the same hardware. It is a gauge's, or a limit's.
+struct HostSeries {
+  const Gauge* gauge = nullptr;
+  const Rule* rule = nullptr;
+  std::string check;
+  std::string device;
+  std::string title;  ///< what tells it from the check's other series
+  std::string scope;
+  std::string rail;
+  double bytes = 0;
+  double gbs_at_one_us = 0;
+  bool has_median_calls = false;
+  std::vector<Sample> samples;
+};
+
+struct Hash {
+  std::string check;
+  Subject subject;
+  std::string hash;
+};
+
+struct SubjectTrials;
+
+struct Launch {
+  int number_of(std::string_view name);
+  /// Where there are several hosts, the K of a copy HOST:K is a part, and no host of its own.
+  [[nodiscard]] std::string host(int number) const;
+  [[nodiscard]] Finding finding(const std::string& check, Subject subject) const;
+  /// Whether the trials span enough time to show a trend, as repeats of a suspect do not.
+  [[nodiscard]] bool is_soak(const SubjectTrials& all) const;
+
+  Cells names;
+  std::unordered_map<std::string, int> number_of_name;
+  bool ranks_stand_in = true;
+
+  std::deque<HostSeries> series;
+  std::map<std::string, std::set<Subject>> wrong;   ///< by check
+  std::map<std::string, std::vector<Hash>> hashes;  ///< by what must end in the same bits
+  std::set<std::string> inputs;
+  bool has_selected_rows = false;
+
+  // Whatever --where says:
+  std::map<std::string, std::vector<bool>> has_rows;  ///< by check, then by name
+  std::map<int, bool> presence;
+  std::size_t failed_rows = 0;
+  std::vector<HostRecord> recorded_hosts;
+  Cells cut_short;
+};
+
+struct Launches {
+  std::deque<Launch> judged;
+  std::size_t passed_over = 0;
+  Cells without_rows;  ///< a sentence for each file that is no result CSV
+};
+
+/// The last launch of each file, where the job's three files count as one; or those that --where
+/// names by run_id.
+Launches read_launches(const Selection& selection, const Rules& limits, bool is_quiet);
+
+/// Each subject's values, the earliest first.
+struct SubjectTrials {
+  explicit SubjectTrials(std::vector<Sample> samples);
+
+  /// The median that is held against a limit: of the trials that all had and, if that misses it,
+  /// of those that only this one had.
+  [[nodiscard]] double median_for(const Condition& bound, std::size_t at) const;
+  [[nodiscard]] bool was_measured_again(std::size_t at) const {
+    return trials[at].rates.size() > fewest_trials;
+  }
+
+  std::vector<Subject> subjects;
+  std::vector<CopyTrials> trials;
+  std::size_t fewest_trials = SIZE_MAX;
+};
+
+/// HOST of HOST:K, and any other name as it is.
+std::string_view real_host(std::string_view name);
+
+// Each adds its findings and distributions.
+void judge_parts(const Launch& launch, const HostSeries& series, Health& health);
+void judge_hashes(const Launch& launch, Health& health);
+void judge_links(const Launch& launch, const HostSeries& series, Health& health);
+void judge_wrong_links(const Launch& launch, Health& health);
+/// It adds the launch's hosts too.
+void judge_presence(const Launch& launch, Health& health);
+
+/// As a finding of that rule.
+void apply_limit(const Rule& rule, bool is_missed, Finding& finding);
+
+/// A rule that the series meets by a margin: `share` of the usual figure, or less where a healthy
+/// subject is near that.
+std::string suggest_limit(const HostSeries& series, std::string_view column,
+                          const std::vector<double>& medians, double share);
+
+}  // namespace nbodymark
