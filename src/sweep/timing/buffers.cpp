@@ -43,20 +43,18 @@ double buffer_bytes_needed(const Series& series, const Size& size) {
 }
 
 double library_bytes_needed(const Series& series, const Size& size) {
-  // Algorithms that combine or forward data keep copies of it. Open MPI's and MPICH's peaks reach
-  // 2.2 times the caller's buffers.
-  constexpr double kCopies = 1.25;
   const Operation& operation = *series.operation;
-  const bool copies = operation.reduces || operation.has_block_per_rank() ||
-                      (series.benchmark->swaps && series.method.in_place.back());
-  const std::size_t blocks =
-      send_blocks(series) + receive_blocks(series, series.method.in_place.back());
-  // A longer block goes in pieces.
-  const std::size_t elements =
-      operation.reduces ? std::min<std::size_t>(size.block_elements, INT_MAX) : size.block_elements;
-  return copies ? kCopies * static_cast<double>(blocks) *
-                      static_cast<double>(elements * series.type.bytes)
-                : 0;
+  const bool in_place = series.method.in_place.back();
+  const auto sent = static_cast<double>(send_blocks(series));
+  if (operation.reduces) {
+    // Open MPI's Reduce_scatter holds two copies of the whole input. A longer block goes in pieces.
+    const std::size_t elements = std::min<std::size_t>(size.block_elements, INT_MAX);
+    return 2.5 * sent * static_cast<double>(elements * series.type.bytes);
+  }
+  // Algorithms that forward blocks, or swap them in place, keep a copy.
+  if (!operation.has_block_per_rank() && !(series.benchmark->swaps && in_place)) return 0;
+  return 1.25 * (sent + static_cast<double>(receive_blocks(series, in_place))) *
+         static_cast<double>(series.block_bytes(size));
 }
 
 SeriesBuffers::SeriesBuffers(Fabric& fabric, const Series& series, int process)
