@@ -167,6 +167,9 @@ TEST_F(PeerNames, AnNcclTableOfVaryingCountsSaysWhatRan) {
   const std::string table = run(0, "nbodymark-bcast --format nccl -b 1M -e 2M -iter 1000,4").out;
   EXPECT_THAT(
       table, testing::AllOf(HasSubstr(" iters: 0 agg"), HasSubstr("# Timed calls, by row: 4 2\n")));
+  write("a.log", table);
+  write("a.csv", run(0, "nbodymark-report import a.log").out);
+  EXPECT_EQ(distinct(rows("a.csv"), "iterations"), Texts{""});
 }
 
 TEST_F(PeerNames, JsonKeepsEarlierFilesAndHoldsNoSecrets) {

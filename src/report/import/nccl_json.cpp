@@ -25,7 +25,7 @@ void read_config(Json& config, NcclRun& run) {
                    std::clamp(config.value("ngpus", 1), 1, 256);
   run.add_parameters(gpus, config.value("graph", 0U), config.value("aggregated_iterations", 1U));
   if (is_word(config["blocking_collectives"], true)) run.options.emplace_back("blocking");
-  if (config.contains("iterations"))
+  if (config.value("iterations", 0U) > 0)
     run.common.iterations = config["iterations"].get<std::uint64_t>();
   // A process with several GPUs lists only its first.
   const Json& devices = config["devices"];

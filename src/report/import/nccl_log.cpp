@@ -119,7 +119,7 @@ void NcclLog::read_parameters(const LogLine& line) {
     const auto count = whole_number(line.words[at + 1]);
     if (line.words[at - 1] == "agg") {
       grouped_calls = count.value_or(1);
-    } else {
+    } else if (count > 0U) {  // our own table says 0 where the count changes with the size
       run.common.iterations = count;
     }
   }
