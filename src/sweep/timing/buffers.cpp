@@ -77,7 +77,7 @@ std::shared_ptr<std::byte> SeriesBuffers::allocate(int local_rank, std::size_t b
   // At least a byte more, so that even empty buffers differ: MPI refuses one address for both.
   const std::size_t alignment = method_.alignment_bytes;
   if (series_.benchmark->exposed == role) return fabric_.expose(bytes + 1);
-  const std::shared_ptr<std::byte> whole = fabric_.memory(local_rank).allocate(bytes + alignment);
+  std::shared_ptr<std::byte> whole = fabric_.memory(local_rank).allocate(bytes + alignment);
   const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(whole.get()) % alignment;
   return {whole, whole.get() + (alignment - past_bytes) % alignment};
 }

@@ -102,7 +102,8 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
     fabric_.run(buffers_.calls(iteration));
     charge(mean.start_us);
     for (int piece = 0; piece < pieces; ++piece) {
-      for (const double end = now + compute_seconds / pieces; now < end;) charge(mean.compute_us);
+      const double end = now + compute_seconds / pieces;
+      while (now < end) charge(mean.compute_us);
       if (method_.polls == 0) break;
       fabric_.poll();
       charge(mean.poll_us);

@@ -163,9 +163,9 @@ void settle(Choices& choices) {
       throw usage_error("-map {}x{} needs {} ranks, and this launch has {}", rows, columns, cells,
                         arrangement.order.size());
     if (rows == 1 || columns == 1) return;
-    std::ranges::stable_sort(arrangement.order, {}, [&map, cells](std::int64_t rank) {
+    std::ranges::sort(arrangement.order, {}, [&map, cells](std::int64_t rank) {
       const std::int64_t place = map.second * rank % (cells - 1);
-      return place == 0 ? rank : place;
+      return std::pair(place == 0 ? rank : place, rank);
     });
   };
 }

@@ -74,7 +74,8 @@ void read_nccl_variables(Choices& choices) {
     throw usage_error("NCCL_TESTS_SPLIT makes the groups; leave out -multi, -map and -npmin");
   choices.variants.fills_launch = true;
   choices.variants.arrange = [colour](Arrangement& arrangement) {
-    std::ranges::stable_sort(arrangement.order, {}, colour);
+    std::ranges::sort(arrangement.order, {},
+                      [&](int rank) { return std::pair(colour(rank), rank); });
     std::map<unsigned, int> sizes;
     for (const int rank : arrangement.order) ++sizes[colour(rank)];
     arrangement.group_size = sizes.begin()->second;
