@@ -85,8 +85,8 @@ class GpuCheck final : public Check {
                  .device = gpu.name,
                  .bytes = kCopyBytes,
                  .trial = trial_,
-                 .status = "missing"};
-    if (!gpu.obstacle.empty()) return row;
+                 .status = "wrong"};
+    if (!gpu.obstacle.empty()) return row;  // one that fails where others work must not pass
     const GpuCopies copies = time_copies(gpu, kCopyBytes, trial_);
     row.to_gpu_gbs = copies.to_gpu_gbs;
     row.from_gpu_gbs = copies.from_gpu_gbs;

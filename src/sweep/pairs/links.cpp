@@ -16,7 +16,8 @@ Series link_series(std::string_view name, std::size_t bytes, std::uint64_t trial
                 .repetitions = {.most = is_simulated() ? 1U : 1000U, .seconds = 0.1},
                 .check_passes = kPasses,
                 .first_pass = kPasses * trial};
-  method.messaging.separate_buffers = operation.is_windowed();  // so that each one is checked
+  // So that each message is checked. A simulator holds all its hosts' buffers in one memory.
+  method.messaging.separate_buffers = operation.is_windowed() && !is_simulated();
   return {.benchmark = &benchmark_of(operation),
           .operation = &operation,
           .method = method,
