@@ -139,8 +139,8 @@ class HealthJob {
         session_.progress.advance();
       }
       if (options_.soak_seconds > 0) soak();
-      // A second time, for those that stand out only once others are cleared.
       health = judge_on_root();
+      // A second time, for those that stand out only once others are cleared.
       for (int pass = 0; pass < 2 && measure_suspects(health); ++pass) health = judge_on_root();
     }
     session_.progress.erase();
@@ -194,12 +194,16 @@ class HealthJob {
     return health;
   }
 
-  /// Whether there were any.
+  /// Whether there were any that had not been suspects before.
   bool measure_suspects(const Health& health) {
     bool any = false;
     for (const auto& [kind, check] : checks_) {
       const Suspects suspects = suspects_of(health, kind->name, ends_);
-      std::size_t count = suspects.hosts.size() + suspects.links.size();
+      std::set<EndPair>& doubted = doubted_[kind->name];
+      const std::size_t before = doubted.size();
+      doubted.insert(suspects.links.begin(), suspects.links.end());
+      for (const int end : suspects.hosts) doubted.emplace(end, end);
+      std::size_t count = doubted.size() - before;
       world_.broadcast(count);
       if (count == 0) continue;
       any = true;
@@ -226,6 +230,7 @@ class HealthJob {
   CheckContext context_;
   std::vector<std::pair<const CheckKind*, std::unique_ptr<Check>>> checks_;
   Rules limits_;
+  std::map<std::string_view, std::set<EndPair>> doubted_;  ///< by check; a host is its own pair
 };
 
 }  // namespace
