@@ -9,6 +9,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from .charts import charts_of
+from .distributions import distributions
 from .figures import draw
 from .heat_map import heat_map
 from .models import model_figures
@@ -23,7 +24,7 @@ EXAMPLES = """Examples:
 
 FIGURES = (
     "rate", "scaling", "weak", "latency", "bandwidth", "overlap", "ratio", "ratio-nbody", "pairs",
-    "fits", "predicted",
+    "health", "fits", "predicted",
 )  # fmt: skip
 FORMATS = (".html", ".pdf", ".png", ".svg")
 STDOUT = Path("-")
@@ -109,8 +110,13 @@ def result_contents(report: Report) -> Contents:
     tables, columns = report.tables, report.columns
     charts = charts_of(tables, columns)
     figures = {chart.name: figure for chart in charts if (figure := draw(chart, columns))}
-    if pairs := [row for row in tables["cases"] if row.get("host_a") and row["median"]]:
+    cases = [row for row in tables["cases"] if row["median"]]
+    if pairs := [row for row in cases if row.get("host_a") != row.get("host_b")]:
         figures["pairs"] = heat_map(pairs, columns)
+    elif tables["heat"]:
+        figures["pairs"] = heat_map(tables["heat"], columns)
+    if tables["distributions"]:  # last, since the first figure's file has the name given
+        figures["health"] = distributions(tables["distributions"])
     return figures, {title: tables[name] for name, title in TITLES.items()}
 
 
@@ -129,7 +135,8 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
         raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
     figures = {name: figures[name] for name in arguments.figure or figures}
     if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
-        page = page_html(arguments.files, list(figures.values()), tables, report)
+        ordered = [figures[name] for name in sorted(figures, key=lambda name: name != "health")]
+        page = page_html(arguments.files, ordered, tables, report)
         if arguments.output == STDOUT:
             sys.stdout.buffer.write(page.encode(errors="replace"))
             return []

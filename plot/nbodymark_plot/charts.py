@@ -16,7 +16,10 @@ def message_rows(rows: list[Row]) -> list[Row]:
     return [
         row | {"size": row["total_bytes"] or row["bytes"]}
         for row in rows
-        if not row.get("N") and not row.get("host_a") and "total_bytes" in row
+        if not row.get("N")
+        and not row.get("host_a")
+        and "total_bytes" in row
+        and not row.get("check")
     ]
 
 

@@ -48,17 +48,20 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
 
 
 def heat_map(rows: list[Row], columns: Columns) -> Figure:
-    """A panel for each call and size."""
+    """A panel for each call and size. The rows are cases or, of many hosts, the verdict's cells."""
     others = varying(rows, [name for name in columns.phrases if name not in ("host_a", "host_b")])
     telling = list(dict.fromkeys(["operation", *others]))
-    panels = grouped(rows, [*telling, "bytes"])
+    panels = grouped(rows, [*telling, "bytes", "title"])
     across = min(len(panels), 2)
     down = math.ceil(len(panels) / across)
     figure = Figure(figsize=(6 * across, 0.4 + 5 * down), layout="constrained")
-    figure.suptitle("Every pair of hosts", fontweight="bold")
+    block = int(rows[0].get("hosts_in_block", 1))
+    title = "Pairs of hosts" if block == 1 else f"The slowest pair between blocks of {block} hosts"
+    figure.suptitle(title, fontweight="bold")
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, index + 1)
         draw_matrix(figure, axes, panel, columns)
-        size = byte_size(float(panel[0]["bytes"] or 0))
-        axes.set_title(f"{describe(panel[0], telling, columns)}, {size}", fontsize="medium")
+        size = byte_size(float(panel[0].get("bytes") or 0))
+        title = panel[0].get("title") or f"{describe(panel[0], telling, columns)}, {size}"
+        axes.set_title(title, fontsize="medium")
     return figure

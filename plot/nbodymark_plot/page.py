@@ -12,7 +12,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .report import Report, Row, printable, varying
+from .report import Report, Row, grouped, printable, varying
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
@@ -24,6 +24,10 @@ th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd;
          white-space: nowrap; }
 th { position: sticky; top: 0; background: #f3f3f3; }
 td.number { text-align: right; }
+.verdict { padding: .6rem 1rem; border-left: 6px solid #009E73; background: #eefaf5; }
+.verdict.fail { border-color: #D55E00; background: #fdf0e8; }
+.verdict h2 { margin: 0; }
+.verdict pre { overflow: auto; font-size: 13px; margin: 0; }
 .shared { color: #555; font-size: 13px; }
 .messages { background: #fff4e0; padding: .5rem 1.5rem; border-left: 4px solid #E69F00; }
 """
@@ -42,10 +46,11 @@ def cell_html(column: str, cell: str, report: Report) -> str:
 
 
 def section_html(title: str, rows: list[Row], report: Report) -> str:
-    """The two kinds of result have few columns in common, so each gets a table."""
+    """The kinds of result have few columns in common, so each gets a table."""
+    probes = [row for row in rows if row.get("check")]
     collective = [row for row in rows if row.get("operation") or row.get("in_place")]
-    nbody = [row for row in rows if not (row.get("operation") or row.get("in_place"))]
-    tables = "".join(table_html(part, report) for part in (nbody, collective) if part)
+    nbody = [row for row in rows if not any(map(row.get, ("check", "operation", "in_place")))]
+    tables = "".join(table_html(part, report) for part in (nbody, collective, probes) if part)
     return tables and f"<h2>{escape(title)}</h2>\n{tables}"
 
 
@@ -94,11 +99,16 @@ def launch_row(line: str) -> Row:
     }
 
 
+def record_paths(file: str) -> list[Path]:
+    if Path(file).is_dir():
+        return sorted(Path(file).glob("*.runs.jsonl"))
+    return [Path(re.sub(r"\.csv$", "", file, flags=re.IGNORECASE) + ".runs.jsonl")]
+
+
 def launches(files: list[str]) -> list[Row]:
     """From the run records beside the files that have them."""
     rows = []
-    for file in files:
-        path = Path(re.sub(r"\.csv$", "", file, flags=re.IGNORECASE) + ".runs.jsonl")
+    for path in (path for file in files for path in record_paths(file)):
         text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
         for number, line in enumerate(text.split("\n"), start=1):
             # A crash leaves zero bytes.
@@ -110,7 +120,17 @@ def launches(files: list[str]) -> list[Row]:
                         f"nbodymark: warning: {path}:{number}: skipped a damaged run record",
                         file=sys.stderr,
                     )
-    return rows
+    # The health job's three files each have its record.
+    return [same[0] for same in grouped(rows, list(rows[0]))] if rows else []
+
+
+def verdict_html(rows: list[Row]) -> str:
+    if not rows:
+        return ""
+    headline, *lines = (escape(row["line"]) for row in rows)
+    kind = "verdict" if headline.startswith("PASS") else "verdict fail"
+    text = "\n".join(lines)
+    return f'<div class="{kind}"><h2>{headline}</h2><pre>\n{text}</pre></div>\n'
 
 
 def image_html(figure: Figure) -> str:
@@ -132,7 +152,8 @@ def page_html(
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>nbodymark report</title><style>{STYLE}</style>\n<h1>nbodymark report</h1>\n"
-        f"<p>From {escape(', '.join(files))}. Bands are intervals: 95% around a median,"
+        + verdict_html(report.tables["verdict"])
+        + f"<p>From {escape(', '.join(files))}. Bands are intervals: 95% around a median,"
         " which needs five trials, and 90% around a model.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))

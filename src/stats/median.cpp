@@ -6,8 +6,10 @@
 namespace nbodymark {
 
 double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+  const auto upper = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, upper);
+  const double high = values.at(values.size() / 2);
+  return values.size() % 2 == 1 ? high : (*std::max_element(values.begin(), upper) + high) / 2;
 }
 
 double percentile(std::vector<double> values, int percent) {
@@ -18,7 +20,6 @@ double percentile(std::vector<double> values, int percent) {
 
 std::optional<Interval> median_interval(std::vector<double> values) {
   if (values.size() < 5) return std::nullopt;
-  std::ranges::sort(values);
   // The median lies below value k (from 0) if at most k values do, which is a binomial tail.
   const auto count = static_cast<double>(values.size());
   double log_term = -count * std::log(2.0);
@@ -31,7 +32,11 @@ std::optional<Interval> median_interval(std::vector<double> values) {
     if (tail > 0.025) break;
     ++dropped;
   }
-  return Interval{values[dropped], values[values.size() - 1 - dropped]};
+  const auto at_rank = [&](std::size_t rank) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+    return values[rank];
+  };
+  return Interval{at_rank(dropped), at_rank(values.size() - 1 - dropped)};
 }
 
 }  // namespace nbodymark

@@ -33,6 +33,7 @@ std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
   if (fs::is_regular_file(path)) refuse_past_limit(fs::file_size(path));
 
   std::string text;
+  if (fs::is_regular_file(path)) text.reserve(fs::file_size(path));
   std::string chunk(std::size_t{1} << 16, '\0');
   while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
     const std::string_view part(chunk.data(), stream.gcount());
@@ -52,8 +53,14 @@ std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 std::string_view take_line(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(text.begin(), end);
+  // find() is memchr. It looks at a piece at a time, since a file may lack either character.
+  constexpr std::size_t kPieceBytes = 512;
+  std::size_t end = 0;
+  for (std::size_t found = kPieceBytes; found == kPieceBytes; end += found) {
+    const std::string_view piece = text.substr(end, kPieceBytes);
+    found = std::min({piece.find('\n'), piece.find('\r'), piece.size()});
+  }
+  const std::string_view line = text.substr(0, end);
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   return line;

@@ -63,6 +63,20 @@ void check_results(std::string_view text) {
   require(report.tables.front().rows.size() == dataset.cases.size(),
           "every case is in the summary");
   for (const ReportTable& table : report.tables) format_text(dataset, table);
+  if (const auto health = judge_any_hosts({.files = {file.path()}})) {
+    require(health_text(*health).starts_with(health->passed() ? "PASS" : "FAIL"),
+            "the verdict comes first");
+    health_csv(*health);
+  }
+}
+
+void check_limits(std::string_view text) {
+  for (const Rule& rule : parse_limits(text, "f")) {
+    require(std::isfinite(rule.bound.number.value_or(NAN)), "a limit is a number");
+    const Rule again = parse_limits(rule.text, "f").at(0);
+    require(again.bound.number == rule.bound.number && again.scope.size() == rule.scope.size(),
+            "a rule reads back from its text");
+  }
 }
 
 void check_log(std::string_view text) {
@@ -107,7 +121,8 @@ void check_flags(std::string_view text) {
 
 bool check_parser(std::string_view parser, std::string_view text) {
   using Check = void (*)(std::string_view);
-  constexpr std::array<Named<Check>, 4> kChecks{{{check_bodies, "bodies"},
+  constexpr std::array<Named<Check>, 5> kChecks{{{check_bodies, "bodies"},
+                                                 {check_limits, "limits"},
                                                  {check_log, "log"},
                                                  {check_results, "results"},
                                                  {check_flags, "flags"}}};

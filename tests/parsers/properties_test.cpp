@@ -61,7 +61,8 @@ TEST_P(Parser, DamagedInputIsRefusedOrKeepsItsProperties) {
   EXPECT_EQ(outcomes.size(), 2U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Properties, Parser, testing::Values("bodies", "log", "results", "flags"),
+INSTANTIATE_TEST_SUITE_P(Properties, Parser,
+                         testing::Values("bodies", "limits", "log", "results", "flags"),
                          [](const auto& test) { return test.param; });
 
 TEST(Properties, AnyTextSurvivesACell) {

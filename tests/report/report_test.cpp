@@ -94,6 +94,26 @@ TEST_F(Reports, ARequirementIsAnAcceptanceMark) {
       exits(summary("--require 'N>1' --where backend=cpu"), 2, "other values of backend are: MPI"));
 }
 
+TEST_F(Reports, RulesHaveAScopeAndDerivedColumns) {
+  write("a.csv", kHeader + trials("MPI,8192,1,1,0,fp64", 1e9) +
+                     trials("MPI,8192,1,2,0,fp64", 1.5e9) + trials("MPI,64,1,1,0,fp64", 1e8));
+  for (const auto& [rule, code] : {std::pair("gflops>=19.9 where N>=8K", 0),
+                                   {"gflops>=20.1 where N>=8K", 3},
+                                   {"gflops>=19.9 where N=8K,N=64", 3},
+                                   {"gflops>=29 where backend=mpi,mpi_ranks!=1", 0},
+                                   {"efficiency>=0.74 where N>64", 0},
+                                   {"efficiency>=0.76 where N>64", 3},
+                                   {"gflops>=1 where N>8K", 3},
+                                   {"gflops>=1 where M>8K", 2}}) {
+    EXPECT_TRUE(
+        exits(run(0, "nbodymark-report summary a.csv --require '" + std::string(rule) + "'"), code))
+        << rule;
+  }
+  EXPECT_EQ(distinct(table("summary a.csv --where 'N<8K'"), "N"), Texts{"64"});
+  EXPECT_EQ(distinct(table("summary a.csv --where 'efficiency<0.9'"), "mpi_ranks"), Texts{"2"});
+  EXPECT_EQ(table("summary a.csv --where 'gflops>10,mpi_ranks=1'").size(), 1U);
+}
+
 TEST_F(Reports, SaysWhereABackendOvertakesOrThatItCannotTell) {
   write("a.csv", kHeader + trials("CPU/OpenMP,1,1,1,0,fp64", 100) +
                      trials("CPU/OpenMP,2,1,1,0,fp64", 100) +

@@ -56,7 +56,7 @@ struct Dataset {
   /// Reads the files. `also_by` is a further key column, or "file", or empty. Says on stderr how
   /// many rows are left out, and throws a usage error if none is left. Rows that are given twice
   /// count once: in `base_file`, where files are compared, and else where they are first met.
-  /// Rows that differ only in the key columns `merged` make one case.
+  /// Rows that differ only in the key columns `merged` make one case, with "all" there.
   Dataset(const Selection& selection, const std::string& also_by,
           const std::vector<ExtraColumn>& extra_columns, const std::string& base_file = "",
           const Cells& merged = {});

@@ -41,6 +41,10 @@ OptionalColumn Loader::find_column_in(const ResultReader& file, const std::strin
   return column;
 }
 
+bool Loader::is_merged(const std::string& name) const {
+  return std::ranges::count(merged_, name) > 0 && name != lower_case(dataset_.also_by_column);
+}
+
 Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
                              const std::vector<OptionalColumn>& columns) {
   std::size_t at = 0;
@@ -50,7 +54,8 @@ Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
   };
   Key key;
   for (const std::string& name : dataset_.key_columns) {
-    const std::string& cell = key.cells.emplace_back(next_cell(name));
+    std::string& cell = key.cells.emplace_back(next_cell(name));
+    if (!cell.empty() && is_merged(name)) cell = "all";
     if (name != "file") key.hash = mix(key.hash, std::hash<std::string>()(cell));
   }
   for (const ColumnFilter& filter : selection_.where) {
@@ -72,14 +77,13 @@ Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
 
 Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
   std::vector<OptionalColumn> telling;
-  std::vector<std::size_t> merged;
+  std::vector<bool> merges;
   for (const std::string& name : dataset_.key_columns) {
-    OptionalColumn& column = telling.emplace_back(find_column_in(file, name));
-    if (!column || lower_case(name) == lower_case(dataset_.also_by_column)) continue;
-    const bool is_merged = std::ranges::count(merged_, name) > 0;
-    if (is_merged) merged.push_back(*column);
     // An n-body row's `host` is no key, though a probe's is.
-    if (is_merged || (name == "host" && file.kind() != ResultKind::probe)) column.reset();
+    const bool is_key = name != "host" || file.kind() == ResultKind::probe ||
+                        name == lower_case(dataset_.also_by_column);
+    telling.push_back(is_key ? find_column_in(file, name) : std::nullopt);
+    merges.push_back(is_merged(name));
   }
   for (const ColumnFilter& filter : selection_.where)
     telling.push_back(find_column_in(file, filter.column));
@@ -93,10 +97,11 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
   const OptionalColumn trial = file.column("trial");
   OptionalColumn usual_figure = file.column(format_of(file.kind()).metric);
   if (!usual_figure) usual_figure = file.column("seconds_per_step");
+  const auto text_of = [&](OptionalColumn column) { return column ? file.text(*column) : ""; };
   // A spreadsheet keeps fewer digits than a double has.
   const auto bits_of = [&](OptionalColumn column) {
     return std::bit_cast<std::uint32_t>(
-        static_cast<float>(parse_number(column ? file.text(*column) : "").value_or(0)));
+        static_cast<float>(parse_number(text_of(column)).value_or(0)));
   };
 
   Rows read{file.kind(), {.numbers_its_trials = trial.has_value()}};
@@ -106,8 +111,14 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
   std::string cells;
   while (file.next()) {
     cells.clear();
-    for (const OptionalColumn column : telling) {
-      if (column) cells.append(file.text(*column)).push_back('\0');
+    std::uint64_t place = bits_of(trial);
+    for (std::size_t at = 0; at < telling.size(); ++at) {
+      std::string_view cell = text_of(telling[at]);
+      if (at < merges.size() && merges[at]) {
+        place = mix(place, std::hash<std::string_view>()(cell));
+        cell = cell.empty() ? "" : "all";
+      }
+      if (telling[at]) cells.append(cell).push_back('\0');
     }
     const auto [known, is_new_key] = key_of_cells.try_emplace(cells, read.keys.size());
     if (is_new_key) read.keys.push_back(read_key(file, path, telling));
@@ -117,9 +128,7 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
     if (is_new_launch) read.marks.run_ids.push_back(cells);
 
     const RowState state = key.passes_where ? file.state() : RowState::failed;
-    std::uint64_t place = mix(key.hash, bits_of(trial));
-    for (const std::size_t column : merged)
-      place = mix(place, std::hash<std::string_view>()(file.text(column)));
+    place = mix(key.hash, place);
     const std::uint64_t outcome = mix(bits_of(usual_figure), static_cast<std::uint64_t>(state));
     read.marks.rows.push_back({launch->second, place, mix(place, outcome)});
     read.rows.push_back({known->second, state, read.values.size()});

@@ -33,6 +33,7 @@ class Loader {
   struct Rows;
 
   std::optional<std::size_t> find_column_in(const ResultReader& file, const std::string& name);
+  [[nodiscard]] bool is_merged(const std::string& name) const;
   Rows read_rows(ResultReader& file, const std::string& path);
   Key read_key(ResultReader& file, const std::string& path,
                const std::vector<std::optional<std::size_t>>& columns);

@@ -19,6 +19,7 @@ std::vector<std::vector<std::size_t>> rows_by_launch(const FileMarks& file,
   std::vector<std::vector<std::size_t>> launches;
   std::unordered_map<std::size_t, std::size_t> latest;
   std::vector<std::unordered_set<std::uint64_t>> seen(file.run_ids.size());
+  if (seen.size() == 1) seen.front().reserve(file.rows.size());
   for (std::size_t at = 0; at < file.rows.size(); ++at) {
     const RowMark& row = file.rows[at];
     const std::string& run_id = file.run_ids[row.launch];

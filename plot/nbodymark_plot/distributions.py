@@ -1,0 +1,74 @@
+"""Each check's figure over all hosts, in order of size, with only those at fault named."""
+
+import math
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .figures import COLOURS, plain_number
+from .report import Row, grouped
+
+MOST_NAMES = 6
+MOST_PANELS = 12
+
+
+def name_of(row: Row) -> str:
+    ends = f"{row['host']} \N{LEFT RIGHT ARROW} {row['peer']}" if row["peer"] else row["host"]
+    return f"{ends} {row['part']}".strip()
+
+
+def draw_distribution(axes: Axes, rows: list[Row]) -> None:
+    first = rows[0]
+    # The worst are on the left, whichever way is better.
+    is_rate = first["unit"].endswith("/s")
+    rows = sorted(rows, key=lambda row: float(row["value"]), reverse=not is_rate)
+    values = [float(row["value"]) for row in rows]
+    places = range(1, len(rows) + 1)
+    size = 5 if len(rows) < 30 else 3
+    axes.plot(places, values, "o", color=COLOURS[0], markersize=size, rasterized=len(rows) > 200)
+    usual = next((row["usual"] for row in rows if row["verdict"] == "ok"), first["usual"])
+    axes.axhline(float(usual), color="0.45", linestyle="--", linewidth=1)
+
+    faults = [at for at, row in enumerate(rows) if row["verdict"] != "ok"]
+    marked = ([at + 1 for at in faults], [values[at] for at in faults])
+    axes.plot(*marked, "D", color=COLOURS[1], markersize=6, rasterized=len(faults) > 200)
+    # In the points' order, and in the empty half, so that no lines cross and no names overlap.
+    shown = faults[:MOST_NAMES]
+    for line, at in enumerate(shown):
+        more = len(faults) - len(shown) if at == shown[-1] else 0
+        axes.annotate(
+            name_of(rows[at]) + (f" and {more} more" if more else ""),
+            (at + 1, values[at]),
+            (0.45, 0.08 + 0.08 * line if is_rate else 0.9 - 0.08 * line),
+            textcoords="axes fraction",
+            color=COLOURS[1],
+            fontsize="small",
+            arrowprops={"arrowstyle": "-", "color": "0.7", "linewidth": 0.6, "relpos": (0, 0.5)},
+        )
+
+    title = textwrap.shorten(first["title"], 70)
+    axes.set_title(f"{first['check']}: {first['figure']}\n{title}".strip(), fontsize="medium")
+    axes.set_ylabel(first["unit"].replace("us", "µs"))
+    axes.set_xlabel("parts of hosts" if first["part"] and first["check"] != "links" else "hosts")
+    axes.set_ylim(0, 1.1 * max(values) or 1)
+    axes.locator_params(axis="x", integer=True)
+    axes.yaxis.set_major_formatter(plain_number)
+    axes.grid(color="0.9")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def distributions(rows: list[Row]) -> Figure:
+    panels = grouped(rows, ["panel"])
+    title = "Each check, from the worst to the best; the dashes mark the usual figure"
+    if len(panels) > MOST_PANELS:
+        title += f" ({MOST_PANELS} of {len(panels)})"
+        panels.sort(key=lambda panel: all(row["verdict"] == "ok" for row in panel))
+        del panels[MOST_PANELS:]
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    figure = Figure(figsize=(7.5 if across == 1 else 11, 0.4 + 3 * down), layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    for index, panel in enumerate(panels):
+        draw_distribution(figure.add_subplot(down, across, index + 1), panel)
+    return figure
