@@ -20,18 +20,16 @@ def name_of(row: Row) -> str:
 
 def draw_distribution(axes: Axes, rows: list[Row]) -> None:
     first = rows[0]
-    # The worst are on the left, whichever way is better.
     is_rate = first["unit"].endswith("/s")
-    rows = sorted(rows, key=lambda row: float(row["value"]), reverse=not is_rate)
     values = [float(row["value"]) for row in rows]
-    places = range(1, len(rows) + 1)
+    places = [int(row["place"]) for row in rows]
     size = 5 if len(rows) < 30 else 3
     axes.plot(places, values, "o", color=COLOURS[0], markersize=size, rasterized=len(rows) > 200)
     usual = next((row["usual"] for row in rows if row["verdict"] == "ok"), first["usual"])
     axes.axhline(float(usual), color="0.45", linestyle="--", linewidth=1)
 
     faults = [at for at, row in enumerate(rows) if row["verdict"] != "ok"]
-    marked = ([at + 1 for at in faults], [values[at] for at in faults])
+    marked = ([places[at] for at in faults], [values[at] for at in faults])
     axes.plot(*marked, "D", color=COLOURS[1], markersize=6, rasterized=len(faults) > 200)
     # In the points' order, and in the empty half, so that no lines cross and no names overlap.
     shown = faults[:MOST_NAMES]
@@ -39,7 +37,7 @@ def draw_distribution(axes: Axes, rows: list[Row]) -> None:
         more = len(faults) - len(shown) if at == shown[-1] else 0
         axes.annotate(
             name_of(rows[at]) + (f" and {more} more" if more else ""),
-            (at + 1, values[at]),
+            (places[at], values[at]),
             (0.45, 0.08 + 0.08 * line if is_rate else 0.9 - 0.08 * line),
             textcoords="axes fraction",
             color=COLOURS[1],

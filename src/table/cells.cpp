@@ -35,21 +35,28 @@ bool take_record(std::string_view& text, char delimiter, Cells& cells) {
     return is_line_end(c) || (delimiter == kBlanks ? is_blank(c) : c == delimiter);
   };
   const auto at_line_end = [&] { return text.empty() || is_line_end(text.front()); };
-  cells.clear();
+  std::size_t count = 0;  // the cells of the row before keep their memory
   while (true) {
     while (!text.empty() && is_blank(text.front()) &&
            (delimiter == kBlanks || text.front() != delimiter)) {
       text.remove_prefix(1);
     }
     if (delimiter == kBlanks && (at_line_end() || text.front() == '#')) break;
-    std::string& cell = cells.emplace_back();
-    if (text.starts_with('"') && !take_quoted(text, cell)) return false;
+    std::string& cell = count < cells.size() ? cells[count] : cells.emplace_back();
+    ++count;
+    cell.clear();
+    if (text.starts_with('"') && !take_quoted(text, cell)) {
+      cells.resize(count);
+      return false;
+    }
     const std::string_view rest(text.begin(), std::ranges::find_if(text, ends_cell));
-    cell += trim(rest);
+    const auto is_plain = [](char c) { return c > ' '; };
+    if (!rest.empty()) cell += is_plain(rest.front()) && is_plain(rest.back()) ? rest : trim(rest);
     text.remove_prefix(rest.size());
     if (at_line_end()) break;
     text.remove_prefix(1);
   }
+  cells.resize(count);
   take_line(text);
   return true;
 }

@@ -21,7 +21,8 @@ struct Finding {
   std::string peer;   ///< a link's other end; empty where the host itself is at fault
   std::string part;   ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
   HealthVerdict verdict = HealthVerdict::ok;
-  /// Slow, in no more trials than its peers had: measuring it again may clear it.
+  /// It alone is slow or misses a limit, in no more trials than its peers had: measuring it again
+  /// may clear it.
   bool unconfirmed = false;
   /// One without a finding, and of the same hardware if there is such; empty if there is none.
   std::string good_host;

@@ -108,7 +108,7 @@ void say_what_cannot_be_told(Health& health) {
 std::optional<Health> judge(const Selection& selection, const Rules& limits, bool is_quiet) {
   const Launches launches = read_launches(selection, limits, is_quiet);
   if (launches.judged.empty()) return std::nullopt;
-  Health health{.cut_short = launches.without_rows};
+  Health health{.notes = launches.without_rows};
   for (const Launch& launch : launches.judged) judge_launch(launch, health);
   std::ranges::stable_sort(health.distributions, {}, [](const Distribution& spread) {
     return std::ranges::find(kGauges, spread.members.front().check, &Gauge::check);

@@ -18,10 +18,7 @@ class FileSet {
             bool is_quiet) {
     std::string text = read_selected_file(path, selection);
     const auto kind = kind_of_csv(text, {});
-    if (!kind) {
-      if (!is_quiet) not_results_.push_back(path + " holds no rows of this product");
-      return;
-    }
+    if (!kind) return;
     ResultReader file(std::move(text), path, *kind, {}, is_quiet);
     const auto counts =
         read_host_rows(file, path, selection.where, limits,
@@ -58,7 +55,6 @@ class FileSet {
       }
       chosen.judged.push_back(std::move(launches_[run_id]));
     }
-    std::ranges::move(not_results_, std::back_inserter(chosen.without_rows));
   }
 
  private:
@@ -88,7 +84,6 @@ class FileSet {
   std::map<std::string, Launch> launches_;  ///< by run_id
   std::vector<Cells> orders_;               ///< each file's run_ids, the earliest first
   std::set<std::string> rowless_;
-  Cells not_results_;
 };
 
 bool is_on_one_host(const Launch& launch) {
@@ -115,7 +110,12 @@ Launches read_launches(const Selection& selection, const Rules& limits, bool is_
     }
   }
   Launches launches;
-  for (auto& [path, set] : sets) set.move_judged(selection.where, launches);
+  for (auto& [path, set] : sets) {
+    const std::size_t before = launches.judged.size();
+    set.move_judged(selection.where, launches);
+    if (launches.judged.size() == before && selection.where.empty() && !is_quiet)
+      launches.without_rows.push_back(path.string() + " has no row of a host, and is not judged.");
+  }
   for (Launch& launch : launches.judged) launch.ranks_stand_in = is_on_one_host(launch);
   return launches;
 }

@@ -76,7 +76,7 @@ struct Launch {
 struct Launches {
   std::deque<Launch> judged;
   std::size_t passed_over = 0;
-  Cells without_rows;  ///< a sentence for each file that is no result CSV
+  Cells without_rows;  ///< a sentence for each file that has none of a host
 };
 
 /// The last launch of each file, where the job's three files count as one; or those that --where

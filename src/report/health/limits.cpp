@@ -18,7 +18,8 @@ void apply_limit(const Rule& rule, bool is_missed, Finding& finding) {
   finding.verdict = HealthVerdict::limit;
   finding.cause =
       fmt::format("misses {}{}{}", rule.bound.column, rule.bound.relation, rule.bound.value);
-  if (finding.usual && !rule.bound.holds(*finding.usual)) finding.cause += ", as most do";
+  finding.unconfirmed = finding.usual && rule.bound.holds(*finding.usual);
+  if (finding.usual && !finding.unconfirmed) finding.cause += ", as most do";
 }
 
 std::string suggest_limit(const HostSeries& series, std::string_view column,

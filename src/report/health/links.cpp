@@ -106,8 +106,11 @@ void hold_against_limit(const Launch& launch, const HostSeries& series, Health& 
   health.limits.push_back(
       {.column = series.rule->bound.column,
        .members = members_of(launch, series, pairs, verdict,
-                             [&](Finding& member, const EndPair&, bool is_at_fault) {
+                             [&](Finding& member, const EndPair& pair, bool is_at_fault) {
                                apply_limit(*series.rule, is_at_fault, member);
+                               member.unconfirmed &=
+                                   pair.first == pair.second ||
+                                   !pairs.all.was_measured_again(pairs.index(pair));
                              })});
 }
 

@@ -148,14 +148,13 @@ std::string health_text(const Health& health) {
 std::string health_csv(const Health& health) {
   // A healthy host shows its worst part in the check's first figure, or in one that has a limit.
   std::map<Cells, const Finding*> rows;
-  std::map<Cells, const Distribution*> source;
   for (const auto* spreads : {&health.distributions, &health.limits}) {
-    source.clear();
+    std::set<Cells> met;
     for (const Distribution& spread : *spreads) {
       for (const Finding& member : spread.members) {
         if (member.verdict != HealthVerdict::ok) continue;
         const Cells key{member.check, member.host, ""};
-        const auto [first, is_new] = source.try_emplace(key, &spread);
+        const bool is_new = met.insert(key).second;
         const Finding*& row = rows[key];
         if (is_new || (member.figure == "bandwidth" && row->figure == "latency") ||
             (member.figure == row->figure && shortfall(member) > shortfall(*row)))

@@ -59,6 +59,7 @@ void judge_parts(const Launch& launch, const HostSeries& series, Health& health)
     } else {
       member.value = all.median_for(series.rule->bound, at);
       apply_limit(*series.rule, !series.rule->bound.holds(*member.value), member);
+      member.unconfirmed &= !all.was_measured_again(at);
     }
   }
   if (series.gauge != nullptr && series.gauge->least_share > 0) {

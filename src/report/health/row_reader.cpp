@@ -85,6 +85,8 @@ class RowReader {
   std::optional<double> number(Place at) { return at ? file_.number(*at) : std::nullopt; }
   std::string cell(const std::string& name) {
     const Place at = place(name);
+    if (name == "check" && is_link_) return "links";
+    if (name == "check" && is_nbody_) return number(place("gpus")) > 0.0 ? "gpu" : "compute";
     return at ? file_.canonical(*at) : (name == "file" ? path_ : "");
   }
   bool passes(const Filter& filter) {
@@ -100,8 +102,7 @@ class RowReader {
     if (!is_new) return rows;
 
     rows.launch = &launch_of_(std::string(run_id()));
-    rows.check = is_link_ ? "links" : lower_case(cell("check"));
-    if (is_nbody_) rows.check = number(place("gpus")) > 0.0 ? "gpu" : "compute";
+    rows.check = lower_case(cell("check"));
     if (rows.check == "presence") return rows;
     if (std::ranges::count(kGauges, rows.check, &Gauge::check) == 0)
       throw file_.error(quote_for_message(rows.check) + " is not one of this product's checks");

@@ -1,5 +1,6 @@
 #include "nbodymark/report/page_tables.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
@@ -33,18 +34,35 @@ std::string figures_table(const std::set<std::string>& columns) {
   return named("figures", "name\n" + join({columns.begin(), columns.end()}, "\n"));
 }
 
+/// From the worst to the best, and of many healthy ones only as many as can be seen apart.
+std::string distribution_rows(const Distribution& spread, std::size_t panel) {
+  constexpr std::size_t kMostHealthyPoints = 1024;
+  std::vector<const Finding*> members;
+  for (const Finding& member : spread.members) members.push_back(&member);
+  const bool is_rate = members.front()->unit.ends_with("/s");
+  std::ranges::stable_sort(members, {}, [&](const Finding* member) {
+    return member->value.value_or(0) * (is_rate ? 1 : -1);
+  });
+  const std::size_t step = (members.size() + kMostHealthyPoints - 1) / kMostHealthyPoints;
+  std::string csv;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    const Finding& member = *members[at];
+    if (member.verdict == HealthVerdict::ok && at > step && at % step != 0) continue;
+    csv += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", panel, at + 1, member.check,
+                       member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
+                       text_cell(member.peer), text_cell(member.part), number_cell(member.value),
+                       number_cell(member.usual), name_of(member.verdict));
+  }
+  return csv;
+}
+
 /// The verdict as the terminal shows it, each figure's distribution, and the pairs' times.
 std::string health_tables(const Health& health) {
-  std::string members = "panel,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
+  std::string members = "panel,place,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
   std::string heat = "title,metric,host_a,host_b,median,hosts_in_block\n";
+  std::size_t panel = 0;
   for (const Distribution& spread : health.distributions) {
-    for (const Finding& member : spread.members) {
-      members += fmt::format(
-          "{},{},{},{},{},{},{},{},{},{},{}\n", &spread - health.distributions.data(), member.check,
-          member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
-          text_cell(member.peer), text_cell(member.part), number_cell(member.value),
-          number_cell(member.usual), name_of(member.verdict));
-    }
+    members += distribution_rows(spread, panel++);
     for (const HeatCell& cell : spread.heat) {
       heat +=
           fmt::format("{},t_avg_us,{},{},{},{}\n", text_cell(spread.title), text_cell(cell.host_a),
@@ -91,7 +109,11 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   const Dataset dataset = is_compared && by_default ? apart : apart.pooled();
   for (const ReportTable& table : summarise(dataset, {}).tables) add(table.name, dataset, table);
   text += figures_table(figures);
-  if (!selection.metric.empty()) return text;
+  // Pairs of hosts are drawn in the heat map alone.
+  const auto has_curve = [&](const ResultCase& item) {
+    return item.kind == ResultKind::collective && dataset.text(item, "host_a").empty();
+  };
+  if (!selection.metric.empty() || std::ranges::none_of(dataset.cases, has_curve)) return text;
   for (const auto& [column, extra] :
        {std::pair("busbw_gbs", kBusBandwidth), {"overlap_percent", kOverlap}}) {
     const Dataset other = dataset.with_metric(column, extra);
