@@ -1,6 +1,7 @@
 // The gpu check, over the stand-in.
 
 #include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -8,13 +9,12 @@ namespace {
 using HealthOnStandIns = Scratch;
 
 TEST_F(HealthOnStandIns, EachGpuIsCheckedOnceAndABadCopyIsNamed) {
-  environment = "STAND_IN_GPUS=3 STAND_IN_BAD_LINK=2";
+  environment = "STAND_IN_GPUS=3 STAND_IN_BAD_LINK=2 HURRY=1 LD_PRELOAD='" +
+                (build_folder() / "tests/libmade_up_hosts.so").string() + "'";
   const Outcome outcome = run(2, "stand-in-health --checks gpu");
   ASSERT_TRUE(exits(outcome, 3));
   const Rows rates = rows("health/compute.csv");
-  const std::string host = rates.at(0)["host"].substr(0, rates.at(0)["host"].find(':'));
-  EXPECT_EQ(distinct(rates, "copy"),
-            (Texts{host + ":0/gpu 0", host + ":1/gpu 1", host + ":0/gpu 2"}));
+  EXPECT_EQ(distinct(rates, "copy"), (Texts{"h0:0/gpu 0", "h0:1/gpu 1", "h0:0/gpu 2"}));
   EXPECT_EQ(distinct(rates, "backend"), Texts{"CUDA"});
   EXPECT_EQ(distinct(rates, "status"), Texts{"ok"});
   EXPECT_EQ(distinct(where(rows("health/probes.csv"), "status", "wrong"), "part"), Texts{"gpu 2"});

@@ -55,14 +55,14 @@ TEST_F(HealthJob, PassesAndWritesLimitsThatCatchASlowCluster) {
 }
 
 TEST_F(HealthJob, AFlippedBitInOneHostsSocketsIsNamed) {
-  EXPECT_TRUE(
-      exits(check(3, "RANKS_PER_HOST=1 FAULT=flipped-bit-first", "faulty-health --checks compute"),
-            3, "on h2/socket"));
+  EXPECT_TRUE(exits(check(3, "RANKS_PER_HOST=1 FAULT=flipped-bit-always HURRY=1",
+                          "faulty-health --checks compute"),
+                    3, "on h2/socket"));
   EXPECT_EQ(judged("wrong"), Texts{"compute h2"});
 }
 
 TEST_F(HealthJob, OneRankSoaksEachSocketOnFreshData) {
-  const Outcome outcome = check(0, "TROUBLE=bad-memory TROUBLE_RANK=0",
+  const Outcome outcome = check(0, "TROUBLE=bad-memory TROUBLE_RANK=0 HURRY=1",
                                 "nbodymark-health --checks compute,memory --soak 0.1s");
   EXPECT_TRUE(exits(outcome, 3));
   const Rows all = rows("health/compute.csv");
@@ -77,7 +77,7 @@ TEST_F(HealthJob, OneRankSoaksEachSocketOnFreshData) {
 
 TEST_F(HealthJob, AStrayDaemonIsNamedAndMeasuredAgain) {
   const Outcome outcome =
-      check(2, "TROUBLE=daemon TROUBLE_RANK=1", "nbodymark-health --checks noise");
+      check(2, "TROUBLE=daemon TROUBLE_RANK=1 HURRY=1", "nbodymark-health --checks noise");
   EXPECT_TRUE(exits(outcome, 3, "noise again"));
   EXPECT_THAT(judged("slow"), Contains("noise h0:1"));
   EXPECT_THAT(distinct(where(rows("health/probes.csv"), "trial", "6"), "host"), Contains("h0:1"));

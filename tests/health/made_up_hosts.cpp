@@ -1,7 +1,8 @@
-// Preloaded by tests. RANKS_PER_HOST deals the ranks to hosts h0, h1 and so on. TROUBLE names a
-// fault of the rank in TROUBLE_RANK:
+// Preloaded by tests. RANKS_PER_HOST deals the ranks to hosts h0, h1 and so on. MPI's clock runs
+// ten times as fast, to shorten the trials, and with HURRY the program's own does too. TROUBLE
+// names a fault of the rank in TROUBLE_RANK:
 //
-//   slow-link   each window of messages takes 100 ms more
+//   slow-link   each window of messages takes 50 ms more
 //   bad-link    a bit flips in the last message of each window that it receives
 //   bad-memory  a bit flips in its last large allocation
 //   daemon      its main thread loses 9 ms in every 10
@@ -57,6 +58,17 @@ void start_daemon() {
 
 }  // namespace
 
+std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
+  const auto real = [] {
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
+  };
+  static const auto kStart = real();
+  static const int kPace = std::getenv("HURRY") != nullptr ? 10 : 1;
+  return time_point(kStart + kPace * (real() - kStart));
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
@@ -68,6 +80,8 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
   if (has("daemon")) start_daemon();
   return code;
 }
+
+double MPI_Wtime() { return 10 * PMPI_Wtime(); }
 
 int MPI_Get_processor_name(char* name, int* length) {
   const std::string made_up = "h" + std::to_string(host());
@@ -95,7 +109,7 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   state().has_had_window = true;
   if (state().is_past_first_round && has("stop")) std::raise(SIGSTOP);
   if (state().is_past_first_round && has("die")) std::raise(SIGKILL);
-  if (has("slow-link")) std::this_thread::sleep_for(100ms);
+  if (has("slow-link")) std::this_thread::sleep_for(50ms);
   const int code = PMPI_Waitall(count, requests, statuses);
   if (has("bad-link") && state().large_message != nullptr) state().large_message[77] ^= 1U;
   state().large_message = nullptr;
