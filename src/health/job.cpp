@@ -167,7 +167,7 @@ class HealthJob {
   }
 
   void soak() {
-    // About a hundred rounds, so that a long soak does not leave more rows than a short one.
+    // Some dozens of rounds, so that a long soak does not leave more rows than a short one.
     const double trial_seconds = std::min(options_.soak_seconds / 200, 60.0);
     const Stopwatch elapsed;
     double done = 0;

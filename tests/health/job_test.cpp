@@ -42,10 +42,12 @@ TEST_F(HealthJob, RefusesBadInputBeforeItWrites) {
 }
 
 TEST_F(HealthJob, PassesAndWritesLimitsThatCatchASlowCluster) {
-  const Outcome good = check(2, "", "nbodymark-health --checks links --write-limits good");
+  const Outcome good =
+      check(2, "", "nbodymark-health --checks links --soak 0.001s --write-limits good");
   ASSERT_TRUE(exits(good, 0));
   EXPECT_THAT(good.out, StartsWith("PASS"));
   EXPECT_EQ(distinct(rows("health/links.csv"), "host_b"), Texts{"h0:1"});
+  EXPECT_EQ(distinct(rows("health/links.csv"), "trial"), (Texts{"1", "2", "3", "4", "5"}));
 
   const Outcome slow = check(2, "TROUBLE=slow-link TROUBLE_RANK=1",
                              "nbodymark-health --checks links --limits good --write-limits next");

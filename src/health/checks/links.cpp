@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "nbodymark/core/stopwatch.hpp"
 #include "src/health/link_plan.hpp"
 
 namespace nbodymark {
@@ -40,10 +41,17 @@ class LinksCheck final : public Check {
     }
   }
 
-  /// The same pairs in turn, so that a rate that sinks shows.
-  void soak(double /*trial_seconds*/) override {
-    ++trial_;
-    run(tournament_round(ends_.size(), rounds_[trial_ % rounds_.size()]));
+  /// The same pairs in turn, so that a rate that sinks shows. Hours of rounds would leave millions
+  /// of rows, so of a round's repeats only the wrong ones are kept.
+  void soak(double trial_seconds) override {
+    const Round round = tournament_round(ends_.size(), rounds_[soaks_++ % rounds_.size()]);
+    const Stopwatch elapsed;
+    for (bool is_repeat = false, goes_on = true; goes_on; is_repeat = true) {
+      ++trial_;
+      run(round, is_repeat);
+      goes_on = elapsed.seconds() < trial_seconds;
+      session_.job.world.broadcast(goes_on);
+    }
   }
 
  private:
@@ -65,9 +73,13 @@ class LinksCheck final : public Check {
   }
 
   /// Rails take turns: those that share an adapter would not share it evenly.
-  void run(const Round& round) {
-    for (const std::size_t rail : rails_)
-      session_.append(ResultKind::collective, time_links(session_, ends_, round, rail, trial_));
+  void run(const Round& round, bool keeps_only_wrong = false) {
+    for (const std::size_t rail : rails_) {
+      std::vector<CollectiveRow> rows = time_links(session_, ends_, round, rail, trial_);
+      std::erase_if(rows,
+                    [&](const auto& row) { return keeps_only_wrong && row.status != "wrong"; });
+      session_.append(ResultKind::collective, std::move(rows));
+    }
   }
 
   Session& session_;
@@ -76,6 +88,7 @@ class LinksCheck final : public Check {
   std::vector<int> rounds_;
   std::uint64_t repeats_;
   std::uint64_t trial_ = 0;
+  std::uint64_t soaks_ = 0;
 };
 
 }  // namespace
