@@ -11,7 +11,7 @@ namespace nbodymark {
 std::unique_ptr<Check> compute_check(const CheckContext& context) {
   // Enough that the threads' meetings cost little, and few enough for many steps in a trial.
   constexpr std::size_t kBodiesPerThread = 256;
-  std::size_t bodies = is_simulated() ? 64 : 2048;
+  std::size_t bodies = 2048;
 
   const auto sockets = context.threads_by(&CpuLocation::socket);
   const std::uint64_t on_host = context.session.job.host.sum(std::uint64_t{sockets.size()});
@@ -24,6 +24,7 @@ std::unique_ptr<Check> compute_check(const CheckContext& context) {
     for (const int thread : threads) own.back().thread_cpus.push_back(context.cores[thread]);
     bodies = std::max(bodies, std::bit_ceil(kBodiesPerThread * threads.size()));
   }
+  if (is_simulated()) bodies = 64;  // one real core computes for all the hosts
   return std::make_unique<ScreenedCheck>(context, context.workers, std::move(own), bodies);
 }
 
