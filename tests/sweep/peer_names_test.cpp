@@ -200,6 +200,7 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
            {2, "osu_igather -m 8:8 -i 2 -t 2 -k rotate"},
            {2, "osu_get_bw -m 8:8 -i 2 -w create -s fence"},
            {2, "osu_barrier -i 2"},
+           {2, "osu_reduce -m 8:8 -i 2 -l -k fixed:1"},
            {4, "IMB-MPI1 Uniband Reduce -msgsize 8 -iter 2 -multi 1 -map 2x2 -red_data_type int"},
            {2, "IMB-NBC Ibcast Ibcast_pure -msgsize 8 -iter 2 -window_size 3"},
            {2, "hypercube_perf --transport mpi -b 64 -e 64 -m 2 -z 3"},
@@ -213,7 +214,7 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
       for (const Row& row : rows(file)) {
         std::string key;
         for (const char* name : {"operation", "transport", "timing", "options", "ranks", "bytes",
-                                 "total_bytes", "type", "redop", "in_place"})
+                                 "total_bytes", "type", "redop", "root", "in_place"})
           key += row[name] + ',';
         keys.insert(key);
       }
@@ -221,6 +222,17 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
     };
     EXPECT_EQ(keys_in("imported.csv"), keys_in("r.csv")) << command;
   }
+}
+
+TEST_F(PeerNames, OurOwnOsuLogFailsAGateWhenItIsCutBetweenRows) {
+  environment = "CUDA_VISIBLE_DEVICES=";
+  ASSERT_TRUE(
+      exits(run(2, "osu_bw -m 4 -i 2 D D >whole.log 2>&1 && sed '$d' whole.log >cut.log"), 0));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary whole.log --require 't_avg_us<=1e9'"), 0));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-report summary cut.log --require 't_avg_us<=1e9'"), 3, "cut short"));
+  EXPECT_THAT(run(0, "nbodymark-report import whole.log").out, Not(HasSubstr("GPU")))
+      << "a note is no label";
 }
 
 using ExternalLayouts = SharedData;

@@ -158,7 +158,7 @@ TEST_F(Sweeps, WhatCannotBeDoneIsRefusedByName) {
            {"PingPong", "needs 2 ranks"},
            {"-d half", "lacks the type half"},
            {"-o avg", "lacks the reduction avg"},
-           {"-r 1", "-r 1"},
+           {"-r 1", "the root is 1"},
            {"-t 2", "-t may only be 1"},
            {"-list", "IMB's -list"},
            {"-imb_barrier on", "IMB's -imb_barrier may only be off"},

@@ -41,6 +41,7 @@ void LatencyLog::end_table() {
   Run& run = run_.value();
   run.is_cut = table_->ends_torn ||
                (table_->rows.empty() && (table_->columns.empty() || table_->is_timed()));
+  run.rows += table_->rows.size();
   table_->finish(output_, run.line);
   table_.reset();
 }
@@ -52,7 +53,8 @@ void LatencyLog::end_run() {
   if (run_->title == Title::imb && !(run_->has_end && run_->has_tables))
     fault = run_->has_tables ? "this run of IMB is cut short" : "this run of IMB has no rows";
   // OSU prints no last line, so only a torn row or the launcher tells.
-  if (run_->title == Title::osu && (run_->is_cut || !run_->crash.empty()))
+  if (run_->title == Title::osu &&
+      (run_->is_cut || run_->rows < run_->planned_rows || !run_->crash.empty()))
     fault = "this run of OSU is cut short";
   if (!fault.empty()) {
     output_.warn(run_->line,

@@ -29,6 +29,8 @@ class LatencyLog {
     bool has_tables = false;
     bool has_end = false;
     bool is_cut = false;
+    std::size_t rows = 0;
+    std::size_t planned_rows = 0;  ///< which only our own tables say
     std::string crash;
     std::pair<int, int> imb_version;  ///< the year, or 4 for 4.1, and what follows; 0 if unknown
     CollectiveRow common;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
@@ -115,11 +116,18 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
   // Where the file just stops, only the decimals show that the last number is whole.
   const bool may_be_torn =
       text.ends_file_abruptly && decimals_of(text.words.back()) < last_decimals;
+  // A later command's output may look like a row, but it has no decimals and does not carry on.
+  if (!rows.empty() && last_decimals > 0 && text.all_numbers() && !may_be_torn &&
+      text.raw.find('.') == std::string_view::npos &&
+      whole_number(text.words.front()) <= rows.back().bytes)
+    return false;
+  const bool is_no_number =
+      text.words.size() > 1 && is_among(lower_case(text.words[1]), "nan -nan inf -inf");
   if (!may_be_torn &&
       (windows.empty() ? store_by_column(text, row, *this) : store_by_window(text, row, *this))) {
     last_decimals = decimals_of(text.words.back());
     ends_torn = false;
-  } else if (text.all_numbers() ||
+  } else if (text.all_numbers() || is_no_number ||
              (text.words.size() > 1 && parse_number(text.words[1].substr(0, 1)))) {
     output.warn(text.number, "skipped a row that is cut short or garbled");
     ends_torn = true;

@@ -193,9 +193,18 @@ bool LogLine::tells_of_a_crash() const {
                               "oom_kill",
                               "TERM_RUNLIMIT",
                               "Exited with exit code",
-                              "lost communication"};
+                              "lost communication",
+                              "task(s) exited with",
+                              "job.exception",
+                              "Sending Ctrl-C",
+                              "APPLICATION TERMINATED",
+                              "time limit for job execution",
+                              "Transport retry count exceeded",
+                              "Could Not Allocate Memory",
+                              "nbodymark: error: timed out"};
   const auto holds = [&](const char* part) { return raw.find(part) != kNowhere; };
   const std::string_view whole = trim(raw);
+  if (holds("exited with code") && !whole.ends_with("code 0")) return true;
   return std::ranges::any_of(kSigns, holds) || (holds("srun: error") && holds(": task")) ||
          whole.starts_with("^C") || is_among(whole, "Killed Terminated Aborted") ||
          (holds(": line ") && (holds(" Killed ") || holds(" Terminated ")));

@@ -16,9 +16,9 @@ namespace {
 
 /// The line as a label; empty for a rule, a fence, or a launcher's or library's message.
 std::string as_label(const std::string& text) {
-  constexpr std::array kNoise{"warning:",   " warn ",     "error:", "  error ", "srun:",
-                              "slurmstepd", "libfabric:", "+cuda",  "+hip",     "```",
-                              "~~~",        "<pre>",      "</pre>"};
+  constexpr std::array kNoise{"warning:",   " warn ",     "error:", "  error ",  "srun:",
+                              "slurmstepd", "libfabric:", "+cuda",  "+hip",      "```",
+                              "~~~",        "<pre>",      "</pre>", "nbodymark:"};
   if (trim(text).starts_with("+ ")) return "";  // a shell's trace
   const std::string folded = lower_case(text);
   if (std::ranges::any_of(

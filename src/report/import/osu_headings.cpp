@@ -82,7 +82,7 @@ void add_once(std::vector<std::string>& options, const std::string& word) {
   if (std::ranges::count(options, word) == 0) options.push_back(word);
 }
 
-/// The ranks and the window, which most of the programs do not print.
+/// The ranks and the settings, which most of the programs do not print.
 void read_command(const std::vector<std::string>& words, std::string_view program,
                   LatencyTable& table) {
   const auto own = std::ranges::find_if(words, [&](const std::string& word) {
@@ -95,7 +95,19 @@ void read_command(const std::vector<std::string>& words, std::string_view progra
     word.remove_prefix(word.rfind('/') + 1);
     return is_among(split(word, '.').front(), "mpirun mpiexec srun aprun");
   });
-  table.common.ranks = small_number(flag_value({launcher, own}, "n np ntasks"));
+  // These have a -n of their own.
+  const auto wrapper = std::find_if(launcher, own, [](std::string_view word) {
+    return is_among(word.substr(word.rfind('/') + 1), "nice ionice perf nsys xargs");
+  });
+  table.common.ranks = small_number(flag_value({launcher, wrapper}, "n np ntasks"));
+  for (auto word = launcher; word != wrapper && !table.common.ranks; ++word) {
+    if (word->starts_with("-n")) table.common.ranks = small_number(word->substr(2));
+  }
+  table.common.in_place = std::any_of(
+      own, words.end(), [](const std::string& word) { return is_among(word, "-l --in-place"); });
+  const std::string_view root = flag_value({own, words.end()}, "k root-rank");
+  if (root.starts_with("fixed:")) table.common.root = small_number(root.substr(6));
+  if (root == "rotate") add_once(table.options, "root_shift");
 }
 
 }  // namespace
@@ -146,6 +158,9 @@ bool LatencyLog::take_own_credit(const LogLine& line) {
     const std::string_view word = split(whole, ',').front();
     if (before == "transport") table_->common.transport = word;
     if (word == "ranks") table_->common.ranks = small_number(before);
+    if (word == "rows") run_->planned_rows = whole_number(before).value_or(0);
+    if (word == "in_place") table_->common.in_place = true;
+    if (word.starts_with("root=")) table_->common.root = small_number(word.substr(5));
     if (word.starts_with("window="))
       table_->window = whole_number(word.substr(7)).value_or(table_->window);
     if (is_own_option(word)) add_once(table_->options, std::string(word));

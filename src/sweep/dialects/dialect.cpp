@@ -5,6 +5,8 @@ namespace nbodymark {
 Chosen operation_named(std::string_view name) {
   constexpr std::string_view kPure = "_pure";
   const std::string folded = lower_case(trim(name));
+  if (folded.ends_with("source"))
+    throw usage_error("IMB's {} is not supported", quote_for_message(name));
   const bool is_pure = folded.ends_with(kPure);
   const Operation* operation =
       find_operation(folded.substr(0, folded.size() - (is_pure ? kPure.size() : 0)));

@@ -6,8 +6,9 @@ bool has_gpus(const Job& /*job*/) { return false; }
 
 std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& /*job*/, std::string_view transport,
                                             int /*gpus*/, bool /*own_on_host*/) {
-  throw SharedError(
-      run_error("transport {} cannot run: this build has no CUDA support", transport));
+  throw SharedError(run_error(
+      "transport {} cannot run: this build has no CUDA support. --transport mpi times the host",
+      transport));
 }
 
 }  // namespace nbodymark

@@ -110,8 +110,8 @@ class Planner {
   [[nodiscard]] std::vector<int> roots(const Operation& operation, int ranks) const {
     if (!operation.rooted) return {0};
     if (variants_.root >= ranks) {
-      throw usage_error("-r {}: {} runs on {} rank(s), numbered from 0", variants_.root,
-                        operation.imb_name, ranks);
+      throw usage_error("the root is {}, but {} runs on {} rank(s), numbered from 0",
+                        variants_.root, operation.imb_name, ranks);
     }
     std::vector<int> roots{variants_.root};
     for (int root = 1; variants_.all_roots && root < ranks; ++root) roots.push_back(root);

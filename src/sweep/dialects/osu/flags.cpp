@@ -257,8 +257,9 @@ std::vector<std::string> translate(std::span<const std::string> arguments) {
 }  // namespace
 
 std::optional<std::string> parse_osu_flags(const OsuCall& call, SweepRequest& request) {
-  refuse_unsupported(call.arguments, "OSU's",
-                     "-a --array-size -D --ddt -G --graph -P --papi -I --session -N --nhbr -clog");
+  refuse_unsupported(
+      call.arguments, "OSU's",
+      "-a --array-size -D --ddt -G --graph -P --papi -I --session -N --nhbr -clog MH MD");
   CommandLine line("osu_" + call.name,
                    "nbodymark runs OSU's test of this name, and checks the data.", kExitCodes);
   add_own_flags(line, request, "--timeout");

@@ -68,12 +68,15 @@ class OsuTable : public Table {
     const Operation& operation = *series.operation;
     const bool on_device =
         !launch_.transport.ends_with("mpi") || launch_.transport.ends_with("cuda-mpi");
+    std::size_t rows = 0;
+    for (const Series& each : plan) rows += each.sizes.size();
     std::string title(layout_.program->title);
     if (on_device) title.insert(title.find(' '), "-CUDA");
     std::string text =
         (operation.one_sided || has_rates(series) ? "" : "\n") +
-        osu_heading(title, fmt::format(", transport {}, {} ranks, data checked{}",
-                                       launch_.transport, series.ranks, unprinted_options(series)));
+        osu_heading(title,
+                    fmt::format(", transport {}, {} ranks, {} rows, data checked{}",
+                                launch_.transport, series.ranks, rows, unprinted_options(series)));
     if (operation.is_nonblocking())
       text += "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n";
     if (operation.one_sided) text += window_lines(series.method.messaging);
@@ -127,6 +130,8 @@ class OsuTable : public Table {
   [[nodiscard]] std::string unprinted_options(const Series& series) const {
     std::string text;
     for (const std::string& option : series.method.options) text += ", " + option;
+    if (series.method.in_place.front()) text += ", in_place";
+    if (series.root > 0) text += fmt::format(", root={}", series.root);
     if (series.operation->is_windowed() && !has_rates(series))
       text += fmt::format(", window={}", series.method.messaging.window);
     return text;

@@ -101,7 +101,9 @@ class GpuFabricKind final : public FabricKind {
     job.world.agree([&] {
       std::string obstacle = on_nccl_ && !nccl_version() ? kNoNccl : assignment_.obstacle();
       if (obstacle.empty() && !on_nccl_) obstacle = cuda_mpi_obstacle();
-      if (!obstacle.empty()) throw run_error("transport {} cannot run: {}", transport, obstacle);
+      if (!obstacle.empty())
+        throw run_error("transport {} cannot run: {}. --transport mpi times the host", transport,
+                        obstacle);
     });
     major_version_ = job.world.min(
         std::ranges::min(assignment_.gpus(), {}, &gpu::GpuInfo::major_version).major_version);
