@@ -1,5 +1,6 @@
 #include "nbodymark/report/page_tables.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
@@ -15,7 +16,7 @@ std::string named(std::string_view name, const std::string& csv) {
 std::string columns_table() {
   constexpr std::array kTypes{"text", "whole", "real"};
   std::string csv = "name,type,is_key,key_order,heading,unit\n";
-  for (const ResultKind kind : {ResultKind::nbody, ResultKind::collective}) {
+  for (const ResultKind kind : {ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
     for (const auto columns : {format_of(kind).columns, format_of(kind).derived}) {
       for (const Column& column : columns) {
         csv += fmt::format("{},{},{},{},{},{}\n", column.name,
@@ -33,15 +34,59 @@ std::string figures_table(const std::set<std::string>& columns) {
   return named("figures", "name\n" + join({columns.begin(), columns.end()}, "\n"));
 }
 
+/// From the worst to the best, and of many healthy ones only as many as can be seen apart.
+std::string distribution_rows(const Distribution& spread, std::size_t panel) {
+  constexpr std::size_t kMostHealthyPoints = 1024;
+  std::vector<const Finding*> members;
+  for (const Finding& member : spread.members) members.push_back(&member);
+  const bool is_rate = members.front()->unit.ends_with("/s");
+  std::ranges::stable_sort(members, {}, [&](const Finding* member) {
+    return member->value.value_or(0) * (is_rate ? 1 : -1);
+  });
+  const std::size_t step = (members.size() + kMostHealthyPoints - 1) / kMostHealthyPoints;
+  std::string csv;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    const Finding& member = *members[at];
+    if (member.verdict == HealthVerdict::ok && at > step && at % step != 0) continue;
+    csv += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", panel, at + 1, member.check,
+                       member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
+                       text_cell(member.peer), text_cell(member.part), number_cell(member.value),
+                       number_cell(member.usual), name_of(member.verdict));
+  }
+  return csv;
+}
+
+/// The verdict as the terminal shows it, each figure's distribution, and the pairs' times.
+std::string health_tables(const Health& health) {
+  std::string members = "panel,place,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
+  std::string heat = "title,metric,host_a,host_b,median,hosts_in_block\n";
+  std::size_t panel = 0;
+  for (const Distribution& spread : health.distributions) {
+    members += distribution_rows(spread, panel++);
+    for (const HeatCell& cell : spread.heat) {
+      heat +=
+          fmt::format("{},t_avg_us,{},{},{},{}\n", text_cell(spread.title), text_cell(cell.host_a),
+                      text_cell(cell.host_b), cell.time_us, cell.hosts_in_block);
+    }
+  }
+  std::string lines = "line\n";
+  const std::string verdict = health_text(health);
+  for (const std::string_view line : split(verdict, '\n'))
+    lines += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
+  return named("verdict", lines) + named("distributions", members) + named("heat", heat);
+}
+
 }  // namespace
 
-std::string result_page_tables(const Selection& selection, ComparisonOptions sides) {
+std::string result_page_tables(Selection selection, ComparisonOptions sides) {
+  selection.keep_pipes();
+  const std::optional<Health> health = judge_any_hosts(selection);
   const bool is_asked = !sides.by.empty() || sides.base;
   const bool by_default = sides.by.empty();
   sides.complete(selection);
   const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
-                      sides.base_file());
-  std::string text = columns_table();
+                      sides.base_file(), columns_to_merge(health));
+  std::string text = columns_table() + (health ? health_tables(*health) : "");
   std::set<std::string> figures;
   const auto add = [&](const std::string& name, const Dataset& rows, const ReportTable& table) {
     text += named(name, format_csv(rows, table));
@@ -64,7 +109,11 @@ std::string result_page_tables(const Selection& selection, ComparisonOptions sid
   const Dataset dataset = is_compared && by_default ? apart : apart.pooled();
   for (const ReportTable& table : summarise(dataset, {}).tables) add(table.name, dataset, table);
   text += figures_table(figures);
-  if (!selection.metric.empty()) return text;
+  // Pairs of hosts are drawn in the heat map alone.
+  const auto has_curve = [&](const ResultCase& item) {
+    return item.kind == ResultKind::collective && dataset.text(item, "host_a").empty();
+  };
+  if (!selection.metric.empty() || std::ranges::none_of(dataset.cases, has_curve)) return text;
   for (const auto& [column, extra] :
        {std::pair("busbw_gbs", kBusBandwidth), {"overlap_percent", kOverlap}}) {
     const Dataset other = dataset.with_metric(column, extra);
