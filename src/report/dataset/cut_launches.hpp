@@ -8,6 +8,10 @@
 
 namespace nbodymark {
 
+/// Ends the run_id of rows imported from a file with such a launch, which a CSV cannot otherwise
+/// say.
+inline constexpr std::string_view kCutShortMark = " (cut short)";
+
 /// What a CSV holds of one launch, whatever --where says.
 struct LaunchRows {
   std::size_t count = 0;

@@ -204,6 +204,11 @@ void Loader::load(const std::string& path) {
     if (launch.count++ == 0) launch.label = rows.keys[rows.rows[at].key].cells[label];
   }
 
+  if (std::ranges::any_of(rows.marks.run_ids,
+                          [](const std::string& id) { return id.ends_with(kCutShortMark); })) {
+    print_warning(path + " was imported from a run that was cut short");
+    file.has_unfinished_run = true;
+  }
   if (repeats.empty() || file.has_unfinished_run) dataset_.unfinished_runs.push_back({path});
   if (repeats.empty()) {
     warn_of_no_results(path);
