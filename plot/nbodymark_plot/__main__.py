@@ -14,7 +14,7 @@ from .figures import draw
 from .heat_map import heat_map
 from .models import model_figures
 from .page import page_html
-from .report import Report, ReportError, Row, run_report
+from .report import Report, ReportError, Row, run_report, varying
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
@@ -135,6 +135,9 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
         raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
     figures = {name: figures[name] for name in arguments.figure or figures}
     if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
+        lone_size = not varying([row for row in report.tables["cases"] if row.get("N")], ["N"])
+        if "health" in figures and lone_size and not arguments.figure:
+            figures.pop("rate", None)  # its one size is in the distributions
         ordered = [figures[name] for name in sorted(figures, key=lambda name: name != "health")]
         page = page_html(arguments.files, ordered, tables, report)
         if arguments.output == STDOUT:

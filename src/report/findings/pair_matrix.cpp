@@ -79,9 +79,10 @@ std::vector<EndPair> PairMatrix::slow_pairs() const {
   double limit_us = message_bytes_ >= kLargeMessageBytes ? 1.6 * usual_us : 3 * usual_us + 2;
   if (std::ssize(rows_) >= kManyEnds) {
     constexpr double kUsualBelowMedian = 1.28;  // in standard deviations
+    constexpr double kMostFactor = 1.8;         // however wide the spread, half the rate shows
     const double chance_factor =
         std::exp((kUsualBelowMedian + chance_deviations(times.size())) * log_spread(times));
-    limit_us = std::max(limit_us, usual_us * std::min(chance_factor, 3.0));
+    limit_us = std::max(limit_us, usual_us * std::min(chance_factor, kMostFactor));
   }
   const std::vector<bool> lags = lagging_ends();
   std::vector<EndPair> slow;

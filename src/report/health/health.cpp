@@ -28,6 +28,16 @@ void judge_launch(const Launch& launch, Health& health) {
   health.is_soak |= launch.inputs.size() > 1;
 }
 
+void order_by_check(std::vector<Distribution>& spreads) {
+  std::multimap<const Gauge*, Distribution> ordered;
+  for (Distribution& spread : spreads) {
+    const Gauge* first = std::ranges::find(kGauges, spread.members.front().check, &Gauge::check);
+    ordered.emplace(first, std::move(spread));
+  }
+  spreads.clear();
+  for (auto& [gauge, spread] : ordered) spreads.push_back(std::move(spread));
+}
+
 void collect_findings(Health& health) {
   for (const auto* spreads : {&health.distributions, &health.limits}) {
     for (const Distribution& spread : *spreads) {
@@ -44,8 +54,9 @@ void collect_findings(Health& health) {
     return !found.peer.empty() && found.verdict != HealthVerdict::wrong &&
            (bad_ends.contains(found.host) || bad_ends.contains(found.peer));
   });
-  std::ranges::stable_sort(health.findings, {}, [](const Finding& found) {
-    return std::tuple(-static_cast<int>(found.verdict), !found.peer.empty(), -shortfall(found));
+  std::ranges::sort(health.findings, {}, [](const Finding& found) {
+    return std::tuple(-static_cast<int>(found.verdict), !found.peer.empty(), -shortfall(found),
+                      found.host, found.peer, found.check, found.part);
   });
 }
 
@@ -110,9 +121,7 @@ std::optional<Health> judge(const Selection& selection, const Rules& limits, boo
   if (launches.judged.empty()) return std::nullopt;
   Health health{.notes = launches.without_rows};
   for (const Launch& launch : launches.judged) judge_launch(launch, health);
-  std::ranges::stable_sort(health.distributions, {}, [](const Distribution& spread) {
-    return std::ranges::find(kGauges, spread.members.front().check, &Gauge::check);
-  });
+  order_by_check(health.distributions);
   std::ranges::sort(health.hosts, is_host_before);
   health.hosts.erase(std::ranges::unique(health.hosts).begin(), health.hosts.end());
   if (health.distributions.empty() && health.passed())

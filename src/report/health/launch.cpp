@@ -1,6 +1,7 @@
 #include "src/report/health/launch.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "nbodymark/stats/median.hpp"
 
@@ -43,8 +44,8 @@ bool Launch::is_soak(const SubjectTrials& all) const {
 }
 
 SubjectTrials::SubjectTrials(std::vector<Sample> samples) {
-  std::ranges::stable_sort(samples, {},
-                           [](const Sample& one) { return std::pair(one.subject, one.trial); });
+  std::ranges::sort(samples, {},
+                    [](const Sample& one) { return std::tie(one.subject, one.trial, one.order); });
   for (const Sample& sample : samples) {
     if (subjects.empty() || subjects.back() != sample.subject) {
       subjects.push_back(sample.subject);

@@ -21,6 +21,7 @@ using Subject = std::pair<int, int>;
 struct Sample {
   Subject subject;
   double trial;
+  std::size_t order;  ///< in the file, for rows that share a trial or have none
   double value;
 };
 

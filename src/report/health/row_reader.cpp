@@ -178,7 +178,8 @@ class RowReader {
         value = pair_time_us(median_us, *value);
         if (*value <= 0) continue;
       }
-      series->samples.push_back({subject, number(trial_).value_or(0), *value});
+      series->samples.push_back(
+          {subject, number(trial_).value_or(0), series->samples.size(), *value});
     }
   }
 

@@ -40,7 +40,7 @@ std::string distribution_rows(const Distribution& spread, std::size_t panel) {
   std::vector<const Finding*> members;
   for (const Finding& member : spread.members) members.push_back(&member);
   const bool is_rate = members.front()->unit.ends_with("/s");
-  std::ranges::stable_sort(members, {}, [&](const Finding* member) {
+  std::ranges::sort(members, {}, [&](const Finding* member) {
     return member->value.value_or(0) * (is_rate ? 1 : -1);
   });
   const std::size_t step = (members.size() + kMostHealthyPoints - 1) / kMostHealthyPoints;
