@@ -58,9 +58,11 @@ std::string slurm_host_list(std::vector<std::string> hosts) {
       // Slurm pads every number of a range to the width of its first.
       const std::string low = first->substr(prefix.size());
       std::string high = low;
-      while (++first != end &&
-             first->substr(prefix.size()) == fmt::format("{:0{}}", std::stol(high) + 1, low.size()))
-        high = first->substr(prefix.size());
+      for (++first; first != end; ++first) {
+        const std::string next = fmt::format("{:0{}}", std::stol(high) + 1, low.size());
+        if (first->substr(prefix.size()) != next) break;
+        high = next;
+      }
       ranges.push_back(low == high ? low : fmt::format("{}-{}", low, high));
     }
     items.push_back(fmt::format("{}[{}]", prefix, join(ranges, ",")));
