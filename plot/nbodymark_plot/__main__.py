@@ -145,6 +145,10 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
             return []
         arguments.output.write_text(page, encoding="utf-8", errors="replace")
         return [arguments.output]
+    # The other figures already show each of a few copies, and all the pairs.
+    is_pooled = any(row.get("check") or row.get("copy") == "all" for row in report.tables["cases"])
+    if not arguments.figure and not is_pooled:
+        figures.pop("health", None)
     if not figures:
         raise ReportError("nbodymark: error: these rows give no figure\n", 2)
     return save(figures, arguments.output)
