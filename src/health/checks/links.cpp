@@ -1,0 +1,100 @@
+// Latency and windowed bandwidth between hosts, in rounds of disjoint pairs.
+
+#include "nbodymark/sweep/links.hpp"
+
+#include <numeric>
+
+#include "nbodymark/core/stopwatch.hpp"
+#include "src/health/link_plan.hpp"
+
+namespace nbodymark {
+namespace {
+
+class LinksCheck final : public Check {
+ public:
+  explicit LinksCheck(const CheckContext& context)
+      : session_(context.session),
+        ends_(context.ends),
+        rails_(rails_to_time(ends_.rails)),
+        rounds_(first_rounds(ends_.size())),
+        // With few hosts, repeats make up for the partners that they lack.
+        repeats_((3 + rounds_.size()) / rounds_.size()) {
+    if (!context.options.all_pairs) return;
+    rounds_.resize(tournament_rounds(ends_.size()));
+    std::iota(rounds_.begin(), rounds_.end(), 0);
+  }
+
+  [[nodiscard]] std::string obstacle() const override {
+    return ends_.size() < 2 ? "it needs 2 ranks, and this launch has 1" : "";
+  }
+
+  [[nodiscard]] RowCounts planned_rows() const override {
+    return {{ResultKind::collective,
+             repeats_ * rounds_.size() * (ends_.size() / 2) * rails_.size() * kRowsPerLink}};
+  }
+
+  void measure(const Suspects& suspects) override {
+    if (trial_ > 0) return measure_again(suspects);
+    for (trial_ = 1;; ++trial_) {
+      for (const int round : rounds_) run(tournament_round(ends_.size(), round));
+      if (trial_ == repeats_) return;
+    }
+  }
+
+  /// The same pairs in turn, so that a rate that sinks shows. Hours of rounds would leave millions
+  /// of rows, so of a round's repeats only the wrong ones are kept.
+  void soak(double trial_seconds) override {
+    const Round round = tournament_round(ends_.size(), rounds_[soaks_++ % rounds_.size()]);
+    const Stopwatch elapsed;
+    for (bool is_repeat = false, goes_on = true; goes_on; is_repeat = true) {
+      ++trial_;
+      run(round, is_repeat);
+      goes_on = elapsed.seconds() < trial_seconds;
+      session_.job.world.broadcast(goes_on);
+    }
+  }
+
+ private:
+  void measure_again(const Suspects& suspects) {
+    const Communicator& world = session_.job.world;
+    std::vector<Round> rounds = rounds_for(suspects, ends_.size());
+    std::size_t count = rounds.size();
+    world.broadcast(count);
+    rounds.resize(count);
+    for (const Round& round : rounds) {
+      std::vector<std::array<int, 2>> sent;
+      for (const auto& [a, b] : round) sent.push_back({a, b});
+      world.broadcast(sent);
+      Round received;
+      for (const auto& [a, b] : sent) received.emplace_back(a, b);
+      ++trial_;
+      run(received);
+    }
+  }
+
+  /// Rails take turns: those that share an adapter would not share it evenly.
+  void run(const Round& round, bool keeps_only_wrong = false) {
+    for (const std::size_t rail : rails_) {
+      std::vector<CollectiveRow> rows = time_links(session_, ends_, round, rail, trial_);
+      std::erase_if(rows,
+                    [&](const auto& row) { return keeps_only_wrong && row.status != "wrong"; });
+      session_.append(ResultKind::collective, std::move(rows));
+    }
+  }
+
+  Session& session_;
+  const Endpoints& ends_;
+  std::vector<std::size_t> rails_;
+  std::vector<int> rounds_;
+  std::uint64_t repeats_;
+  std::uint64_t trial_ = 0;
+  std::uint64_t soaks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> links_check(const CheckContext& context) {
+  return std::make_unique<LinksCheck>(context);
+}
+
+}  // namespace nbodymark
