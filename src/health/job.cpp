@@ -170,13 +170,14 @@ class HealthJob {
     // Some dozens of rounds, so that a long soak does not leave more rows than a short one.
     const double trial_seconds = std::min(options_.soak_seconds / 200, 60.0);
     const Stopwatch elapsed;
-    double done = 0;
-    for (int shown = 0; done < 1; world_.broadcast(done)) {
+    for (int shown = 0; shown < kSoakUnits;) {
       for (const auto& [kind, check] : checks_) check->soak(trial_seconds);
-      done = std::min(elapsed.seconds() / options_.soak_seconds, 1.0);
-      const int before = shown;
-      for (; shown < static_cast<int>(done * kSoakUnits); ++shown) session_.progress.advance();
-      session_.progress.show("soak", shown > before);
+      auto done =
+          static_cast<int>(kSoakUnits * std::min(elapsed.seconds() / options_.soak_seconds, 1.0));
+      world_.broadcast(done);
+      const bool has_advanced = done > shown;
+      for (; shown < done; ++shown) session_.progress.advance();
+      session_.progress.show("soak", has_advanced);
     }
   }
 
