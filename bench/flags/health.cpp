@@ -22,7 +22,7 @@ Examples:
 Exit codes: 0 pass, 1 the run failed, 2 bad usage or input, 3 a verdict that is not ok.)";
 
 /// The unit is needed, as Slurm would take a bare number for minutes and sleep for seconds.
-double parse_duration_seconds(std::string_view text, Text flag) {
+double parse_duration_seconds(Text text, Text flag) {
   constexpr std::array<Named<double>, 5> kUnits{
       {{1, "s"}, {60, "m"}, {60, "min"}, {3600, "h"}, {86400, "d"}}};
   double count = 0;

@@ -4,6 +4,7 @@
 // waits for it, and then only what that wait depends on, so a missing wait gives wrong data.
 //
 //   STAND_IN_GPUS         how many there are (4)
+//   STAND_IN_SMALL        if set, each has one multiprocessor, and not two
 //   STAND_IN_BAD_LINK     the one to which a copy of over 1 MiB flips a bit
 //   STAND_IN_EAGER        if set, other streams' work runs as early as it may, instead of as late
 //   STAND_IN_NCCL_BREAKS  if set, NCCL's work never ends, and reports an asynchronous error

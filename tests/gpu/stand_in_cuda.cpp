@@ -148,7 +148,7 @@ cudaError_t cudaSetDevice(int gpu) {
 
 /// Two multiprocessors, so that a thousand bodies already take several panels.
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*gpu*/) {
-  *value = 2;
+  *value = std::getenv("STAND_IN_SMALL") != nullptr ? 1 : 2;
   return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
 }
 

@@ -9,7 +9,7 @@ namespace {
 using HealthOnStandIns = Scratch;
 
 TEST_F(HealthOnStandIns, EachGpuIsCheckedOnceAndABadCopyIsNamed) {
-  environment = "STAND_IN_GPUS=3 STAND_IN_BAD_LINK=2 HURRY=1 LD_PRELOAD='" +
+  environment = "STAND_IN_GPUS=3 STAND_IN_SMALL=1 STAND_IN_BAD_LINK=2 HURRY=1 LD_PRELOAD='" +
                 (build_folder() / "tests/libmade_up_hosts.so").string() + "'";
   const Outcome outcome = run(2, "stand-in-health --checks gpu");
   ASSERT_TRUE(exits(outcome, 3));
