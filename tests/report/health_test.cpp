@@ -222,6 +222,17 @@ TEST_F(Health, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
             (Texts{"launch   missing", "presence n01  missing", "presence n09  missing"}));
 }
 
+TEST_F(Health, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
+  Cluster cluster(4);
+  for (int host = 0; host < 4; ++host) {
+    cluster.add_compute(host, 1, host == 2 ? 0.4 : 1);
+    cluster.probes +=
+        fmt::format("presence,{},,1,,,,{},b\n", Cluster::name(host), host == 1 ? "missing" : "ok");
+  }
+  save(cluster);
+  EXPECT_EQ(health("--exclude").out, "n01\n");
+}
+
 TEST_F(Health, JudgesTheLastLaunchUnlessAskedForAnother) {
   Cluster cluster(4);
   cluster.measure({{"n00 n01", 0.5}});

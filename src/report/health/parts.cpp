@@ -27,7 +27,10 @@ void hold_against_peers(const Launch& launch, const Gauge& gauge, const SubjectT
     member.usual = flip(gauge, slow.usual_rate);
     member.cause = cause;
   };
+  // Such a job can measure no suspect again, and a trial or two may be chance.
+  const bool was_ended = !launch.presence.empty() || !launch.cut_short.empty();
   for (const SlowCopy& slow : find_slow_copies(copies, gauge.least_share)) {
+    if (was_ended && copies[slow.index].rates.size() < 3) continue;
     mark(slow, gauge.cause);
     members[slow.index].unconfirmed = !all.was_measured_again(slow.index);
   }
