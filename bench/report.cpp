@@ -31,7 +31,7 @@ Examples:
   nbodymark-report model runs.csv --params proc,batch_size --metrics runtime,power_sys
 
 Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a requirement missed, a regression
-or a host at fault.)";
+or, in health, a host at fault.)";
 
 /// The flags that the commands share.
 class ReportLine : public CommandLine {

@@ -233,6 +233,42 @@ TEST_F(Health, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
   EXPECT_EQ(health("--exclude").out, "n01\n");
 }
 
+TEST_F(Health, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
+  // A hypercube's edges. n01, n02, n04 and n08 are all the partners of n00.
+  for (const auto& [slow, listed] : std::map<std::set<int>, std::string>{
+           {{1, 2, 4, 8}, "n[01-02,04,08]\n"}, {{0, 1, 2, 3, 4, 5, 6, 7}, "n[00-07]\n"}}) {
+    Cluster cluster(16);
+    for (int host = 0; host < 16; ++host) {
+      for (const int other : {host ^ 1, host ^ 2, host ^ 4, host ^ 8}) {
+        if (other > host)
+          cluster.add_link(host, other, 1, slow.contains(host) || slow.contains(other) ? 0.4 : 1);
+      }
+    }
+    save(cluster);
+    EXPECT_EQ(health("--exclude").out, listed);
+  }
+}
+
+TEST_F(Health, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
+  Cluster cluster(8);
+  for (int host = 0; host < 8; ++host) {
+    for (int trial = 1; trial <= 5; ++trial)
+      cluster.add_compute(host, trial, host == 2 && trial > 1 ? 0.5 : 1.1 - 0.02 * trial);
+    for (int domain = 0; domain < (host == 5 ? 1 : 2); ++domain)
+      cluster.probes += fmt::format("memory,{},numa {},1,{},,,ok,b\n", Cluster::name(host), domain,
+                                    host == 3 ? "" : "200");
+  }
+  save(cluster);
+  EXPECT_EQ(faults(), (Texts{"compute n02  slow", "memory n03  missing", "memory n05  missing"}));
+}
+
+TEST_F(Health, ASlowMajorityGetsANote) {
+  Cluster cluster(8);
+  for (int host = 0; host < 8; ++host) cluster.add_compute(host, 1, host < 5 ? 0.6 : 1);
+  save(cluster);
+  EXPECT_THAT(health().out, HasSubstr("3 of 8 are over a quarter ahead"));
+}
+
 TEST_F(Health, JudgesTheLastLaunchUnlessAskedForAnother) {
   Cluster cluster(4);
   cluster.measure({{"n00 n01", 0.5}});

@@ -107,18 +107,35 @@ PairVerdict PairMatrix::blame(std::vector<EndPair> bad, double least_share) cons
     ++bad_left[a];
     ++bad_left[b];
   }
+  // A partner that is good with another end bears witness against this one.
+  std::vector<bool> is_ever_good;
+  for (int end = 0; end < std::ssize(rows_); ++end)
+    is_ever_good.push_back(bad_left[end] < all_left[end]);
+  std::vector<int> witnesses(rows_.size());
+  for (const auto& [a, b] : bad) {
+    witnesses[a] += is_ever_good[b] ? 1 : 0;
+    witnesses[b] += is_ever_good[a] ? 1 : 0;
+  }
+  const auto is_suspect = [&](int end) {
+    return (bad_left[end] >= 2 && bad_left[end] >= least_share * all_left[end]) ||
+           (!is_ever_good[end] && partners(end) >= 3 && witnesses[end] > 0);
+  };
+  const auto evidence = [&](int end) { return std::pair(witnesses[end], bad_left[end]); };
   std::vector<bool> is_blamed(rows_.size());
   while (true) {
     int worst = kNoEnd;
     for (int end = 0; end < std::ssize(rows_); ++end) {
-      if (!is_blamed[end] && bad_left[end] >= 2 && bad_left[end] >= least_share * all_left[end] &&
-          (worst == kNoEnd || bad_left[end] > bad_left[worst]))
+      if (!is_blamed[end] && is_suspect(end) &&
+          (worst == kNoEnd || evidence(end) > evidence(worst)))
         worst = end;
     }
     if (worst == kNoEnd) break;
     is_blamed[worst] = true;
     found.slow_ends.push_back(worst);
-    for (const int partner : bad_partners[worst]) --bad_left[partner];
+    for (const int partner : bad_partners[worst]) {
+      --bad_left[partner];
+      witnesses[partner] -= is_ever_good[worst] ? 1 : 0;
+    }
     for (const Entry& entry : rows_[worst]) --all_left[entry.partner];
   }
   std::erase_if(

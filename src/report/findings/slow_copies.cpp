@@ -32,8 +32,11 @@ double worst(const std::vector<double>& rates) { return percentile(rates, 10); }
 
 bool is_slow(const std::vector<double>& rates, double usual, double usual_worst, double least_share,
              double chance_gap) {
+  // A host that throttles once it is warm has one good trial.
+  constexpr double kGrossShare = 0.65;
+  const bool is_gross = rates.size() >= 5 && median(rates) < kGrossShare * usual_worst;
   return median(rates) < usual * std::min(least_share, std::exp(-chance_gap)) &&
-         best(rates) < usual_worst && rates.back() < usual * (1 + least_share) / 2;
+         (best(rates) < usual_worst || is_gross) && rates.back() < usual * (1 + least_share) / 2;
 }
 
 }  // namespace

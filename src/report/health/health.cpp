@@ -130,6 +130,10 @@ std::optional<Health> judge(const Selection& selection, const Rules& limits, boo
   collect_findings(health);
   choose_good_hosts(health);
   say_what_cannot_be_told(health);
+  if (std::ranges::any_of(selection.where, [](const ColumnFilter& filter) {
+        return !is_among(filter.column, "run_id label file");
+      }))
+    health.notes.emplace_back("Only the rows that pass --where are judged.");
   if (launches.passed_over > 0) {
     health.notes.push_back(
         fmt::format("{} earlier launch(es) are not judged; --where run_id=ID picks one.",

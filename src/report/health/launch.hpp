@@ -38,6 +38,7 @@ struct HostSeries {
   double gbs_at_one_us = 0;
   bool has_median_calls = false;
   std::vector<Sample> samples;
+  std::vector<bool> has_rows;  ///< by name, even without the figure
 };
 
 struct Hash {

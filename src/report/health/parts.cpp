@@ -67,6 +67,14 @@ void judge_parts(const Launch& launch, const HostSeries& series, Health& health)
   }
   if (series.gauge != nullptr && series.gauge->least_share > 0) {
     hold_against_peers(launch, *series.gauge, all, spread.members);
+    const auto ahead = std::ranges::count_if(medians, [&](double own) {
+      return flip(*series.gauge, own) > 1.25 * flip(*series.gauge, usual);
+    });
+    if (ahead > 1) {
+      health.notes.push_back(fmt::format(
+          "In {}, {} of {} are over a quarter ahead of the usual figure: the rest may be slow.",
+          series.check, ahead, medians.size()));
+    }
     spread.suggested_limit = suggest_limit(series, column, medians, series.gauge->least_share);
   }
   (series.gauge != nullptr ? health.distributions : health.limits).push_back(std::move(spread));

@@ -53,23 +53,49 @@ void add_missing(const std::string& check, const std::string& host, std::string 
       {.check = check, .host = host, .verdict = HealthVerdict::missing, .cause = std::move(cause)});
 }
 
-/// A GPU that has fallen off the bus leaves no row, and no trace in the record.
-void find_lost_gpus(const Launch& launch, Health& health) {
+/// By host, how many of its parts have the figure.
+std::map<std::string, double> count_parts(const Launch& launch, const HostSeries& series) {
+  std::vector<std::set<int>> parts(launch.names.size());
+  for (const Sample& sample : series.samples) {
+    const auto [first, second] = sample.subject;
+    parts[first].insert(series.check == "links" ? 0 : second);
+    if (series.check == "links") parts[second].insert(0);
+  }
+  std::map<std::string, double> counts;
+  for (int name = 0; name < std::ssize(parts); ++name) {
+    if (!parts[name].empty()) counts[launch.host(name)] = static_cast<double>(parts[name].size());
+  }
+  return counts;
+}
+
+/// A GPU that has fallen off the bus, or cores that are offline, leave no row to be slow in.
+void find_lost_parts(const Launch& launch, Health& health) {
+  std::map<std::pair<std::string, std::string>, Hosts> peers;  // by check and device
+  for (const HostSeries& series : launch.series)
+    peers[{series.check, series.device}].merge(hosts_with(launch, series.has_rows));
+  // Wrong rows give no figures either.
+  std::set<std::pair<std::string, std::string>> named;
+  for (const auto& [check, subjects] : launch.wrong) {
+    for (const auto& [first, second] : subjects) {
+      named.insert({check, launch.host(first)});
+      if (check == "links") named.insert({check, launch.host(second)});
+    }
+  }
   for (const HostSeries& series : launch.series) {
-    if (series.check != "gpu" || series.gauge == nullptr || series.gauge->kind != ResultKind::nbody)
-      continue;
-    std::map<std::string, std::set<Subject>> gpus;
-    for (const Sample& sample : series.samples)
-      gpus[launch.host(sample.subject.first)].insert(sample.subject);
-    if (gpus.empty() || launch.wrong.contains("gpu")) continue;
-    std::vector<double> counts;
-    for (const auto& [host, own] : gpus) counts.push_back(static_cast<double>(own.size()));
-    const double usual = percentile(counts, 26);  // three quarters have as many
-    for (const auto& [host, own] : gpus) {
-      if (static_cast<double>(own.size()) < usual) {
-        add_missing("gpu", host,
-                    fmt::format("{} GPU(s) ran, and {} on the others", own.size(), usual), health);
-      }
+    // Ranks that stand in for hosts need not have equal shares.
+    if (series.gauge == nullptr || series.samples.empty() || launch.ranks_stand_in) continue;
+    std::map<std::string, double> counts = count_parts(launch, series);
+    const Hosts& alike = peers[{series.check, series.device}];
+    std::vector<double> all;
+    for (const std::string& host : alike) all.push_back(counts[host]);
+    const double usual = percentile(all, 26);  // three quarters have as many
+    for (const std::string& host : alike) {
+      if (counts[host] >= usual || !named.insert({series.check, host}).second) continue;
+      add_missing(series.check, host,
+                  counts[host] > 0
+                      ? fmt::format("{} part(s) ran, and {} on its peers", counts[host], usual)
+                      : "unlike its peers, it has no figure for " + series.title,
+                  health);
     }
   }
 }
@@ -108,7 +134,7 @@ void judge_presence(const Launch& launch, Health& health) {
         add_missing(check, host, "it lacks the rows that the others have", health);
     }
   }
-  if (launch.cut_short.empty()) find_lost_gpus(launch, health);
+  if (launch.cut_short.empty()) find_lost_parts(launch, health);
 }
 
 }  // namespace nbodymark

@@ -170,6 +170,9 @@ class RowReader {
 
   void add_samples(const RowClass& rows, Subject subject) {
     for (const auto& [series, at] : rows.series) {
+      series->has_rows.resize(rows.launch->names.size());
+      series->has_rows[subject.first] = true;
+      if (is_link_) series->has_rows[subject.second] = true;
       std::optional<double> value = number(at);
       if (!value || (series->rule != nullptr && !passes(series->rule->scope))) continue;
       if (is_link_ && series->gauge != nullptr) {
