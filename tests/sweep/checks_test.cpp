@@ -20,11 +20,13 @@ using Collectives = OnRanks;
 NBODYMARK_ON_USUAL_RANKS(Collectives);
 
 TEST_P(Collectives, AllAreRightInBothPlacementsOverSlidingBuffers) {
-  ASSERT_TRUE(exits(
-      run(GetParam(), fmt::format("nbodymark-sweep {} --format nccl -b 20K -e 80K -f 4 -n 3 -w 0 "
-                                  "-r {} --output r.csv",
-                                  kCollectives, GetParam() / 2)),
-      0));
+  const std::string sweep =
+      "nbodymark-sweep --format nccl -b 20K -e 80K -f 4 -n 3 -w 0 --output r.csv ";
+  // MPICH 4.0.2 crashes in so large an MPI_Reduce in place, unless the root is 0.
+  ASSERT_TRUE(exits(run(GetParam(), sweep + "reduce"), 0));
+  ASSERT_TRUE(exits(run(GetParam(), fmt::format("{}{} -exclude reduce -r {}", sweep, kCollectives,
+                                                GetParam() / 2)),
+                    0));
   EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 28U * 2 * 2);
 }
 

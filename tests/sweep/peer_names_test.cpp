@@ -227,7 +227,7 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
 TEST_F(PeerNames, OurOwnOsuLogFailsAGateWhenItIsCutBetweenRows) {
   environment = "CUDA_VISIBLE_DEVICES=";
   ASSERT_TRUE(
-      exits(run(2, "osu_bw -m 4 -i 2 D D >whole.log 2>&1 && sed '$d' whole.log >cut.log"), 0));
+      exits(run(2, "osu_bw -m 4 -i 2 D D >whole.log 2>&1 && sed '/^4 /d' whole.log >cut.log"), 0));
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary whole.log --require 't_avg_us<=1e9'"), 0));
   EXPECT_TRUE(
       exits(run(0, "nbodymark-report summary cut.log --require 't_avg_us<=1e9'"), 3, "cut short"));
