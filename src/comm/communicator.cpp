@@ -68,8 +68,10 @@ void Communicator::sleep_until_woken(const std::function<void(double)>& told) co
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(PMPI_Irecv(&seconds, 1, MPI_DOUBLE, 0, kWakeTag, native_->handle, &request),
               "MPI_Irecv");
-    if (is_simulated()) check_mpi(PMPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
-    for (int arrived = 0;;) {
+    // A simulator's ranks share one thread, so a wait there takes no core.
+    int arrived = is_simulated() ? 1 : 0;
+    if (arrived != 0) check_mpi(PMPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+    while (arrived == 0) {
       check_mpi(PMPI_Test(&request, &arrived, MPI_STATUS_IGNORE), "MPI_Test");
       if (arrived != 0) break;
       const double nap_seconds = std::clamp(waited.seconds() / 16, 1e-3, 0.1);
