@@ -43,6 +43,7 @@ struct NbodyOptions {
   std::vector<int> ranks;
   std::vector<int> threads;
   std::vector<std::string> isas;
+  std::optional<std::string> variant;
   Each each = Each::launch;
 
   Integrator integrator = integrators().front();
@@ -56,6 +57,8 @@ struct NbodyOptions {
   std::optional<std::filesystem::path> input;
   std::vector<std::string> columns;
   std::optional<std::filesystem::path> save_state;
+  std::optional<std::filesystem::path> snapshots;
+  std::optional<std::uint64_t> snapshot_every_steps;
   SessionOptions session{"results.csv"};
   std::filesystem::path sysfs = "/sys";
   bool resume = false;

@@ -46,7 +46,8 @@
   COLUMN(status, std::string, Meaning{})                                                  \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                   \
   COLUMN(run_id, std::string, Meaning{})                                                  \
-  COLUMN(copy, std::string, key(17, "{}", Role::variant))
+  COLUMN(copy, std::string, key(17, "{}", Role::variant))                                 \
+  COLUMN(variant, std::string, Meaning{})
 // clang-format on
 
 namespace nbodymark {

@@ -28,6 +28,7 @@ NbodyRow blank_row(const NbodyOptions& options, const BodySource& source, const 
       .gpus = kind.on_gpu ? shape.ranks : 0,
       .label = options.session.label,
       .copy = site.copy,
+      .variant = shape.variant,
   };
 }
 

@@ -25,6 +25,7 @@ struct Case {
   // Where the caller chooses the hardware, and not the rank's place in its host.
   std::vector<CpuSet> thread_cpus;
   std::optional<int> gpu_ordinal;
+  std::string variant;  ///< of the kernel, once it is chosen; empty where there is only one
 
   bool operator==(const Case&) const = default;
 
