@@ -8,6 +8,7 @@ endforeach()
 nbodymark_module(health_main SOURCES flags/health.cpp PUBLIC nbodymark::health)
 nbodymark_program(nbodymark-health health.cpp nbodymark::health_main)
 
-nbodymark_program(nbodymark-report report.cpp nbodymark::report)
+nbodymark_module(report_commands FOLDERS report PUBLIC nbodymark::report)
+nbodymark_program(nbodymark-report report.cpp nbodymark::report_commands)
 
 include(peer_names.cmake)
