@@ -15,9 +15,9 @@ constexpr const char* kExamples = R"(
 }  // namespace
 
 ExitCode run_compare(Arguments arguments) {
-  ReportLine line("compare", "Says of each case whether it is faster or slower than in the base.",
+  ReportLine line("compare", "Says which side is faster, at which sizes, and what differed.",
                   kExamples);
-  line.add_table_flags("cases, unmatched, means");
+  line.add_table_flags("cases, unmatched, means, differences");
   line.add_page_flag();
   ComparisonOptions options;
   line.option("--by", "COL", "compare this column's values [file; with one file, label]",
@@ -37,7 +37,7 @@ ExitCode run_compare(Arguments arguments) {
     return ExitCode::ok;
   }
   options.complete(line.selection);
-  const Dataset dataset(line.selection, options.by, {}, options.base_file());
+  const Dataset dataset(line.selection, options.by, comparison_columns(), options.base_file());
   return line.show(dataset, compare(dataset, options));
 }
 

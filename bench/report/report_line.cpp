@@ -77,9 +77,10 @@ bool ReportLine::read(Arguments arguments) {
 ExitCode ReportLine::show(const Dataset& dataset, const Report& report) const {
   const ReportTable& chosen =
       table.empty() ? report.tables.front() : row_named(report.tables, table, "--table");
-  for (const ReportTable& each : report.tables) {
-    if (&each == &chosen || (table.empty() && !csv))
-      print_now(csv ? format_csv(dataset, each) : format_text(dataset, each));
+  if (csv) {
+    print_now(format_csv(dataset, chosen));
+  } else {
+    print_now(table.empty() ? format_text(dataset, report) : format_text(dataset, chosen));
   }
   return report.passed ? ExitCode::ok : ExitCode::wrong;
 }

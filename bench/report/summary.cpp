@@ -30,7 +30,7 @@ void keep_first_misses(ReportTable& cases) {
 ExitCode run_summary(Arguments arguments) {
   ReportLine line("summary", "Prints each case's median and noise, speed-ups, fits and outliers.",
                   kExamples);
-  line.add_table_flags("cases, overtakes, fits, outliers");
+  line.add_table_flags("cases, overtakes, fits, outliers, changes, history");
   std::string by;
   line.option("--by", "COL", "also keep rows apart by this column, or by file",
               [&](Text column, Text) { by = column; });

@@ -34,16 +34,39 @@ Json to_json(const HostRecord& host) {
           {"binding", binding}};
 }
 
+std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
+
 HostRecord host_from(Json& written) {
-  HostRecord host{written["name"].get<std::string>()};
+  HostRecord host{text_of(written["name"]), text_of(written["cpu"])};
   for (const Json& gpu : written["gpus"]) {
     if (gpu.is_string()) host.gpus.push_back(gpu.get<std::string>());
   }
   for (const auto& entry : written["binding"].items()) {
     const auto rank = parse_number(entry.key());
-    if (rank && *rank >= 0 && *rank <= INT_MAX) host.binding[static_cast<int>(*rank)];
+    if (rank && *rank >= 0 && *rank <= INT_MAX)
+      host.binding[static_cast<int>(*rank)] = text_of(entry.value());
   }
   return host;
+}
+
+/// What launchers tell their ranks, as beginnings of NAME=VALUE. No user chose these, and many
+/// change with every launch.
+bool is_launchers_own(const std::string& entry) {
+  constexpr std::array kBeginnings{"OMPI_MCA_orte_",
+                                   "OMPI_MCA_ess=",
+                                   "OMPI_MCA_ess_",
+                                   "OMPI_MCA_pmix=",
+                                   "OMPI_MCA_initial_wdir=",
+                                   "OMPI_MCA_shmem_RUNTIME_QUERY_hint=",
+                                   "OMPI_MCA_mpi_oversubscribe=0",
+                                   "OMPI_MCA_num_procs=",
+                                   "OMPI_MCA_cpu_type=",
+                                   "MPIR_CVAR_CH3_INTERFACE_HOSTNAME=",
+                                   "I_MPI_HYDRA_UUID=",
+                                   "MV2_COMM_WORLD_",
+                                   "MV2_NODE_ID=",
+                                   "MV2_NUM_NODES_IN_JOB="};
+  return std::ranges::any_of(kBeginnings, [&](const char* one) { return entry.starts_with(one); });
 }
 
 /// A host that crashes may leave zero bytes where the data had not reached the disk.
@@ -135,6 +158,13 @@ std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records) 
     for (Json& host : record["hosts"]) {
       if (host.is_object() && host["name"].is_string()) plan.hosts.push_back(host_from(host));
     }
+    plan.time = text_of(record["time"]);
+    for (const char* key : {"mpi", "cuda", "nccl", "version", "commit", "compiler", "flags"})
+      plan.software[key] = text_of(record[key]);
+    std::vector<std::string> entries;
+    for (const auto& entry : record["variables"].items())
+      entries.push_back(entry.key() + '=' + text_of(entry.value()));
+    plan.tuning_variables = tuning_variables(entries);  // older records hold the launcher's too
   }
   return plans;
 }
@@ -149,7 +179,7 @@ std::map<std::string, std::string> tuning_variables(const std::vector<std::strin
   for (const std::string& entry : environment) {
     const auto equals = entry.find('=');
     const std::string folded = lower_case(entry);  // the value too: it may list other variables
-    if (equals != std::string::npos &&
+    if (equals != std::string::npos && !is_launchers_own(entry) &&
         std::ranges::any_of(kPrefixes,
                             [&](const char* prefix) { return entry.starts_with(prefix); }) &&
         std::ranges::none_of(kSecretWords, [&](const char* word) {

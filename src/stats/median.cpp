@@ -18,6 +18,12 @@ double percentile(std::vector<double> values, int percent) {
   return values.at(rank - 1);
 }
 
+double robust_deviation(std::vector<double> values) {
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  return percentile(std::move(values), 80) / 1.2816;  // that gap in a normal distribution
+}
+
 std::optional<Interval> median_interval(std::vector<double> values) {
   if (values.size() < 5) return std::nullopt;
   // The median lies below value k (from 0) if at most k values do, which is a binomial tail.

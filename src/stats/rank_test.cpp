@@ -26,17 +26,9 @@ double arrangements_up_to(std::size_t most, std::size_t small, std::size_t large
   return std::accumulate(ways.begin(), ways.end(), 0.0);
 }
 
-}  // namespace
-
-double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b) {
-  std::ranges::sort(b);
-  double u = 0;  // pairs in which a is above b
-  for (const double value : a) {
-    const auto [first, last] = std::equal_range(b.begin(), b.end(), value);
-    u += static_cast<double>(first - b.begin()) + static_cast<double>(last - first) / 2;
-  }
-  const std::size_t small = std::min(a.size(), b.size());
-  const std::size_t large = std::max(a.size(), b.size());
+double chance_of_at_most(double u, std::size_t a_count, std::size_t b_count) {
+  const std::size_t small = std::min(a_count, b_count);
+  const std::size_t large = std::max(a_count, b_count);
   // Below 2^53 the counts are exact.
   if (const double ways = arrangements(small, large); ways < 0x1p53 && small * large <= 100'000) {
     return arrangements_up_to(static_cast<std::size_t>(std::ceil(u)), small, large) / ways;
@@ -46,12 +38,56 @@ double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b
   return std::erfc((pairs / 2 - u - 0.5) / deviation / std::sqrt(2.0)) / 2;
 }
 
+/// Of all ratios b / a, the one with `rank` below it. Both are sorted.
+double ratio_at_rank(const std::vector<double>& a, const std::vector<double>& b, std::size_t rank) {
+  const auto count_up_to = [&](double ratio) {
+    std::size_t count = 0;
+    std::size_t within = 0;
+    for (const double divisor : a) {
+      while (within < b.size() && b[within] / divisor <= ratio) ++within;
+      count += within;
+    }
+    return count;
+  };
+  double low = std::nextafter(b.front() / a.back(), 0);
+  double high = b.back() / a.front();
+  for (double middle = std::midpoint(low, high); low < middle && middle < high;
+       middle = std::midpoint(low, high))
+    (count_up_to(middle) > rank ? high : low) = middle;
+  return high;
+}
+
+}  // namespace
+
+double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b) {
+  std::ranges::sort(b);
+  double u = 0;  // pairs in which a is above b
+  for (const double value : a) {
+    const auto [first, last] = std::equal_range(b.begin(), b.end(), value);
+    u += static_cast<double>(first - b.begin()) + static_cast<double>(last - first) / 2;
+  }
+  return chance_of_at_most(u, a.size(), b.size());
+}
+
 double two_sided_p(const std::vector<double>& a, const std::vector<double>& b) {
   return std::min(1.0, 2 * std::min(chance_of_lying_below(a, b), chance_of_lying_below(b, a)));
 }
 
 double least_p(std::size_t a_count, std::size_t b_count) {
   return 2 / arrangements(a_count, b_count);
+}
+
+Interval ratio_interval(std::vector<double> a, std::vector<double> b, double level) {
+  std::ranges::sort(a);
+  std::ranges::sort(b);
+  const std::size_t pairs = a.size() * b.size();
+  std::size_t dropped = 0;  // the largest U that the test still tells apart
+  for (std::size_t too_many = pairs / 2 + 1; too_many - dropped > 1;) {
+    const std::size_t u = std::midpoint(dropped, too_many);
+    const double p = 2 * chance_of_at_most(static_cast<double>(u), a.size(), b.size());
+    (p <= level ? dropped : too_many) = u;
+  }
+  return {ratio_at_rank(a, b, dropped), ratio_at_rank(a, b, pairs - 1 - dropped)};
 }
 
 std::vector<double> holm_adjusted(const std::vector<double>& p_values) {

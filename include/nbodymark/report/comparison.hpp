@@ -19,6 +19,9 @@ struct ComparisonOptions {
   std::optional<double> fail_above_percent;
 };
 
+/// What the dataset must hold beside the metric. A summary's columns include it.
+std::vector<ExtraColumn> comparison_columns();
+
 /// Holds each other value of the column against the base, which by default is the first met.
 Report compare(const Dataset& dataset, const ComparisonOptions& options);
 

@@ -19,6 +19,7 @@ struct Samples {
   bool is_in_scope = false;   ///< some row is in that of the column, with or without a value
 
   void add(const Samples& more);
+  [[nodiscard]] std::map<int, double> medians_by_launch() const;
   [[nodiscard]] std::vector<double> launch_medians() const;
 };
 
@@ -29,6 +30,16 @@ struct ResultCase : Samples {
   std::vector<Samples> extras;  ///< by the extra columns that were asked for
   std::size_t wrong_rows = 0;
   std::size_t failed_rows = 0;  ///< timed out, out of memory or skipped
+  Cells variants;               ///< the values of the column `variant`, sorted
+};
+
+/// How a launch was set up, by names for people: "MPI library", "binding", each variable.
+using Setup = std::map<std::string, std::string>;
+
+struct Launch {
+  std::string run_id;
+  std::string time;  ///< UTC, as in a run record; empty where unknown
+  Setup setup;       ///< empty without a run record
 };
 
 /// A file without rows, a log of a run that crashed, or a launch with fewer rows than it planned.
@@ -89,6 +100,8 @@ struct Dataset {
 
   Cells key_columns;
   std::vector<ResultCase> cases;  ///< in the order met
+  std::vector<Launch> launches;   ///< by the numbers in Samples
+  Cells extra_names;              ///< of each case's extras
   std::string asked_metric;
   std::string also_by_column;
   std::set<std::string> columns_met{"file"};  ///< of those asked for

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,10 @@ std::vector<ExtraColumn> summary_columns(const Rules& requirements);
 
 /// The requirements hold of each case's median. `shown` picks cases by speedup or efficiency.
 Report summarise(const Dataset& dataset, const Rules& requirements, const Filter& shown = {});
+
+/// The last two tables of a summary. `changes`: where a case's level moved. `history`: each launch
+/// of the cases that have five or more, in the order of time.
+std::array<ReportTable, 2> over_time(const Dataset& dataset);
 
 /// The key columns that tell hosts apart, if there are too many hosts to give each its own lines.
 Cells columns_to_merge(const std::optional<Health>& health);

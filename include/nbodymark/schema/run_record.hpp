@@ -57,13 +57,18 @@ struct LaunchPlan {
   int ranks = 0;
   std::optional<std::uint64_t> planned_rows;
   std::optional<bool> starts_csv;
-  std::vector<HostRecord> hosts;  ///< with their names, GPUs and ranks
+  std::vector<HostRecord> hosts;  ///< without their clocks
+  std::string time;
+  /// By the record's keys: mpi, cuda, nccl, version, commit, compiler and flags.
+  std::map<std::string, std::string> software;
+  std::map<std::string, std::string> tuning_variables;
 };
 
 /// Every launch among the lines of that file that can be read, in its order.
 std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records);
 
-/// The tuning variables among NAME=VALUE entries, less any that may hold a key or token.
+/// The tuning variables among NAME=VALUE entries, less the launcher's own and any that may hold a
+/// key or token.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);
 
 }  // namespace nbodymark

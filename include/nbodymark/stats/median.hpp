@@ -11,6 +11,10 @@ double median(std::vector<double> values);
 /// By nearest rank: the least of the values that at least `percent` of them do not exceed.
 double percentile(std::vector<double> values, int percent);
 
+/// A standard deviation, from the gap to the median that four values in five stay within. It bears
+/// the fifth being wild, and is steadier than the median gap.
+double robust_deviation(std::vector<double> values);
+
 struct Interval {
   double low;
   double high;

@@ -6,19 +6,33 @@
 #include <set>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/operations.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/report/compare/matching.hpp"
-#include "src/report/compare/verdict.hpp"
+#include "src/report/compare/sections.hpp"
 
 namespace nbodymark {
 namespace {
 
-class Comparison {
+constexpr const char* kMedianCall = "p50_us";
+
+/// The extra that holds the median call, if the metric is the mean and every row has both.
+std::optional<std::size_t> median_call_of(const Dataset& dataset, const ResultCase& base,
+                                          const ResultCase& other) {
+  const std::size_t extra =
+      std::ranges::find(dataset.extra_names, kMedianCall) - dataset.extra_names.begin();
+  const auto is_whole = [&](const ResultCase& item) {
+    const Samples& calls = item.extras.at(extra);
+    return calls.launches == item.launches && std::ranges::min(calls.values) > 0;
+  };
+  const bool has_both = dataset.metric(base) == "t_avg_us" && is_whole(base) && is_whole(other);
+  return has_both ? std::optional(extra) : std::nullopt;
+}
+
+class Comparison : JudgedPairs {
  public:
-  Comparison(const Dataset& dataset, const ComparisonOptions& options)
-      : dataset_(dataset),
-        options_(options),
-        by_(dataset.key_columns.at(dataset.key_index(options.by))) {
+  Comparison(const Dataset& rows, const ComparisonOptions& options)
+      : JudgedPairs{rows, rows.key_columns.at(rows.key_index(options.by))}, options_(options) {
     for (const std::string& column : options.ignored) {
       if (dataset.key_index(column) == dataset.key_columns.size()) {
         throw usage_error("--ignore: {} is not one of {}", quote_for_message(column),
@@ -26,40 +40,68 @@ class Comparison {
       }
     }
     find_pairs();
-    verdicts_ = judge(pairs_);
-    for (std::size_t at = 0; at < pairs_.size(); ++at) {
-      auto& best = best_.try_emplace(pairs_[at].base, 1.0, pairs_[at].base).first->second;
-      if (verdicts_[at].speedup > best.first) best = {verdicts_[at].speedup, pairs_[at].other};
+    verdicts = judge(pairs);
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+      auto& leader = best.try_emplace(pairs[at].base, 1.0, pairs[at].base).first->second;
+      if (verdicts[at].speedup > leader.first) leader = {verdicts[at].speedup, pairs[at].other};
     }
   }
 
   Report report() {
-    if (pairs_.empty() && !options_.fail_above_percent)
-      throw usage_error("{}\n{}", nothing_compared(), format_text(dataset_, unmatched_));
+    if (pairs.empty() && !options_.fail_above_percent)
+      throw usage_error("{}\n{}", nothing_compared(), format_text(dataset, unmatched_));
     warn_of_weak_bases();
-    const bool passed = !options_.fail_above_percent || gate(*options_.fail_above_percent);
-    return {{cases(), std::move(unmatched_), means()}, passed};
+    const Cells faults = options_.fail_above_percent ? gate(*options_.fail_above_percent) : Cells();
+    for (const std::string& fault : faults) print_error(fault);
+    const bool passed = faults.empty();
+    const ReportTable differing = differences(*this);
+    Report report{.passed = passed, .conclusion = conclusion(*this, differing)};
+    report.tables.push_back(cases());  // a list in braces would copy it
+    report.tables.insert(report.tables.end(), {unmatched_, means(*this), differing});
+    if (options_.fail_above_percent) {
+      report.conclusion.insert(
+          report.conclusion.begin(),
+          passed ? fmt::format("PASS: no case is shown to be more than {}% slower.",
+                               *options_.fail_above_percent)
+                 : "FAIL: " + join(faults, "; ") + '.');
+    }
+    return report;
   }
 
  private:
-  [[nodiscard]] const std::string& side_of(const ResultCase* item) const {
-    return dataset_.text(*item, by_);
+  void add_pair(const ResultCase* base, const ResultCase* other) {
+    const auto number_in = [](auto& numbers, const std::string& name) {
+      return numbers.try_emplace(name, numbers.size()).first->second;
+    };
+    Cells key = other->key;
+    for (const char* size : {"N", "bytes", "total_bytes"}) {
+      if (size != by) key[dataset.key_index(size)].clear();
+    }
+    pairs.push_back(
+        {.base = base,
+         .other = other,
+         .higher_is_better = higher_is_better(dataset.metric(*base)),
+         .family = number_in(families_,
+                             fmt::format("{} {}", static_cast<int>(base->kind), side_of(other))),
+         .series = number_in(series_, join(key, std::string(1, '\0'))),
+         .size = dataset.number(*other, "bytes").value_or(dataset.size(*other)),
+         .median_call = median_call_of(dataset, *base, *other)});
   }
 
   void find_pairs() {
     Cells names;
     std::map<std::string, Side> sides;
-    for (const ResultCase& item : dataset_.cases) {
+    for (const ResultCase& item : dataset.cases) {
       if (!sides.contains(side_of(&item))) names.push_back(side_of(&item));
       sides[side_of(&item)].push_back(&item);
     }
-    for (const std::string& file : by_ == "file" ? dataset_.empty_files : Cells{})
+    for (const std::string& file : by == "file" ? dataset.empty_files : Cells{})
       names.push_back(file);
     if (names.size() < 2) {
       throw usage_error(
           "nothing to compare: every row has the same {}; give two files, or name another column "
           "with --by",
-          by_);
+          by);
     }
     const auto base = options_.base
                           ? std::ranges::find(names, lower_case(*options_.base), lower_case)
@@ -72,14 +114,14 @@ class Comparison {
     for (const std::string& name : names) {
       if (name == *base) continue;
       const Matching matching =
-          match_cases(dataset_, sides[*base], sides[name], by_, options_.ignored);
+          match_cases(dataset, sides[*base], sides[name], by, options_.ignored);
       const auto list = [&](const ResultCase* item, const std::string& why) {
-        unmatched_.add(dataset_, *item, {by_}, {*base, name, why});
+        unmatched_.add(dataset, *item, {by}, {*base, name, why});
       };
       for (const ResultCase* item : matching.only_in_base) list(item, "only in base");
       for (const ResultCase* item : matching.only_in_other) list(item, "only in new");
       for (const ResultCase* item : sides[name]) broken_ += item->wrong_rows > 0 ? 1 : 0;
-      const std::size_t before = pairs_.size();
+      const std::size_t before = pairs.size();
       for (const auto& [old_case, new_case] : matching.pairs) {
         const auto usable = [](const ResultCase* item) {
           return !item->values.empty() && median(item->values) > 0 &&
@@ -89,25 +131,24 @@ class Comparison {
                            (usable(old_case) && !usable(new_case));
         if (fails && new_case->wrong_rows == 0) ++broken_;
         if (usable(old_case) && usable(new_case)) {
-          pairs_.push_back({old_case, new_case, higher_is_better(dataset_.metric(old_case->kind))});
+          add_pair(old_case, new_case);
         } else {
           list(new_case, usable(old_case) ? "no value above 0 in new" : "no value above 0 in base");
         }
       }
-      if (pairs_.size() == before) idle_sides_.push_back(name);
+      if (pairs.size() == before) idle_sides_.push_back(name);
     }
   }
 
   void warn_of_weak_bases() const {
     const auto count = [&](Basis basis) {
-      return std::ranges::count(verdicts_, basis, &Verdict::basis);
+      return std::ranges::count(verdicts, basis, &Verdict::basis);
     };
-    const std::size_t needed = samples_needed(pairs_.size());
+    const std::size_t needed = samples_needed(pairs.size());
     if (count(Basis::trials) > 0) {
       print_warning(
           fmt::format("{} case(s) are tested on trials, which are correlated within a launch; {} "
-                      "launches a side "
-                      "would allow a test on launches",
+                      "launches a side would allow a test on launches",
                       count(Basis::trials), needed));
     }
     if (count(Basis::ratio) > 0) {
@@ -120,13 +161,13 @@ class Comparison {
       print_warning(fmt::format("{} case(s) are not compared; see the table unmatched",
                                 unmatched_.rows.size()));
     std::set<std::string> differing;
-    for (const CasePair& pair : pairs_) {
+    for (const CasePair& pair : pairs) {
       for (std::size_t column = 0; column < pair.base->key.size(); ++column) {
         if (pair.base->key[column] != pair.other->key[column])
-          differing.insert(dataset_.key_columns[column]);
+          differing.insert(dataset.key_columns[column]);
       }
     }
-    differing.erase(by_);
+    differing.erase(by);
     differing.erase("label");
     if (!differing.empty())
       print_note("the sides also differ in " + join({differing.begin(), differing.end()}, ", "));
@@ -139,120 +180,91 @@ class Comparison {
         join(idle_sides_, " or "));
   }
 
-  /// Whether nothing regressed.
-  [[nodiscard]] bool gate(double limit_percent) const {
-    const auto regressions = std::ranges::count_if(verdicts_, [&](const Verdict& verdict) {
-      return (verdict.word == "slower" || verdict.basis == Basis::ratio) &&
-             100 * (1 / verdict.speedup - 1) > limit_percent;
-    });
+  /// The reasons to fail.
+  [[nodiscard]] Cells gate(double limit_percent) const {
+    const auto is_over = [&](double speedup) { return 100 * (1 / speedup - 1) > limit_percent; };
+    const auto fewest_launches = static_cast<double>(samples_needed(pairs.size()));
+    std::size_t regressions = 0;
+    std::vector<double> launches_needed;
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+      const Verdict& verdict = verdicts[at];
+      if (is_empty_message(at) || !is_over(verdict.speedup)) continue;
+      if (verdict.word == "slower" && is_over(verdict.borne_out)) {
+        ++regressions;
+      } else {
+        launches_needed.push_back(verdict.launches_needed.value_or(fewest_launches));
+      }
+    }
+    if (!launches_needed.empty()) {
+      print_warning(
+          fmt::format("{} case(s) look more than {}% slower, but the data cannot tell; about {} "
+                      "launches a side would",
+                      launches_needed.size(), limit_percent, std::ceil(median(launches_needed))));
+    }
+    Cells faults;
     if (regressions > 0)
-      print_error(fmt::format("{} case(s) are more than {}% slower", regressions, limit_percent));
+      faults.push_back(
+          fmt::format("{} case(s) are more than {}% slower", regressions, limit_percent));
     if (broken_ > 0)
-      print_error(fmt::format("{} new case(s) have rows that are wrong or failed", broken_));
-    if (!idle_sides_.empty()) print_error(nothing_compared());
+      faults.push_back(fmt::format("{} new case(s) have rows that are wrong or failed", broken_));
+    if (!idle_sides_.empty()) faults.push_back(nothing_compared());
     std::set<std::string> unfinished;
-    for (const UnfinishedRun& run : dataset_.unfinished_runs) {
-      if (run.cell(by_) != base_) unfinished.insert(run.file);
+    for (const UnfinishedRun& run : dataset.unfinished_runs) {
+      if (run.cell(by) != base_) unfinished.insert(run.file);
     }
     if (!unfinished.empty())
-      print_error("a run did not finish in " + join({unfinished.begin(), unfinished.end()}, ", "));
-    const auto undecided = std::ranges::count_if(verdicts_, [&](const Verdict& verdict) {
-      return verdict.word == "cannot tell" && 100 * (1 / verdict.speedup - 1) > limit_percent;
-    });
-    if (undecided > 0) {
-      print_warning(fmt::format(
-          "{} case(s) look more than {}% slower, but the data cannot tell; run more launches",
-          undecided, limit_percent));
-    }
-    return regressions == 0 && broken_ == 0 && idle_sides_.empty() && unfinished.empty();
+      faults.push_back("a run did not finish in " +
+                       join({unfinished.begin(), unfinished.end()}, ", "));
+    return faults;
   }
 
   [[nodiscard]] ReportTable cases() const {
-    constexpr std::array kBases{"launches", "trials", "ratio"};
+    constexpr std::array kBases{"launches", "history", "trials", "ratio"};
     ReportTable table{"cases",
                       "Each case; a speedup above 1 means that the new side is better",
                       {"metric", "base", "new", "base_median", "new_median", "speedup", "low",
-                       "high", "p", "basis", "verdict", "best"}};
-    for (std::size_t at = 0; at < pairs_.size(); ++at) {
-      const auto& [base, other, rate] = pairs_[at];
-      const Verdict& verdict = verdicts_[at];
-      table.add(dataset_, *other, {by_},
-                {dataset_.metric(base->kind), side_of(base), side_of(other), verdict.base_median,
-                 verdict.new_median, verdict.speedup, verdict.low, verdict.high, verdict.p,
+                       "high", "p", "basis", "verdict", "best", "launches_needed"}};
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+      const ResultCase* base = pairs[at].base;
+      const ResultCase* other = pairs[at].other;
+      const Verdict& verdict = verdicts[at];
+      const auto& interval = verdict.interval;
+      table.add(dataset, *other, {by},
+                {dataset.metric(*base), side_of(base), side_of(other), verdict.base_median,
+                 verdict.new_median, verdict.speedup, interval ? Figure(interval->low) : Figure(),
+                 interval ? Figure(interval->high) : Figure(), verdict.p,
                  kBases.at(static_cast<std::size_t>(verdict.basis)), std::string(verdict.word),
-                 side_of(best_.at(base).second)});
+                 side_of(best.at(base).second), verdict.launches_needed});
     }
     return table;
   }
 
-  struct Mean {
-    const ResultCase* base = nullptr;
-    std::array<std::vector<double>, 2> logs;  ///< of the speedups, for small sizes and for large
-    std::size_t base_wins = 0;
-    std::size_t new_wins = 0;
-  };
-
-  static Figure geometric_mean(std::initializer_list<std::vector<double>> parts) {
-    double sum = 0;
-    std::size_t count = 0;
-    for (const auto& logs : parts) {
-      for (const double log : logs) sum += log;
-      count += logs.size();
-    }
-    return count > 0 ? Figure(std::exp(sum / static_cast<double>(count))) : Figure();
-  }
-
-  /// For each new side: a row for each backend and precision, or operation and placement; and one
-  /// for all.
-  [[nodiscard]] ReportTable means() const {
-    std::map<std::tuple<ResultKind, std::string, bool, Cells>, Mean> groups;
-    for (std::size_t at = 0; at < pairs_.size(); ++at) {
-      const auto& [base, other, rate] = pairs_[at];
-      Cells key(base->key.size());
-      for (const char* column : {"backend", "precision", "operation", "in_place"}) {
-        if (column != by_) key[dataset_.key_index(column)] = dataset_.text(*other, column);
-      }
-      const bool large = dataset_.size(*base) >= (base->kind == ResultKind::nbody ? 4096 : 1 << 20);
-      for (const bool overall : {false, true}) {
-        Mean& mean =
-            groups[{base->kind, side_of(other), overall, overall ? Cells(key.size()) : key}];
-        mean.base = base;
-        mean.logs.at(large ? 1 : 0).push_back(std::log(verdicts_[at].speedup));
-        mean.base_wins += best_.at(base).second == base ? 1 : 0;
-        mean.new_wins += best_.at(base).second == other ? 1 : 0;
-      }
-    }
-    ReportTable table{"means",
-                      "Geometric means of the speedups; large is from 1 MiB or N=4096",
-                      {"base", "new", "over", "cases", "overall", "small", "large", "base_best_in",
-                       "new_best_in"}};
-    for (const auto& [group, mean] : groups) {
-      const auto& [kind, side, overall, key] = group;
-      const auto& [small, large] = mean.logs;
-      table.rows.push_back({kind,
-                            key,
-                            {side_of(mean.base), side, overall ? "all" : "these",
-                             Figure(small.size() + large.size()), geometric_mean({small, large}),
-                             geometric_mean({small}), geometric_mean({large}),
-                             Figure(mean.base_wins), Figure(mean.new_wins)}});
-    }
-    return table;
-  }
-
-  const Dataset& dataset_;
   const ComparisonOptions& options_;
-  std::string by_;
   std::string base_;
-  std::vector<CasePair> pairs_;
-  std::vector<Verdict> verdicts_;
-  std::map<const ResultCase*, std::pair<double, const ResultCase*>>
-      best_;  ///< by base case: speedup, case
+  std::map<std::string, std::size_t> families_;
+  std::map<std::string, std::size_t> series_;
   ReportTable unmatched_{"unmatched", "Not compared", {"base", "new", "why"}};
   std::size_t broken_ = 0;
   Cells idle_sides_;
 };
 
 }  // namespace
+
+std::map<std::size_t, std::vector<std::size_t>> JudgedPairs::families() const {
+  std::map<std::size_t, std::vector<std::size_t>> places;
+  for (std::size_t at = 0; at < pairs.size(); ++at) places[pairs[at].family].push_back(at);
+  return places;
+}
+
+bool JudgedPairs::is_empty_message(std::size_t at) const {
+  const ResultCase& item = *pairs[at].other;
+  if (item.kind != ResultKind::collective || pairs[at].size > 0) return false;
+  const Operation* operation = find_operation(dataset.text(item, "operation"));
+  const bool has_size = dataset.number(item, "bytes") || dataset.number(item, "total_bytes");
+  return has_size && (operation == nullptr || operation->moves_data());
+}
+
+std::vector<ExtraColumn> comparison_columns() { return {{kMedianCall}}; }
 
 void ComparisonOptions::complete(const Selection& selection) {
   if (by.empty()) by = selection.files.size() > 1 ? "file" : "label";

@@ -1,84 +1,149 @@
 #include "src/report/compare/verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "nbodymark/stats/median.hpp"
 #include "nbodymark/stats/rank_test.hpp"
+#include "nbodymark/stats/student.hpp"
+#include "src/report/compare/history.hpp"
 
 namespace nbodymark {
 namespace {
 
-constexpr double kLevel = 0.05;
+using Values = std::vector<double>;
 
-bool can_succeed(const std::vector<double>& a, const std::vector<double>& b, std::size_t tests) {
+constexpr std::size_t kShortestHistory = 5;
+constexpr double kSame = 1 + kSameWithin;
+
+bool can_succeed(const Values& a, const Values& b, std::size_t tests) {
   return std::min(a.size(), b.size()) > 1 &&
          least_p(a.size(), b.size()) * static_cast<double>(tests) <= kLevel;
 }
 
-/// Two one-sided tests: each side lies below the other raised by the margin.
-bool are_equivalent(const std::vector<double>& a, const std::vector<double>& b) {
-  const auto raised = [](std::vector<double> values) {
-    for (double& value : values) value *= 1 + kSameWithin;
-    return values;
-  };
-  return chance_of_lying_below(a, raised(b)) <= kLevel &&
-         chance_of_lying_below(b, raised(a)) <= kLevel;
+Basis basis_of(const CasePair& pair, std::size_t tests) {
+  const Values base = pair.base->launch_medians();
+  if (can_succeed(base, pair.other->launch_medians(), tests)) return Basis::launches;
+  if (base.size() >= kShortestHistory) return Basis::history;
+  return can_succeed(pair.base->values, pair.other->values, tests) ? Basis::trials : Basis::ratio;
 }
 
-bool ranges_overlap(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::ranges::min(a) <= std::ranges::max(b) && std::ranges::min(b) <= std::ranges::max(a);
+Values samples_of(const ResultCase* item, Basis basis) {
+  return basis == Basis::launches || basis == Basis::history ? item->launch_medians()
+                                                             : item->values;
 }
 
-/// With the verdict that stands unless the test succeeds, and the p before adjustment.
+Interval speedups_between(const CasePair& pair, Values base, Values other, double level) {
+  if (!pair.higher_is_better) base.swap(other);
+  for (Values* values : {&base, &other})
+    std::erase_if(*values, [](double value) { return value <= 0; });
+  return ratio_interval(base, other, level);
+}
+
+Interval hull(Interval a, Interval b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
+
+/// Trials of one launch are correlated. They may not overrule what few launches there are, nor
+/// claim to know how little one launch differs from the next.
+Interval least_interval(const CasePair& pair, double speedup) {
+  return hull(speedups_between(pair, pair.base->launch_medians(), pair.other->launch_medians(), 0),
+              {speedup / kSame, speedup * kSame});
+}
+
+bool holds_one(Interval interval) { return interval.low <= 1 && interval.high >= 1; }
+
+/// With the p before adjustment.
 Verdict examine(const CasePair& pair, std::size_t tests) {
-  std::vector<double> base = pair.base->launch_medians();
-  std::vector<double> other = pair.other->launch_medians();
-  Verdict verdict{.basis = Basis::launches};
-  bool launches_disagree = false;
-  if (!can_succeed(base, other, tests)) {
-    launches_disagree = ranges_overlap(base, other);
-    base = pair.base->values;
-    other = pair.other->values;
-    verdict.basis = can_succeed(base, other, tests) ? Basis::trials : Basis::ratio;
-  }
+  Verdict verdict{.basis = basis_of(pair, tests)};
+  const Values base = samples_of(pair.base, verdict.basis);
+  const Values other = samples_of(pair.other, verdict.basis);
   verdict.base_median = median(base);
   verdict.new_median = median(other);
-  const auto oriented = [&](double ratio) { return pair.higher_is_better ? ratio : 1 / ratio; };
-  verdict.speedup = oriented(verdict.new_median / verdict.base_median);
-  const auto base_interval = median_interval(base);
-  const auto interval = median_interval(other);
-  if (base_interval && interval && base_interval->low > 0 && interval->low > 0) {
-    const double one = oriented(interval->low / base_interval->high);
-    const double two = oriented(interval->high / base_interval->low);
-    verdict.low = std::min(one, two);
-    verdict.high = std::max(one, two);
-  }
-
-  if (verdict.basis == Basis::ratio) {
-    const bool differs = std::max(verdict.speedup, 1 / verdict.speedup) > 1 + kSameWithin;
-    verdict.word = !differs ? "same" : (verdict.speedup > 1 ? "faster" : "slower");
-    return verdict;
-  }
-  // Trials of one launch are correlated, so they may not overrule what few launches there are.
-  if (!launches_disagree) verdict.p = two_sided_p(base, other);
-  verdict.word = are_equivalent(base, other) ? "same" : "cannot tell";
+  const double ratio = verdict.new_median / verdict.base_median;
+  verdict.speedup = pair.higher_is_better ? ratio : 1 / ratio;
+  if (verdict.basis == Basis::launches ||
+      (verdict.basis == Basis::trials && !holds_one(least_interval(pair, verdict.speedup))))
+    verdict.p = two_sided_p(base, other);
   return verdict;
+}
+
+/// Adjusts them, and returns the level at which an interval excludes 1 just where Holm's test does.
+double adjust_p_values(std::vector<Verdict>& verdicts) {
+  Values p_values;
+  for (const Verdict& verdict : verdicts) p_values.push_back(verdict.p.value_or(1));
+  p_values = holm_adjusted(p_values);
+  for (std::size_t at = 0; at < verdicts.size(); ++at) {
+    if (verdicts[at].p) verdicts[at].p = p_values[at];
+  }
+  const auto open = std::ranges::count_if(p_values, [](double p) { return p > kLevel; });
+  return kLevel / static_cast<double>(std::max<std::ptrdiff_t>(open, 1));
+}
+
+Interval tested_interval(const CasePair& pair, const Verdict& verdict, double holm_level) {
+  const Interval tested = speedups_between(pair, samples_of(pair.base, verdict.basis),
+                                           samples_of(pair.other, verdict.basis),
+                                           verdict.basis == Basis::ratio ? kLevel : holm_level);
+  return hull(tested, verdict.basis == Basis::launches ? Interval{verdict.speedup, verdict.speedup}
+                                                       : least_interval(pair, verdict.speedup));
+}
+
+std::string_view word_for(Interval interval, bool may_be_same) {
+  if (!holds_one(interval)) return interval.low > 1 ? "faster" : "slower";
+  return may_be_same && interval.low > 1 / kSame && interval.high < kSame ? "same" : "cannot tell";
+}
+
+/// Of the logarithms of the launches' medians, where there are three.
+double launch_deviation(const ResultCase* item) {
+  Values logs;
+  for (const double value : item->launch_medians()) {
+    if (value > 0) logs.push_back(std::log(value));
+  }
+  return logs.size() < 3 ? 0 : robust_deviation(logs);
+}
+
+/// For an even chance that a rank test shows the difference, or that it is within 5%.
+double launches_to_decide(const CasePair& pair, double speedup, double normal_quantile) {
+  constexpr double kRankTestsCost = 1.16;  // at the worst, over Student's test
+  const double gap = std::abs(std::log(speedup));
+  const double deviation = std::max(launch_deviation(pair.base), launch_deviation(pair.other));
+  const double errors = normal_quantile * deviation / std::max(gap, std::log(kSame) - gap);
+  return std::ceil(kRankTestsCost * (2 * errors * errors + normal_quantile * normal_quantile / 4));
 }
 
 }  // namespace
 
 std::vector<Verdict> judge(std::span<const CasePair> pairs) {
+  if (pairs.empty()) return {};
   std::vector<Verdict> verdicts;
-  std::vector<double> p_values;
-  for (const CasePair& pair : pairs)
-    p_values.push_back(verdicts.emplace_back(examine(pair, pairs.size())).p.value_or(1));
-  p_values = holm_adjusted(p_values);
-  for (std::size_t at = 0; at < verdicts.size(); ++at) {
+  for (const CasePair& pair : pairs) verdicts.push_back(examine(pair, pairs.size()));
+  const double holm_level = adjust_p_values(verdicts);
+  const std::vector<Neighbourhood> neighbourhoods = neighbourhoods_of(pairs);
+  const auto findings = against_history(pairs, verdicts, neighbourhoods);
+  const double normal_quantile = student_quantile(kLevel / static_cast<double>(pairs.size()), 1000);
+  const std::size_t fewest_launches = samples_needed(pairs.size());
+
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    const CasePair& pair = pairs[at];
     Verdict& verdict = verdicts[at];
-    if (!verdict.p) continue;
-    verdict.p = p_values[at];
-    if (p_values[at] <= kLevel && verdict.speedup != 1)
-      verdict.word = verdict.speedup > 1 ? "faster" : "slower";
+    const bool has_repeats = std::min(pair.base->values.size(), pair.other->values.size()) > 1;
+    double borne_out = std::exp(neighbourhoods[at].shift);
+    if (const auto& finding = findings[at]) {
+      verdict.interval = hull({std::exp(finding->shifts.low), std::exp(finding->shifts.high)},
+                              {verdict.speedup, verdict.speedup});
+      borne_out = std::exp(finding->borne_out_shift);
+    } else if (has_repeats) {
+      const Interval interval = tested_interval(pair, verdict, holm_level);
+      verdict.interval = interval;
+      if (verdict.basis == Basis::launches || interval.high < 1 / kCliff || interval.low > kCliff)
+        borne_out = verdict.speedup;
+    }
+    verdict.borne_out =
+        std::clamp(borne_out, std::min(verdict.speedup, 1.0), std::max(verdict.speedup, 1.0));
+    verdict.word = word_for(
+        verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup), has_repeats);
+    if (verdict.word != "cannot tell") continue;
+    const std::size_t fewer =
+        std::min(pair.base->launch_medians().size(), pair.other->launch_medians().size());
+    verdict.launches_needed = std::max(launches_to_decide(pair, verdict.speedup, normal_quantile),
+                                       static_cast<double>(std::max(fewest_launches, fewer + 1)));
   }
   return verdicts;
 }

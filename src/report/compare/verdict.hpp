@@ -6,30 +6,41 @@
 #include <vector>
 
 #include "nbodymark/report/dataset.hpp"
+#include "nbodymark/stats/median.hpp"
 
 namespace nbodymark {
 
 /// What a verdict rests on, from the best.
-enum class Basis { launches, trials, ratio };
+enum class Basis { launches, history, trials, ratio };
 
 struct Verdict {
   double base_median = 0;
   double new_median = 0;
   double speedup = 0;  ///< above 1 where the new side is better
-  std::optional<double> low;
-  std::optional<double> high;
+  std::optional<Interval>
+      interval;  ///< of the speedup; where there is one, it alone gives the word
   Basis basis = Basis::ratio;
   std::optional<double> p;  ///< adjusted for the number of cases
   std::string_view word;    ///< faster, slower, same, or cannot tell
+  /// What a gate goes by: no more of the speedup than the neighbouring sizes bear out.
+  double borne_out = 1;
+  std::optional<double> launches_needed;  ///< a side, where the data cannot tell
 };
 
 struct CasePair {
   const ResultCase* base;
   const ResultCase* other;
   bool higher_is_better;
+  std::size_t family = 0;  ///< the same for pairs of one kind of row and one new side
+  std::size_t series = 0;  ///< the same for pairs that differ only in size
+  double size = 0;         ///< N, or each rank's bytes. A pair without one has no neighbours
+  /// Where the metric is the mean call: which of both cases' extras holds the median call.
+  std::optional<std::size_t> median_call;
 };
 
-/// Differences below this count as none, where a ratio alone decides or `same` is claimed.
+inline constexpr double kLevel = 0.05;
+
+/// `same` is within this. Launches differ by as much, so fewer than a test needs show nothing less.
 inline constexpr double kSameWithin = 0.05;
 
 /// Judges the pairs as one family of tests. Their medians must be above 0.

@@ -49,10 +49,10 @@ bool is_selected(const UnfinishedRun& run, const Selection& selection) {
 }  // namespace
 
 std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
+                                             const std::vector<LaunchPlan>& plans,
                                              const std::map<std::string, LaunchRows>& launches,
                                              const Selection& selection) {
   const std::filesystem::path records = find_run_records(csv);
-  std::vector<LaunchPlan> plans = read_launch_plans(records);
   const auto rows_of = [&](const LaunchPlan& plan) {
     return launches.contains(plan.run_id) ? launches.at(plan.run_id) : LaunchRows{};
   };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nbodymark/report/dataset.hpp"
+#include "nbodymark/schema/run_record.hpp"
 
 namespace nbodymark {
 
@@ -19,9 +20,10 @@ struct LaunchRows {
   bool is_in_base = false;  ///< the file is the base's with later launches appended
 };
 
-/// The launches that the run records beside `csv` planned more rows for, unless --resume has
-/// completed them. Each gets a warning. `launches` is by run_id.
+/// The launches that `plans`, the run records beside `csv`, planned more rows for, unless --resume
+/// has completed them. Each gets a warning. `launches` is by run_id.
 std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
+                                             const std::vector<LaunchPlan>& plans,
                                              const std::map<std::string, LaunchRows>& launches,
                                              const Selection& selection);
 

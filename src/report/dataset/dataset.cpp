@@ -7,6 +7,7 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/report/dataset/loader.hpp"
+#include "src/report/dataset/setups.hpp"
 #include "src/report/health/gauges.hpp"
 
 namespace nbodymark {
@@ -53,12 +54,17 @@ void Samples::add(const Samples& more) {
   is_in_scope |= more.is_in_scope;
 }
 
-std::vector<double> Samples::launch_medians() const {
+std::map<int, double> Samples::medians_by_launch() const {
   std::map<int, std::vector<double>> by_launch;
   for (std::size_t at = 0; at < values.size(); ++at) by_launch[launches[at]].push_back(values[at]);
+  std::map<int, double> medians;
+  for (const auto& [launch, trials] : by_launch) medians[launch] = median(trials);
+  return medians;
+}
+
+std::vector<double> Samples::launch_medians() const {
   std::vector<double> medians;
-  medians.reserve(by_launch.size());
-  for (const auto& [launch, trials] : by_launch) medians.push_back(median(trials));
+  for (const auto& [launch, value] : medians_by_launch()) medians.push_back(value);
   return medians;
 }
 
@@ -73,6 +79,7 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
       if (!column.empty() && key_index(column) == key_columns.size()) key_columns.push_back(column);
     }
   }
+  for (const ExtraColumn& column : extra_columns) extra_names.push_back(column.name);
   Loader loader(*this, selection, extra_columns, base_file, merged);
   Cells paths = selection.files;
   if (std::erase(paths, base_file) > 0) paths.insert(paths.begin(), base_file);
@@ -90,6 +97,7 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
   }
   report_left_out(*this, loader.rows_without_metric);
   warn_of_unknown_ranks(*this);
+  warn_of_unlike_launches(*this);
 }
 
 Dataset Dataset::pooled() const {

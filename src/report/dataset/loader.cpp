@@ -7,13 +7,16 @@
 #include "nbodymark/core/hash.hpp"
 #include "nbodymark/core/text.hpp"
 #include "src/report/dataset/cut_launches.hpp"
+#include "src/report/dataset/setups.hpp"
 
 namespace nbodymark {
 
 using OptionalColumn = std::optional<std::size_t>;
 
 struct Loader::Key {
-  Cells cells;
+  Cells cells;  ///< until its case takes them
+  std::string label;
+  std::string variant;
   std::uint64_t hash = 0;  ///< the same in every file
   bool passes_where = true;
   std::vector<bool> is_in_scope;  ///< by extra column
@@ -58,6 +61,8 @@ Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
     if (!cell.empty() && is_merged(name)) cell = "all";
     if (name != "file") key.hash = mix(key.hash, std::hash<std::string>()(cell));
   }
+  key.label = key.cells[dataset_.key_index("label")];
+  key.variant = next_cell("variant");
   for (const ColumnFilter& filter : selection_.where) {
     const std::string cell = next_cell(filter.column);
     if (filter.passes(cell)) continue;
@@ -85,6 +90,7 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
     telling.push_back(is_key ? find_column_in(file, name) : std::nullopt);
     merges.push_back(is_merged(name));
   }
+  telling.push_back(file.column("variant"));
   for (const ColumnFilter& filter : selection_.where)
     telling.push_back(find_column_in(file, filter.column));
   std::vector figures{find_column_in(file, dataset_.metric(file.kind()))};
@@ -164,11 +170,17 @@ void Loader::add_row(Rows& rows, std::size_t at, const std::string& path) {
   Key& key = rows.keys[row.key];
   if (!key.passes_where) return;
   if (!key.case_index) {
-    const auto [entry, is_new] = case_of_key_.try_emplace(key.cells, dataset_.cases.size());
-    if (is_new)
+    const auto [entry, is_new] =
+        case_of_key_.try_emplace(join(key.cells, std::string(1, '\0')), dataset_.cases.size());
+    if (is_new) {
       dataset_.cases.push_back(
-          {{}, rows.kind, key.cells, std::vector<Samples>(extra_columns_.size())});
+          {{}, rows.kind, std::move(key.cells), std::vector<Samples>(extra_columns_.size())});
+    }
+    key.cells = Cells();
     key.case_index = entry->second;
+    Cells& variants = dataset_.cases[entry->second].variants;
+    if (!key.variant.empty() && !std::ranges::binary_search(variants, key.variant))
+      variants.insert(std::ranges::lower_bound(variants, key.variant), key.variant);
   }
   ResultCase& item = dataset_.cases[*key.case_index];
   for (std::size_t extra = 0; extra < item.extras.size(); ++extra)
@@ -178,8 +190,10 @@ void Loader::add_row(Rows& rows, std::size_t at, const std::string& path) {
     return;
   }
   const std::string& run_id = rows.marks.run_ids[rows.marks.rows[at].launch];
-  const int launch =
-      launches_.try_emplace(run_id.empty() ? path : run_id, launches_.size()).first->second;
+  const auto [entry, is_new] =
+      launches_.try_emplace(run_id.empty() ? path : run_id, launches_.size());
+  if (is_new) dataset_.launches.push_back({entry->first, time_in_run_id(run_id)});
+  const int launch = entry->second;
   for (std::size_t figure = 0; figure <= item.extras.size(); ++figure) {
     const double value = rows.values[row.first_value + figure];
     if (std::isnan(value) || (figure > 0 && !key.is_in_scope[figure - 1])) continue;
@@ -195,13 +209,12 @@ void Loader::load(const std::string& path) {
   Rows rows = read_rows(file.rows.value(), path);
   const std::vector<Repeat> repeats = find_repeats(rows.marks, path);
   std::map<std::string, LaunchRows> launches;
-  const std::size_t label = dataset_.key_index("label");
   for (std::size_t at = 0; at < repeats.size(); ++at) {
     if (repeats[at] == Repeat::of_this_file) continue;
     if (repeats[at] == Repeat::none) add_row(rows, at, path);
     LaunchRows& launch = launches[rows.marks.run_ids[rows.marks.rows[at].launch]];
     launch.is_in_base = !base_file_.empty() && repeats[at] == Repeat::of_earlier_file;
-    if (launch.count++ == 0) launch.label = rows.keys[rows.rows[at].key].cells[label];
+    if (launch.count++ == 0) launch.label = rows.keys[rows.rows[at].key].label;
   }
 
   if (std::ranges::any_of(rows.marks.run_ids,
@@ -214,7 +227,12 @@ void Loader::load(const std::string& path) {
     warn_of_no_results(path);
     dataset_.empty_files.push_back(path);
   } else if (file.rows->column("run_id")) {
-    std::ranges::move(find_cut_launches(path, launches, selection_),
+    const std::vector<LaunchPlan> plans = read_launch_plans(find_run_records(path));
+    for (const LaunchPlan& plan : plans) {
+      if (const auto known = launches_.find(plan.run_id); known != launches_.end())
+        dataset_.launches[known->second] = {plan.run_id, plan.time, setup_of(plan)};
+    }
+    std::ranges::move(find_cut_launches(path, plans, launches, selection_),
                       std::back_inserter(dataset_.unfinished_runs));
   }
 }

@@ -46,7 +46,7 @@ class Loader {
   const std::string& base_file_;
   const Cells& merged_;
   RepeatFinder repeats_;
-  std::map<Cells, std::size_t> case_of_key_;
+  std::unordered_map<std::string, std::size_t> case_of_key_;
   std::unordered_map<std::string, int> launches_;
 };
 

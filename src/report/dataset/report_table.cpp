@@ -107,4 +107,16 @@ std::string format_text(const Dataset& dataset, const ReportTable& table) {
   return text;
 }
 
+std::string format_text(const Dataset& dataset, const Report& report) {
+  std::string text;
+  for (const std::string& sentence : report.conclusion) text += on_one_line(sentence) + '\n';
+  if (!text.empty()) text += '\n';
+  for (const Showing showing : {Showing::first, Showing::in_order}) {
+    for (const ReportTable& table : report.tables) {
+      if (table.showing == showing) text += format_text(dataset, table);
+    }
+  }
+  return text;
+}
+
 }  // namespace nbodymark

@@ -135,7 +135,9 @@ std::string import_files(const Selection& selection) {
     }
     if (parts.empty()) warn_of_no_results(path);
     const bool is_cut =
-        file.has_unfinished_run || !find_cut_launches(path, launches, selection).empty();
+        file.has_unfinished_run ||
+        !find_cut_launches(path, read_launch_plans(find_run_records(path)), launches, selection)
+             .empty();
     for (const auto& [before, id, after] : parts)
       csv += fmt::format("{}{}{}\n", before,
                          text_cell(fmt::format("{}{}", id, is_cut ? kCutShortMark : "")), after);

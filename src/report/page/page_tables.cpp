@@ -5,6 +5,7 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/report/summary.hpp"
+#include "nbodymark/schema/operations.hpp"
 
 namespace nbodymark {
 namespace {
@@ -27,6 +28,21 @@ std::string columns_table() {
     }
   }
   return named("columns", csv);
+}
+
+std::string operations_table() {
+  std::string csv = "name,is_windowed,has_block_per_rank\n";
+  for (const Operation& operation : operations()) {
+    csv += fmt::format("{},{},{}\n", operation.name, operation.is_windowed() ? "yes" : "",
+                       operation.has_block_per_rank() ? "yes" : "");
+  }
+  return named("operations", csv);
+}
+
+std::string lines_table(std::string_view name, const auto& lines) {
+  std::string csv = "line\n";
+  for (const std::string_view line : lines) csv += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
+  return named(name, csv);
 }
 
 /// The columns that hold a report's own figures. The page rounds those, and no others.
@@ -69,11 +85,8 @@ std::string health_tables(const Health& health) {
                       text_cell(cell.host_b), cell.time_us, cell.hosts_in_block);
     }
   }
-  std::string lines = "line\n";
-  const std::string verdict = health_text(health);
-  for (const std::string_view line : split(verdict, '\n'))
-    lines += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
-  return named("verdict", lines) + named("distributions", members) + named("heat", heat);
+  return lines_table("verdict", split(health_text(health), '\n')) +
+         named("distributions", members) + named("heat", heat);
 }
 
 }  // namespace
@@ -86,7 +99,7 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   sides.complete(selection);
   const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
                       sides.base_file(), columns_to_merge(health));
-  std::string text = columns_table() + (health ? health_tables(*health) : "");
+  std::string text = columns_table() + operations_table() + (health ? health_tables(*health) : "");
   std::set<std::string> figures;
   const auto add = [&](const std::string& name, const Dataset& rows, const ReportTable& table) {
     text += named(name, format_csv(rows, table));
@@ -99,15 +112,21 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   };
   bool is_compared = false;
   try {
-    for (const ReportTable& table : compare(apart, sides).tables)
-      add("compare " + table.name, apart, table);
+    const Report comparison = compare(apart, sides);
+    for (const ReportTable& table : comparison.tables) add("compare " + table.name, apart, table);
+    text += lines_table("conclusion", comparison.conclusion) + lines_table("by", Cells{sides.by});
     is_compared = true;
   } catch (const Error&) {
     if (is_asked) throw;
   }
   // Files that are the sides of a comparison must not be pooled.
   const Dataset dataset = is_compared && by_default ? apart : apart.pooled();
-  for (const ReportTable& table : summarise(dataset, {}).tables) add(table.name, dataset, table);
+  for (const ReportTable& table : summarise(dataset, {}).tables) {
+    if (table.name != "changes" && table.name != "history") add(table.name, dataset, table);
+  }
+  // Tonight's file goes on from the history's.
+  const Dataset pooled = apart.pooled();
+  for (const ReportTable& table : over_time(pooled)) add(table.name, pooled, table);
   text += figures_table(figures);
   // Pairs of hosts are drawn in the heat map alone.
   const auto has_curve = [&](const ResultCase& item) {

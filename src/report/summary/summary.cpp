@@ -160,8 +160,12 @@ Report summarise(const Dataset& dataset, const Rules& requirements, const Filter
   const bool lacks_results = !requirements.empty() && !dataset.unfinished_runs.empty();
   if (lacks_results)
     print_error("a file without results, or with a run that is cut short, meets no requirement");
-  return {{std::move(cases), overtakes(dataset), latency_fits(dataset), outliers(dataset)},
-          missed == 0 && all_match && !lacks_results};
+  Report report{.passed = missed == 0 && all_match && !lacks_results};
+  report.tables.push_back(std::move(cases));  // a list in braces would copy it
+  for (const auto section : {overtakes, latency_fits, outliers})
+    report.tables.push_back(section(dataset));
+  std::ranges::move(over_time(dataset), std::back_inserter(report.tables));
+  return report;
 }
 
 }  // namespace nbodymark

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace nbodymark {
+
+/// Where a series of values above 0 moves to another level and stays there: the index of the first
+/// value of each new level, in order. A level lasts three values, and lies 10% from the one before.
+std::vector<std::size_t> level_changes(const std::vector<double>& values);
+
+}  // namespace nbodymark

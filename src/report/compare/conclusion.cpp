@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <cmath>
+
+#include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/operations.hpp"
+#include "src/report/compare/sections.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Places = std::vector<std::size_t>;
+
+constexpr std::size_t kMostRangesNamed = 3;
+
+/// The sentences on one new side.
+class Conclusion {
+ public:
+  Conclusion(const JudgedPairs& judged, Places places) : judged_(judged), all_(std::move(places)) {}
+
+  [[nodiscard]] Cells sentences() const {
+    const CasePair& first = judged_.pairs[all_.front()];
+    const std::string base = name_of(first.base);
+    const std::string other = name_of(first.other);
+    const Places faster = with_word("faster");
+    const Places slower = with_word("slower");
+    Cells lines;
+    if (!faster.empty()) lines.push_back(lead(other, "faster", base, faster));
+    if (!slower.empty()) lines.push_back(lead(other, "slower", base, slower));
+    if (slower.size() > faster.size()) std::ranges::reverse(lines);
+    if (lines.empty())
+      lines.push_back(fmt::format("No difference is shown between {} and {}.", other, base));
+    if (const std::string rest = the_rest(); !rest.empty()) lines.push_back(rest);
+    return lines;
+  }
+
+ private:
+  [[nodiscard]] const ResultCase& item(std::size_t at) const { return *judged_.pairs[at].other; }
+
+  [[nodiscard]] std::string name_of(const ResultCase* one) const {
+    const std::string& side = judged_.side_of(one);
+    if (side.empty()) return "the side without a " + judged_.by;
+    return parse_number(side) ? judged_.by + '=' + side : side;
+  }
+
+  [[nodiscard]] Places with_word(std::string_view word) const {
+    Places places;
+    std::ranges::copy_if(all_, std::back_inserter(places), [&](std::size_t at) {
+      return judged_.verdicts[at].word == word && !judged_.is_empty_message(at);
+    });
+    return places;
+  }
+
+  /// "allgather", "MPI fp32".
+  [[nodiscard]] std::string subject(std::size_t at) const {
+    Cells words;
+    for (const char* column : {"operation", "backend", "precision", "check"}) {
+      const std::string& cell = judged_.dataset.text(item(at), column);
+      if (column != judged_.by && !cell.empty()) words.push_back(cell);
+    }
+    return join(words, " ");
+  }
+
+  /// " from 4 KiB to 1 MiB", " at N=1024", or nothing.
+  [[nodiscard]] std::string sizes(const Places& places) const {
+    std::set<double> values;
+    bool has_blocks = false;
+    for (const std::size_t at : places) {
+      if (judged_.pairs[at].size > 0) values.insert(judged_.pairs[at].size);
+      const Operation* operation = find_operation(judged_.dataset.text(item(at), "operation"));
+      has_blocks |= operation != nullptr && operation->has_block_per_rank();
+    }
+    if (values.empty()) return "";
+    const ResultCase& first = item(places.front());
+    const auto text = [&](double size) {
+      return first.kind == ResultKind::nbody ? fmt::format("N={:.0f}", size) : format_bytes(size);
+    };
+    const char* meaning = judged_.dataset.number(first, "bytes") ? " a rank" : " in all";
+    return (values.size() == 1
+                ? " at " + text(*values.begin())
+                : fmt::format(" from {} to {}", text(*values.begin()), text(*values.rbegin()))) +
+           (has_blocks ? meaning : "");
+  }
+
+  /// Each subject's sizes or, of many subjects, those of all.
+  [[nodiscard]] std::string where(const Places& places) const {
+    std::map<std::string, Places> of_subject;
+    for (const std::size_t at : places) of_subject[subject(at)].push_back(at);
+    Cells parts;
+    for (const auto& [name, own] : of_subject)
+      parts.push_back((name.empty() ? "" : " in " + name) + sizes(own));
+    if (parts.size() <= kMostRangesNamed) return join(parts, ",");
+    const bool are_operations = item(places.front()).kind == ResultKind::collective;
+    return fmt::format(" in {} {}{}", parts.size(),
+                       are_operations ? "operations" : "configurations", sizes(places));
+  }
+
+  [[nodiscard]] std::string lead(const std::string& other, std::string_view word,
+                                 const std::string& base, const Places& places) const {
+    std::vector<double> factors;
+    for (const std::size_t at : places)
+      factors.push_back(std::exp(std::abs(std::log(judged_.verdicts[at].speedup))));
+    const auto most = std::ranges::max_element(factors);
+    std::string text =
+        fmt::format("{} is {:.2f}x {} than {}{} ({} of {} cases", other, median(factors), word,
+                    base, where(places), places.size(), all_.size());
+    if (*most > (1 + kSameWithin) * median(factors))
+      text += fmt::format("; up to {:.2f}x,{}", *most, where({places[most - factors.begin()]}));
+    return text + ").";
+  }
+
+  [[nodiscard]] std::string the_rest() const {
+    Cells parts;
+    if (const std::size_t same = with_word("same").size(); same > 0)
+      parts.push_back(fmt::format("{} case(s) are the same within {}%.", same, 100 * kSameWithin));
+    std::vector<double> needed;
+    for (const std::size_t at : with_word("cannot tell"))
+      needed.push_back(judged_.verdicts[at].launches_needed.value_or(0));
+    if (!needed.empty()) {
+      parts.push_back(fmt::format(
+          "The data cannot tell in {} case(s); about {} launches a side would decide {}.",
+          needed.size(), percentile(needed, 50),
+          percentile(needed, 50) == std::ranges::max(needed) ? "them" : "half of them"));
+    }
+    if (std::ranges::any_of(all_, [&](std::size_t at) { return !judged_.verdicts[at].interval; }))
+      parts.emplace_back(
+          "Single samples are judged by their ratio alone, which noise can give too.");
+    return join(parts, " ");
+  }
+
+  const JudgedPairs& judged_;
+  Places all_;
+};
+
+}  // namespace
+
+Cells conclusion(const JudgedPairs& judged, const ReportTable& differing) {
+  Cells lines;
+  bool all_have_records = true;
+  for (const auto& [family, places] : judged.families()) {
+    std::ranges::move(Conclusion(judged, places).sentences(), std::back_inserter(lines));
+    all_have_records &= judged.has_records(places);
+  }
+  if (!all_have_records) {
+    lines.emplace_back(
+        "A side has no run records, so libraries, variables and hosts may differ unseen.");
+  } else if (differing.rows.empty() && !lines.empty()) {
+    lines.emplace_back(
+        "The run records show the same library, variables, binding, hosts and compiler.");
+  }
+  return lines;
+}
+
+}  // namespace nbodymark

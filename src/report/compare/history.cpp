@@ -1,0 +1,145 @@
+#include "src/report/compare/history.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "nbodymark/stats/student.hpp"
+
+namespace nbodymark {
+namespace {
+
+constexpr int kNewSide = -1;
+/// Logs print few digits, so that a history may have no spread at all.
+constexpr double kLeastSpread = 0.005;
+
+/// Shifts from the base's median: of each launch of the base, and of the new side.
+using Track = std::map<int, double>;
+using Tracks = std::map<std::size_t, Track>;  // by pair
+
+Track track_of(const CasePair& pair, double new_shift) {
+  const Samples& base = steady_samples(pair, *pair.base);
+  const double usual = median(base.launch_medians());
+  Track track{{kNewSide, new_shift}};
+  for (const auto& [launch, value] : base.medians_by_launch())
+    track[launch] = shift_of(pair, value, usual);
+  return track;
+}
+
+/// The median of the sorted values without one that equals `own`.
+double median_of_others(const std::vector<double>& sorted, double own) {
+  const auto at = [&](std::size_t rank) { return sorted[sorted[rank] < own ? rank : rank + 1]; };
+  return (at((sorted.size() - 2) / 2) + at((sorted.size() - 1) / 2)) / 2;
+}
+
+/// A machine's good and bad days move all operations alike, and hide what happened to one. This
+/// takes away what the others did at that size in that launch.
+Tracks beside_other_series(std::span<const CasePair> pairs, const Tracks& tracks) {
+  std::map<std::tuple<std::size_t, double, int>, std::vector<double>> shifts;
+  for (const auto& [at, track] : tracks) {
+    for (const auto& [launch, shift] : track)
+      shifts[{pairs[at].family, pairs[at].size, launch}].push_back(shift);
+  }
+  for (auto& [where, values] : shifts) std::ranges::sort(values);
+  Tracks rest = tracks;
+  for (auto& [at, track] : rest) {
+    for (auto& [launch, shift] : track) {
+      const std::vector<double>& all = shifts.at({pairs[at].family, pairs[at].size, launch});
+      if (all.size() > 1) shift -= median_of_others(all, shift);
+    }
+  }
+  return rest;
+}
+
+Tracks over_neighbours(const Tracks& tracks, std::span<const Neighbourhood> neighbourhoods) {
+  Tracks together = tracks;
+  for (auto& [at, track] : together) {
+    for (auto& [launch, shift] : track) {
+      std::vector<double> shifts;
+      for (const std::size_t member : neighbourhoods[at].members) {
+        if (tracks.contains(member) && tracks.at(member).contains(launch))
+          shifts.push_back(tracks.at(member).at(launch));
+      }
+      shift = shift_together(shifts);
+    }
+  }
+  return together;
+}
+
+/// One way to look at the pairs: the new side's shift, and a standard deviation of the base's.
+struct View {
+  explicit View(const Tracks& tracks) {
+    std::vector<double> all;
+    for (const auto& [at, track] : tracks) {
+      std::vector<double> base;
+      for (const auto& [launch, shift] : track) {
+        if (launch != kNewSide) base.push_back(shift);
+      }
+      shifts[at] = track.at(kNewSide) - median(base);
+      all.push_back(spreads[at] = robust_deviation(base));
+    }
+    // Among many cases, some have had a quiet history by luck.
+    const double low_spread = std::max(percentile(all, 25), kLeastSpread);
+    for (auto& [at, spread] : spreads) spread = std::hypot(spread, low_spread);
+  }
+
+  std::map<std::size_t, double> shifts;
+  std::map<std::size_t, double> spreads;
+};
+
+}  // namespace
+
+std::vector<std::optional<HistoryFinding>> against_history(
+    std::span<const CasePair> pairs, std::span<const Verdict> verdicts,
+    std::span<const Neighbourhood> neighbourhoods) {
+  std::vector<std::optional<HistoryFinding>> findings(pairs.size());
+  Tracks tracks;
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (verdicts[at].basis == Basis::history)
+      tracks[at] = track_of(pairs[at], neighbourhoods[at].own_shift);
+  }
+  if (tracks.empty()) return findings;
+  const View alone(tracks);
+  const Tracks pooled = over_neighbours(tracks, neighbourhoods);
+  const View together(pooled);
+  const View beside(over_neighbours(beside_other_series(pairs, tracks), neighbourhoods));
+
+  std::map<std::size_t, double> quantiles;  // by the base's launches
+  for (const auto& [at, track] : tracks) {
+    const CasePair& pair = pairs[at];
+    const std::size_t launches = track.size() - 1;
+    if (!quantiles.contains(launches))
+      quantiles[launches] =
+          student_quantile(kLevel / static_cast<double>(pairs.size()), launches - 1);
+    const double reach = quantiles[launches] *
+                         std::sqrt(1 / static_cast<double>(launches) +
+                                   1 / static_cast<double>(pair.other->launch_medians().size()));
+    const Neighbourhood& near = neighbourhoods[at];
+    const double in_mean_alone = near.shift - pooled.at(at).at(kNewSide);
+    const double own = std::log(verdicts[at].speedup);
+    const auto finding = [&](double centre, double half_width, double borne_out) {
+      // A size takes part in its neighbours' change only if it has moved half as far itself.
+      const double half = std::abs(borne_out) / 2;
+      return HistoryFinding{{std::min({centre - half_width, own - half, borne_out}),
+                             std::max({centre + half_width, own + half, borne_out})},
+                            borne_out};
+    };
+    std::vector<HistoryFinding> views;
+    for (const View* view : {&together, &beside}) {
+      views.push_back(
+          finding(view->shifts.at(at) + in_mean_alone, reach * view->spreads.at(at), near.shift));
+    }
+    // One mean call proves no cliff: a single interruption can make it ten times as long.
+    if (pair.median_call || pair.other->values.size() > 2) {
+      views.push_back(finding(alone.shifts.at(at), reach * alone.spreads.at(at) + std::log(kCliff),
+                              near.own_shift));
+    }
+    // The first of those that bear out the most, if any decides.
+    findings[at] = *std::ranges::max_element(views, {}, [](const HistoryFinding& view) {
+      return view.shifts.low > 0 || view.shifts.high < 0 ? std::abs(view.borne_out_shift) : 0;
+    });
+  }
+  return findings;
+}
+
+}  // namespace nbodymark

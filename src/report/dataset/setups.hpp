@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "nbodymark/report/dataset.hpp"
+#include "nbodymark/schema/run_record.hpp"
+
+// What the run records say of the launches behind some cases.
+namespace nbodymark {
+
+Setup setup_of(const LaunchPlan& plan);
+
+/// For rows whose record is gone. Empty unless the id is one of ours.
+std::string time_in_run_id(const std::string& run_id);
+
+using SetupValues = std::map<std::string, std::set<std::string>>;
+
+/// Each name's values among those launches that have a record; "" for a variable that one lacks.
+SetupValues setup_values(const Dataset& dataset, const std::set<int>& launches);
+
+/// "a or b", with the first few.
+std::string alternatives(const std::set<std::string>& values);
+
+/// Says in what the launches differ that are pooled in one case.
+void warn_of_unlike_launches(const Dataset& dataset);
+
+}  // namespace nbodymark
