@@ -2,16 +2,18 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from .charts import charts_of
+from .charts import CHARTS, charts_of
 from .distributions import distributions
-from .figures import draw
-from .heat_map import heat_map
+from .figures import Palette, draw
+from .heat_map import pairs
+from .history import history
 from .models import model_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
@@ -20,12 +22,16 @@ EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
   nbodymark-plot old.log new.log --where in_place=0 --output nccl.png
   nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg
+  nbodymark-plot nightly.csv --figure history --output history.png
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
-FIGURES = (
-    "rate", "scaling", "weak", "latency", "bandwidth", "overlap", "ratio", "ratio-nbody", "pairs",
-    "health", "fits", "predicted",
-)  # fmt: skip
+# After the charts, and in this order: the first figure's file has the name given.
+OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
+    "pairs": pairs,
+    "health": distributions,
+    "history": history,
+}
+FIGURES = (*CHARTS, *OTHER_FIGURES, "fits", "predicted")
 FORMATS = (".html", ".pdf", ".png", ".svg")
 STDOUT = Path("-")
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
@@ -34,6 +40,7 @@ TITLES = {
     "overtakes": "Which backend leads",
     "fits": "Fits of latency and bandwidth",
     "outliers": "Outliers",
+    "changes": "Lasting changes of level",
     "compare cases": "Comparison",
     "compare means": "Geometric means of the speed-ups",
     "compare unmatched": "Not compared",
@@ -109,14 +116,10 @@ def model_contents(report: Report) -> Contents:
 def result_contents(report: Report) -> Contents:
     tables, columns = report.tables, report.columns
     charts = charts_of(tables, columns)
-    figures = {chart.name: figure for chart in charts if (figure := draw(chart, columns))}
-    cases = [row for row in tables["cases"] if row["median"]]
-    if pairs := [row for row in cases if row.get("host_a") != row.get("host_b")]:
-        figures["pairs"] = heat_map(pairs, columns)
-    elif tables["heat"]:
-        figures["pairs"] = heat_map(tables["heat"], columns)
-    if tables["distributions"]:  # last, since the first figure's file has the name given
-        figures["health"] = distributions(tables["distributions"])
+    palette = Palette(charts, columns)
+    drawn = {chart.name: draw(chart, columns, palette) for chart in charts}
+    drawn |= {name: make(report) for name, make in OTHER_FIGURES.items()}
+    figures = {name: figure for name, figure in drawn.items() if figure}
     return figures, {title: tables[name] for name, title in TITLES.items()}
 
 

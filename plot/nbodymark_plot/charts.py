@@ -1,10 +1,18 @@
 """Which charts of curves the rows give."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from .figures import Chart
 from .report import Columns, Row, grouped, varying
 
 MEDIANS = ("median", "low", "high")
+SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
 BY_PROBLEM = ["precision", "integrator"]
+SPREAD = ("mpi_ranks", "hosts", "gpus")
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+Tables = dict[str, list[Row]]
 
 
 def nbody_rows(rows: list[Row]) -> list[Row]:
@@ -28,66 +36,124 @@ def by_call(rows: list[Row]) -> list[str]:
     return ["operation", *(["in_place"] if any(row["in_place"] == "1" for row in rows) else [])]
 
 
-def rate_chart(rows: list[Row]) -> Chart:
+def metric_of(rows: list[Row]) -> str:
+    return rows[0]["metric"] if rows else ""
+
+
+def rate_chart(tables: Tables, _columns: Columns) -> Chart:
+    rows = nbody_rows(tables["cases"])
     rates = [float(row["median"]) for row in rows if row["median"]]
     wide = bool(rates) and max(rates) > 30 * min(rates)
-    metric = rows[0]["metric"]
+    metric = metric_of(rows)
     return Chart("rate", "Direct n-body", rows, "N", MEDIANS, metric, BY_PROBLEM, log_y=wide)
 
 
-def scaling_charts(rows: list[Row], columns: Columns) -> list[Chart]:
-    spread = ("mpi_ranks", "hosts", "gpus")
+def scaling_chart(name: str, title: str, rows: list[Row], size: str) -> Chart:
+    y_name = f"speed-up over the fewest workers ({TIMES})"
+    panel_by = [size, "precision", "kernel"]
+    spans = (*SPREAD, "N") if size != "N" else SPREAD
+    return Chart(name, title, rows, "workers", SPEEDUPS, y_name, panel_by, spans, log_y=True)
+
+
+def strong_chart(tables: Tables, columns: Columns) -> Chart:
     curves = grouped(
-        [row for row in rows if row["ideal"] and not row["weak_base_N"]],
-        [column for column in columns.phrases if column not in (*spread, "cpu_threads")],
+        [row for row in nbody_rows(tables["cases"]) if row["ideal"] and not row["weak_base_N"]],
+        [column for column in columns.phrases if column not in (*SPREAD, "cpu_threads")],
     )
-    strong = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
+    rows = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
     # A curve follows ranks at a fixed number of threads, or threads on one rank.
-    strong = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in strong]
-    weak = [row for row in rows if row["weak_base_N"]]
-    return [
-        Chart(
-            name,
-            title,
-            own,
-            "workers",
-            ("speedup", "speedup_low", "speedup_high"),
-            "speed-up over the fewest workers",
-            [size, "precision", "kernel"],
-            (*spread, "N") if name == "weak" else spread,
-            log_y=True,
-        )
-        for name, title, own, size in (
-            ("scaling", "Strong scaling", strong, "N"),
-            ("weak", "Weak scaling", weak, "weak_base_N"),
-        )
-    ]
+    rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
+    return scaling_chart("scaling", "Strong scaling", rows, "N")
 
 
-def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str]) -> Chart:
-    title = f"Speed-up over {rows[0]['base'] or 'the base'}"
-    y = ("speedup", "low", "high")
-    return Chart(name, title, rows, x, y, "speed-up (above 1 is better)", panel_by, log_y=True)
+def weak_chart(tables: Tables, columns: Columns) -> Chart:
+    rows = [row for row in nbody_rows(tables["cases"]) if row["weak_base_N"]]
+    rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
+    # Each curve begins at its base, which may be another backend's case.
+    for first, *_ in grouped(rows, [name for name in columns.phrases if name not in (*SPREAD, "N")]):
+        workers = str(round(float(first["workers"]) / float(first["ideal"])))
+        ones = dict.fromkeys((*SPEEDUPS, "ideal", "efficiency"), "1")
+        rows.append(first | ones | {"workers": workers, "N": first["weak_base_N"]})
+    title = "Weak scaling: the same N\N{SUPERSCRIPT TWO} for each worker"
+    return scaling_chart("weak", title, rows, "weak_base_N")
 
 
-def charts_of(tables: dict[str, list[Row]], columns: Columns) -> list[Chart]:
-    cases, ratios = tables["cases"], tables["compare cases"]
-    charts = []
-    if rows := nbody_rows(cases):
-        charts += [rate_chart(rows), *scaling_charts(rows, columns)]
-    if rows := message_rows(cases):
-        title, metric = "Time against message size", rows[0]["metric"]
-        charts.append(
-            Chart("latency", title, rows, "size", MEDIANS, metric, by_call(rows), log_y=True)
-        )
-    for name, title, metric in (
-        ("bandwidth", "Bus bandwidth", "busbw_gbs"),
-        ("overlap", "Overlap of communication with computation", "overlap_percent"),
-    ):
-        if rows := message_rows(tables[metric]):
-            charts.append(Chart(name, title, rows, "size", MEDIANS, metric, by_call(rows)))
-    if rows := message_rows(ratios):
-        charts.append(ratio_chart("ratio", rows, "size", by_call(rows)))
-    if rows := nbody_rows(ratios):
-        charts.append(ratio_chart("ratio-nbody", rows, "N", BY_PROBLEM))
-    return charts
+def efficiency_chart(tables: Tables, columns: Columns) -> Chart:
+    def in_percent(row: Row, size: str) -> Row:
+        shares = {y: row[y] and str(100 * float(row[y]) / float(row["ideal"])) for y in SPEEDUPS}
+        return row | shares | {"N": size}
+
+    rows = [in_percent(row, row["N"]) for row in strong_chart(tables, columns).rows]
+    rows += [in_percent(row, "") for row in weak_chart(tables, columns).rows]
+    return replace(
+        scaling_chart("efficiency", "Parallel efficiency", rows, "N"),
+        y_name="speed-up, as a share of the ideal (%)",
+        panel_by=["N", "weak_base_N", "precision", "kernel"],
+        log_y=False,
+        level=100,
+    )
+
+
+def message_chart(name: str, title: str, cases: list[Row]) -> Chart:
+    rows = message_rows(cases)
+    return Chart(name, title, rows, "size", MEDIANS, metric_of(rows), by_call(rows))
+
+
+def latency_chart(tables: Tables, columns: Columns) -> Chart:
+    chart = message_chart("latency", "Time against message size", tables["cases"])
+    if columns.units.get(chart.y_name) != "µs":
+        chart = replace(chart, title=f"{columns.axis_name(chart.y_name)} against message size")
+    return replace(chart, log_y=True)
+
+
+def bandwidth_chart(tables: Tables, _columns: Columns) -> Chart:
+    return message_chart("bandwidth", "Bus bandwidth", tables["busbw_gbs"])
+
+
+def overlap_chart(tables: Tables, _columns: Columns) -> Chart:
+    title = "Overlap of communication with computation"
+    return replace(message_chart("overlap", title, tables["overlap_percent"]), top=100)
+
+
+def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str], by: str) -> Chart:
+    sides = {row["new"] for row in rows}
+    subject = f" of {rows[0]['new']}" if len(sides) == 1 and all(sides) else ""
+    return Chart(
+        name,
+        f"Speed-up{subject} over {(rows and rows[0]['base']) or 'the base'}",
+        [row | {by: row["new"]} for row in rows],
+        x,
+        ("speedup", "low", "high"),
+        f"speed-up ({TIMES}; above 1 is better)",
+        [column for column in panel_by if column != by],
+        log_y=True,
+        level=1,
+        note="A difference is shown where the band, its interval, leaves out 1.",
+    )
+
+
+def message_ratio_chart(tables: Tables, columns: Columns) -> Chart:
+    rows = message_rows(tables["compare cases"])
+    return ratio_chart("ratio", rows, "size", by_call(rows), columns.by)
+
+
+def nbody_ratio_chart(tables: Tables, columns: Columns) -> Chart:
+    rows = nbody_rows(tables["compare cases"])
+    return ratio_chart("ratio-nbody", rows, "N", BY_PROBLEM, columns.by)
+
+
+CHARTS: dict[str, Callable[[Tables, Columns], Chart]] = {
+    "rate": rate_chart,
+    "scaling": strong_chart,
+    "weak": weak_chart,
+    "efficiency": efficiency_chart,
+    "latency": latency_chart,
+    "bandwidth": bandwidth_chart,
+    "overlap": overlap_chart,
+    "ratio": message_ratio_chart,
+    "ratio-nbody": nbody_ratio_chart,
+}
+
+
+def charts_of(tables: Tables, columns: Columns) -> list[Chart]:
+    return [chart for make in CHARTS.values() if (chart := make(tables, columns)).rows]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .figures import COLOURS, plain_number
-from .report import Row, grouped
+from .report import Report, Row, grouped
 
 MOST_NAMES = 6
 MOST_PANELS = 12
@@ -56,8 +56,10 @@ def draw_distribution(axes: Axes, rows: list[Row]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def distributions(rows: list[Row]) -> Figure:
-    panels = grouped(rows, ["panel"])
+def distributions(report: Report) -> Figure | None:
+    panels = grouped(report.tables["distributions"], ["panel"])
+    if not panels:
+        return None
     title = "Each check, from the worst to the best; the dashes mark the usual figure"
     if len(panels) > MOST_PANELS:
         title += f" ({MOST_PANELS} of {len(panels)})"

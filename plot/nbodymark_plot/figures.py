@@ -15,6 +15,8 @@ from .report import Columns, Row, grouped, varying
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "osD^vP"
 DASHES = ["-", "--", ":", "-."]
+NOTE_INCHES = 0.25
+IN_TITLES = ("backend", "ranks", "transport", "options")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,18 @@ class Chart:
     panel_by: list[str]
     spans: tuple[str, ...] = ()  # columns that change along a curve
     log_y: bool = False
+    level: float | None = None  # a line to hold the curves against
+    top: float | None = None
+    note: str = "Medians; a band is a 95% interval, which needs five trials."
+
+    def drawable_rows(self) -> list[Row]:
+        """A logarithmic axis has no place for 0."""
+        rows = [row for row in self.rows if float(row.get(self.x) or 0) > 0 and row[self.y[0]]]
+        return [row for row in rows if not self.log_y or float(row[self.y[0]]) > 0]
+
+    def candidates(self, columns: Columns) -> list[str]:
+        """The columns that may tell its curves apart."""
+        return [column for column in columns.phrases if column not in (self.x, *self.spans)]
 
 
 def byte_size(value: float, _position: object = None) -> str:
@@ -76,6 +90,27 @@ def telling_columns(rows: list[Row], candidates: list[str]) -> list[str]:
     return chosen
 
 
+class Palette:
+    """Gives a series one style in all the charts that it is in."""
+
+    def __init__(self, charts: list[Chart], columns: Columns) -> None:
+        self._telling: set[str] = set()
+        self._styles: dict[bool, dict[str, int]] = {}
+        self._columns = columns
+        for chart in charts:
+            inside = [name for name in chart.candidates(columns) if name not in chart.panel_by]
+            for panel in grouped(chart.drawable_rows(), chart.panel_by):
+                self._telling.update(telling_columns(panel, inside))
+
+    def series_columns(self, chart: Chart) -> list[str]:
+        return [name for name in chart.candidates(self._columns) if name in self._telling]
+
+    def style(self, chart: Chart, row: Row) -> int:
+        styles = self._styles.setdefault(chart.x == "size", {})
+        name = describe(row, self.series_columns(chart), self._columns)
+        return styles.setdefault(name, len(styles))
+
+
 def draw_curve(axes: Axes, chart: Chart, rows: list[Row], label: str, style: int) -> None:
     rows = sorted(rows, key=lambda row: float(row[chart.x]))
     x = [float(row[chart.x]) for row in rows]
@@ -107,50 +142,49 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row], columns: Columns) -> N
     axes.set_xticks(x if len(x) <= 6 and chart.x != "size" else powers)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.xaxis.set_major_formatter(byte_size if chart.x == "size" else "{x:.0f}")
-    axes.set_xlabel(columns.axis_name(chart.x))
-    axes.set_ylabel(columns.axis_name(chart.y_name))
+    axes.set_xlabel(columns.axis_name(chart.x, rows[0]))
+    axes.set_ylabel(columns.axis_name(chart.y_name, rows[0]))
 
-    if chart.x == "workers":
+    if chart.x == "workers" and chart.level is None:
         ideal = sorted({(float(row["workers"]), float(row["ideal"])) for row in rows})
         axes.plot(
             *zip(*ideal, strict=True), color="0.45", linestyle="--", linewidth=1, label=" ideal"
         )
-    if chart.name.startswith("ratio"):
-        axes.axhline(1, color="0.45", linestyle="--", linewidth=1)
+    if chart.level is not None:
+        axes.axhline(chart.level, color="0.45", linestyle="--", linewidth=1)
     if chart.log_y:
         axes.set_yscale("log")
         plain_log_axis(axes.yaxis)
     else:
-        axes.set_ylim(bottom=0, top=100 if chart.name == "overlap" else None)
+        axes.set_ylim(bottom=0, top=chart.top or 1.04 * axes.get_ylim()[1])
         axes.yaxis.set_major_formatter(plain_number)
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def draw(chart: Chart, columns: Columns) -> Figure | None:
-    """Nothing if no row can be drawn. A logarithmic axis has no place for 0."""
-    rows = [row for row in chart.rows if float(row.get(chart.x) or 0) > 0 and row[chart.y[0]]]
-    rows = [row for row in rows if not chart.log_y or float(row[chart.y[0]]) > 0]
+def draw(chart: Chart, columns: Columns, palette: Palette | None = None) -> Figure | None:
+    """Nothing if no row can be drawn."""
+    rows = chart.drawable_rows()
     if not rows:
         return None
-    candidates = [column for column in columns.phrases if column not in (chart.x, *chart.spans)]
+    palette = palette or Palette([chart], columns)
+    candidates = chart.candidates(columns)
     panels = grouped(rows, chart.panel_by)
     across = 1 if len(panels) == 1 else 2
     down = math.ceil(len(panels) / across)
-    in_legend = [column for column in candidates if column not in chart.panel_by]
-    telling = {column for panel in panels for column in telling_columns(panel, in_legend)}
-    legend_columns = [column for column in in_legend if column in telling]
-    styles: dict[str, int] = {}
-    for row in rows:
-        styles.setdefault(describe(row, legend_columns, columns), len(styles))
+    legend_columns = varying(rows, palette.series_columns(chart))
+    styles = {describe(row, legend_columns, columns): palette.style(chart, row) for row in rows}
 
     legend_across = 1 if max(map(len, styles)) > 30 * across else min(len(styles) + 1, 2 * across)
-    legend_inches = 0.22 * math.ceil((len(styles) + 1) / legend_across) + 0.1
+    legend_lines = math.ceil((len(styles) + 1) / legend_across)
+    has_legend = len(styles) > 1 or (chart.x == "workers" and chart.level is None)
+    legend_inches = NOTE_INCHES + (0.22 * legend_lines + 0.1 if has_legend else 0)
     height_inches = 0.4 + 3.5 * down + legend_inches
     figure = Figure(figsize=(7 if across == 1 else 11, height_inches))
     below = legend_inches / height_inches
     figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - below))
     figure.suptitle(chart.title, fontweight="bold")
+    figure.text(0.5, 0.07 / height_inches, chart.note, ha="center", color="0.35", size="small")
     handles = {}
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, index + 1)
@@ -160,10 +194,11 @@ def draw(chart: Chart, columns: Columns) -> Figure | None:
         dress_axes(axes, chart, panel, columns)
         shared = [
             column
-            for column in [*chart.panel_by, "new", "backend", "ranks", "transport"]
+            for column in [*chart.panel_by, *IN_TITLES, *palette.series_columns(chart)]
             if column in candidates and column not in legend_columns + varying(panel, [column])
         ]
-        axes.set_title(describe(panel[0], list(dict.fromkeys(shared)), columns), fontsize="medium")
+        title = describe(panel[0], list(dict.fromkeys(shared)), columns)
+        axes.set_title(textwrap.fill(title, 70 if across == 1 else 55), fontsize="medium")
         lines, labels = axes.get_legend_handles_labels()
         handles.update(
             {label: line for label, line in zip(labels, lines, strict=True) if label.strip()}
@@ -173,6 +208,7 @@ def draw(chart: Chart, columns: Columns) -> Figure | None:
             handles.values(),
             handles.keys(),
             loc="lower center",
+            bbox_to_anchor=(0.5, NOTE_INCHES / height_inches),
             ncol=legend_across,
             frameon=False,
             fontsize="small",

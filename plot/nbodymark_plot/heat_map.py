@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from .figures import byte_size, describe, plain_log_axis
-from .report import Columns, Row, grouped, varying
+from .report import Columns, Report, Row, grouped, varying
 
 MOST_NAMES = 40
 MOST_HOSTS_WITH_NUMBERS = 10
@@ -34,7 +34,7 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
     matrix = [[cells.get((a, b), math.nan) for b in place.values()] for a in place.values()]
     image = axes.imshow(matrix, norm=scale, cmap="cividis", interpolation="nearest")
     metric = rows[0]["metric"]
-    bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric), shrink=0.8)
+    bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric, rows[0]), shrink=0.8)
     plain_log_axis(bar.ax.yaxis)
 
     step = math.ceil(len(hosts) / MOST_NAMES)
@@ -65,3 +65,9 @@ def heat_map(rows: list[Row], columns: Columns) -> Figure:
         title = panel[0].get("title") or f"{describe(panel[0], telling, columns)}, {size}"
         axes.set_title(title, fontsize="medium")
     return figure
+
+
+def pairs(report: Report) -> Figure | None:
+    cases = [row for row in report.tables["cases"] if row["median"]]
+    rows = [row for row in cases if row.get("host_a") != row.get("host_b")] or report.tables["heat"]
+    return heat_map(rows, report.columns) if rows else None

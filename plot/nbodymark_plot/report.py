@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Sequence
 
 Row = dict[str, str]
 PROGRESS = "nbodymark: ["
@@ -60,23 +61,38 @@ def rows_of(text: str) -> list[Row]:
 
 
 class Columns:
-    """What the product's table of columns says of each."""
+    """What the product's tables of columns and operations say of each."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], operations: Sequence[Row] = (), by: str = "") -> None:
+        self.by = by  # the column whose values are the sides of a comparison
         keys = [row for row in rows if row["is_key"] and row["heading"]]
         keys.sort(key=lambda row: int(row["key_order"]))
         # How each column that tells curves apart reads in a legend, from the most telling.
-        self.phrases = {"new": "{}", "file": "{}", "weak_base_N": "from N = {}"}
+        self.phrases = {"file": "{}", "weak_base_N": "from N = {}"}
         self.phrases |= {row["name"]: row["heading"] for row in keys}
+        if by and by not in (*self.phrases, "bytes", "total_bytes"):
+            self.phrases = {by: by.replace("{", "{{").replace("}", "}}") + " {}"} | self.phrases
         self.numeric = {row["name"] for row in rows if row["type"] != "text"}
+        self.rates = {row["name"] for row in rows if row["higher_is_better"]}
+        self.windowed = {row["name"] for row in operations if row["is_windowed"]}
+        self.blockwise = {row["name"] for row in operations if row["has_block_per_rank"]}
+        self.units: dict[str, str] = {}
         self._axis_names = {"N": "bodies, N", "size": "message size", "workers": "cores or GPUs"}
         for row in rows:
             if row["heading"] and not row["is_key"]:
                 unit = row["unit"] and f" ({row['unit']})"
                 self._axis_names[row["name"]] = row["heading"] + unit
+                self.units[row["name"]] = row["unit"] or row["heading"]
 
-    def axis_name(self, column: str) -> str:
-        return self._axis_names.get(column, column)
+    def axis_name(self, column: str, row: Row | None = None) -> str:
+        """With a row, what the column means for its operation."""
+        name = self._axis_names.get(column, column)
+        operation = (row or {}).get("operation")
+        if row and column == "size" and operation in self.blockwise:
+            if row["total_bytes"]:
+                return "total size: one rank's block \N{MULTIPLICATION SIGN} ranks"
+            return "size of one rank's block"
+        return name.replace("per call", "per message") if operation in self.windowed else name
 
 
 class Report:
@@ -86,7 +102,8 @@ class Report:
         output, self.messages = run_report([command, "--for-plot", *arguments])
         parts = output.split("\0")
         self.tables = defaultdict(list, zip(parts[::2], map(rows_of, parts[1::2]), strict=False))
-        self.columns = Columns(self.tables["columns"])
+        by = "".join(row["line"] for row in self.tables["by"])
+        self.columns = Columns(self.tables["columns"], self.tables["operations"], by)
         self.figures = {row["name"] for row in self.tables["figures"]}
 
 

@@ -16,14 +16,14 @@ std::string named(std::string_view name, const std::string& csv) {
 
 std::string columns_table() {
   constexpr std::array kTypes{"text", "whole", "real"};
-  std::string csv = "name,type,is_key,key_order,heading,unit\n";
+  std::string csv = "name,type,is_key,key_order,heading,unit,higher_is_better\n";
   for (const ResultKind kind : {ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
     for (const auto columns : {format_of(kind).columns, format_of(kind).derived}) {
       for (const Column& column : columns) {
-        csv += fmt::format("{},{},{},{},{},{}\n", column.name,
+        csv += fmt::format("{},{},{},{},{},{},{}\n", column.name,
                            kTypes.at(static_cast<int>(column.type)),
                            column.role < Role::setting ? "yes" : "", column.key_order,
-                           text_cell(column.heading), column.unit);
+                           text_cell(column.heading), column.unit, column.higher_is_better ? "yes" : "");
       }
     }
   }
@@ -89,13 +89,22 @@ std::string health_tables(const Health& health) {
          named("distributions", members) + named("heat", heat);
 }
 
+/// Tonight's file goes on from the history's, but two sides with a history each do not.
+bool is_one_history(const Dataset& dataset, const std::string& by) {
+  const std::size_t column = dataset.key_index(by);
+  std::set<std::string> sides;
+  const auto [changes, history] = over_time(dataset);
+  for (const ReportTable::Row& row : history.rows)
+    sides.insert(column < row.key.size() ? row.key[column] : "");
+  return sides.size() < 2;
+}
+
 }  // namespace
 
 std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   selection.keep_pipes();
   const std::optional<Health> health = judge_any_hosts(selection);
   const bool is_asked = !sides.by.empty() || sides.base;
-  const bool by_default = sides.by.empty();
   sides.complete(selection);
   const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
                       sides.base_file(), columns_to_merge(health));
@@ -114,19 +123,19 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   try {
     const Report comparison = compare(apart, sides);
     for (const ReportTable& table : comparison.tables) add("compare " + table.name, apart, table);
-    text += lines_table("conclusion", comparison.conclusion) + lines_table("by", Cells{sides.by});
+    text += lines_table("conclusion", comparison.conclusion) + lines_table("by", Cells{apart.key_columns.at(apart.key_index(sides.by))});
     is_compared = true;
   } catch (const Error&) {
     if (is_asked) throw;
   }
-  // Files that are the sides of a comparison must not be pooled.
-  const Dataset dataset = is_compared && by_default ? apart : apart.pooled();
+  // The sides of a comparison must not be pooled.
+  const Dataset pooled = apart.pooled();
+  const Dataset& dataset = is_compared ? apart : pooled;
   for (const ReportTable& table : summarise(dataset, {}).tables) {
     if (table.name != "changes" && table.name != "history") add(table.name, dataset, table);
   }
-  // Tonight's file goes on from the history's.
-  const Dataset pooled = apart.pooled();
-  for (const ReportTable& table : over_time(pooled)) add(table.name, pooled, table);
+  const Dataset& nights = is_one_history(dataset, sides.by) ? pooled : dataset;
+  for (const ReportTable& table : over_time(nights)) add(table.name, nights, table);
   text += figures_table(figures);
   // Pairs of hosts are drawn in the heat map alone.
   const auto has_curve = [&](const ResultCase& item) {

@@ -1,0 +1,111 @@
+"""Each case from launch to launch, with a mark where its level changed."""
+
+import math
+import textwrap
+
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from .figures import COLOURS, MARKERS, byte_size, describe, plain_log_axis, telling_columns
+from .report import Columns, Report, Row, grouped
+
+MOST_LINES = 4
+MOST_PANELS = 24
+MOST_NAMES = 12
+SIZES = ("N", "bytes", "total_bytes")
+
+
+def size_of(row: Row) -> float:
+    return float(next(filter(None, map(row.get, SIZES)), 0))
+
+
+def size_name(row: Row) -> str:
+    if row.get("N"):
+        return f"N = {row['N']}"
+    return byte_size(size_of(row)) if any(map(row.get, SIZES)) else ""
+
+
+def draw_lines(axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
+    for style, rows in enumerate(cases):
+        x, value, level = ([float(row[y]) for row in rows] for y in ("launch", "value", "level"))
+        colour = COLOURS[style]
+        axes.plot(x, value, MARKERS[style], color=colour, ms=3, label=" " + size_name(rows[0]))
+        axes.step(x, level, where="mid", color=colour, linewidth=1)
+        for row in rows:
+            if row["change"]:
+                place = (float(row["launch"]), float(row["level"]))
+                axes.plot(*place, "^" if float(row["change"]) > 1 else "v", color="black", ms=7)
+                text = f" \N{MULTIPLICATION SIGN}{float(row['change']):.2f}"
+                axes.annotate(text, place, (3, 5), textcoords="offset points", size="small")
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    axes.set_ylim(low / 1.1, high * 1.15)
+    plain_log_axis(axes.yaxis)
+    axes.set_ylabel(columns.axis_name(cases[0][0]["metric"], cases[0][0]))
+    axes.spines[["top", "right"]].set_visible(False)
+    if size_name(cases[0][0]):
+        axes.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def draw_map(figure: Figure, axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
+    launches = sorted({int(row["launch"]) for rows in cases for row in rows})
+    shares = [{int(row["launch"]): float(row["relative"]) for row in rows} for rows in cases]
+    matrix = [[own.get(launch, math.nan) for launch in launches] for own in shares]
+    first = cases[0][0]
+    colours = "RdBu" if first["metric"] in columns.rates else "RdBu_r"  # red is worse
+    mesh = axes.pcolormesh(
+        launches, range(len(cases)), matrix, norm=LogNorm(0.5, 2), cmap=colours, rasterized=True
+    )
+    name = columns.axis_name(first["metric"], first).split(" (")[0]
+    label = f"{name} / first level (\N{MULTIPLICATION SIGN})"
+    bar = figure.colorbar(mesh, ax=axes, label=label, extend="both")
+    bar.set_ticks([0.5, 0.7, 1, 1.4, 2], labels=["0.5", "0.7", "1", "1.4", "2"])
+    bar.minorticks_off()
+    for y, rows in enumerate(cases):
+        for row in rows:
+            if row["change"]:
+                marker = "^" if float(row["change"]) > 1 else "v"
+                axes.plot(int(row["launch"]), y, marker, color="black", mec="white", mew=0.5, ms=6)
+    ticks = range(0, len(cases), math.ceil(len(cases) / MOST_NAMES))
+    axes.set_yticks(ticks, [size_name(cases[y][0]) for y in ticks], fontsize="small")
+    if first.get("operation") in columns.blockwise:
+        axes.set_ylabel("size of one rank's block" if first["bytes"] else "total size")
+    else:
+        axes.set_ylabel(columns.axis_name("N" if first.get("N") else "size"))
+
+
+def launch_axis_name(rows: list[Row]) -> str:
+    times = sorted({row["time"][:16].replace("T", " ") for row in rows})
+    return f"launch, from {times[0]} to {times[-1]} UTC" if times[0] else "launch"
+
+
+def history(report: Report) -> Figure | None:
+    """A panel for each series: lines for a few sizes, and a map for many."""
+    rows, columns = report.tables["history"], report.columns
+    if not rows:
+        return None
+    keys = [name for name in columns.phrases if name not in SIZES]
+    panels = grouped(rows, keys)
+    named = list(dict.fromkeys(["operation", "backend", "check", *telling_columns(rows, keys)]))
+    title = "From launch to launch; a triangle marks a lasting change of level, up or down"
+    if len(panels) > MOST_PANELS:
+        title += f"\n({MOST_PANELS} of {len(panels)} series, those with changes first)"
+        panels.sort(key=lambda panel: not any(row["change"] for row in panel))
+        del panels[MOST_PANELS:]
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    figure = Figure(figsize=(8 if across == 1 else 11, 0.5 + 3.3 * down), layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(down, across, index + 1)
+        cases = sorted(grouped(panel, list(SIZES)), key=lambda own: size_of(own[0]))
+        if len(cases) <= MOST_LINES:
+            draw_lines(axes, cases, columns)
+        else:
+            draw_map(figure, axes, cases, columns)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+        axes.set_xlabel(launch_axis_name(panel), fontsize="small")
+        axes.set_title(textwrap.fill(describe(panel[0], named, columns), 55), fontsize="medium")
+    return figure
