@@ -60,6 +60,7 @@ add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
   SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
+          nbody/variants_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp

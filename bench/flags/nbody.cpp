@@ -57,6 +57,8 @@ void add_case_flags(CommandLine& line, NbodyOptions& options) {
   line.list("--kernel", "NAME", "symmetric, direct, exact [auto]", [&](Text name, Text flag) {
     options.kernels.push_back(named_or_auto<ForceKernel>(kKernels, name, flag));
   });
+  line.option("--variant", "NAME", "of the kernel, as --list prints them, or model [the fastest]",
+              [&](Text name, Text) { options.variant = lower_case(trim(name)); });
   line.list("--exchange", "NAME", "ring, allgather [auto]", [&](Text name, Text flag) {
     options.exchanges.push_back(
         named_or_auto<ExchangeKind>(std::span(kExchanges).subspan(1), name, flag));

@@ -74,8 +74,8 @@ class FaultyDevice final : public Device {
 
 class FaultyBackend final : public Backend {
  public:
-  explicit FaultyBackend(std::unique_ptr<Backend> real)
-      : Backend(real->kind()), real_(std::move(real)) {}
+  FaultyBackend(std::unique_ptr<Backend> real, bool is_faulty)
+      : Backend(real->kind()), real_(std::move(real)), is_faulty_(is_faulty) {}
 
   std::string obstacle(bool takes_part) override { return real_->obstacle(takes_part); }
   [[nodiscard]] std::string device_name() const override { return real_->device_name(); }
@@ -83,8 +83,28 @@ class FaultyBackend final : public Backend {
     return real_->make_transport(ranks);
   }
 
+  [[nodiscard]] std::vector<Variant> variants(Precision precision) const override {
+    if (planted_.empty()) return real_->variants(precision);
+    std::vector<Variant> all;
+    for (const std::string_view name : split(planted_, ','))
+      all.push_back({std::string(name), ForceKernel::direct});
+    return all;
+  }
+  std::vector<std::string> candidates(const Case& shape, const BodySource& source) override {
+    if (planted_.empty()) return real_->candidates(shape, source);
+    if (shape.kernel != ForceKernel::direct) return {};
+    const auto names = split(planted_, ',');
+    return {names.begin(), names.end()};
+  }
+
   /// A case makes one device to prepare, and then one for each trial.
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
+    if (!planted_.empty()) {
+      Case plain = shape;
+      plain.variant = "";
+      return std::make_unique<FaultyDevice>(real_->make_device(plain, law),
+                                            is_faulty_ ? shape.variant : "");
+    }
     std::string fault = environment_variable("FAULT").value_or("");
     if (!kind().distributed && shape.each == Each::launch) fault = "";
     if (++devices_ != 3 && fault == "flipped-bit") fault = "";
@@ -96,6 +116,9 @@ class FaultyBackend final : public Backend {
 
  private:
   std::unique_ptr<Backend> real_;
+  bool is_faulty_;
+  /// Variants of the direct kernel, each of which has the fault of its name.
+  std::string planted_ = environment_variable("VARIANTS").value_or("");
   int devices_ = 0;
 };
 
@@ -103,9 +126,10 @@ class FaultyBackend final : public Backend {
 
 Backends faulty_backends(const Job& job) {
   Backends backends = all_backends(job);
-  if (job.world.rank() + 1 == job.world.size()) {
+  const bool is_last = job.world.rank() + 1 == job.world.size();
+  if (is_last || environment_variable("VARIANTS")) {
     for (const int at : {0, 1})
-      backends[at] = std::make_unique<FaultyBackend>(std::move(backends[at]));
+      backends[at] = std::make_unique<FaultyBackend>(std::move(backends[at]), is_last);
   }
   return backends;
 }

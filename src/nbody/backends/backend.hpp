@@ -12,6 +12,7 @@
 
 namespace nbodymark {
 
+class BodySource;
 struct Case;
 
 struct BackendKind {
@@ -26,6 +27,12 @@ inline constexpr BackendKind kMpiBackend{"mpi", "MPI", true, false};
 inline constexpr BackendKind kCudaBackend{"cuda", "CUDA", false, true};
 inline constexpr BackendKind kNcclBackend{"nccl", "CUDA+NCCL", true, true};
 inline constexpr BackendKind kCudaMpiBackend{"cuda-mpi", "CUDA+MPI", true, true};
+
+/// One of several ways to run a kernel. It settles the order of the sums, and so the bits.
+struct Variant {
+  std::string name;  ///< in lower case, with dashes between its parts
+  ForceKernel kernel;
+};
 
 /// A kind of device and the transport between such devices.
 class Backend {
@@ -45,6 +52,15 @@ class Backend {
   /// The `device` column.
   [[nodiscard]] virtual std::string device_name() const = 0;
 
+  /// All that --variant may pin.
+  [[nodiscard]] virtual std::vector<Variant> variants(Precision /*precision*/) const { return {}; }
+  /// The names of those that are worth timing for the case, best guess first; none if its kernel
+  /// has no variants. It must not communicate: one rank is asked, and all take its list.
+  virtual std::vector<std::string> candidates(const Case& /*shape*/, const BodySource& /*source*/) {
+    return {};
+  }
+
+  /// It runs the case's variant.
   virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;
   /// Collective over `ranks`.
   virtual std::unique_ptr<Transport> make_transport(const Communicator& ranks) = 0;

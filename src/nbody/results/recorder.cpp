@@ -4,12 +4,36 @@
 #include <utility>
 
 #include "src/nbody/results/rows.hpp"
+#include "src/nbody/run/variants.hpp"
 
 namespace nbodymark {
 
 TrialRecorder::TrialRecorder(Session& session, const NbodyOptions& options,
                              const BodySource& source)
     : session_(session), options_(options), source_(source), earlier_(options) {}
+
+void TrialRecorder::continue_earlier(Case& shape, const std::vector<Site>& sites) const {
+  const EarlierRows::Row* latest = nullptr;
+  Case earlier = shape;
+  for (const auto& kernel : kKernels) {
+    // The rows of a kernel that is named beside `auto` are that case's.
+    if (!shape.admits(kernel.id) ||
+        (shape.kernel_is_open && std::ranges::count(options_.kernels, kernel.id) > 0))
+      continue;
+    Case sought = shape;
+    sought.kernel = kernel.id;
+    for (const Site& site : sites) {
+      const auto rows = earlier_.rows_like(blank_row(options_, source_, sought, site));
+      if (rows.empty() || (latest != nullptr && latest->place > rows.back().place)) continue;
+      latest = &rows.back();
+      earlier = sought;
+    }
+  }
+  if (latest == nullptr) return;
+  shape = earlier;
+  shape.kernel_is_open = false;
+  take_variant(shape, latest->variant);
+}
 
 std::uint64_t TrialRecorder::missing_rows(const Case& shape, const std::vector<Site>& sites) const {
   std::uint64_t rows = 0;

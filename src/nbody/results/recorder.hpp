@@ -23,6 +23,9 @@ class TrialRecorder {
  public:
   TrialRecorder(Session& session, const NbodyOptions& options, const BodySource& source);
 
+  /// Gives a case without a variant the kernel and the variant of its latest row, if it has one.
+  void continue_earlier(Case& shape, const std::vector<Site>& sites) const;
+
   /// How many of the case's rows the file lacks.
   [[nodiscard]] std::uint64_t missing_rows(const Case& shape, const std::vector<Site>& sites) const;
 

@@ -41,7 +41,8 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
     if (column.role <= Role::setting && rows.column(column.name))
       settings_.emplace_back(column.name);
   }
-  while (rows.next()) {
+  const auto variant = rows.column("variant");
+  for (std::size_t place = 0; rows.next(); ++place) {
     const std::uint64_t steps = count_in(rows, "steps");
     // A row does not say what --seconds was, but its run record does, if that is still there.
     const auto launch = launches.find(rows.canonical(needed_column(rows, "run_id")));
@@ -49,25 +50,36 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
     if (options.steps ? steps != *options.steps
                       : known && launch->second.trial_length != trial_length(options))
       continue;
-    EarlierTrials& earlier = by_settings_[settings_of(rows, settings_)];
-    if (earlier.steps != steps)  // the latest launch's calibration stands
-      earlier = {.steps = steps, .any_wrong = earlier.any_wrong};
-    earlier.trials.insert(count_in(rows, "trial"));
-    if (rows.state() != RowState::usable) {
-      earlier.any_wrong = true;
-    } else if (known && launch->second.same_build) {
-      ++earlier.state_hashes[std::string(rows.text(needed_column(rows, "state_hash")))];
-    }
+    const bool is_wrong = rows.state() != RowState::usable;
+    const bool has_hash = !is_wrong && known && launch->second.same_build;
+    by_settings_[settings_of(rows, settings_)].push_back(
+        {place, count_in(rows, "trial"), steps, std::string(variant ? rows.text(*variant) : ""),
+         is_wrong, std::string(has_hash ? rows.text(needed_column(rows, "state_hash")) : "")});
   }
 }
 
 EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
+  EarlierTrials earlier;
+  for (const Row& row : rows_like(blank)) {
+    if (!row.variant.empty() && row.variant != blank.variant) continue;
+    if (earlier.steps != row.steps)  // the latest launch's calibration stands
+      earlier = {.steps = row.steps, .any_wrong = earlier.any_wrong};
+    earlier.trials.insert(row.trial);
+    earlier.any_wrong = earlier.any_wrong || row.is_wrong;
+    if (!row.state_hash.empty() && row.variant == blank.variant)
+      ++earlier.state_hashes[row.state_hash];
+  }
+  return earlier;
+}
+
+std::span<const EarlierRows::Row> EarlierRows::rows_like(const NbodyRow& blank) const {
   if (by_settings_.empty()) return {};
   ResultReader rows(csv_header(ResultKind::nbody) + '\n' + join(blank.cells(), ","), "",
                     ResultKind::nbody);
   rows.next();
   const auto found = by_settings_.find(settings_of(rows, settings_));
-  return found == by_settings_.end() ? EarlierTrials{} : found->second;
+  if (found == by_settings_.end()) return {};
+  return found->second;
 }
 
 }  // namespace nbodymark

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "nbodymark/nbody/options.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
@@ -24,12 +26,24 @@ class EarlierRows {
  public:
   explicit EarlierRows(const NbodyOptions& options);
 
-  /// `blank` holds the case's settings, and no results.
+  /// `blank` holds the case's settings, and no results. Rows of another variant do not count, but
+  /// those that name none do.
   [[nodiscard]] EarlierTrials of(const NbodyRow& blank) const;
+
+  struct Row {
+    std::size_t place;  ///< in the file
+    std::uint64_t trial;
+    std::uint64_t steps;
+    std::string variant;
+    bool is_wrong;
+    std::string state_hash;  ///< empty unless this build made it
+  };
+  /// With these settings and any variant, in the file's order.
+  [[nodiscard]] std::span<const Row> rows_like(const NbodyRow& blank) const;
 
  private:
   Cells settings_;  ///< the columns that must match, of those that the file has
-  std::map<std::string, EarlierTrials> by_settings_;
+  std::map<std::string, std::vector<Row>> by_settings_;
 };
 
 /// For the run record: "0.5 s" or "100 steps".

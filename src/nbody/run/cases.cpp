@@ -6,6 +6,7 @@
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/nbody/precision.hpp"
+#include "src/nbody/run/variants.hpp"
 
 namespace nbodymark {
 namespace {
@@ -139,9 +140,9 @@ void set_exchange(Case& shape, std::optional<ExchangeKind> exchange) {
 }  // namespace
 
 std::string Case::describe(const std::string& copy) const {
-  std::string text =
-      fmt::format("{} N={} {} {}", backend->kind().csv_name, bodies,
-                  row_of(kPrecisions, precision).name, row_of(kKernels, kernel).name);
+  std::string text = fmt::format(
+      "{} N={} {} {}", backend->kind().csv_name, bodies, row_of(kPrecisions, precision).name,
+      kernel_is_open && variant.empty() ? "auto" : row_of(kKernels, kernel).name);
   if (backend->kind().distributed) {
     text += fmt::format(", {} of {} rank(s)", row_of(kExchanges, exchange).name, ranks);
   }
@@ -177,8 +178,9 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
 
   CaseGroup cases = runnable(job, chosen, options, copy_ranks);
   multiply(cases, or_default(options.kernels, {std::nullopt}), [](Case& shape, auto kernel) {
-    shape.kernel = kernel.value_or(shape.backend->kind().on_gpu ? ForceKernel::direct
-                                                                : ForceKernel::symmetric);
+    const bool on_gpu = shape.backend->kind().on_gpu;
+    shape.kernel = kernel.value_or(on_gpu ? ForceKernel::direct : ForceKernel::symmetric);
+    shape.kernel_is_open = on_gpu && !kernel;
   });
   multiply(cases, or_default(options.exchanges, {std::nullopt}), set_exchange);
   multiply(cases, or_default(options.threads, {0}), [&](Case& shape, int asked) {
@@ -202,6 +204,7 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
       if (std::ranges::find(groups, cases) == groups.end()) groups.push_back(cases);
     }
   }
+  if (options.variant) job.world.agree([&] { pin_variant(groups, *options.variant); });
   return groups;
 }
 

@@ -25,10 +25,14 @@ struct Case {
   // Where the caller chooses the hardware, and not the rank's place in its host.
   std::vector<CpuSet> thread_cpus;
   std::optional<int> gpu_ordinal;
-  std::string variant;  ///< of the kernel, once it is chosen; empty where there is only one
+  std::string variant;          ///< of the kernel, once it is chosen; empty where there is only one
+  bool kernel_is_open = false;  ///< `auto` on a GPU, where the variant brings its kernel
 
   bool operator==(const Case&) const = default;
 
+  [[nodiscard]] bool admits(ForceKernel other) const {
+    return kernel_is_open ? other != ForceKernel::exact : other == kernel;
+  }
   [[nodiscard]] Partition partition() const { return {bodies, ranks, precision}; }
   /// "MPI N=1024 fp64 symmetric, ring of 4 rank(s), 2 thread(s), AVX2".
   [[nodiscard]] std::string describe(const std::string& copy = "") const;
@@ -37,8 +41,8 @@ struct Case {
 /// Cases with one N and precision: they must agree, and their trials are interleaved.
 using CaseGroup = std::vector<Case>;
 
-/// Collective. The product of the options' lists, less repeats. Says which backends it skips, and
-/// throws a SharedError where something that was named cannot run.
+/// Collective. The product of the options' lists, less repeats, with --variant pinned. Says which
+/// backends it skips, and throws a SharedError where something that was named cannot run.
 std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
                                   const NbodyOptions& options,
                                   std::optional<std::size_t> file_bodies);

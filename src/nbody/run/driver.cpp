@@ -8,6 +8,8 @@
 #include "src/nbody/results/recorder.hpp"
 #include "src/nbody/run/placement.hpp"
 #include "src/nbody/run/preflight.hpp"
+#include "src/nbody/run/variant_timing.hpp"
+#include "src/nbody/run/variants.hpp"
 
 namespace nbodymark {
 namespace {
@@ -15,8 +17,9 @@ namespace {
 /// Runs groups of cases. Only the root, which is in every case, keeps and prints results.
 class Driver {
  public:
+  /// Gives the cases their variants.
   Driver(Session& session, const NbodyOptions& options, const BodySource& source,
-         const std::vector<CaseGroup>& groups)
+         std::vector<CaseGroup>& groups)
       : job_(session.job),
         watchdog_(session.watchdog),
         progress_(session.progress),
@@ -26,18 +29,30 @@ class Driver {
         power_(job_, options.sysfs) {
     for (const Case& shape : groups.at(0)) {
       shape.backend->describe(session.record);
-      sites_.push_back(sites_of(job_, shape.each, shape.ranks, shape.backend->device_name()));
+      sites_[{shape.backend, shape.ranks}] =
+          sites_of(job_, shape.each, shape.ranks, shape.backend->device_name());
+    }
+    job_.world.agree([&] {
+      if (!job_.world.is_root()) return;
+      const std::filesystem::path& csv = options.session.output.value();
+      watchdog_.alone("opening " + csv.string(), [&] {
+        // A file that cannot take the rows is refused before anything is timed.
+        const ResultWriter checked(csv, ResultKind::nbody, watchdog_);
+        recorder_.emplace(session, options, source);
+      });
+    });
+    std::size_t cases = 0;
+    std::uint64_t rows = 0;
+    for (CaseGroup& group : groups) {
+      for (Case& shape : group) choose_variant(shape);
+      drop_repeats(group);
+      cases += group.size();
+      for (const Case& shape : group)
+        rows += recorder_ ? recorder_->missing_rows(shape, sites(shape)) : 0;
     }
     session.record.trial_length = trial_length(options);
-    session.open(ResultKind::nbody, groups.size() * groups[0].size() * options.trials, [&] {
-      const TrialRecorder& recorder = recorder_.emplace(session, options, source);
-      std::uint64_t rows = 0;
-      for (const CaseGroup& group : groups) {
-        for (std::size_t at = 0; at < group.size(); ++at)
-          rows += recorder.missing_rows(group[at], sites_[at]);
-      }
-      session.record.planned_rows = rows;
-    });
+    session.record.planned_rows = rows;
+    session.open(ResultKind::nbody, cases * options.trials);
   }
 
   /// Trials go round the cases, so that a machine's drift hits them alike.
@@ -47,8 +62,8 @@ class Driver {
                    true);
     std::vector<PreparedCase> cases;
     for (std::size_t at = 0; at < group.size(); ++at) {
-      cases.push_back(prepare(group[at], sites_[at],
-                              last_group && at + 1 == group.size() && options_.save_state));
+      cases.push_back(
+          prepare(group[at], last_group && at + 1 == group.size() && options_.save_state));
     }
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
@@ -70,11 +85,49 @@ class Driver {
     double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
   };
 
-  PreparedCase prepare(const Case& shape, const std::vector<Site>& sites, bool saves_state) {
+  [[nodiscard]] const std::vector<Site>& sites(const Case& shape) const {
+    return sites_.at({shape.backend, shape.ranks});
+  }
+
+  /// One for all ranks, whose messages depend on the kernel, and for all copies, whose hashes are
+  /// compared.
+  void choose_variant(Case& shape) {
+    if (!shape.variant.empty()) return;
+    std::string listed;
+    job_.world.agree([&] {
+      if (!recorder_) return;
+      Case resumed = shape;
+      recorder_->continue_earlier(resumed, sites(shape));
+      listed = resumed.variant.empty() ? join(shape.backend->candidates(resumed, source_), " ")
+                                       : resumed.variant;
+    });
+    job_.world.broadcast(listed);
+    if (listed.empty()) return;
+    const auto words = split(listed, ' ');
+    const std::vector<std::string> names(words.begin(), words.end());
+    const bool is_timed = names.size() > 1 && options_.variant != kModelVariant && !is_simulated();
+    take_variant(shape, names[is_timed ? fastest_candidate(time_everywhere(shape, names)) : 0]);
+  }
+
+  /// The slowest copy's times, on every rank.
+  std::vector<std::vector<double>> time_everywhere(const Case& shape,
+                                                   const std::vector<std::string>& names) {
+    CandidateTimes times{{names.size(), std::vector<double>(kTimingRounds)}};
+    on_its_ranks(shape, preparing_allowance_seconds(options_, shape),
+                 [&](const CaseContext& context) { times = time_candidates(context, names); });
+    job_.world.agree([&] {
+      if (!times.fault.empty())
+        throw Error(ExitCode::wrong, fmt::format("{}: {}", shape.describe(), times.fault));
+    });
+    for (std::vector<double>& rounds : times.seconds) job_.world.max(rounds);
+    return times.seconds;
+  }
+
+  PreparedCase prepare(const Case& shape, bool saves_state) {
     PreparedCase prepared{cases_opened_++, saves_state};
     if (recorder_) {
       progress_.erase();
-      prepared.missing = recorder_->open_case(shape, sites);
+      prepared.missing = recorder_->open_case(shape, sites(shape));
     }
     job_.world.broadcast(prepared.missing.trials);
     job_.world.broadcast(prepared.missing.steps);
@@ -175,8 +228,8 @@ class Driver {
   const BodySource& source_;
   Communicator copy_;
   PowerReader power_;
-  std::optional<TrialRecorder> recorder_;  ///< on the root
-  std::vector<std::vector<Site>> sites_;   ///< by case, and the same in every group
+  std::optional<TrialRecorder> recorder_;                              ///< on the root
+  std::map<std::pair<const Backend*, int>, std::vector<Site>> sites_;  ///< by backend and ranks
   std::size_t cases_opened_ = 0;
   std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
   std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
@@ -195,7 +248,7 @@ void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_
   BodySource source = options.input
                           ? BodySource(job.world, session.watchdog, *options.input, options.columns)
                           : BodySource(options.seed);
-  const std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
+  std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
   const std::string placement = check_placement(job, groups.at(0));
   source.share(job.world, leads_copy(job, options.each, job.world.rank()));

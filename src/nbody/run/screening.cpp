@@ -137,6 +137,12 @@ class Screener final : public Screening {
                .each = Each::rank,
                .thread_cpus = own.thread_cpus,
                .gpu_ordinal = own.gpu_ordinal}};
+    // The best guess and no timing, so that one kind of processor runs the same in every job.
+    if (place < own_.size()) {
+      const std::vector<std::string> names = turn.shape.backend->candidates(turn.shape, source_);
+      if (!names.empty()) turn.shape.variant = names.front();
+    }
+    const auto variants = workers_.all_gather(turn.shape.variant);
     const auto hosts = workers_.all_gather(own.host);
     const auto copies = workers_.all_gather(own.copy);
     const auto devices = workers_.all_gather((is_simulated() ? kSimulatedDevice : "") + own.device);
@@ -147,6 +153,7 @@ class Screener final : public Screening {
       NbodyRow& row = turn.blank_rows[at] =
           blank_row(options_, source_, turn.shape, {copies[at], hosts[at], 1, devices[at]});
       row.isa = isas[at];
+      row.variant = variants[at];
       row.cpu_threads = threads[at];
     }
     turns_.push_back(std::move(turn));
@@ -178,8 +185,9 @@ class Screener final : public Screening {
       if (!ballot.result.faults.empty()) continue;
       const NbodyRow& row = ballot.blank;
       const bool is_exact = row.kernel == row_of(kKernels, ForceKernel::exact).name;
-      Poll& poll =
-          polls_[is_exact ? "" : fmt::format("{} {} {}", row.device, row.isa, row.cpu_threads)];
+      Poll& poll = polls_[is_exact ? ""
+                                   : fmt::format("{} {} {} {}", row.device, row.isa,
+                                                 row.cpu_threads, row.variant)];
       votes.emplace_back(&ballot, &poll,
                          poll.vote({format_hash(ballot.result.measurement.state_hash), row.copy}));
     }

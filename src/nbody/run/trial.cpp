@@ -3,78 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "nbodymark/comm/clock.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/precision.hpp"
 #include "src/nbody/backends/backend.hpp"
+#include "src/nbody/run/case_run.hpp"
 #include "src/nbody/verify/force_check.hpp"
 
 namespace nbodymark {
 namespace {
 
-Bodies initial_bodies(const CaseContext& context, const Units& units) {
-  Bodies bodies = context.source.block(context.ranks, context.shape.partition());
-  for (Body& body : bodies) body = units.to_internal(body);
-  return bodies;
-}
-
-/// A case at its initial state.
-struct Run {
-  explicit Run(const CaseContext& context)
-      : watchdog(context.watchdog),
-        units(context.source.scale(context.shape.bodies), context.options.physics,
-              context.shape.precision),
-        device(context.shape.backend->make_device(
-            context.shape, {context.shape.precision, context.shape.kernel,
-                            units.physics().softening * units.physics().softening})),
-        simulation({*device, context.transport, context.shape.partition(), context.ranks.rank(),
-                    context.shape.kernel},
-                   context.shape.exchange, context.options.integrator, units.physics(),
-                   initial_bodies(context, units)) {}
-
-  void with_step(const std::function<void(const Device::Action&)>& body) {
-    device->with_step([this] { simulation.step(); },
-                      [&](const Device::Action& step) {
-                        body([&] {
-                          step();
-                          watchdog.beat();
-                        });
-                      });
-  }
-
-  Watchdog& watchdog;
-  Units units;
-
-  std::unique_ptr<Device> device;
-  Simulation simulation;
-};
-
-/// The timed region: this rank's seconds for whole steps, from a common start to a drained device.
-double time_steps(
-    const Communicator& ranks, Device& device, const Device::Action& step, std::uint64_t steps,
-    const Device::Action& at_start = [] {}) {
-  device.drain();
-  ranks.barrier();
-  at_start();
-  const MpiStopwatch stopwatch;
-  for (std::uint64_t done = 0; done < steps; ++done) step();
-  device.drain();
-  return stopwatch.seconds();
-}
-
-/// The slowest rank's seconds on a real clock, since a simulator's may stand still.
-double probe_steps(const Communicator& ranks, Device& device, const Device::Action& step,
-                   std::uint64_t steps) {
-  device.drain();
-  ranks.barrier();
-  const Stopwatch stopwatch;
-  time_steps(ranks, device, step, steps);
-  return ranks.max(stopwatch.seconds());
-}
-
 /// Lengthens a probe until it takes a tenth of a trial. All ranks see the same times, so they
 /// agree.
-std::uint64_t calibrate_steps(const CaseContext& context, Run& run, double first_step_seconds) {
+std::uint64_t calibrate_steps(const CaseContext& context, CaseRun& run, double first_step_seconds) {
   const double trial_seconds = context.options.trial_seconds;
   const double probe_seconds = trial_seconds / 10;
   double steps = 1;
@@ -150,7 +90,7 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
   context.watchdog.watch("preparing " + context.shape.describe(), context.case_ranks.ranks,
                          preparing_allowance_seconds(context.options, context.shape));
   const Stopwatch preparing;
-  Run run(context);
+  CaseRun run(context);
   const Physics& physics = run.units.physics();
   Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
                                                    run.simulation.pair_sums(), physics.gravity)};
@@ -178,7 +118,7 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
   const Communicator& ranks = context.ranks;
   context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
                          context.case_ranks.ranks, preparation.quiet_seconds);
-  Run run(context);
+  CaseRun run(context);
   RankTime time{};
   std::optional<double> peak_rate;
   run.with_step([&](const Device::Action& step) {
