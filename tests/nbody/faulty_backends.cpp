@@ -32,15 +32,15 @@ class FaultyDevice final : public Device {
     real_->with_step(step, body);
   }
 
-  /// The first two uploads are blocks of positions, whose last quarter is the masses.
+  /// The first three uploads are blocks of positions, whose last quarter is the masses.
   void upload(std::byte* to, std::span<const std::byte> from) override {
     real_->upload(to, from);
     ++uploads_;
     std::byte* const masses = to + from.size() / 4 * 3;
-    if (fault_ == "swapped-mass" && uploads_ <= 2)
+    if (fault_ == "swapped-mass" && uploads_ <= 3)
       std::swap_ranges(masses + 800, masses + 808, masses + 808);
     if (fault_ == "flipped-bit" && uploads_ == 1) to[0] ^= std::byte{1};
-    if (fault_ == "nan" && uploads_ == 3) std::fill_n(to, 8, std::byte{0xff});
+    if (fault_ == "nan" && uploads_ == 4) std::fill_n(to, 8, std::byte{0xff});
   }
 
   void add_forces(const Pairs& pairs, const Action& poll) override {

@@ -11,10 +11,11 @@
 
 namespace nbodymark {
 
-/// A rank's blocks on the device. Both blocks of positions carry the masses.
+/// A rank's blocks on the device. All blocks of positions carry the masses.
 struct StateBlocks {
   std::byte* positions;
-  std::byte* trial_positions;
+  /// Two, so that a GPU may write the next stage's while it still reads this one's.
+  std::array<std::byte*, 2> trial_positions;
   std::byte* velocities;
   std::byte* accelerations;  ///< zero at first; force evaluations add to it, with G = 1
   std::array<std::byte*, 3> work;

@@ -8,14 +8,14 @@ Scheme rk4(const StateBlocks& state, const Physics& physics) {
   std::byte* const x = state.positions;
   std::byte* const v = state.velocities;
   std::byte* const a = state.accelerations;
-  std::byte* const trial_x = state.trial_positions;
+  const auto [odd_x, even_x] = state.trial_positions;
   std::byte* const trial_v = state.work[0];
   std::byte* const sum_v = state.work[1];
   std::byte* const sum_a = state.work[2];
   const double h = physics.dt;
   const double gh = physics.gravity * h;
   const Update clear{.out = a};
-  const auto inner_stage = [&](double fraction) {
+  const auto inner_stage = [&](double fraction, std::byte* trial_x) {
     return Stage{{{trial_x, x, fraction * h, trial_v},
                   {sum_v, sum_v, 2, trial_v},
                   {sum_a, sum_a, 2, a},
@@ -23,18 +23,18 @@ Scheme rk4(const StateBlocks& state, const Physics& physics) {
                   clear},
                  trial_x};
   };
-  return {.step = {
-              {{}, x},
-              {{{trial_x, x, h / 2, v}, {sum_v, v}, {sum_a, a}, {trial_v, v, gh / 2, a}, clear},
-               trial_x},
-              inner_stage(0.5),
-              inner_stage(1),
-              {{{sum_v, sum_v, 1, trial_v},
-                {sum_a, sum_a, 1, a},
-                {x, x, h / 6, sum_v},
-                {v, v, gh / 6, sum_a},
-                clear}},
-          }};
+  return {
+      .step = {
+          {{}, x},
+          {{{odd_x, x, h / 2, v}, {sum_v, v}, {sum_a, a}, {trial_v, v, gh / 2, a}, clear}, odd_x},
+          inner_stage(0.5, even_x),
+          inner_stage(1, odd_x),
+          {{{sum_v, sum_v, 1, trial_v},
+            {sum_a, sum_a, 1, a},
+            {x, x, h / 6, sum_v},
+            {v, v, gh / 6, sum_a},
+            clear}},
+      }};
 }
 
 /// Kick, drift, kick. The closing kick's forces also open the next step.

@@ -6,7 +6,7 @@ namespace nbodymark {
 namespace {
 
 std::size_t state_bytes(const Partition& partition) {
-  return 3 * partition.position_bytes() + 5 * partition.vector_bytes();
+  return 4 * partition.position_bytes() + 5 * partition.vector_bytes();
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Simulation::Simulation(const RankContext& context, ExchangeKind exchange,
   const std::size_t positions = context.partition.position_bytes();
   const std::size_t vectors = context.partition.vector_bytes();
   state_ = {take(positions),
-            take(positions),
+            {take(positions), take(positions)},
             take(vectors),
             take(vectors),
             {take(vectors), take(vectors), take(vectors)}};
@@ -40,7 +40,7 @@ Simulation::Simulation(const RankContext& context, ExchangeKind exchange,
     places[3 * stride + i] = initial_[i].mass;
   }
   upload(state_.positions, places);
-  upload(state_.trial_positions, places);
+  for (std::byte* const block : state_.trial_positions) upload(block, places);
   upload(state_.velocities, speeds);
 
   scheme_ = integrator.scheme(state_, physics);
