@@ -39,7 +39,8 @@ nbodymark_test(unit_tests LABEL unit
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_test(report_tests LABEL report
-  SOURCES report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
+  SOURCES report/comparison_test.cpp
+          report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
           report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp)
 
 nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)

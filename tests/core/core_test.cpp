@@ -76,7 +76,8 @@ TEST_F(Quota, TheLowestCountsInBothVersions) {
 TEST(RunRecord, KeepsTuningVariablesAndNoSecrets) {
   const std::map<std::string, std::string> kept{{"NCCL_ALGO", "Ring"}, {"OMP_PLACES", "a=b"}};
   EXPECT_EQ(tuning_variables({"NCCL_ALGO=Ring", "OMP_PLACES=a=b", "HOME=/home/a", "FI_AUTH_KEY=1",
-                              "UCX_TOKEN=2", "OMPI_MCA_orte_precondition_transports=3"}),
+                              "UCX_TOKEN=2", "OMPI_MCA_ess_base_jobid=4", "OMPI_MCA_orte_launch=1",
+                              "OMPI_MCA_orte_precondition_transports=3"}),
             kept);
 }
 

@@ -183,7 +183,9 @@ TEST_F(Reports, TheGateDoesNotPassOnNothingOrOnWrongRows) {
   EXPECT_TRUE(
       exits(gate(read("old.csv") + "MPI,1,1,2,0,fp64,0.001,100,wrong,,x\n"), 3, "wrong or failed"));
   EXPECT_TRUE(exits(gate(kHeader + std::string("MPI,1,1,2,0,fp64,0.001,90,ok,,x\n")), 3,
-                    "judged by the ratio alone; a test needs 4 a side"));
+                    "1 case(s) are more than 5% slower"));
+  write("old.csv", kHeader + trials("MPI,1,1,2,0,fp64", 100, 3));
+  EXPECT_TRUE(exits(gate(read("new.csv")), 3, "judged by the ratio alone; a test needs 4 a side"));
 }
 
 TEST_F(Reports, CompareByAColumn) {
@@ -221,7 +223,7 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
       "\n");
   ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv b.log --by label --output r.html"), 0));
   const std::string page = read("r.html");
-  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 5U);
+  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 6U);
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
   EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
@@ -260,9 +262,38 @@ TEST_F(Plots, WindowsGiveBandwidthAndNonblockingCallsOverlap) {
   EXPECT_EQ(run(0, "nbodymark-plot --output f.svg " + cases + "/osu-bandwidth.log").out,
             "f.svg\nf-bandwidth.svg\n");
   EXPECT_THAT(read("f-bandwidth.svg"), HasSubstr("pairs=2 window=64"));
+  EXPECT_THAT(read("f.svg"), HasSubstr("time per message"));
   ASSERT_TRUE(exits(
       run(0, "nbodymark-plot --figure overlap --output f.svg " + cases + "/nonblocking.log"), 0));
   EXPECT_THAT(read("f.svg"), HasSubstr("overlap (%)"));
+}
+
+TEST_F(Plots, ThePageLeadsWithAHeadlineAndColumnsHaveUnits) {
+  write("c.csv", "operation,ranks,bytes,total_bytes,t_avg_us\nallgather,4,8,32,2.5\n");
+  const std::string page = run(0, "nbodymark-plot c.csv --output -").out;
+  EXPECT_LT(page.find("Lowest time per call: 2.5 µs (allgather, 4 ranks, at 32 B in all)."),
+            page.find("<img"));
+  EXPECT_THAT(page, HasSubstr("<th>median<small>µs</small></th>"));
+}
+
+TEST_F(Plots, ASeriesKeepsItsColourAndWeakScalingItsBase) {
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100, 9, "a") +
+                     trials("MPI,1000,1,1,0,fp64", 100, 9, "b") +
+                     trials("MPI,3000,1,9,0,fp64", 600, 9, "b"));
+  ASSERT_TRUE(exits(
+      run(0,
+          "nbodymark-plot a.csv --figure weak --figure efficiency --figure history --output f.svg"),
+      0));
+  for (const char* file : {"f.svg", "f-efficiency.svg"})
+    EXPECT_THAT(read(file), testing::ContainsRegex("<!-- 1 -->.*<!-- 9 -->.*<!-- cores or GPUs"))
+        << file;
+  EXPECT_THAT(read("f-history.svg"), HasSubstr("N = 3000"));
+
+  write("a.csv", kHeader + trials("MPI,64,1,1,0,fp64", 100, 9, "a") +
+                     trials("MPI,64,1,1,0,fp64", 90, 9, "b"));
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv --figure ratio-nbody --output f.svg"), 0));
+  EXPECT_THAT(read("f.svg"), HasSubstr("#d55e00"));  // the second colour, as in `rate`
+  EXPECT_THAT(read("f.svg"), Not(HasSubstr("#0072b2")));
 }
 
 TEST_F(Plots, PairsGiveAHeatMapAndNoCurves) {

@@ -7,8 +7,10 @@
 #include <numeric>
 #include <random>
 
+#include "nbodymark/stats/level_changes.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/stats/rank_test.hpp"
+#include "nbodymark/stats/student.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -48,43 +50,128 @@ TEST(Statistics, TheRankTestMatchesACountOfAllArrangements) {
   EXPECT_EQ(holm_adjusted({0.25, 0.0625, 0.1875}), (std::vector{0.375, 0.1875, 0.375}));
 }
 
-/// The share of 400 comparisons of 12 cases in which any case gets that word.
-double share_with(std::initializer_list<std::string_view> words, int launches, int trials,
-                  double launch_noise, double last_factor) {
+TEST(Statistics, StudentsQuantilesMatchTheTable) {
+  for (const auto& [degrees, quantile] :
+       {std::pair{1, 12.706}, {2, 4.303}, {4, 2.776}, {19, 2.093}})
+    EXPECT_NEAR(student_quantile(0.05, degrees), quantile, 1e-3) << degrees;
+  EXPECT_NEAR(student_quantile(0.001, 19), 3.883, 1e-3);
+}
+
+TEST(Statistics, TheRatiosIntervalDropsAsManyAsTheTableOfU) {
+  // With five a side the critical U at 5% is 2. The ratios begin 10/5, 11/5, 12/5, and end 12,
+  // 13, 14.
+  const Interval interval = ratio_interval(counting(5, 1), counting(5, 10), 0.05);
+  EXPECT_EQ(interval.low, 12.0 / 5);
+  EXPECT_EQ(interval.high, 12);
+}
+
+TEST(Statistics, NoiseAloneSeldomChangesALevel) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  std::lognormal_distribution<double> noise(0, 0.1);
+  int marked = 0;
+  int found = 0;
+  for (int series = 0; series < 500; ++series) {
+    std::vector<double> values(40);
+    for (double& value : values) value = noise(random);
+    marked += level_changes(values).empty() ? 0 : 1;
+    for (double& value : std::span(values).subspan(25)) value *= 2;
+    found += level_changes(values) == std::vector<std::size_t>{25} ? 1 : 0;
+  }
+  EXPECT_LE(marked, 5);
+  EXPECT_GE(found, 475);
+}
+
+struct Experiment {
+  int launches;
+  int trials;
+  double launch_noise;
+  double last_factor;
+  int new_launches = launches;
+};
+
+/// Each of 12 cases.
+std::vector<std::vector<Verdict>> comparisons(const Experiment& experiment, int count) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   std::normal_distribution<double> noise;
-  int found = 0;
-  for (int comparison = 0; comparison < 400; ++comparison) {
+  std::vector<std::vector<Verdict>> all;
+  for (int comparison = 0; comparison < count; ++comparison) {
     std::deque<ResultCase> cases(24);
-    for (ResultCase& item : cases) {
+    for (std::size_t at = 0; at < cases.size(); ++at) {
+      ResultCase& item = cases[at];
+      const int launches = at % 2 == 0 ? experiment.launches : experiment.new_launches;
       for (int launch = 0; launch < launches; ++launch) {
-        const double centre =
-            (&item == &cases.back() ? last_factor : 1) * (1 + launch_noise * noise(random));
-        for (int trial = 0; trial < trials; ++trial)
+        const double centre = (&item == &cases.back() ? experiment.last_factor : 1) *
+                              (1 + experiment.launch_noise * noise(random));
+        for (int trial = 0; trial < experiment.trials; ++trial)
           item.values.push_back(centre * (1 + 0.02 * noise(random)));
-        item.launches.insert(item.launches.end(), trials, launch);
+        item.launches.insert(item.launches.end(), experiment.trials, launch);
       }
     }
     std::vector<CasePair> pairs;
     for (std::size_t at = 0; at < cases.size(); at += 2)
       pairs.push_back({&cases[at], &cases[at + 1], false});
-    found += std::ranges::any_of(judge(pairs), [&](const Verdict& verdict) {
-      return std::ranges::count(words, verdict.word) > 0;
-    });
+    all.push_back(judge(pairs));
   }
-  return found / 400.0;
+  return all;
+}
+
+/// The share of the comparisons in which any case gets that word.
+double share_with(std::initializer_list<std::string_view> words, const Experiment& experiment,
+                  int count = 400) {
+  const auto has_word = [&](const Verdict& verdict) {
+    return std::ranges::count(words, verdict.word) > 0;
+  };
+  const auto found = std::ranges::count_if(
+      comparisons(experiment, count),
+      [&](const auto& verdicts) { return std::ranges::any_of(verdicts, has_word); });
+  return static_cast<double>(found) / count;
 }
 
 TEST(Verdicts, FalseAlarmsStayUnderFivePercent) {
-  EXPECT_LE(share_with({"faster", "slower"}, 1, 10, 0, 1), 0.05);
-  EXPECT_LE(share_with({"faster", "slower"}, 1, 5, 0, 1), 0.05);
-  EXPECT_LE(share_with({"faster", "slower"}, 8, 10, 0.05, 1), 0.05);
+  for (const Experiment& experiment : {Experiment{1, 10, 0, 1},
+                                       {1, 5, 0, 1},
+                                       {8, 10, 0.05, 1},
+                                       {20, 10, 0.05, 1, 1},
+                                       {5, 10, 0.05, 1, 1}})
+    EXPECT_LE(share_with({"faster", "slower"}, experiment), 0.05) << experiment.launches;
 }
 
 TEST(Verdicts, ATenPercentSlowDownIsCaught) {
-  EXPECT_GE(share_with({"slower"}, 1, 10, 0, 1.1), 0.99);
-  EXPECT_GE(share_with({"slower"}, 1, 5, 0, 1.1), 0.99);
-  EXPECT_GE(share_with({"slower"}, 10, 5, 0.02, 1.1), 0.99);
+  EXPECT_GE(share_with({"slower"}, {1, 10, 0, 1.1}), 0.99);
+  EXPECT_GE(share_with({"slower"}, {1, 5, 0, 1.1}), 0.99);
+  EXPECT_GE(share_with({"slower"}, {10, 5, 0.02, 1.1}), 0.99);
+}
+
+TEST(Verdicts, OneSampleIsNeverTheSame) {
+  EXPECT_EQ(share_with({"same"}, {1, 1, 0, 1}), 0);
+  EXPECT_EQ(share_with({"same"}, {20, 1, 0, 1, 1}), 0);
+  EXPECT_GT(share_with({"same"}, {10, 5, 0, 1}), 0.99);
+}
+
+TEST(Verdicts, NoneContradictsItsIntervalOrItsP) {
+  for (const Experiment& experiment :
+       {Experiment{1, 5, 0.04, 1.1}, {2, 5, 0.04, 1.1}, {8, 2, 0.04, 1.1}, {8, 2, 0.02, 1.2, 1}}) {
+    for (const auto& verdicts : comparisons(experiment, 50)) {
+      for (const Verdict& verdict : verdicts) {
+        const auto [low, high] = verdict.interval.value();
+        ASSERT_TRUE(low <= verdict.speedup && verdict.speedup <= high);
+        ASSERT_EQ(verdict.word == "slower", high < 1);
+        ASSERT_EQ(verdict.word == "faster", low > 1);
+        ASSERT_EQ(verdict.word == "cannot tell", verdict.launches_needed.has_value());
+        ASSERT_TRUE(!verdict.p || (*verdict.p <= 0.05) == (high < 1 || low > 1));
+      }
+    }
+  }
+}
+
+TEST(Verdicts, TheLaunchesAskedForDecideAboutHalfTheTime) {
+  std::vector<double> asked;
+  for (const auto& verdicts : comparisons({8, 3, 0.08, 1.08}, 100))
+    asked.push_back(verdicts.back().launches_needed.value_or(8));
+  const double decided =
+      share_with({"slower"}, {static_cast<int>(median(asked)), 3, 0.08, 1.08}, 100);
+  EXPECT_GT(decided, 0.35);
+  EXPECT_LT(decided, 0.8);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ struct ResultCase : Samples {
 /// How a launch was set up, by names for people: "MPI library", "binding", each variable.
 using Setup = std::map<std::string, std::string>;
 
-struct Launch {
+struct LaunchFacts {
   std::string run_id;
   std::string time;  ///< UTC, as in a run record; empty where unknown
   Setup setup;       ///< empty without a run record
@@ -99,9 +99,9 @@ struct Dataset {
       ResultKind kind, const std::vector<std::string_view>& columns) const;
 
   Cells key_columns;
-  std::vector<ResultCase> cases;  ///< in the order met
-  std::vector<Launch> launches;   ///< by the numbers in Samples
-  Cells extra_names;              ///< of each case's extras
+  std::vector<ResultCase> cases;      ///< in the order met
+  std::vector<LaunchFacts> launches;  ///< by the numbers in Samples
+  Cells extra_names;                  ///< of each case's extras
   std::string asked_metric;
   std::string also_by_column;
   std::set<std::string> columns_met{"file"};  ///< of those asked for

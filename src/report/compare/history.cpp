@@ -21,8 +21,9 @@ Track track_of(const CasePair& pair, double new_shift) {
   const Samples& base = steady_samples(pair, *pair.base);
   const double usual = median(base.launch_medians());
   Track track{{kNewSide, new_shift}};
-  for (const auto& [launch, value] : base.medians_by_launch())
-    track[launch] = shift_of(pair, value, usual);
+  for (const auto& [launch, value] : base.medians_by_launch()) {
+    if (value > 0) track[launch] = shift_of(pair, value, usual);
+  }
   return track;
 }
 
@@ -129,6 +130,10 @@ std::vector<std::optional<HistoryFinding>> against_history(
       views.push_back(
           finding(view->shifts.at(at) + in_mean_alone, reach * view->spreads.at(at), near.shift));
     }
+    // Where it is the others that have moved, this one has not.
+    Interval& relative = views.back().shifts;
+    relative = {std::min(relative.low, near.shift - kSameWithin),
+                std::max(relative.high, near.shift + kSameWithin)};
     // One mean call proves no cliff: a single interruption can make it ten times as long.
     if (pair.median_call || pair.other->values.size() > 2) {
       views.push_back(finding(alone.shifts.at(at), reach * alone.spreads.at(at) + std::log(kCliff),

@@ -103,7 +103,9 @@ double launch_deviation(const ResultCase* item) {
 double launches_to_decide(const CasePair& pair, double speedup, double normal_quantile) {
   constexpr double kRankTestsCost = 1.16;  // at the worst, over Student's test
   const double gap = std::abs(std::log(speedup));
-  const double deviation = std::max(launch_deviation(pair.base), launch_deviation(pair.other));
+  const double of_base = launch_deviation(pair.base);
+  const double of_other = launch_deviation(pair.other);
+  const double deviation = (of_base + of_other) / (of_base > 0 && of_other > 0 ? 2 : 1);
   const double errors = normal_quantile * deviation / std::max(gap, std::log(kSame) - gap);
   return std::ceil(kRankTestsCost * (2 * errors * errors + normal_quantile * normal_quantile / 4));
 }

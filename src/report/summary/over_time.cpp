@@ -9,11 +9,11 @@ namespace {
 constexpr std::size_t kFewestLaunches = 5;
 
 /// Each launch's place in time, from 0. If some launch has no time, the order met stands.
-std::vector<std::size_t> places_in_time(const std::vector<Launch>& launches) {
-  const bool all_have_times = std::ranges::count(launches, "", &Launch::time) == 0;
+std::vector<std::size_t> places_in_time(const std::vector<LaunchFacts>& launches) {
+  const bool all_have_times = std::ranges::count(launches, "", &LaunchFacts::time) == 0;
   std::vector<std::pair<std::string, std::size_t>> order;
   order.reserve(launches.size());
-  for (const Launch& launch : launches)
+  for (const LaunchFacts& launch : launches)
     order.emplace_back(all_have_times ? launch.time : "", order.size());
   std::ranges::sort(order);
   std::vector<std::size_t> places(launches.size());

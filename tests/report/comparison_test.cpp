@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include "tests/support/scratch.hpp"
+
+namespace nbodymark::test {
+namespace {
+
+using testing::StartsWith;
+
+constexpr const char* kHeader = "operation,ranks,bytes,t_avg_us,p50_us,run_id\n";
+
+/// What a launch's times are multiplied by, given the operation and the bytes.
+using Factor = std::function<double(const std::string&, int)>;
+
+Factor in_range(const std::string& slowed, int from_bytes, int to_bytes, double factor) {
+  return [=](const std::string& operation, int bytes) {
+    return operation == slowed && bytes >= from_bytes && bytes <= to_bytes ? factor : 1;
+  };
+}
+
+Factor everywhere(double factor) {
+  return [=](const std::string&, int) { return factor; };
+}
+
+std::string record(const std::string& id, const std::string& variables,
+                   const std::string& mpi = "Open MPI v4.1.4, package: Debian",
+                   const std::string& host = "n1") {
+  return fmt::format(
+      R"({{"run_id":"{0}","mpi":"{2}","compiler":"GNU 12","hosts":[{{"name":"{3}","binding":{{"0":"0"}}}}],)"
+      R"("variables":{{"OMPI_MCA_ess_base_jobid":"{0}","OMPI_MCA_orte_top_session_dir":"/{0}"{1}}}}})"
+      "\n",
+      id, variables, mpi, host);
+}
+
+class Comparisons : public Scratch {
+ protected:
+  /// Three operations from 0 to 1 MiB, with 1% of noise. `in_mean` leaves the median call alone.
+  std::string launch(const std::string& id, const Factor& factor = everywhere(1),
+                     const Factor& in_mean = everywhere(1)) {
+    std::string text;
+    for (const std::string operation : {"allreduce", "allgather", "bcast"}) {
+      for (int bytes = 0; bytes <= 1 << 20; bytes = std::max(1, 2 * bytes)) {
+        const double time_us =
+            (1 + bytes / 1e4) * factor(operation, bytes) * std::exp(noise_(random_));
+        text += fmt::format("{},2,{},{},{},{}\n", operation, bytes,
+                            time_us * in_mean(operation, bytes), time_us, id);
+      }
+    }
+    return text;
+  }
+
+  /// The launches are 1 + `swing` times as slow by turns.
+  std::string launches(const std::string& name, int count, const Factor& factor = everywhere(1),
+                       double swing = 0) {
+    std::string text;
+    for (int at = 0; at < count; ++at) {
+      text += launch(name + std::to_string(at), [&](const std::string& operation, int bytes) {
+        return factor(operation, bytes) * (1 + swing * (at % 3 - 1));
+      });
+    }
+    return text;
+  }
+
+  Outcome gate(const std::string& rows, const std::string& flags = "") {
+    write("new.csv", kHeader + rows);
+    return run(0, "nbodymark-report compare old.csv new.csv --fail-above 20 " + flags);
+  }
+
+ private:
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  std::normal_distribution<double> noise_{0, 0.01};
+};
+
+TEST_F(Comparisons, ARangeOfSizesFailsTheGateAndIsNamed) {
+  write("old.csv", kHeader + launches("n", 20));
+  const std::string slow = launch("x", in_range("allgather", 4096, 1 << 20, 1.5));
+  const Outcome outcome = gate(slow);
+  EXPECT_TRUE(exits(outcome, 3));
+  EXPECT_THAT(outcome.out, StartsWith("FAIL: 9 case(s) are more than 20% slower.\nnew.csv is 1."));
+  EXPECT_THAT(outcome.out,
+              HasSubstr("slower than old.csv in allgather from 4 KiB to 1 MiB a rank (9 of"));
+  const Rows cases = parse_csv(gate(slow, "--csv").out);
+  EXPECT_EQ(distinct(cases, "basis"), Texts{"history"});
+  EXPECT_EQ(distinct(cases, "verdict"), (Texts{"cannot tell", "slower"}));  // one sample
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1.5))), 3));
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1.15))), 0));
+  EXPECT_THAT(gate(launch("x")).out, StartsWith("PASS"));
+}
+
+TEST_F(Comparisons, ALoneSizeFailsItOnlyAtACliffAndAnEmptyMessageNever) {
+  for (const int history : {20, 1}) {
+    write("old.csv", kHeader + launches("n", history));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 2))), 0,
+                      "1 case(s) look more than 20% slower"));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 0, 0, 10))), 0));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 10))), history > 1 ? 3 : 0));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 256, 2))), 3));
+  }
+}
+
+TEST_F(Comparisons, InterruptionsPassAndAnEvenCostInTheMeanFails) {
+  write("old.csv", kHeader + launches("n", 20));
+  const Factor ragged = [](const std::string&, int bytes) { return 2 + bytes % 3; };
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), ragged)), 0, "look more than 20% slower"));
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), in_range("bcast", 4096, 1 << 20, 1.5))), 3));
+}
+
+TEST_F(Comparisons, OneOperationShowsThroughGoodAndBadDays) {
+  write("old.csv", kHeader + launches("n", 21, everywhere(1), 0.25));
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1.3))), 0));
+  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 1.3))), 3));
+}
+
+TEST_F(Comparisons, TheConclusionAndWhatDifferedComeFirst) {
+  write("a.csv", kHeader + launches("a", 8));
+  write("b.csv",
+        kHeader + launches("b", 8, [](const auto&, int bytes) { return bytes < 1024 ? 2 : 0.25; }));
+  write("a.runs.jsonl", record("a0", ""));
+  write("b.runs.jsonl", record("b0", R"(,"OMPI_MCA_btl":"tcp,self")",
+                               "MPICH Version:\\t4.0.2\\nMPICH Release", "n2"));
+  const std::string text = run(0, "nbodymark-report compare a.csv b.csv").out;
+  EXPECT_THAT(
+      text,
+      testing::ContainsRegex(
+          "^b.csv is [34]...x faster than a.csv in 3 operations from 1 KiB to 1 MiB a rank .33 of "
+          "66 "
+          "cases..\nb.csv is [12]...x slower than a.csv in 3 operations from 1 B to 512 B a rank"));
+  EXPECT_LT(text.find("What differed"), text.find("Each case"));
+  Texts found;
+  for (const Row& row :
+       parse_csv(run(0, "nbodymark-report compare a.csv b.csv --table differences --csv").out))
+    found.insert(fmt::format("{}: {} > {}", row["what"], row["in_base"], row["in_new"]));
+  EXPECT_EQ(found, (Texts{"MPI library: Open MPI v4.1.4 > MPICH Version: 4.0.2",
+                          "OMPI_MCA_btl: unset > tcp,self", "host names: n1 > n2"}));
+
+  write("b.runs.jsonl", record("b0", ""));
+  EXPECT_THAT(run(0, "nbodymark-report compare a.csv b.csv").out,
+              HasSubstr("records show the same"));
+  write("b.runs.jsonl", "");
+  EXPECT_THAT(run(0, "nbodymark-report compare a.csv b.csv").out, HasSubstr("has no run records"));
+}
+
+TEST_F(Comparisons, AKernelsVariantIsADifference) {
+  const std::string header = "backend,N,interactions_per_second,variant\n";
+  write("a.csv", header + "CUDA,64,100,wide\n");
+  write("b.csv", header + "CUDA,64,200,narrow\n");
+  EXPECT_THAT(run(0, "nbodymark-report compare a.csv b.csv").out,
+              testing::ContainsRegex("variant +wide +narrow"));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-report summary a.csv b.csv"), 0, "variant ('narrow' or 'wide')"));
+}
+
+TEST_F(Comparisons, PooledLaunchesThatDifferGetAWarning) {
+  write("a.csv", kHeader + launches("a", 2));
+  write("a.runs.jsonl", record("a0", "") + record("a1", ""));
+  EXPECT_EQ(run(0, "nbodymark-report summary a.csv").err, "");
+  write("a.runs.jsonl", record("a0", "") + record("a1", R"(,"OMPI_MCA_btl":"tcp")"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary a.csv"), 0,
+                    "differ in OMPI_MCA_btl (unset or 'tcp');"));
+  EXPECT_EQ(run(0, "nbodymark-report summary a.csv --by run_id").err, "");
+}
+
+TEST_F(Comparisons, ChangesOfLevelAreFoundInTheOrderOfTime) {
+  std::string text = kHeader;
+  for (int day = 28; day > 0; --day) {
+    const double factor = day == 4 || (day >= 12 && day < 20) ? 1.5 : 1;
+    text += launch(fmt::format("202602{:02}T010000Z-0", day), in_range("bcast", 8, 8, factor));
+  }
+  write("a.csv", text);
+  const Rows changes =
+      parse_csv(run(0, "nbodymark-report summary a.csv --table changes --csv").out);
+  ASSERT_EQ(changes.size(), 2U);
+  EXPECT_EQ(changes[0]["time"] + ' ' + changes[1]["launch"], "2026-02-12T01:00:00Z 20");
+  EXPECT_NEAR(changes[0].number("factor"), 1.5, 0.03);
+  EXPECT_NEAR(changes[1].number("factor"), 1 / 1.5, 0.03);
+}
+
+}  // namespace
+}  // namespace nbodymark::test
