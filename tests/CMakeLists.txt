@@ -34,9 +34,16 @@ endfunction()
 nbodymark_test(unit_tests LABEL unit
   SOURCES report/verdict_test.cpp sweep/pair_matrix_test.cpp sweep/pattern_test.cpp sweep/published_test.cpp
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
+          nbody/many_cores_test.cpp
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
           table/table_test.cpp
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
+
+# Without the support library, so that scripts/arm-check has little to cross-compile.
+add_executable(kernel_tests kernels/kernels_test.cpp)
+target_link_libraries(kernel_tests PRIVATE nbodymark::cpu_kernels GTest::gtest_main)
+target_compile_options(kernel_tests PRIVATE -O1)
+gtest_discover_tests(kernel_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
 
 nbodymark_test(report_tests LABEL report
   SOURCES report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp

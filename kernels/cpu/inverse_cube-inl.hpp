@@ -9,11 +9,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace nbodymark::cpu::HWY_NAMESPACE {
 
-// Good bits in the estimate. Arm's has 8, too few for a short series, so it divides instead.
+// Good bits in the estimate. Arm's has 8, which one Newton step doubles. Without one, we divide.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 inline constexpr int kEstimateBits = 14;
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
 inline constexpr int kEstimateBits = 11;
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128
+inline constexpr int kEstimateBits = 15;
 #else
 inline constexpr int kEstimateBits = 0;
 #endif
@@ -22,24 +24,38 @@ inline constexpr int kEstimateBits = 0;
 /// 1e-6, which is below the rounding of a sum over bodies.
 template <class T>
 inline constexpr int kSeriesOrder =
-    kEstimateBits == 0 ? 0 : (std::is_same_v<T, float> ? 1 : (kEstimateBits == 14 ? 3 : 4));
+    kEstimateBits == 0 ? 0 : (std::is_same_v<T, float> ? 1 : (kEstimateBits >= 14 ? 3 : 4));
 
 inline constexpr float kFiveThirds = 5.0F / 3;
 template <class T>
 inline constexpr T kWeightScale =
     std::array<T, 5>{1, 1 / (kFiveThirds - 1), 0, 35.0 / 16, 315.0 / 128}[kSeriesOrder<T>];
 
-/// The estimate, y², y³, the series and its product with y³.
+/// The estimate and Arm's step, y², y³, the series and its product with y³.
 template <class T>
-inline constexpr double kRefinedWeightFlops = 4 + 2 * kSeriesOrder<T>;
+inline constexpr double kRefinedWeightFlops =
+    4 + (kEstimateBits == 15 ? 4 : 0) + 2 * kSeriesOrder<T>;
 
+// Highway 1.0.3 has no estimate in fp64, and no Newton step.
 template <class T>
 HWY_INLINE Vector<T> estimate_inverse_root(Vector<T> r2) {
+#if HWY_ARCH_ARM_A64 && HWY_TARGET <= HWY_SVE
+  const auto y = svrsqrte(r2);
+  return hn::Mul(y, svrsqrts(hn::Mul(y, y), r2));
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128
+  if constexpr (std::is_same_v<T, float>) {
+    const Vector<T> y{vrsqrteq_f32(r2.raw)};
+    return hn::Mul(y, Vector<T>{vrsqrtsq_f32(hn::Mul(y, y).raw, r2.raw)});
+  } else {
+    const Vector<T> y{vrsqrteq_f64(r2.raw)};
+    return hn::Mul(y, Vector<T>{vrsqrtsq_f64(hn::Mul(y, y).raw, r2.raw)});
+  }
+#else
   if constexpr (std::is_same_v<T, float>) {
     return hn::ApproximateReciprocalSqrt(r2);
   } else {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    // Highway has this from 1.0.5. The masked form avoids a false warning in GCC 12's header.
+    // The masked form avoids a false warning in GCC 12's header.
     return Vector<T>{_mm512_maskz_rsqrt14_pd(0xff, r2.raw)};
 #else
     // Through fp32, whose range suffices in the units that the driver chooses.
@@ -47,6 +63,7 @@ HWY_INLINE Vector<T> estimate_inverse_root(Vector<T> r2) {
     return hn::PromoteTo(Tag<T>(), hn::ApproximateReciprocalSqrt(hn::DemoteTo(narrow, r2)));
 #endif
   }
+#endif
 }
 
 /// (1 − h)^(−3/2) / kWeightScale. Each constant is worked out from the rounded ones before it.

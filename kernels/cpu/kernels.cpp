@@ -17,6 +17,9 @@
 // In order of use. They have no include guards, because each is compiled once per target.
 #include "kernels/cpu/vectors-inl.hpp"
 #include "kernels/cpu/inverse_cube-inl.hpp"
+#include "kernels/cpu/schedule-inl.hpp"
+#include "kernels/cpu/row_group-inl.hpp"
+#include "kernels/cpu/tile_sums-inl.hpp"
 #include "kernels/cpu/fast_forces-inl.hpp"
 #include "kernels/cpu/exact_forces-inl.hpp"
 #include "kernels/cpu/pair_sums-inl.hpp"
@@ -29,14 +32,16 @@ namespace nbodymark::cpu::HWY_NAMESPACE {
 
 template <class T>
 Kernels kernels_in() {
-  return {.symmetric = add_fast_forces<T, true>,
-          .direct = add_fast_forces<T, false>,
+  return {.symmetric = add_fast_forces<T, Form::accelerations>,
+          .symmetric_forces = add_fast_forces<T, Form::forces>,
+          .direct = add_fast_forces<T, Form::one_sided>,
           .exact = add_exact_forces<T>,
           .pair_sums = sum_pairs<T>,
           .update = apply_update<T>,
           .issue_multiply_adds = issue_multiply_adds<T>,
           .tile_columns = kTileColumns<T>,
-          .weight_flops = kWeightFlops<T>};
+          .weight_flops = kWeightFlops<T>,
+          .flops_saved_by_forces = kAddedAxes};
 }
 
 Kernels target_kernels(Precision precision) {
@@ -57,6 +62,14 @@ std::vector<std::string> available_isas() {
     names.emplace_back(hwy::TargetName(target));
   }
   return names;
+}
+
+bool has_spare_adders() {
+#if HWY_ARCH_X86
+  return __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
 }
 
 Kernels kernels_for(const std::string& isa, Precision precision) {

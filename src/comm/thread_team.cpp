@@ -15,10 +15,11 @@
 namespace nbodymark {
 namespace {
 
-/// Yields after a few microseconds, so that an oversubscribed team still moves.
+/// Yields after some 20 µs, so that an oversubscribed team still moves. A thread that is inside
+/// that call hears of a task a microsecond late.
 template <class Condition>
 void spin_until(const Condition& condition) {
-  constexpr int kSpinsBeforeYielding = 4000;
+  constexpr int kSpinsBeforeYielding = 50000;
   for (int spins = 0; spins < kSpinsBeforeYielding; ++spins) {
     if (condition()) return;
   }
@@ -37,7 +38,10 @@ std::exception_ptr failure_of(const std::function<void()>& work) {
 }  // namespace
 
 ThreadTeam::ThreadTeam(std::vector<CpuSet> placement)
-    : placement_(std::move(placement)), callers_cpus_(thread_cpus()) {
+    : placement_(std::move(placement)),
+      callers_cpus_(thread_cpus()),
+      reports_(placement_.size()),
+      callers_children_(children_of(0, size())) {
   bind_thread(placement_.at(0));
 }
 
@@ -54,10 +58,10 @@ void ThreadTeam::run(const Task& task) {
     keep_ready([&] { run(task); });
   } else {
     task_ = &task;
-    unfinished_.store(size() - 1, std::memory_order_relaxed);
-    issued_.fetch_add(1, std::memory_order_release);
+    const std::uint64_t number = issued_.load(std::memory_order_relaxed) + 1;
+    issued_.store(number, std::memory_order_release);
     const std::exception_ptr failure = failure_of([&] { task(0); });
-    spin_until([&] { return unfinished_.load(std::memory_order_acquire) == 0; });
+    await_reports(callers_children_, number);
     if (failure) std::rethrow_exception(failure);
   }
 }
@@ -105,14 +109,36 @@ Buffer ThreadTeam::allocate(std::size_t bytes) {
   return buffer;
 }
 
+std::vector<int> ThreadTeam::children_of(int thread, int threads) {
+  std::vector<int> children;
+  for (int step = 1; step < threads && thread % (step * kFanIn) == 0; step *= kFanIn) {
+    for (int child = thread + step; child < std::min(thread + step * kFanIn, threads);
+         child += step)
+      children.push_back(child);
+  }
+  return children;
+}
+
 void ThreadTeam::serve(int thread, std::uint64_t served) {
   bind_thread(placement_[thread]);
-  for (;; ++served) {
+  const std::vector<int> children = children_of(thread, size());
+  Report& own = reports_[thread];
+  while (true) {
     spin_until([&] { return issued_.load(std::memory_order_acquire) != served; });
     if (task_ == nullptr) return;
     (*task_)(thread);
-    unfinished_.fetch_sub(1, std::memory_order_release);
+    await_reports(children, ++served);
+    own.finished.store(served, std::memory_order_release);
   }
+}
+
+/// Each pass reads them all, so that their cache lines travel at once.
+void ThreadTeam::await_reports(const std::vector<int>& children, std::uint64_t task) const {
+  spin_until([&] {
+    return std::ranges::count_if(children, [&](int child) {
+             return reports_[child].finished.load(std::memory_order_acquire) != task;
+           }) == 0;
+  });
 }
 
 }  // namespace nbodymark

@@ -15,6 +15,10 @@ class ThreadTeam {
  public:
   using Task = std::function<void(int thread)>;
 
+  /// Threads that end a task report up a tree, in which each waits for this many less one on a
+  /// level. One counter for all would pass its cache line through every core in turn.
+  static constexpr int kFanIn = 8;
+
   /// One thread for each entry; an empty one leaves it where it is. The caller is bound to the
   /// first until the team is destroyed.
   explicit ThreadTeam(std::vector<CpuSet> placement);
@@ -31,19 +35,31 @@ class ThreadTeam {
   /// one core, as under mpirun, would put them to sleep between parallel regions instead.
   void keep_ready(const std::function<void()>& body);
 
+  /// How often all the threads have had to meet.
+  [[nodiscard]] std::uint64_t barriers() const { return issued_.load(); }
+
   /// Zeros, on new pages that the threads touch in equal parts, so that Linux puts them in the
   /// threads' NUMA domains.
   Buffer allocate(std::size_t bytes);
 
+  /// Those whose reports `thread` waits for, before it makes its own.
+  static std::vector<int> children_of(int thread, int threads);
+
  private:
+  struct alignas(128) Report {  // cores fetch cache lines in pairs
+    std::atomic<std::uint64_t> finished = 0;
+  };
+
   void serve(int thread, std::uint64_t served);
+  void await_reports(const std::vector<int>& children, std::uint64_t task) const;
 
   std::vector<CpuSet> placement_;
   CpuSet callers_cpus_;
   bool ready_ = false;
+  std::vector<Report> reports_;
+  std::vector<int> callers_children_;
+  alignas(128) std::atomic<std::uint64_t> issued_ = 0;
   const Task* task_ = nullptr;  ///< null tells the threads to leave
-  alignas(64) std::atomic<std::uint64_t> issued_ = 0;
-  alignas(64) std::atomic<int> unfinished_ = 0;
 };
 
 }  // namespace nbodymark

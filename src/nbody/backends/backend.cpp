@@ -2,13 +2,25 @@
 
 #include <utility>
 
+#include "kernels/cpu/kernels.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/transport/mpi_transport.hpp"
 #include "src/nbody/backends/cpu_device.hpp"
+#include "src/nbody/input/body_source.hpp"
 #include "src/nbody/run/cases.hpp"
 
 namespace nbodymark {
 namespace {
+
+/// Why the force form cannot take these bodies; empty if it can. It multiplies two masses, which
+/// must not underflow for any pair whose pull the other form holds, and divides by one.
+std::string obstacle_to_forces(const Case& shape, const BodySource& source) {
+  const SystemScale scale = source.scale(shape.bodies);
+  if (scale.lightest == 0) return "it cannot move a body without mass";
+  if (shape.precision == Precision::fp32 && scale.lightest < 0x1p-16 * scale.heaviest)
+    return "in fp32 it takes masses that differ by 65536 times at most";
+  return "";
+}
 
 class CpuBackend final : public Backend {
  public:
@@ -17,12 +29,29 @@ class CpuBackend final : public Backend {
   std::string obstacle(bool /*takes_part*/) override { return ""; }
   [[nodiscard]] std::string device_name() const override { return model_; }
 
+  [[nodiscard]] std::vector<Variant> variants(Precision /*precision*/) const override {
+    return {{kAccelerationVariant, ForceKernel::symmetric},
+            {kForceVariant, ForceKernel::symmetric}};
+  }
+  std::vector<std::string> candidates(const Case& shape, const BodySource& source) override {
+    if (shape.kernel != ForceKernel::symmetric) return {};
+    const bool sums_forces = cpu::has_spare_adders() && obstacle_to_forces(shape, source).empty();
+    return {sums_forces ? kForceVariant : kAccelerationVariant};
+  }
+  void require_variant_fits(const Case& shape, const BodySource& source) const override {
+    if (shape.variant != kForceVariant) return;
+    if (const std::string why = obstacle_to_forces(shape, source); !why.empty())
+      throw usage_error("--variant {}: {}; use {}", kForceVariant, why, kAccelerationVariant);
+  }
+
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
-    if (!shape.thread_cpus.empty()) return make_cpu_device(law, shape.isa, shape.thread_cpus);
-    return make_cpu_device(
-        law, shape.isa,
-        job_.cores.place(job_.host.rank(), CaseRanks(job_, shape.each, shape.ranks).busy_on_host,
-                         shape.threads));
+    std::vector<CpuSet> placement = shape.thread_cpus;
+    if (placement.empty()) {
+      placement = job_.cores.place(
+          job_.host.rank(), CaseRanks(job_, shape.each, shape.ranks).busy_on_host, shape.threads);
+    }
+    return make_cpu_device(law, shape.isa, shape.variant,
+                           std::make_shared<ThreadTeam>(std::move(placement)));
   }
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
     return make_mpi_transport(ranks);

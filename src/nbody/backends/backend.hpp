@@ -59,6 +59,8 @@ class Backend {
   virtual std::vector<std::string> candidates(const Case& /*shape*/, const BodySource& /*source*/) {
     return {};
   }
+  /// Throws a usage error if the variant that was pinned cannot take these bodies.
+  virtual void require_variant_fits(const Case& /*shape*/, const BodySource& /*source*/) const {}
 
   /// It runs the case's variant.
   virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;

@@ -2,16 +2,19 @@
 
 #include <memory>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "nbodymark/comm/topology.hpp"
+#include "nbodymark/comm/thread_team.hpp"
 #include "src/nbody/engine/device.hpp"
 
 namespace nbodymark {
 
-/// Runs one thread for each entry of `placement`.
+/// The forms of the symmetric kernel; see cpu::Form.
+inline constexpr const char* kAccelerationVariant = "symmetric-accel";
+inline constexpr const char* kForceVariant = "symmetric-force";
+
 std::unique_ptr<Device> make_cpu_device(const ForceLaw& law, const std::string& isa,
-                                        std::vector<CpuSet> placement);
+                                        std::string_view variant, std::shared_ptr<ThreadTeam> team);
 
 /// What the threads' private accumulators take, for a rank with this many bodies.
 double cpu_scratch_bytes(const ForceLaw& law, std::size_t bodies, int threads);

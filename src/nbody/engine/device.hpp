@@ -51,7 +51,7 @@ class Device {
   /// Fills the whole device with independent multiply-adds for `rounds` of some microseconds each,
   /// and waits for them.
   virtual PeakProbe issue_multiply_adds(std::size_t rounds) = 0;
-  /// What its force kernel takes from r² to r⁻³.
+  /// What its force kernel takes from r² to r⁻³, less what its form saves on the pulls.
   [[nodiscard]] virtual double weight_flops() const = 0;
 };
 

@@ -24,9 +24,16 @@ class Ring final : public Exchange {
     } else {
       go_all_the_way(own, positions);
     }
+    // In a ring so short that each buffer has one visitor, its masses need not come again.
+    masses_stay_ = hops() <= 2;
   }
 
  private:
+  [[nodiscard]] int hops() const {
+    const int ranks = context().partition.ranks;
+    return context().kernel == ForceKernel::symmetric ? ranks / 2 : ranks - 1;
+  }
+
   /// At stage s this rank holds the block of the rank s places on.
   [[nodiscard]] std::byte* visitors(int stage) const {
     return visitors_.get() + stage % 2 * position_bytes_;
@@ -36,9 +43,9 @@ class Ring final : public Exchange {
   }
 
   void pass_on(int stage, std::byte* own_positions) {
-    sends_.push_back(
-        {stage == 0 ? own_positions : visitors(stage), position_bytes_, context().peer(-1)});
-    receives_.push_back({visitors(stage + 1), position_bytes_, context().peer(1)});
+    const std::size_t bytes = masses_stay_ ? vector_bytes_ : position_bytes_;
+    sends_.push_back({stage == 0 ? own_positions : visitors(stage), bytes, context().peer(-1)});
+    receives_.push_back({visitors(stage + 1), bytes, context().peer(1)});
   }
 
   void run_stage(const Pairs& pairs) {
@@ -60,7 +67,7 @@ class Ring final : public Exchange {
   /// Reactions go straight to their owner during the next stage. Half of the pairs within this
   /// rank's block hide the first transfer, and the other half the last.
   void go_half_way(const BodyRange& own, std::byte* positions) {
-    const int hops = context().partition.ranks / 2;
+    const int hops = this->hops();
     const auto cut =
         static_cast<std::size_t>(static_cast<double>(own.count) * (1 - std::numbers::sqrt2 / 2)) /
         kBodyQuantum * kBodyQuantum;
@@ -86,6 +93,7 @@ class Ring final : public Exchange {
 
   std::size_t position_bytes_;
   std::size_t vector_bytes_;
+  bool masses_stay_ = false;
   Buffer visitors_;
   Buffer reactions_;
   std::vector<Message> sends_;

@@ -66,7 +66,11 @@ void BodySource::require_runnable(std::size_t bodies, const Physics& physics,
 SystemScale BodySource::scale(std::size_t bodies) const {
   if (count_) return file_scale_;
   constexpr double kEdge = kPlummerRadius;
-  return {{-kEdge, -kEdge, -kEdge}, {kEdge, kEdge, kEdge}, 1.5 / static_cast<double>(bodies)};
+  const double mean_mass = 1 / static_cast<double>(bodies);
+  return {{-kEdge, -kEdge, -kEdge},
+          {kEdge, kEdge, kEdge},
+          1.5 / static_cast<double>(bodies),
+          mean_mass / 2};
 }
 
 Bodies BodySource::block(const Communicator& ranks, const Partition& partition) const {

@@ -12,9 +12,10 @@ int exponent_above(double value) { return value > 0 ? std::ilogb(value) + 1 : 0;
 }  // namespace
 
 SystemScale SystemScale::of(const Bodies& bodies) {
-  SystemScale scale{bodies.at(0).position, bodies.at(0).position, 0};
+  SystemScale scale{bodies.at(0).position, bodies.at(0).position, 0, bodies.at(0).mass};
   for (const Body& body : bodies) {
     scale.heaviest = std::max(scale.heaviest, body.mass);
+    scale.lightest = std::min(scale.lightest, body.mass);
     for (int axis = 0; axis < 3; ++axis) {
       scale.low[axis] = std::min(scale.low[axis], body.position[axis]);
       scale.high[axis] = std::max(scale.high[axis], body.position[axis]);

@@ -5,11 +5,12 @@
 
 namespace nbodymark {
 
-/// The box around a system, and its heaviest body.
+/// The box around a system, and the range of its masses.
 struct SystemScale {
   Vector3 low;
   Vector3 high;
   double heaviest;
+  double lightest;
 
   static SystemScale of(const Bodies& bodies);
 };

@@ -1,0 +1,86 @@
+// The few rows that the fast kernels take at once, and their weights.
+
+HWY_BEFORE_NAMESPACE();
+namespace nbodymark::cpu::HWY_NAMESPACE {
+
+template <class T>
+struct Row {
+  T x, y, z;
+  T mass;
+  T own_column;
+};
+
+template <class T>
+using RowGroup = std::array<Row<T>, kGroupRows>;
+
+/// The same rows, at an address that the compiler cannot know ahead of a loop.
+template <class T>
+HWY_INLINE const RowGroup<T>& reloaded(const RowGroup<T>& rows) {
+  const RowGroup<T>* address = &rows;
+  if constexpr (kTuning.broadcasts_in_loop) asm volatile("" : "+r"(address));
+  return *address;
+}
+
+/// Sets the offsets from a row to a vector of columns, and returns their softened squares.
+template <class T>
+HWY_INLINE Vector<T> separate(const Row<T>& row, const Arrays<T>& columns, std::size_t j,
+                              Vector<T> softening_squared, Vector<T>& dx, Vector<T>& dy,
+                              Vector<T>& dz) {
+  const Tag<T> d;
+  dx = hn::Sub(hn::Load(d, columns.x + j), hn::Set(d, row.x));
+  dy = hn::Sub(hn::Load(d, columns.y + j), hn::Set(d, row.y));
+  dz = hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z));
+  return softened_square(dx, dy, dz, softening_squared);
+}
+
+/// A value for each row and column of a group, interleaved vector by vector.
+template <class T>
+class WeightBuffer {
+ public:
+  HWY_INLINE void fill(const RowGroup<T>& rows, const Arrays<T>& columns, std::size_t begin,
+                       std::size_t end, Vector<T> softening_squared) {
+    const Tag<T> d;
+    for (std::size_t j = begin; j < end; j += hn::Lanes(d)) {
+      Vector<T> dx, dy, dz;
+      HWY_UNROLL(2)
+      for (std::size_t r = 0; r < kGroupRows; r += 2) {
+        const auto first = separate(rows[r], columns, j, softening_squared, dx, dy, dz);
+        const auto second = separate(rows[r + 1], columns, j, softening_squared, dx, dy, dz);
+        hn::Store(kFirstRowDivides<T> ? hn::Mul(first, hn::Sqrt(first)) : inverse_cube<T>(first), d,
+                  at(j, r));
+        hn::Store(inverse_cube<T>(second), d, at(j, r + 1));
+      }
+    }
+  }
+
+  /// Dividing here, and not in fill, keeps the divider busy in both loops.
+  HWY_INLINE Vector<T> weight(std::size_t column, std::size_t row) {
+    const auto value = hn::Load(Tag<T>(), at(column, row));
+    return kFirstRowDivides<T> && row == 0 ? invert_cube<T>(value) : value;
+  }
+
+ private:
+  T* at(std::size_t column, std::size_t row) {
+    return values_.data() + kGroupRows * column + row * hn::Lanes(Tag<T>());
+  }
+
+  alignas(kBodyQuantum *
+          sizeof(T)) std::array<T, kWeightsFirst ? kGroupRows * kTileColumns<T> : 1> values_;
+};
+
+/// A short group repeats its last row without mass, which keeps every weight finite.
+template <class T>
+HWY_INLINE RowGroup<T> load_rows(const Pairs& tile, const Arrays<T>& targets,
+                                 std::size_t first_row) {
+  const std::size_t real_rows = std::min(kGroupRows, tile.rows.count - first_row);
+  RowGroup<T> rows;
+  for (std::size_t r = 0; r < kGroupRows; ++r) {
+    const std::size_t i = first_row + std::min(r, real_rows - 1);
+    rows[r] = {targets.x[i], targets.y[i], targets.z[i], r < real_rows ? targets.mass[i] : 0,
+               static_cast<T>(own_column(tile, i))};
+  }
+  return rows;
+}
+
+}  // namespace nbodymark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
