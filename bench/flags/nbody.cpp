@@ -22,7 +22,7 @@ Examples:
   mpirun -n 8 nbodymark --backend mpi --ranks 1,2,4,8 -N 64K
   srun nbodymark --each host --backend cpu --kernel exact -N 16K
   nbodymark --backend cpu -N 1K:16K --precision fp64,fp32 --kernel symmetric,direct
-  nbodymark --input stars.csv --softening 0 --steps 1000 --save-state end.csv
+  nbodymark --input stars.csv --softening 0 --steps 1000 --snapshots orbits.csv
 
 Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a wrong result.)";
 
@@ -120,6 +120,11 @@ void add_system_flags(CommandLine& line, NbodyOptions& options) {
             [&](Text name, Text) { options.columns.push_back(name); });
 }
 
+std::filesystem::path parse_file(Text path, Text flag) {
+  if (path == "-") throw usage_error("{} -: stdout has the summary; name a file", flag);
+  return parse_path(path, flag);
+}
+
 void add_output_flags(CommandLine& line, NbodyOptions& options) {
   line.section("Results");
   add_session_flags(line, options.session, "--timeout");
@@ -131,10 +136,12 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
                   throw usage_error("{}: {} is not a folder", flag, path);
               });
   line.option("--save-state", "FILE", "write the bodies at the end of the last trial",
-              [&](Text path, Text flag) {
-                if (path == "-")
-                  throw usage_error("{} -: stdout has the summary; name a file", flag);
-                options.save_state = parse_path(path, flag);
+              [&](Text path, Text flag) { options.save_state = parse_file(path, flag); });
+  line.option("--snapshots", "FILE", "write the bodies along an untimed run, for nbodymark-plot",
+              [&](Text path, Text flag) { options.snapshots = parse_file(path, flag); });
+  line.option("--every", "K", "steps between snapshots [so that there are up to 1000]",
+              [&](Text count, Text flag) {
+                options.snapshot_every_steps = parse_count(count, flag, 1, kMostRepeats);
               });
 }
 
@@ -157,6 +164,8 @@ std::optional<std::string> parse_nbody_flags(std::span<const std::string> argume
     throw usage_error("--input sets the number of bodies; leave out -N");
   }
   if (!options.input && !options.columns.empty()) throw usage_error("--columns needs --input");
+  if (options.snapshot_every_steps && !options.snapshots)
+    throw usage_error("--every needs --snapshots");
   return std::nullopt;
 }
 

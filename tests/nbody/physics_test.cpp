@@ -57,6 +57,73 @@ TEST_F(Orbits, TheFigureEightCloses) {
   EXPECT_NEAR(energy, -1.2871419918, 1e-10);
 }
 
+TEST_F(Orbits, SnapshotsFollowACircularBinaryOnAnyRanks) {
+  write("start.txt", "m x y vx vy\n2 1 0 0 1\n2 -1 0 0 -1\n");
+  const Outcome outcome =
+      run(3,
+          "nbodymark --backend mpi --threads 1 --input start.txt --softening 0 --gravity 2 "
+          "--trials 1 --steps 1000 --every 300 --snapshots orbit.csv --save-state end.csv");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.out, HasSubstr("end.csv has the bodies at t = 1.003, after 1003 steps, of "
+                                     "which 3 warmed up; --warmup 0"));
+  EXPECT_THAT(outcome.out, HasSubstr("orbit.csv has 5 snapshots, up to t = 1,"));
+  EXPECT_THAT(read("orbit.csv"),
+              testing::StartsWith("step,time,id,mass,x,y,z,vx,vy,vz\n0,0,1,2,1,0,0,0,1,0\n"));
+  const Rows first = where(rows("orbit.csv"), "id", "1");
+  EXPECT_EQ(distinct(first, "step"), (Texts{"0", "300", "600", "900", "1000"}));
+  for (const Row& row : first) {
+    EXPECT_NEAR(row.number("x"), std::cos(row.number("time")), 1e-12);
+    EXPECT_NEAR(row.number("vy"), std::cos(row.number("time")), 1e-12);
+  }
+  ASSERT_EQ(rows("orbit.totals.csv").size(), 5U);
+  for (const Row& row : rows("orbit.totals.csv")) {
+    EXPECT_NEAR(row.number("energy"), 2 * (2 / 2.0) - 2 * (2 * 2 / 2.0), 1e-12);
+    EXPECT_NEAR(row.number("lz"), 2 * 2, 1e-12);
+  }
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot orbit.csv --output orbit.svg"), 0));
+  EXPECT_THAT(read("orbit.svg"), HasSubstr("Orbits of 2 bodies"));
+  EXPECT_THAT(read("orbit-conserved.svg"), HasSubstr("Energy changed by at most"));
+}
+
+TEST_F(Orbits, SnapshotsReplaceNothingElseAndHaveALimit) {
+  write("orbit.totals.csv", "my own notes\n");
+  const std::string driver = "nbodymark --backend cpu -N 4K ";
+  EXPECT_TRUE(
+      exits(run(0, driver + "--snapshots orbit.csv"), 2, "would overwrite orbit.totals.csv"));
+  EXPECT_TRUE(exits(run(0, driver + "--snapshots a.csv --save-state a.csv"), 2, "would overwrite"));
+  EXPECT_TRUE(
+      exits(run(0, driver + "--snapshots a.csv --steps 1000 --every 1"), 2, "larger --every"));
+  EXPECT_FALSE(exists("results.csv"));
+}
+
+TEST_F(Orbits, ALargeDriftOfTheEnergyIsToldWithItsRemedy) {
+  write("start.txt", kFigureEight);
+  const std::string driver =
+      "nbodymark --backend cpu --threads 1 --input start.txt --softening 0 --trials 1 --steps 100 "
+      "--dt ";
+  EXPECT_THAT(run(0, driver + "0.001").out, HasSubstr("Energy drifted by at most"));
+  const std::string coarse = run(0, driver + "0.5").out;
+  EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.3g}%",
+                                            100 * rows().at(1).number("energy_drift"))));
+  EXPECT_THAT(coarse, HasSubstr("shorter --dt than 0.5"));
+}
+
+TEST_F(Orbits, TheForceFormIsRecordedAndLeavesOutWhatItCannotHold) {
+  evolve(kFigureEight, 1, 100, "--variant symmetric-force");
+  EXPECT_EQ(rows().back()["variant"], "symmetric-force");
+  for (const std::string_view mass : {"0", "1e-9"}) {
+    const Row probe = evolve(fmt::format("m x y vx vy\n1 0 0 0 0\n{} 1 0 0 1\n", mass), 1, 100,
+                             "--precision fp32")
+                          .at(1);
+    EXPECT_NEAR(probe.number("x"), std::cos(1), 1e-5);
+    EXPECT_EQ(rows().back()["variant"], "symmetric-accel");
+    EXPECT_TRUE(exits(
+        run(0,
+            "nbodymark --backend cpu --input start.txt --precision fp32 --variant symmetric-force"),
+        2, "use symmetric-accel"));
+  }
+}
+
 TEST_F(Orbits, TheIntegratorsHaveOrdersFourAndTwo) {
   EXPECT_NEAR(std::log2(binary_error("rk4", 50) / binary_error("rk4", 100)), 4, 0.05);
   EXPECT_NEAR(std::log2(binary_error("leapfrog", 50) / binary_error("leapfrog", 100)), 2, 0.05);

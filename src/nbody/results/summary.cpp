@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "nbodymark/report/slow_copies.hpp"
+#include "nbodymark/schema/isa_name.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/table/aligned.hpp"
 
@@ -30,7 +32,7 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
               first.exchange,
               std::to_string(first.mpi_ranks),
               std::to_string(first.cpu_threads),
-              first.isa.empty() ? "-" : first.isa};
+              first.isa.empty() ? "-" : isa_for_people(first.isa)};
   if (rates.empty()) {
     cells.insert(cells.end(), 5, "-");
   } else {
@@ -88,6 +90,30 @@ std::string name_bad_copies(const CopyRows& copies, const std::string& what) {
   return text;
 }
 
+/// The checks judge the forces, which can be right while the steps are too long for the orbits.
+std::string describe_drift(const std::vector<CaseRows>& cases) {
+  constexpr double kLargeDrift = 1e-3;
+  const NbodyRow* worst = nullptr;
+  for (const CaseRows& own : cases) {
+    for (const NbodyRow& row : own.copies | std::views::join) {
+      if (!row.is_wrong() && row.energy_drift &&
+          (worst == nullptr || row.energy_drift > worst->energy_drift))
+        worst = &row;
+    }
+  }
+  if (worst == nullptr) return "";
+  const double drift = worst->energy_drift.value_or(0);
+  const std::string where =
+      fmt::format("N={} {}, by t = {:.10g}", worst->N, worst->precision,
+                  worst->dt * static_cast<double>(worst->warmup_steps + worst->steps));
+  if (drift < kLargeDrift)
+    return fmt::format("Energy drifted by at most {:.1e} of itself ({}).\n", drift, where);
+  return fmt::format(
+      "ENERGY DRIFTED by {:.3g}% ({}). The timings hold, but the orbits do not:\n"
+      "  try a shorter --dt than {:g}, or more --softening where bodies pass close.\n",
+      100 * drift, where, worst->dt);
+}
+
 std::string verdict(const Tally& tally, std::string_view what, std::string_view why_not) {
   if (tally.compared == 0) return fmt::format("{}: not compared ({}).\n", what, why_not);
   if (tally.differed == 0) return fmt::format("{}: agree ({} compared).\n", what, tally.compared);
@@ -128,6 +154,7 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
           ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
                         rows)
           : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
+  text += describe_drift(cases);
   text +=
       "peak% is the arithmetic really done, over what the same cores or GPUs reach on "
       "multiply-adds.\n";

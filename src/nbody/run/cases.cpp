@@ -6,6 +6,7 @@
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/nbody/precision.hpp"
+#include "nbodymark/schema/isa_name.hpp"
 #include "src/nbody/run/variants.hpp"
 
 namespace nbodymark {
@@ -45,11 +46,14 @@ std::vector<Backend*> named_backends(const Backends& backends,
 
 std::vector<std::string> named_isas(const std::vector<std::string>& available,
                                     const std::vector<std::string>& names) {
-  std::vector<Named<int>> table;
-  for (const std::string& isa : available) table.push_back({0, isa});
+  std::vector<std::string> spoken(available.size());
+  std::ranges::transform(available, spoken.begin(), isa_for_people);
+  std::vector<Named<std::size_t>> table;
+  for (const std::string& isa : spoken) table.push_back({table.size(), isa});
   std::vector<std::string> chosen;
   for (const std::string& name : or_default(names, {available.at(0)})) {
-    chosen.emplace_back(row_named(table, name, "--isa (of those that run here)").name);
+    const std::string wanted = isa_for_people(trim(name));
+    chosen.push_back(available[row_named(table, wanted, "--isa (of those that run here)").id]);
   }
   return chosen;
 }
@@ -146,7 +150,8 @@ std::string Case::describe(const std::string& copy) const {
   if (backend->kind().distributed) {
     text += fmt::format(", {} of {} rank(s)", row_of(kExchanges, exchange).name, ranks);
   }
-  if (!backend->kind().on_gpu) text += fmt::format(", {} thread(s), {}", threads, isa);
+  if (!backend->kind().on_gpu)
+    text += fmt::format(", {} thread(s), {}", threads, isa_for_people(isa));
   return copy.empty() ? text : text + ", on " + copy;
 }
 

@@ -6,6 +6,7 @@
 #include "nbodymark/nbody/precision.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/nbody/results/recorder.hpp"
+#include "src/nbody/results/snapshots.hpp"
 #include "src/nbody/run/placement.hpp"
 #include "src/nbody/run/preflight.hpp"
 #include "src/nbody/run/variant_timing.hpp"
@@ -20,7 +21,8 @@ class Driver {
   /// Gives the cases their variants.
   Driver(Session& session, const NbodyOptions& options, const BodySource& source,
          std::vector<CaseGroup>& groups)
-      : job_(session.job),
+      : session_(session),
+        job_(session.job),
         watchdog_(session.watchdog),
         progress_(session.progress),
         options_(options),
@@ -62,24 +64,24 @@ class Driver {
                    true);
     std::vector<PreparedCase> cases;
     for (std::size_t at = 0; at < group.size(); ++at) {
-      cases.push_back(
-          prepare(group[at], last_group && at + 1 == group.size() && options_.save_state));
+      cases.push_back(prepare(group[at], last_group && at + 1 == group.size()));
     }
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
     }
     if (recorder_) recorder_->close_group();
+    if (last_group && options_.snapshots) write_snapshots(group.back(), cases.back());
   }
 
   void print_summary(const std::string& placement) const {
     progress_.erase();
-    if (recorder_) recorder_->print_summary(placement);
+    if (recorder_) recorder_->print_summary(placement + saved_);
   }
 
  private:
   struct PreparedCase {
     std::size_t case_number;
-    bool saves_state;
+    bool is_last;  ///< which is the one whose bodies are saved
     MissingTrials missing;
     Preparation preparation;
     double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
@@ -123,15 +125,16 @@ class Driver {
     return times.seconds;
   }
 
-  PreparedCase prepare(const Case& shape, bool saves_state) {
-    PreparedCase prepared{cases_opened_++, saves_state};
+  PreparedCase prepare(const Case& shape, bool is_last) {
+    PreparedCase prepared{cases_opened_++, is_last};
     if (recorder_) {
       progress_.erase();
       prepared.missing = recorder_->open_case(shape, sites(shape));
     }
     job_.world.broadcast(prepared.missing.trials);
     job_.world.broadcast(prepared.missing.steps);
-    if (!saves_state && prepared.missing.trials.find('y') == std::string::npos) return prepared;
+    const bool is_saved = is_last && (options_.save_state || options_.snapshots);
+    if (!is_saved && prepared.missing.trials.find('y') == std::string::npos) return prepared;
 
     Preparation& own = prepared.preparation;
     on_its_ranks(shape, preparing_allowance_seconds(options_, shape),
@@ -150,7 +153,7 @@ class Driver {
 
   /// A last trial that the file already has is run again for --save-state, and not recorded.
   void run_one(const Case& shape, const PreparedCase& prepared, std::uint64_t trial) {
-    const bool saves = prepared.saves_state && trial == options_.trials;
+    const bool saves = prepared.is_last && options_.save_state && trial == options_.trials;
     progress_.show(fmt::format("N={}, trial {}", shape.bodies, trial), false);
     progress_.advance();
     if (prepared.missing.trials[trial - 1] == 'n' && !saves) return;
@@ -168,7 +171,7 @@ class Driver {
     recorder_->record(prepared.case_number, trial, std::move(results));
     if (!saves) return;
     recorder_->close_group();
-    save_state(all, recorder_->last_is_right());
+    save_state(all, options_.warmup_steps + prepared.preparation.steps);
   }
 
   /// A result for each copy.
@@ -210,17 +213,51 @@ class Driver {
     job_.world.barrier();
   }
 
-  void save_state(const Bodies& bodies, bool is_right) const {
+  void save_state(const Bodies& bodies, std::uint64_t steps) {
     const auto& path = options_.save_state.value();
-    if (is_right) {
-      watchdog_.alone("writing " + path.string(),
-                      [&] { replace_file(path, format_body_file(bodies)); });
-    } else {
+    if (!recorder_.value().last_is_right()) {
       print_warning(
           fmt::format("{} is not written, because the last trial is wrong", path.string()));
+      return;
     }
+    write(path, format_body_file(bodies));
+    saved_ += fmt::format("{} has the bodies at {}", path.string(), time_after(steps));
+    saved_ += options_.warmup_steps == 0
+                  ? ".\n"
+                  : fmt::format(", of which {} warmed up; --warmup 0 leaves those out.\n",
+                                options_.warmup_steps);
   }
 
+  void write_snapshots(const Case& shape, const PreparedCase& prepared) {
+    const auto& path = options_.snapshots.value();
+    const std::uint64_t steps = prepared.preparation.steps;
+    job_.world.agree([&] { snapshot_interval(options_, shape.bodies, steps); });
+    Snapshots files;
+    on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
+      files = take_snapshots(context, prepared.preparation);
+    });
+    if (!recorder_) return;
+    if (!files.is_right) {
+      session_.report_wrong(fmt::format(
+          "{} is not written, because the forces at the end of its run are wrong", path.string()));
+      return;
+    }
+    write(path, files.bodies);
+    write(totals_path(path), files.totals);
+    saved_ += fmt::format("{} has {} snapshots, up to {}; nbodymark-plot draws them.\n",
+                          path.string(), files.count, time_after(steps));
+  }
+
+  void write(const std::filesystem::path& path, std::string_view text) const {
+    watchdog_.alone("writing " + path.string(), [&] { replace_file(path, text); });
+  }
+
+  [[nodiscard]] std::string time_after(std::uint64_t steps) const {
+    return fmt::format("t = {:.10g}, after {} steps",
+                       options_.physics.dt * static_cast<double>(steps), steps);
+  }
+
+  Session& session_;
   const Job& job_;
   Watchdog& watchdog_;
   Progress& progress_;
@@ -230,6 +267,7 @@ class Driver {
   PowerReader power_;
   std::optional<TrialRecorder> recorder_;                              ///< on the root
   std::map<std::pair<const Backend*, int>, std::vector<Site>> sites_;  ///< by backend and ranks
+  std::string saved_;  ///< a line for each file of bodies
   std::size_t cases_opened_ = 0;
   std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
   std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/isa_name.hpp"
 #include "nbodymark/table/aligned.hpp"
 #include "src/nbody/run/cases.hpp"
 #include "src/nbody/run/preflight.hpp"
@@ -22,11 +23,12 @@ std::string describe_what_runs(const Job& job, const Backends& backends) {
   std::string variants;
   for (const auto& [names, owners] : backends_by_variants)
     variants += fmt::format("variants of {}: {}\n", join(owners, ", "), names);
+  Cells isas = common_isas(job.world);
+  for (std::string& isa : isas) isa = isa_for_people(isa);
   return fmt::format(
       "{}\nisa: {}\n{}mpi: {}\njob: {} rank(s) on {} host(s), with {} core(s) on {}\n",
-      aligned_table(table), join(common_isas(job.world), ", "), variants, mpi_library_version(),
-      job.world.size(), job.hosts_of_first(job.world.size()), job.cores.cores(),
-      job.host_names.front());
+      aligned_table(table), join(isas, ", "), variants, mpi_library_version(), job.world.size(),
+      job.hosts_of_first(job.world.size()), job.cores.cores(), job.host_names.front());
 }
 
 }  // namespace nbodymark

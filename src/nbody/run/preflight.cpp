@@ -5,6 +5,7 @@
 #include "nbodymark/table/text_file.hpp"
 #include "src/nbody/backends/cpu_device.hpp"
 #include "src/nbody/engine/simulation.hpp"
+#include "src/nbody/results/snapshots.hpp"
 
 namespace nbodymark {
 namespace {
@@ -25,19 +26,37 @@ double host_bytes_needed(const Job& job, const NbodyOptions& options, const Case
   return bytes;
 }
 
-void require_state_path(const fs::path& state, const fs::path& csv) {
-  require_replaceable(state);
-  if (const auto line = first_line(state);
-      line && !line->empty() && !line->starts_with(kSavedStateHeader)) {
-    throw usage_error(
-        "--save-state would overwrite {}, which is not a saved state; name another file",
-        state.string());
+/// A file that a flag has the driver write whole.
+struct Replaced {
+  std::string_view flag;
+  fs::path path;
+  std::string_view header;
+  std::string_view kind;
+};
+
+/// Each may replace an earlier file of its own kind, and nothing else.
+void require_outputs_free(const NbodyOptions& options) {
+  std::vector<Replaced> outputs;
+  if (const auto& path = options.save_state)
+    outputs.push_back({"--save-state", *path, kSavedStateHeader, "a saved state"});
+  if (const auto& path = options.snapshots) {
+    outputs.push_back({"--snapshots", *path, kSnapshotHeader, "a file of snapshots"});
+    outputs.push_back({"--snapshots", totals_path(*path), kTotalsHeader, "a file of their totals"});
   }
-  for (const fs::path& results : {csv, run_record_path(csv)}) {
-    if (fs::weakly_canonical(fs::absolute(state)) != fs::weakly_canonical(fs::absolute(results)))
-      continue;
-    throw usage_error("--save-state would overwrite the results in {}; name another file",
-                      results.string());
+  const fs::path& csv = options.session.output.value();
+  std::vector<fs::path> taken{csv, run_record_path(csv)};
+  for (const auto& [flag, path, header, kind] : outputs) {
+    require_replaceable(path);
+    if (const auto line = first_line(path); line && !line->empty() && !line->starts_with(header))
+      throw usage_error("{} would overwrite {}, which is not {}; name another file", flag,
+                        path.string(), kind);
+    for (const fs::path& results : taken) {
+      if (fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(results)))
+        continue;
+      throw usage_error("{} would overwrite the results in {}; name another file", flag,
+                        results.string());
+    }
+    taken.push_back(path);
   }
 }
 
@@ -46,10 +65,12 @@ void require_state_path(const fs::path& state, const fs::path& csv) {
 void preflight(const Job& job, const NbodyOptions& options, const BodySource& source,
                const std::vector<CaseGroup>& groups) {
   job.world.agree([&] {
-    if (options.save_state && job.world.is_root())
-      require_state_path(*options.save_state, options.session.output.value());
+    if (job.world.is_root()) require_outputs_free(options);
+    if (options.snapshots)
+      snapshot_interval(options, groups.back().back().bodies, options.steps.value_or(1));
     for (const CaseGroup& group : groups) {
       source.require_runnable(group.at(0).bodies, options.physics, group.at(0).precision);
+      for (const Case& shape : group) shape.backend->require_variant_fits(shape, source);
     }
   });
   for (const CaseGroup& group : groups) {

@@ -1,0 +1,132 @@
+"""The driver's snapshots: the bodies' paths, and how well the run kept what should not change."""
+
+import csv
+import math
+import sys
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .figures import COLOURS
+from .report import ReportError
+
+BODY_COLUMNS = ["step", "time", "id", "mass", "x", "y", "z", "vx", "vy", "vz"]
+TOTAL_COLUMNS = ["step", "time", "energy", "lx", "ly", "lz"]
+MOST_PATHS = 30
+UNITS = "the input's units"
+
+Record = dict[str, float]
+
+
+def refusal(message: str) -> ReportError:
+    return ReportError(f"nbodymark: error: {message}\n", 2)
+
+
+def holds_snapshots(file: str) -> bool:
+    """Reading a pipe would use up its first line."""
+    if not Path(file).is_file():
+        return False
+    with open(file, encoding="utf-8-sig", errors="replace") as stream:
+        start = stream.readline(200).lower()
+    return "".join(filter(str.isalpha, start)).startswith("".join(BODY_COLUMNS))
+
+
+def read_records(path: Path, columns: list[str]) -> list[Record]:
+    records = []
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        lines = csv.reader(stream, skipinitialspace=True)
+        try:
+            if [name.strip().lower() for name in next(lines, [])][: len(columns)] != columns:
+                raise ValueError(f"the header must be {','.join(columns)}, with commas")
+            for cells in filter(any, lines):
+                numbers = [float(cell) for cell in cells[: len(columns)]]
+                if len(numbers) < len(columns) or not all(map(math.isfinite, numbers)):
+                    raise ValueError(f"a row needs {len(columns)} finite numbers")
+                records.append(dict(zip(columns, numbers, strict=True)))
+        except (ValueError, csv.Error) as error:
+            raise refusal(f"{path}:{lines.line_num}: {error}") from error
+    if not records:
+        raise refusal(f"{path} has no rows")
+    return sorted(records, key=lambda record: record["step"])
+
+
+def draw_paths(axes: Axes, paths: list[list[Record]], upward: str) -> None:
+    """The first paths lie on top and are thinnest, so that bodies on one curve all show."""
+    few = len(paths) <= len(COLOURS)
+    for at, path in enumerate(paths[:MOST_PATHS]):
+        colour = COLOURS[at % len(COLOURS)]
+        xs, ys = [body["x"] for body in path], [body[upward] for body in path]
+        width = 1 + 1.5 * at if len(paths) <= 3 else 1
+        label = f"body {path[0]['id']:g}" if few else None
+        axes.plot(xs, ys, color=colour, linewidth=width, zorder=3 - at / 100, label=label)
+        axes.plot(xs[-1], ys[-1], "o", color=colour, markeredgecolor="white", ms=9, zorder=4)
+    rest = [path[-1] for path in paths[MOST_PATHS:]]
+    if rest:  # they do not widen the view, which a few far bodies would
+        axes.autoscale_view()
+        axes.autoscale(False)
+        xs, ys = [body["x"] for body in rest], [body[upward] for body in rest]
+        axes.plot(xs, ys, ".", color="#999999", ms=2, zorder=1, rasterized=True)
+    axes.set_aspect("equal", adjustable="box" if rest else "datalim")
+    axes.set(xlabel=f"x ({UNITS})", ylabel=f"{upward} ({UNITS})")
+
+
+def orbits_figure(bodies: list[Record]) -> Figure:
+    by_id: dict[float, list[Record]] = {}
+    for body in bodies:
+        by_id.setdefault(body["id"], []).append(body)
+    paths = [by_id[name] for name in sorted(by_id)]
+    views = ["y", "z"] if any(body["z"] for body in bodies) else ["y"]
+    figure = Figure(figsize=(3 + 4 * len(views), 5), layout="constrained")
+    span = f"t = {bodies[0]['time']:g} to {bodies[-1]['time']:g}"
+    figure.suptitle(f"Orbits of {len(paths)} bodies, from {span}", fontweight="bold")
+    for at, upward in enumerate(views):
+        draw_paths(figure.add_subplot(1, len(views), at + 1), paths, upward)
+    if len(paths) <= len(COLOURS):
+        figure.axes[0].legend(frameon=False, ncols=min(len(paths), 4))
+    note = "Straight lines join the snapshots, and a dot marks the last."
+    if len(paths) > MOST_PATHS:
+        note += f" Paths of the first {MOST_PATHS} bodies; the others in view are grey."
+    figure.supxlabel(note, fontsize="small")
+    return figure
+
+
+def conserved_figure(totals: list[Record]) -> Figure:
+    """Angular momentum is not shown relative to itself, as it is often 0."""
+    first = totals[0]
+    times = [total["time"] for total in totals]
+    changes = [(total["energy"] - first["energy"]) / (abs(first["energy"]) or 1) for total in totals]
+    figure = Figure(figsize=(8, 6), layout="constrained")
+    most = f"{max(map(abs, changes)):.2g}{' of itself' if first['energy'] else ''}"
+    figure.suptitle(f"Energy changed by at most {most}", fontweight="bold")
+    energy = figure.add_subplot(2, 1, 1)
+    energy.plot(times, changes, color=COLOURS[0])
+    energy.set_ylabel("(E - E₀) / |E₀|" if first["energy"] else f"E ({UNITS})")
+    energy.set_title(f"Energy, from E₀ = {first['energy']:.10g}", fontsize="medium")
+    momentum = figure.add_subplot(2, 1, 2, sharex=energy)
+    for colour, axis in zip(COLOURS[1:], ("lx", "ly", "lz"), strict=False):
+        moved = [total[axis] - first[axis] for total in totals]
+        momentum.plot(times, moved, color=colour, label=axis.capitalize())
+    size = math.hypot(first["lx"], first["ly"], first["lz"])
+    momentum.set_title(f"Angular momentum, from |L₀| = {size:.4g}", fontsize="medium")
+    momentum.set(xlabel=f"time ({UNITS})", ylabel=f"L - L₀ ({UNITS})")
+    momentum.legend(frameon=False, ncols=3)
+    return figure
+
+
+def snapshot_figures(files: list[str]) -> dict[str, Figure]:
+    if len(files) > 1:
+        raise refusal("a file of snapshots is drawn on its own; name no other file")
+    path = Path(files[0])
+    bodies = read_records(path, BODY_COLUMNS)
+    figures = {"orbits": orbits_figure(bodies)}
+    beside = path.with_suffix(".totals.csv")
+    if not beside.is_file():
+        why = f"no energy or angular momentum is drawn, as {beside} is missing"
+        print(f"nbodymark: warning: {why}", file=sys.stderr)
+        return figures
+    totals = read_records(beside, TOTAL_COLUMNS)
+    moments = {(body["step"], body["time"]) for body in bodies}
+    if not moments <= {(total["step"], total["time"]) for total in totals}:
+        raise refusal(f"{beside} is of another run than {path}: their times differ")
+    return figures | {"conserved": conserved_figure(totals)}
