@@ -15,6 +15,7 @@ from .figures import Palette, draw
 from .heat_map import pairs
 from .history import history
 from .models import model_figures
+from .orbits import holds_snapshots, snapshot_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
 
@@ -23,6 +24,7 @@ EXAMPLES = """Examples:
   nbodymark-plot old.log new.log --where in_place=0 --output nccl.png
   nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg
   nbodymark-plot nightly.csv --figure history --output history.png
+  nbodymark-plot orbit.csv --output orbit.png
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
 # After the charts, and in this order: the first figure's file has the name given.
@@ -31,7 +33,7 @@ OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
     "health": distributions,
     "history": history,
 }
-FIGURES = (*CHARTS, *OTHER_FIGURES, "fits", "predicted")
+FIGURES = (*CHARTS, *OTHER_FIGURES, "fits", "predicted", "orbits", "conserved")
 FORMATS = (".html", ".pdf", ".png", ".svg")
 STDOUT = Path("-")
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
@@ -127,7 +129,12 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     where = [f"--where={item}" for item in arguments.where]
     reading = flags_for(arguments, "operation", "ranks", "metric")
     selection = [*where, *reading, "--", *arguments.files]
-    if arguments.model or flags_for(arguments, *MODEL_FLAGS):
+    tables: dict[str, list[Row]] = {}
+    if any(map(holds_snapshots, arguments.files)):
+        if where or reading or flags_for(arguments, "by", "base", "model", *MODEL_FLAGS):
+            raise ReportError("nbodymark: error: snapshots take only --output and --figure\n", 2)
+        report, figures = Report(), snapshot_figures(arguments.files)
+    elif arguments.model or flags_for(arguments, *MODEL_FLAGS):
         report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
         figures, tables = model_contents(report)
     else:

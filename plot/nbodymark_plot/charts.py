@@ -70,7 +70,9 @@ def weak_chart(tables: Tables, columns: Columns) -> Chart:
     rows = [row for row in nbody_rows(tables["cases"]) if row["weak_base_N"]]
     rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
     # Each curve begins at its base, which may be another backend's case.
-    for first, *_ in grouped(rows, [name for name in columns.phrases if name not in (*SPREAD, "N")]):
+    for first, *_ in grouped(
+        rows, [name for name in columns.phrases if name not in (*SPREAD, "N")]
+    ):
         workers = str(round(float(first["workers"]) / float(first["ideal"])))
         ones = dict.fromkeys((*SPEEDUPS, "ideal", "efficiency"), "1")
         rows.append(first | ones | {"workers": workers, "N": first["weak_base_N"]})

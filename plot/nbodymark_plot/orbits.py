@@ -95,7 +95,9 @@ def conserved_figure(totals: list[Record]) -> Figure:
     """Angular momentum is not shown relative to itself, as it is often 0."""
     first = totals[0]
     times = [total["time"] for total in totals]
-    changes = [(total["energy"] - first["energy"]) / (abs(first["energy"]) or 1) for total in totals]
+    changes = [
+        (total["energy"] - first["energy"]) / (abs(first["energy"]) or 1) for total in totals
+    ]
     figure = Figure(figsize=(8, 6), layout="constrained")
     most = f"{max(map(abs, changes)):.2g}{' of itself' if first['energy'] else ''}"
     figure.suptitle(f"Energy changed by at most {most}", fontweight="bold")
@@ -110,7 +112,7 @@ def conserved_figure(totals: list[Record]) -> Figure:
     size = math.hypot(first["lx"], first["ly"], first["lz"])
     momentum.set_title(f"Angular momentum, from |L₀| = {size:.4g}", fontsize="medium")
     momentum.set(xlabel=f"time ({UNITS})", ylabel=f"L - L₀ ({UNITS})")
-    momentum.legend(frameon=False, ncols=3)
+    momentum.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 

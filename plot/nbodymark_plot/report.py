@@ -96,10 +96,12 @@ class Columns:
 
 
 class Report:
-    """Every table for one selection of rows, from one reading of the files."""
+    """Every table for one selection of rows, from one reading of the files. Without a command,
+    all are empty."""
 
-    def __init__(self, command: str, arguments: list[str]) -> None:
-        output, self.messages = run_report([command, "--for-plot", *arguments])
+    def __init__(self, command: str = "", arguments: Sequence[str] = ()) -> None:
+        call = [command, "--for-plot", *arguments]
+        output, self.messages = run_report(call) if command else ("", [])
         parts = output.split("\0")
         self.tables = defaultdict(list, zip(parts[::2], map(rows_of, parts[1::2]), strict=False))
         by = "".join(row["line"] for row in self.tables["by"])

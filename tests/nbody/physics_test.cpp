@@ -101,7 +101,7 @@ TEST_F(Orbits, ALargeDriftOfTheEnergyIsToldWithItsRemedy) {
   const std::string driver =
       "nbodymark --backend cpu --threads 1 --input start.txt --softening 0 --trials 1 --steps 100 "
       "--dt ";
-  EXPECT_THAT(run(0, driver + "0.001").out, HasSubstr("Energy drifted by at most"));
+  EXPECT_THAT(run(0, driver + "0.001").out, HasSubstr("of itself in the worst trial"));
   const std::string coarse = run(0, driver + "0.5").out;
   EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.3g}%",
                                             100 * rows().at(1).number("energy_drift"))));

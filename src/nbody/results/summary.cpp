@@ -107,7 +107,8 @@ std::string describe_drift(const std::vector<CaseRows>& cases) {
       fmt::format("N={} {}, by t = {:.10g}", worst->N, worst->precision,
                   worst->dt * static_cast<double>(worst->warmup_steps + worst->steps));
   if (drift < kLargeDrift)
-    return fmt::format("Energy drifted by at most {:.1e} of itself ({}).\n", drift, where);
+    return fmt::format("Energy drifted by {:.1e} of itself in the worst trial ({}).\n", drift,
+                       where);
   return fmt::format(
       "ENERGY DRIFTED by {:.3g}% ({}). The timings hold, but the orbits do not:\n"
       "  try a shorter --dt than {:g}, or more --softening where bodies pass close.\n",
