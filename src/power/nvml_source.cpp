@@ -11,36 +11,47 @@
 namespace nbodymark {
 namespace {
 
+constexpr int kNoPermission = 4;
+constexpr int kFunctionNotFound = 13;
+
 class Nvml {
  public:
-  Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)), started_(call("nvmlInit_v2")) {}
+  Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)), start_(call("nvmlInit_v2")) {}
   ~Nvml() {
-    if (started_) call("nvmlShutdown");
+    if (start_ == 0) call("nvmlShutdown");
     if (is_present()) dlclose(library_);
   }
   Nvml(const Nvml&) = delete;
   Nvml& operator=(const Nvml&) = delete;
 
   [[nodiscard]] bool is_present() const { return library_ != nullptr; }
+  [[nodiscard]] int start() const { return start_; }
 
-  /// Whether it succeeded.
   template <class... Arguments>
-  bool call(const char* name, Arguments... arguments) const {
-    const auto function =
-        is_present() ? reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name)) : nullptr;
-    return function != nullptr && function(arguments...) == 0;
+  int call(const char* name, Arguments... arguments) const {
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(symbol(name));
+    return function != nullptr ? function(arguments...) : kFunctionNotFound;
+  }
+
+  [[nodiscard]] std::string describe(int code) const {
+    const auto text = reinterpret_cast<const char* (*)(int)>(symbol("nvmlErrorString"));
+    return text != nullptr ? text(code) : fmt::format("error {}", code);
   }
 
  private:
+  [[nodiscard]] void* symbol(const char* name) const {
+    return is_present() ? dlsym(library_, name) : nullptr;
+  }
+
   void* library_;
-  bool started_;
+  int start_;
 };
 
 template <class Thousandths>
 auto reader(const std::shared_ptr<Nvml>& nvml, const char* function, void* device) {
   return [=] {
     Thousandths value = 0;
-    return nvml->call(function, device, &value)
+    return nvml->call(function, device, &value) == 0
                ? std::optional(Reading{static_cast<double>(value) / 1e3})
                : std::nullopt;
   };
@@ -50,26 +61,40 @@ auto reader(const std::shared_ptr<Nvml>& nvml, const char* function, void* devic
 
 Source nvml_source() {
   const auto nvml = std::make_shared<Nvml>();
+  if (!nvml->is_present()) return {"NVML", {}, "not present"};
   unsigned gpus = 0;
-  if (!nvml->call("nvmlDeviceGetCount_v2", &gpus) || gpus == 0) {
-    return {"NVML", {}, nvml->is_present() ? "it finds no GPU" : "not present"};
-  }
+  int code = nvml->start() != 0 ? nvml->start() : nvml->call("nvmlDeviceGetCount_v2", &gpus);
+  if (code != 0) return {"NVML", {}, nvml->describe(code)};
+
   Source source{"NVML"};
   for (unsigned index = 0; index < gpus; ++index) {
     void* device = nullptr;
+    code = nvml->call("nvmlDeviceGetHandleByIndex_v2", index, &device);
+    if (code == kNoPermission) continue;  // the count includes the GPUs of other jobs
+    if (code != 0) return {"NVML", {}, fmt::format("GPU {}: {}", index, nvml->describe(code))};
     // The counter moves up to 0.1 s apart. GPUs before Volta have only the power, a mean over 1 s.
-    const bool found = nvml->call("nvmlDeviceGetHandleByIndex_v2", index, &device);
     Sensor sensor{
         .read = reader<unsigned long long>(nvml, "nvmlDeviceGetTotalEnergyConsumption", device),
         .shortest_seconds = 2};
-    if (found && !sensor.read()) {
+    if (!sensor.read()) {
+      unsigned milliwatts = 0;
+      if (code = nvml->call("nvmlDeviceGetPowerUsage", device, &milliwatts); code != 0) {
+        return {"NVML",
+                {},
+                fmt::format("GPU {} reports neither energy nor power: {}", index,
+                            nvml->describe(code))};
+      }
       sensor = {.read = reader<unsigned>(nvml, "nvmlDeviceGetPowerUsage", device),
                 .counts_energy = false,
                 .shortest_seconds = 5};
     }
-    if (!found || !sensor.read())
-      return {"NVML", {}, fmt::format("GPU {} reports neither energy nor power", index)};
     source.sensors.push_back(std::move(sensor));
+  }
+  if (source.sensors.empty()) {
+    source.obstacle = gpus == 0 ? "it finds no GPU" : "this job may read none of the GPUs";
+  } else if (source.sensors.size() < gpus) {
+    source.name += fmt::format(" (without {} GPU(s) that this job may not read)",
+                               gpus - source.sensors.size());
   }
   return source;
 }

@@ -57,5 +57,16 @@ TEST_F(Power, WhatCannotBeMeasuredIsEmptyAndExplained) {
       testing::ContainsRegex("power_sys +yes +Cray.*power_cpu +no +RAPL package: not present"));
 }
 
+/// In nvml.h, 4 is NVML_ERROR_NO_PERMISSION and 15 is NVML_ERROR_GPU_IS_LOST.
+TEST_F(Power, AnotherJobsGpuIsLeftOutAndOtherErrorsAreNamed) {
+  const auto list = [&](int error) {
+    environment = fmt::format("FAKE_NVML_ERROR={} LD_LIBRARY_PATH='{}':$LD_LIBRARY_PATH", error,
+                              (build_folder() / "tests/nvml").string());
+    return run(0, "nbodymark --list").out;
+  };
+  EXPECT_THAT(list(4), testing::ContainsRegex("power_gpu +yes +NVML .*without 1 GPU.*, 1 sensor"));
+  EXPECT_THAT(list(15), testing::ContainsRegex("power_gpu +no +NVML: GPU 0: .*GPU is lost"));
+}
+
 }  // namespace
 }  // namespace nbodymark::test

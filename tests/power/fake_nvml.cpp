@@ -1,7 +1,10 @@
-// Built as libnvidia-ml.so.1 for the tests: two GPUs that draw 100 W and 150 W.
+// Built as libnvidia-ml.so.1 for the tests: two GPUs that draw 100 W and 150 W. FAKE_NVML_ERROR is
+// the code with which the first one's handle is refused.
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
+#include <string>
 
 namespace {
 
@@ -13,6 +16,7 @@ extern "C" {
 
 int nvmlInit_v2() { return 0; }
 int nvmlShutdown() { return 0; }
+const char* nvmlErrorString(int code) { return code == 15 ? "GPU is lost" : "Unknown Error"; }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = kWatts.size();
@@ -20,6 +24,8 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
 }
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, const void** device) {
+  const char* error = std::getenv("FAKE_NVML_ERROR");
+  if (error != nullptr && index == 0) return std::stoi(error);
   *device = &kWatts.at(index);
   return 0;
 }
