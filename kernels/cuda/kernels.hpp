@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -19,13 +20,52 @@ struct Target {
   int multiprocessors;
 };
 
-cudaError_t add_direct_forces(const Target& target, const Pairs& pairs, double softening_squared);
+/// How a force kernel divides its work, which settles the order of its sums.
+struct Tiling {
+  static constexpr int kSymmetricWarps = 4;
+
+  ForceKernel kernel;
+  int rows_per_thread = 1;      ///< direct: 1, 2 or 4. Symmetric: 8, 16 or 32 bytes of reals
+  int warps = kSymmetricWarps;  ///< in a block. Direct: up to 8
+  int column_parts = 1;         ///< direct: the blocks that share a row
+  int panel_tiles = 1;          ///< symmetric: along each side of one launch
+
+  /// Along each side of a block of the symmetric kernel.
+  [[nodiscard]] constexpr int tile_bodies() const { return rows_per_thread * warps * 32; }
+
+  /// For blocks of up to `bodies`.
+  [[nodiscard]] constexpr std::size_t scratch_bytes(Precision precision, std::size_t bodies) const {
+    const std::size_t vector_bytes = 3 * real_bytes(precision);
+    if (kernel != ForceKernel::symmetric)
+      return column_parts > 1 ? column_parts * bodies * vector_bytes : 0;
+    const std::size_t tile = tile_bodies();
+    const std::size_t side = std::min<std::size_t>(panel_tiles, (bodies + tile - 1) / tile);
+    return side * side * 2 * tile * vector_bytes;
+  }
+};
+
+/// That one launch applies.
+inline constexpr std::size_t kMostUpdates = 5;
+
+struct ForceWork {
+  Pairs pairs;
+  double softening_squared;
+  Tiling tiling;
+  std::byte* scratch;
+  /// Applied to each body as soon as its force is whole, which saves their launch. The pairs must
+  /// then be those within a whole block, whose positions the updates leave alone.
+  std::span<const Update> then;
+};
+
+/// One launch, or two with column parts.
+cudaError_t add_direct_forces(const Target& target, const ForceWork& work);
+/// Two launches for each panel.
+cudaError_t add_symmetric_forces(const Target& target, const ForceWork& work);
 cudaError_t add_exact_forces(const Target& target, const Pairs& pairs, double softening_squared);
 
-/// Bounded whatever the number of bodies: about 400 MB on 128 multiprocessors or more.
-std::size_t symmetric_scratch_bytes(int multiprocessors, Precision precision, std::size_t bodies);
-cudaError_t add_symmetric_forces(const Target& target, const Pairs& pairs, double softening_squared,
-                                 std::byte* scratch);
+/// How many of that kernel's blocks a multiprocessor of the current GPU holds at once.
+cudaError_t resident_direct_blocks(const Tiling& tiling, Precision precision, int& blocks);
+cudaError_t resident_symmetric_blocks(const Tiling& tiling, Precision precision, int& blocks);
 
 /// Writes one PairSums for each row.
 cudaError_t sum_pairs_by_row(const Target& target, const Pairs& pairs, double softening_squared,

@@ -21,4 +21,10 @@ cudaError_t launch(void (*kernel)(Arguments), dim3 blocks, unsigned threads, cud
   return cudaLaunchKernel(kernel, blocks, dim3(threads), &pointer, 0, stream);
 }
 
+template <class Arguments>
+cudaError_t resident_blocks(void (*kernel)(Arguments), int threads, int& blocks) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      &blocks, reinterpret_cast<const void*>(kernel), threads, 0);
+}
+
 }  // namespace nbodymark::gpu

@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/update.cuh"
 
 // What the force kernels share: bodies as the device sees them, and one pair's arithmetic.
 namespace nbodymark::gpu {
@@ -33,6 +34,11 @@ struct Block {
   }
   __device__ T& acceleration(int axis, int index) const {
     return accelerations[axis * acceleration_stride + index];
+  }
+  /// Adds the last part of a body's force.
+  __device__ void finish(int axis, int index, T sum, const Updates& then) const {
+    acceleration(axis, index) += sum;
+    then.apply<T>(axis * acceleration_stride + index);
   }
 
   const T* positions;

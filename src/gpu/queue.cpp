@@ -1,5 +1,6 @@
 #include "nbodymark/gpu/queue.hpp"
 
+#include <thread>
 #include <vector>
 
 #include "nbodymark/core/error.hpp"
@@ -9,12 +10,25 @@ namespace nbodymark::gpu {
 
 Queue::Queue(int ordinal) : ordinal_(ordinal) {
   activate();
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal),
-        "cudaDeviceGetAttribute");
+  multiprocessors_ = attribute(cudaDevAttrMultiProcessorCount);
   stream_ = make_stream();
 }
 
 void Queue::activate() const { check(cudaSetDevice(ordinal_), "cudaSetDevice"); }
+
+int Queue::attribute(cudaDeviceAttr which) const {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, ordinal_), "cudaDeviceGetAttribute");
+  return value;
+}
+
+double Queue::free_bytes() const {
+  activate();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return static_cast<double>(free);
+}
 
 Buffer Queue::allocate(std::size_t bytes) const {
   if (bytes == 0) return no_buffer();
@@ -62,10 +76,13 @@ void wait_for_all(std::span<const Queue> queues) {
       busy = true;
       for (const auto& [owner, watcher] : queue.watchers) watcher();
     }
+    // NCCL's proxy thread, which drives the network, may have no other CPU than this one.
+    if (busy) std::this_thread::yield();
   }
 }
 
-std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls) {
+std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls,
+                                    Upload upload) {
   for (const Queue& queue : queues) {
     queue.activate();
     // Thread-local, because NCCL's own threads make calls that a global capture forbids.
@@ -89,6 +106,7 @@ std::function<void()> record_graphs(std::span<Queue> queues, const std::function
                                         cudaGraphInstantiateFlagUseNodePriority),
           "cudaGraphInstantiateWithFlags");
     ready->emplace_back(executable);
+    if (upload == Upload::at_first_launch) continue;
     check(cudaGraphUpload(executable, queues[at].stream().get()), "cudaGraphUpload");
     queues[at].wait();
   }

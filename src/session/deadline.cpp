@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/core/aborts.hpp"
 
 namespace nbodymark {
 namespace {
@@ -24,6 +25,10 @@ void end_process(const std::string& message) {
     fail();
   }).detach();
   print_error(message);
+  // The main thread aborts if it is waiting for a GPU, and then exits itself.
+  const bool were_under_way = aborts_are_requested();
+  request_aborts();
+  if (has_aborts() && !were_under_way) std::this_thread::sleep_for(kTimeToSpeak);
   fail();
 }
 

@@ -5,6 +5,7 @@
 
 #include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/comm/native.hpp"
+#include "nbodymark/core/aborts.hpp"
 #include "nbodymark/session/deadline.hpp"
 #include "nbodymark/session/session.hpp"
 
@@ -32,6 +33,16 @@ int thread_level(Threading threading, const SessionOptions& options) {
                                                                : MPI_THREAD_SINGLE;
 }
 
+/// After the error has been printed, since this can hang.
+void abort_transfers() {
+  constexpr double kLimitSeconds = 3;
+  if (!has_aborts()) return;
+  request_aborts();  // so that the deadline does not wait for them again
+  const Deadline deadline(kLimitSeconds, true,
+                          "ncclCommAbort has not returned; exiting without it");
+  run_aborts();
+}
+
 ExitCode run_and_report(const SessionOptions& options,
                         const std::function<ExitCode(const Communicator&)>& program) {
   const Communicator world(std::make_shared<Communicator::Native>(MPI_COMM_WORLD));
@@ -40,18 +51,21 @@ ExitCode run_and_report(const SessionOptions& options,
   } catch (const SharedError& error) {
     const Deadline deadline = deadline_for("while ending the job", options);
     if (world.is_root()) print_error(error.what());
+    abort_transfers();
     return error.code();
   } catch (const std::exception& exception) {
     const Deadline deadline = deadline_for("while ending the job", options);
     const Error error = as_error(exception);
     if (world.size() == 1) {
       print_error(error.what());
+      abort_transfers();
       return error.code();
     }
     print_error(fmt::format("rank {} on {}: {}", world.rank(), host_name(), error.what()));
     std::fflush(stdout);
     // Launchers drop the output that they have not forwarded when the abort reaches them.
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    abort_transfers();
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
     return error.code();
   }

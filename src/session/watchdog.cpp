@@ -7,6 +7,7 @@
 #include <random>
 #include <utility>
 
+#include "nbodymark/core/aborts.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/session/deadline.hpp"
 #include "src/session/notes.hpp"
@@ -206,6 +207,8 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
     end_process(message);
   }
   has_moved_after(kTimeForNotes);
+  request_aborts();
+  if (has_aborts()) std::this_thread::sleep_for(kTimeForNotes);
   std::_Exit(static_cast<int>(ExitCode::failed));
 }
 

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <cstdio>
+
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/transport/mpi_transport.hpp"
 
@@ -41,6 +44,15 @@ std::string cuda_mpi_obstacle() {
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
   if (query != nullptr && query() == 1) return "";
   return "this MPI does not say that it is CUDA-aware; if it is, set NBODYMARK_CUDA_AWARE_MPI=1";
+}
+
+StagingGaps staging_gaps(const std::string& mpi_version) {
+  std::array<int, 3> version{};
+  auto& [first, second, third] = version;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the library wrote them
+  if (std::sscanf(mpi_version.c_str(), "Open MPI v%d.%d.%d", &first, &second, &third) != 3)
+    return {};
+  return {first < 6, version <= std::array{5, 0, 10}};
 }
 
 std::unique_ptr<Transport> make_cuda_mpi_transport(const Communicator& ranks, gpu::Queue& queue) {

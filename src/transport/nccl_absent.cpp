@@ -2,18 +2,24 @@
 
 namespace nbodymark {
 
-std::optional<std::string> nccl_version() { return std::nullopt; }
+std::string nccl_obstacle() { return "this build has no NCCL"; }
+
+void describe_nccl(const Job& /*job*/, RunRecord& /*record*/) {}
+
+std::string nccl_known_fault(const Call& /*call*/, int /*ranks*/) { return ""; }
 
 std::string nccl_lacks(const Operation& /*operation*/, const Call& /*call*/, int /*ranks*/,
                        int /*gpu_major_version*/) {
-  throw run_error("{}", kNoNccl);
+  throw run_error("{}", nccl_obstacle());
 }
 
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& /*processes*/,
                                                                  std::span<gpu::Queue> /*queues*/) {
-  throw run_error("{}", kNoNccl);
+  throw run_error("{}", nccl_obstacle());
 }
 
-void run_as_nccl_group(const std::function<void()>& /*calls*/) { throw run_error("{}", kNoNccl); }
+void run_as_nccl_group(const std::function<void()>& /*calls*/) {
+  throw run_error("{}", nccl_obstacle());
+}
 
 }  // namespace nbodymark

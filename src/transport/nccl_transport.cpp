@@ -1,21 +1,21 @@
 #include "nbodymark/transport/nccl_transport.hpp"
 
-#include <nccl.h>
-
+#include <cstdlib>
 #include <utility>
 
+#include "nbodymark/core/aborts.hpp"
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/schema/encode.hpp"
+#include "src/transport/nccl_library.hpp"
 
 namespace nbodymark {
 namespace {
 
-static_assert(NCCL_VERSION_CODE >= NCCL_VERSION(2, 13, 0), "ncclGetLastError came in NCCL 2.13");
-
 void check(ncclResult_t result, const char* call) {
   if (result == ncclSuccess) return;
-  throw run_error("{} failed: {} {}; NCCL_DEBUG=WARN tells more", call, ncclGetErrorString(result),
-                  quote_for_message(ncclGetLastError(nullptr)));
+  throw run_error("{} failed: {} {}; NCCL_DEBUG=WARN tells more", call,
+                  nccl().ncclGetErrorString(result),
+                  quote_for_message(nccl().ncclGetLastError(nullptr)));
 }
 
 std::optional<ncclDataType_t> nccl_type(TypeId type) {
@@ -25,9 +25,9 @@ std::optional<ncclDataType_t> nccl_type(TypeId type) {
       {fp32, ncclFloat32}, {fp64, ncclFloat64}, {half, ncclFloat16}, {bfloat16, ncclBfloat16},
       {byte, ncclUint8}, {uint8, ncclUint8}, {int8, ncclInt8}, {int32, ncclInt32},
       {uint32, ncclUint32}, {int64, ncclInt64}, {uint64, ncclUint64},
-#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 24, 0)
-      {f8e4m3, ncclFloat8e4m3}, {f8e5m2, ncclFloat8e5m2},
-#endif
+      // Headers before 2.24 lack these names, and the library that runs may be newer.
+      {f8e4m3, static_cast<ncclDataType_t>(ncclBfloat16 + 1)},
+      {f8e5m2, static_cast<ncclDataType_t>(ncclBfloat16 + 2)},
   });
   // clang-format on
   for (const auto& [id, handle] : kTypes) {
@@ -46,13 +46,13 @@ class Operator {
     if (call.reduction == Reduction::avg) handle_ = ncclAvg;
     if (call.reduction != Reduction::mulsum) return;
     std::uint64_t factor = encode(kMulsumFactor, call.type);  // its low bytes come first
-    check(ncclRedOpCreatePreMulSum(&handle_, &factor, nccl_type(call.type.id).value(),
-                                   ncclScalarHostImmediate, comm),
+    check(nccl().ncclRedOpCreatePreMulSum(&handle_, &factor, nccl_type(call.type.id).value(),
+                                          ncclScalarHostImmediate, comm),
           "ncclRedOpCreatePreMulSum");
     owner_ = comm;
   }
   ~Operator() {
-    if (owner_ != nullptr) ncclRedOpDestroy(handle_, owner_);
+    if (owner_ != nullptr) nccl().ncclRedOpDestroy(handle_, owner_);
   }
   Operator(const Operator&) = delete;
   Operator& operator=(const Operator&) = delete;
@@ -64,10 +64,17 @@ class Operator {
   ncclComm_t owner_ = nullptr;
 };
 
+/// After an error the communicator is left on the list, to be aborted once that has been printed.
+void destroy(ncclComm_t comm) {
+  nccl().ncclCommDestroy(comm);
+  remove_abort(comm);
+}
+
 class Nccl final : public NcclTransport {
  public:
   Nccl(ncclComm_t comm, int rank, int ranks, gpu::Queue& queue)
       : comm_(comm), rank_(rank), ranks_(ranks), queue_(queue) {
+    add_abort(comm, [comm] { nccl().ncclCommAbort(comm); });
     queue.activate();
     // Urgent, or a transfer's blocks would wait behind all those of the kernel that it overlaps.
     transfers_ = gpu::make_stream(true);
@@ -94,7 +101,8 @@ class Nccl final : public NcclTransport {
   void run(const Call& call) override { (this->*selected_)(call); }
 
   void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) override {
-    check(ncclAllGather(part, whole, bytes, ncclUint8, comm_.get(), stream()), "ncclAllGather");
+    check(nccl().ncclAllGather(part, whole, bytes, ncclUint8, comm_.get(), stream()),
+          "ncclAllGather");
   }
 
   void begin_transfers(std::span<const Message> sends, std::span<const Message> receives) override {
@@ -114,37 +122,39 @@ class Nccl final : public NcclTransport {
   static ncclDataType_t type_of(const Call& call) { return nccl_type(call.type.id).value(); }
 
   void send(const Message& message, const gpu::Stream& stream) const {
-    check(ncclSend(message.data, message.bytes, ncclUint8, message.peer, comm_.get(), stream.get()),
+    check(nccl().ncclSend(message.data, message.bytes, ncclUint8, message.peer, comm_.get(),
+                          stream.get()),
           "ncclSend");
   }
   void receive(const Message& message, const gpu::Stream& stream) const {
-    check(ncclRecv(message.data, message.bytes, ncclUint8, message.peer, comm_.get(), stream.get()),
+    check(nccl().ncclRecv(message.data, message.bytes, ncclUint8, message.peer, comm_.get(),
+                          stream.get()),
           "ncclRecv");
   }
 
   void allreduce(const Call& call) const {
-    check(ncclAllReduce(call.send, call.receive, call.block_elements, type_of(call),
-                        Operator(call, comm_.get()).handle(), comm_.get(), stream()),
+    check(nccl().ncclAllReduce(call.send, call.receive, call.block_elements, type_of(call),
+                               Operator(call, comm_.get()).handle(), comm_.get(), stream()),
           "ncclAllReduce");
   }
   void reduce(const Call& call) const {
-    check(ncclReduce(call.send, call.receive, call.block_elements, type_of(call),
-                     Operator(call, comm_.get()).handle(), call.root, comm_.get(), stream()),
+    check(nccl().ncclReduce(call.send, call.receive, call.block_elements, type_of(call),
+                            Operator(call, comm_.get()).handle(), call.root, comm_.get(), stream()),
           "ncclReduce");
   }
   void reduce_scatter(const Call& call) const {
-    check(ncclReduceScatter(call.send, call.receive, call.block_elements, type_of(call),
-                            Operator(call, comm_.get()).handle(), comm_.get(), stream()),
+    check(nccl().ncclReduceScatter(call.send, call.receive, call.block_elements, type_of(call),
+                                   Operator(call, comm_.get()).handle(), comm_.get(), stream()),
           "ncclReduceScatter");
   }
   void bcast(const Call& call) const {
-    check(ncclBroadcast(call.send, call.receive, call.block_elements, type_of(call), call.root,
-                        comm_.get(), stream()),
+    check(nccl().ncclBroadcast(call.send, call.receive, call.block_elements, type_of(call),
+                               call.root, comm_.get(), stream()),
           "ncclBroadcast");
   }
   void allgather(const Call& call) const {
-    check(ncclAllGather(call.send, call.receive, call.block_elements, type_of(call), comm_.get(),
-                        stream()),
+    check(nccl().ncclAllGather(call.send, call.receive, call.block_elements, type_of(call),
+                               comm_.get(), stream()),
           "ncclAllGather");
   }
 
@@ -153,13 +163,13 @@ class Nccl final : public NcclTransport {
   template <class BlocksOfPeer>
   void as_messages(const Call& call, const BlocksOfPeer& blocks) const {
     const std::size_t bytes = call.block_elements * call.type.bytes;
-    check(ncclGroupStart(), "ncclGroupStart");
+    check(nccl().ncclGroupStart(), "ncclGroupStart");
     for (int peer = 0; peer < ranks_; ++peer) {
       const auto [out, in] = blocks(peer);
       if (out >= 0) send({call.send + out * bytes, bytes, peer}, queue_.stream());
       if (in >= 0) receive({call.receive + in * bytes, bytes, peer}, queue_.stream());
     }
-    check(ncclGroupEnd(), "ncclGroupEnd");
+    check(nccl().ncclGroupEnd(), "ncclGroupEnd");
   }
   void sendrecv(const Call& call) const {
     as_messages(call, [&](int peer) {
@@ -192,22 +202,26 @@ class Nccl final : public NcclTransport {
     }
     for (int blocks = 1; blocks < ranks_; blocks *= 2) {
       const int own = rank_ / blocks * blocks;
-      check(ncclGroupStart(), "ncclGroupStart");
+      check(nccl().ncclGroupStart(), "ncclGroupStart");
       send({call.receive + own * bytes, blocks * bytes, rank_ ^ blocks}, queue_.stream());
       receive({call.receive + (own ^ blocks) * bytes, blocks * bytes, rank_ ^ blocks},
               queue_.stream());
-      check(ncclGroupEnd(), "ncclGroupEnd");
+      check(nccl().ncclGroupEnd(), "ncclGroupEnd");
     }
   }
 
   /// A network error never reaches the stream, whose kernels would spin for ever.
   void throw_if_broken() const {
+    if (aborts_are_requested()) {  // by the watchdog, which has said why
+      run_aborts();
+      std::_Exit(static_cast<int>(ExitCode::failed));
+    }
     ncclResult_t state = ncclSuccess;
-    check(ncclCommGetAsyncError(comm_.get(), &state), "ncclCommGetAsyncError");
+    check(nccl().ncclCommGetAsyncError(comm_.get(), &state), "ncclCommGetAsyncError");
     check(state, "a transfer by NCCL");
   }
 
-  gpu::Owned<ncclComm_t, ncclCommDestroy> comm_;
+  gpu::Owned<ncclComm_t, destroy> comm_;
   int rank_;
   int ranks_;
   gpu::Queue& queue_;
@@ -219,32 +233,10 @@ class Nccl final : public NcclTransport {
 
 }  // namespace
 
-std::optional<std::string> nccl_version() {
-  int code = 0;
-  check(ncclGetVersion(&code), "ncclGetVersion");
-  return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
-}
-
-std::string nccl_lacks(const Operation& operation, const Call& call, int ranks,
-                       int gpu_major_version) {
-  if (operation.nccl_name.empty()) return std::string(operation.imb_name);
-  const DataType& type = call.type;
-  if (!nccl_type(type.id)) return fmt::format("the type {} before NCCL 2.24", type.name);
-  if (type.bytes == 1 && type.exponent_bits > 0 && gpu_major_version < 9) {
-    return fmt::format("the type {} on GPUs before sm_90", type.name);
-  }
-  // NCCL multiplies by 1/ranks in the type itself.
-  if (call.reduction == Reduction::avg && type.exponent_bits > 0 && type.exponent_bits < 8 &&
-      ranks > 1 << ((1 << (type.exponent_bits - 1)) - 2)) {
-    return fmt::format("an exact avg of {} on {} ranks", type.name, ranks);
-  }
-  return "";
-}
-
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,
                                                                  std::span<gpu::Queue> queues) {
   ncclUniqueId id{};
-  if (processes.is_root()) check(ncclGetUniqueId(&id), "ncclGetUniqueId");
+  if (processes.is_root()) check(nccl().ncclGetUniqueId(&id), "ncclGetUniqueId");
   processes.broadcast(id);
   const int locals = static_cast<int>(queues.size());
   const int first = processes.rank() * locals;
@@ -253,7 +245,7 @@ std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communica
   run_as_nccl_group([&] {
     for (int local = 0; local < locals; ++local) {
       queues[local].activate();
-      check(ncclCommInitRank(&comms[local], ranks, id, first + local), "ncclCommInitRank");
+      check(nccl().ncclCommInitRank(&comms[local], ranks, id, first + local), "ncclCommInitRank");
     }
   });
   std::vector<std::unique_ptr<NcclTransport>> transports(locals);
@@ -264,9 +256,9 @@ std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communica
 }
 
 void run_as_nccl_group(const std::function<void()>& calls) {
-  check(ncclGroupStart(), "ncclGroupStart");
+  check(nccl().ncclGroupStart(), "ncclGroupStart");
   calls();
-  check(ncclGroupEnd(), "ncclGroupEnd");
+  check(nccl().ncclGroupEnd(), "ncclGroupEnd");
 }
 
 }  // namespace nbodymark

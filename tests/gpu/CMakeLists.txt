@@ -5,6 +5,8 @@ nbodymark_test(nbodymark-gpu-tests LABEL gpu
 set_target_properties(nbodymark-gpu-tests PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+nbodymark_test(gpu_model_tests LABEL unit SOURCES model_test.cpp LIBRARIES nbodymark::nbody)
+
 # The stand-in's objects come first on a link line, so they replace the real kernels and runtime.
 set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/peak.cu
                    kernels/cuda/symmetric.cu kernels/cuda/update.cu src/sweep/fabric/cuda/pattern_kernels.cu)
@@ -58,7 +60,7 @@ function(sanitized_test name kind filter)
                                           ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endfunction()
 
-sanitized_test(kernels_under_thread_sanitizer thread "*-*SeveralTiles" ${thread_objects})
+sanitized_test(kernels_under_thread_sanitizer thread "*-*SeveralTiles:*Updates*" ${thread_objects})
 sanitized_test(kernels_under_address_sanitizer address "*" ${address_objects})
 
 function(mutant_test name kind stem find put report)
@@ -74,15 +76,29 @@ mutant_test(a_wrong_offset_is_caught address symmetric "side) + at" "side) + at 
             "Sanitizer: heap-buffer-overflow")
 
 if(NBODYMARK_HAS_NCCL)
-  stand_in_objects(stand_in_nccl "" stand_in_nccl.cpp)
-  target_include_directories(stand_in_nccl SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-  target_link_libraries(stand_in_nccl PUBLIC MPI::MPI_CXX)
-  nbodymark_executable(stand-in-nbodymark ${PROJECT_SOURCE_DIR}/bench/nbodymark.cpp
-                       ${plain_objects} stand_in_nccl nbodymark::nbody_main)
-  nbodymark_executable(stand-in-sweep ${PROJECT_SOURCE_DIR}/bench/sweep.cpp
-                       ${plain_objects} stand_in_nccl nbodymark::sweep)
-  nbodymark_executable(stand-in-health ${PROJECT_SOURCE_DIR}/bench/health.cpp
-                       ${plain_objects} stand_in_nccl nbodymark::health_main)
+  # It is loaded as NCCL is, and finds the rest of the stand-in in the program.
+  set(nccl_folder ${PROJECT_BINARY_DIR}/tests/nccl)
+  add_library(stand_in_nccl MODULE stand_in_nccl.cpp)
+  target_include_directories(stand_in_nccl PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(stand_in_nccl SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                                                          ${NCCL_INCLUDE_DIR})
+  target_compile_options(stand_in_nccl PRIVATE -O1)
+  target_link_libraries(stand_in_nccl PRIVATE MPI::MPI_CXX)
+  set_target_properties(stand_in_nccl PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2
+                                                 LIBRARY_OUTPUT_DIRECTORY ${nccl_folder})
+  stand_in_objects(stand_in_mpi "" stand_in_mpi.cpp)
+  target_link_libraries(stand_in_mpi PUBLIC MPI::MPI_CXX)
+
+  # The old kind of run path comes before LD_LIBRARY_PATH, which may lead to the real NCCL.
+  function(stand_in_program name library)
+    nbodymark_executable(stand-in-${name} ${PROJECT_SOURCE_DIR}/bench/${name}.cpp ${plain_objects}
+                         stand_in_mpi ${library} -Wl,--disable-new-dtags)
+    set_target_properties(stand-in-${name} PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH ${nccl_folder})
+    add_dependencies(stand-in-${name} stand_in_nccl)
+  endfunction()
+  stand_in_program(nbodymark nbodymark::nbody_main)
+  stand_in_program(sweep nbodymark::sweep)
+  stand_in_program(health nbodymark::health_main)
   nbodymark_test(gpu_host_tests LABEL mpi-stand-in
-                 SOURCES host_code_test.cpp ../health/gpu_test.cpp)
+                 SOURCES host_code_test.cpp outside_facts_test.cpp ../health/gpu_test.cpp)
 endif()

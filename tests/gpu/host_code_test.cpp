@@ -5,7 +5,8 @@
 namespace nbodymark::test {
 namespace {
 
-constexpr const char* kDriver = "stand-in-nbodymark --threads 1 --warmup 0 --steps 1 --trials 1 ";
+constexpr const char* kDriver =
+    "stand-in-nbodymark --threads 1 --warmup 0 --steps 1 --trials 1 --variant model ";
 
 using StandInRanks = OnRanks;
 INSTANTIATE_TEST_SUITE_P(Ranks, StandInRanks, testing::Values(1, 2, 3),
@@ -69,9 +70,37 @@ TEST_F(StandIn, OsusPlacesChooseTheDevice) {
   EXPECT_EQ(distinct(rows("r.csv"), "status"), Texts{"ok"});
 }
 
-TEST_F(StandIn, AutoPicksDirectOnAGpu) {
-  ASSERT_TRUE(exits(run(0, std::string(kDriver) + "--backend cuda -N 8"), 0));
-  EXPECT_EQ(rows().at(0)["kernel"], "direct");
+TEST_F(StandIn, ATunedAPinnedAndAResumedRunEndAlike) {
+  environment = "STAND_IN_SMALL=1";
+  const std::string command =
+      "stand-in-nbodymark --backend nccl -N 4 --integrator leapfrog --warmup 0 --steps 1 ";
+  ASSERT_TRUE(exits(run(2, command + "--trials 1"), 0));
+  const std::string variant = rows().at(0)["variant"];
+  EXPECT_THAT(variant, testing::StartsWith(rows().at(0)["kernel"] + '-'));
+  ASSERT_TRUE(exits(run(2, command + "--trials 2 --resume"), 0));
+  ASSERT_TRUE(exits(run(2, command + "--trials 1 --variant " + variant), 0));
+  EXPECT_EQ(rows().size(), 3U);
+  EXPECT_EQ(distinct(rows(), "variant"), Texts{variant});
+  EXPECT_EQ(distinct(rows(), "state_hash").size(), 1U);
+}
+
+TEST_F(StandIn, APinnedVariantBringsItsKernelToAutoAndLeavesTheCpuAlone) {
+  environment = "STAND_IN_SMALL=1";
+  const std::string pinned = std::string(kDriver) + "-N 8 --variant symmetric-t128-p4 ";
+  ASSERT_TRUE(exits(run(0, pinned + "--backend cpu,cuda --kernel auto,symmetric"), 0));
+  ASSERT_EQ(where(rows(), "backend", "CUDA").size(), 1U);
+  EXPECT_EQ(where(rows(), "variant", "symmetric-t128-p4").size(), 1U);
+  EXPECT_TRUE(exits(run(0, pinned + "--backend cuda --precision fp32"), 2,
+                    "symmetric-{t256,t512,t1024}-{p4,p16,p64,p128}"));
+}
+
+TEST_F(StandIn, ASmallStepIsOneGraphWithAKernelForEachEvaluation) {
+  environment = "STAND_IN_TRACE=1 STAND_IN_SMALL=1";
+  const std::string small = std::string(kDriver) + "--backend cuda -N 8 --steps 3 ";
+  const Outcome outcome = run(0, small);
+  EXPECT_TRUE(exits(outcome, 0, "graph of 4 kernel(s)\nstand-in: graph upload"));
+  EXPECT_EQ(count_of(outcome.err, "graph launch"), 3U);
+  EXPECT_TRUE(exits(run(0, small + "--integrator leapfrog"), 0, "graph of 2 kernel(s)"));
 }
 
 TEST_F(StandIn, EveryTypeAndReductionOnSeveralGpusOfOneProcess) {
@@ -91,10 +120,12 @@ TEST_F(StandIn, GraphsOnTwoGpusInEachOfTwoProcesses) {
 
 TEST_F(StandIn, CudaAwareMpiRunsAllTwelve) {
   environment = "NBODYMARK_CUDA_AWARE_MPI=1";
-  ASSERT_TRUE(exits(
-      run(2, "stand-in-sweep --transport cuda-mpi --format nccl -b 1K -e 1K -n 1 --output r.csv"),
-      0));
-  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 24U);
+  const Outcome outcome =
+      run(2, "stand-in-sweep --transport cuda-mpi --format nccl -b 1K -e 1K -n 1 --output r.csv");
+  ASSERT_TRUE(exits(outcome, 0));
+  const bool skips_one = outcome.err.find("skipped: Reduce_scatter in place") != std::string::npos;
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), skips_one ? 23U : 24U);
+  EXPECT_EQ(count_of(outcome.out, "N/A     N/A     N/A     N/A\n"), skips_one ? 1U : 0U);
 }
 
 TEST_F(StandIn, AStepIsReplayedOnBothGpuTransports) {

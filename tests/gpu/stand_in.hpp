@@ -7,20 +7,26 @@
 //   STAND_IN_SMALL        if set, each has one multiprocessor, and not two
 //   STAND_IN_BAD_LINK     the one to which a copy of over 1 MiB flips a bit
 //   STAND_IN_EAGER        if set, other streams' work runs as early as it may, instead of as late
-//   STAND_IN_NCCL_BREAKS  if set, NCCL's work never ends, and reports an asynchronous error
+//   STAND_IN_NCCL_BREAKS  NCCL's work never ends. Unless it is `silently`, NCCL reports an error
+//   STAND_IN_NCCL_VERSION its code at run time (the header's)
+//   STAND_IN_ABORT_HANGS  if set, ncclCommAbort never returns
+//   STAND_IN_TRACE        if set, graphs and aborts are told on stderr
 
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <string>
 
 namespace nbodymark::stand_in {
 
 using Work = std::function<void()>;
 
-/// Endpoints the test: the product broke one of the API's rules.
+/// Ends the test: the product broke one of the API's rules.
 void require(bool rule_kept, const char* rule);
+
+void trace(const std::string& event);
 
 int current_gpu();
 int gpu_of(cudaStream_t stream);
@@ -28,6 +34,7 @@ bool on_gpu(const void* data, std::size_t bytes, int gpu);
 
 /// One piece of work that stands in all of the streams at once.
 void enqueue(std::span<const cudaStream_t> streams, Work work);
+void count_kernel();
 void never_finish(cudaStream_t stream);
 
 cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t stream);

@@ -1,9 +1,13 @@
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -49,12 +53,18 @@ struct Allocation {
 struct Runtime {
   int gpu = 0;
   int captures = 0;
+  int kernels = 0;  ///< since the latest capture began
   std::map<const void*, Allocation> allocations;
 };
 
 Runtime& runtime() {
   static Runtime state;
   return state;
+}
+
+unsigned& yields() {
+  thread_local unsigned count = 0;
+  return count;
 }
 
 int gpu_count() {
@@ -79,6 +89,7 @@ struct CUstream_st {
   CUstream_st* capture_origin = nullptr;
   std::vector<CUstream_st*> forked;
   bool polled = false;
+  std::optional<unsigned> yields_when_busy;  ///< at the latest query, if that found it so
   bool stuck = false;
 };
 struct CUevent_st {
@@ -102,6 +113,12 @@ void require(bool rule_kept, const char* rule) {
   std::abort();
 }
 
+void trace(const std::string& event) {
+  if (std::getenv("STAND_IN_TRACE") != nullptr)
+    std::fprintf(stderr, "stand-in: %s\n", event.c_str());
+}
+
+void count_kernel() { ++runtime().kernels; }
 int current_gpu() { return runtime().gpu; }
 int gpu_of(cudaStream_t stream) { return stream->gpu; }
 void never_finish(cudaStream_t stream) { stream->stuck = true; }
@@ -129,6 +146,11 @@ void enqueue(std::span<const cudaStream_t> streams, Work work) {
 
 extern "C" {
 
+int sched_yield() noexcept {
+  ++yields();
+  return static_cast<int>(syscall(SYS_sched_yield));
+}
+
 const char* cudaGetErrorString(cudaError_t /*error*/) { return "refused by the stand-in"; }
 
 cudaError_t cudaDriverGetVersion(int* version) {
@@ -146,10 +168,21 @@ cudaError_t cudaSetDevice(int gpu) {
   return gpu < gpu_count() ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
-/// Two multiprocessors, so that a thousand bodies already take several panels.
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*gpu*/) {
-  *value = std::getenv("STAND_IN_SMALL") != nullptr ? 1 : 2;
-  return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
+  const std::map<cudaDeviceAttr, int> values{
+      {cudaDevAttrMultiProcessorCount, std::getenv("STAND_IN_SMALL") != nullptr ? 1 : 2},
+      {cudaDevAttrComputeCapabilityMajor, 9},
+      {cudaDevAttrComputeCapabilityMinor, 0},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2}};
+  if (!values.contains(attribute)) return cudaErrorInvalidValue;
+  *value = values.at(attribute);
+  return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+                                                          int threads, size_t /*shared_bytes*/) {
+  *blocks = 512 / threads;
+  return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
@@ -234,7 +267,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 /// The first query after new work says that it is not done.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   require_no_capture();
-  if (stream->stuck || !std::exchange(stream->polled, true)) return cudaErrorNotReady;
+  require(std::exchange(stream->yields_when_busy, std::nullopt) != yields(),
+          "a thread that polls yields, as NCCL's proxy may share its CPU");
+  if (stream->stuck || !std::exchange(stream->polled, true)) {
+    stream->yields_when_busy = yields();
+    return cudaErrorNotReady;
+  }
   finish(stream->last);
   return cudaSuccess;
 }
@@ -269,6 +307,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
   ++runtime().captures;
+  runtime().kernels = 0;
   stream->before_capture = std::exchange(stream->last, nullptr);
   stream->capture_origin = stream;
   return cudaSuccess;
@@ -276,6 +315,7 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   --runtime().captures;
+  trace("graph of " + std::to_string(runtime().kernels) + " kernel(s)");
   std::set<const Node*> reached;
   for (std::vector<const Node*> next{stream->last.get()}; !next.empty();) {
     const Node* node = next.back();
@@ -301,11 +341,13 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t /*executable*/, cudaStream_t /*stream*/) {
+  trace("graph upload");
   return cudaSuccess;
 }
 
 /// Graphs that were captured as one NCCL group share their nodes, which run for the first of them.
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  trace("graph launch");
   static std::pair<std::weak_ptr<Node>, cudaStream_t> previous;
   if (previous.first.lock() == executable->last && previous.second != stream) {
     enqueue({&stream, 1}, nullptr);

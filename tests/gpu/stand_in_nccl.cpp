@@ -5,12 +5,14 @@
 #include <cuda_fp8.h>
 #include <mpi.h>
 #include <nccl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -53,6 +55,11 @@ Group& group() {
 }
 
 bool breaks() { return std::getenv("STAND_IN_NCCL_BREAKS") != nullptr; }
+
+int version() {
+  const char* code = std::getenv("STAND_IN_NCCL_VERSION");
+  return code != nullptr ? std::stoi(code) : NCCL_VERSION_CODE;
+}
 
 void run_together(const std::vector<Step>& steps) {
   const auto tag = [](int from, int to) { return 1000 + 64 * from + to; };
@@ -145,9 +152,30 @@ void require_placement(const void* part, const void* whole, std::size_t bytes, i
           "in place, the shorter buffer is the rank's own block");
 }
 
+bool is_fp8(ncclDataType_t type) { return type > ncclBfloat16; }
+
+bool premultiplies_alone(ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm) {
+  return comm->ranks == 1 && (op == ncclNumOps || (op == ncclAvg && type >= ncclFloat16));
+}
+
+/// On one rank NCCL has a kernel of its own (onerank.cu), which lacks fp8.
+bool refuses(ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm) {
+  return is_fp8(type) && (version() < 22400 || premultiplies_alone(type, op, comm));
+}
+
+/// Before 2.29.7 that kernel rounds each block's share down, and then up to 16 bytes.
+std::size_t elements_written(std::size_t count, ncclDataType_t type, ncclRedOp_t op,
+                             ncclComm_t comm) {
+  if (count == 0 || version() >= 22907 || !premultiplies_alone(type, op, comm)) return count;
+  const std::size_t blocks = std::min<std::size_t>(32, (bytes_of(count, type) + 16383) / 16384);
+  const std::size_t pack = 16 / bytes_of(1, type);
+  return std::min(count, blocks * ((count / blocks + pack - 1) / pack * pack));
+}
+
 /// Every partial result is rounded to the type, and a float's avg multiplies first, as in NCCL.
 auto reducer(void* out, std::size_t first, std::size_t count, ncclDataType_t type, ncclRedOp_t op,
              ncclComm_t comm) {
+  count = elements_written(count, type, op, comm);
   const double factor = op == ncclNumOps ? comm->premultiplier : 1;
   return [=](const std::vector<Bytes>& parts) {
     with_type(type, [&]<class T, class Wide>(T, Wide) {
@@ -194,7 +222,7 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
   return ncclSuccess;
 }
 ncclResult_t ncclGetVersion(int* code) {
-  *code = NCCL_VERSION_CODE;
+  *code = version();
   return ncclSuccess;
 }
 
@@ -211,8 +239,16 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
   return ncclSuccess;
 }
 
+ncclResult_t ncclCommAbort(ncclComm_t comm) {
+  require(gettid() == getpid(), "the thread that uses a communicator aborts it");
+  trace("abort");
+  while (std::getenv("STAND_IN_ABORT_HANGS") != nullptr) pause();
+  return ncclCommDestroy(comm);
+}
+
 ncclResult_t ncclCommGetAsyncError(ncclComm_t /*comm*/, ncclResult_t* state) {
-  *state = breaks() ? ncclRemoteError : ncclSuccess;
+  const char* how = std::getenv("STAND_IN_NCCL_BREAKS");
+  *state = how != nullptr && std::strcmp(how, "silently") != 0 ? ncclRemoteError : ncclSuccess;
   return ncclSuccess;
 }
 
@@ -282,6 +318,7 @@ ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDa
 
 ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
                            ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
+  if (refuses(type, op, comm)) return ncclInvalidArgument;
   require_buffer(receive, bytes_of(count, type), comm);
   require_placement(send, receive, bytes_of(count, type), 1, 0);
   return submit({comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm),
@@ -290,6 +327,7 @@ ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDa
 
 ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
                         ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream) {
+  if (refuses(type, op, comm)) return ncclInvalidArgument;
   require_buffer(receive, bytes_of(count, type), comm);
   return submit({comm,
                  stream,
@@ -302,6 +340,7 @@ ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataT
 
 ncclResult_t ncclReduceScatter(const void* send, void* receive, size_t count, ncclDataType_t type,
                                ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
+  if (refuses(type, op, comm)) return ncclInvalidArgument;
   require_buffer(receive, bytes_of(count, type), comm);
   require_placement(receive, send, bytes_of(count, type), comm->ranks, comm->rank);
   return submit({comm, stream, send, bytes_of(count, type) * comm->ranks, everyone(comm),

@@ -54,6 +54,7 @@ cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t s
     return cudaErrorInvalidConfiguration;
   require(threads.x % kWarp == 0 && threads.y * threads.z * blocks.z == 1,
           "a shape that the stand-in has");
+  count_kernel();
   enqueue({&stream, 1}, [=] { run_grid(kernel, blocks, threads.x); });
   return cudaSuccess;
 }

@@ -16,6 +16,7 @@ TEST_F(HealthOnStandIns, EachGpuIsCheckedOnceAndABadCopyIsNamed) {
   const Rows rates = rows("health/compute.csv");
   EXPECT_EQ(distinct(rates, "copy"), (Texts{"h0:0/gpu 0", "h0:1/gpu 1", "h0:0/gpu 2"}));
   EXPECT_EQ(distinct(rates, "backend"), Texts{"CUDA"});
+  EXPECT_THAT(where(rates, "kernel", "direct").at(0)["variant"], testing::StartsWith("direct-r"));
   EXPECT_EQ(distinct(rates, "status"), Texts{"ok"});
   EXPECT_EQ(distinct(where(rows("health/probes.csv"), "status", "wrong"), "part"), Texts{"gpu 2"});
   EXPECT_THAT(outcome.out, testing::ContainsRegex(":0 +gpu, gpu 2[ +0-9]+wrong"));

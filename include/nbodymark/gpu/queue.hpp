@@ -19,6 +19,8 @@ class Queue {
   void activate() const;
   [[nodiscard]] const Stream& stream() const { return stream_; }
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  [[nodiscard]] int attribute(cudaDeviceAttr which) const;
+  [[nodiscard]] double free_bytes() const;
 
   /// Filled with zeros.
   [[nodiscard]] Buffer allocate(std::size_t bytes) const;
@@ -38,7 +40,11 @@ class Queue {
 /// Runs every queue's watchers, since one GPU's error may be what another waits for.
 void wait_for_all(std::span<const Queue> queues);
 
+/// When a graph goes to its GPU.
+enum class Upload { now, at_first_launch };
+
 /// Captures what `calls` queues, without running it. The result launches that as one graph a queue.
-std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls);
+std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls,
+                                    Upload upload);
 
 }  // namespace nbodymark::gpu

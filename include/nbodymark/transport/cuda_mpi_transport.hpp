@@ -12,6 +12,13 @@ namespace nbodymark {
 /// Why MPI must not be given GPU memory; empty if it may.
 std::string cuda_mpi_obstacle();
 
+/// Open MPI reduces a GPU's data on the host, and copies it there for some calls only.
+struct StagingGaps {
+  bool reduce_scatter = false;           ///< though it has the form with equal blocks
+  bool reduce_scatter_in_place = false;  ///< in either form
+};
+StagingGaps staging_gaps(const std::string& mpi_version);
+
 /// MPI knows nothing of streams, so this waits for `queue` before each call.
 std::unique_ptr<Transport> make_cuda_mpi_transport(const Communicator& ranks, gpu::Queue& queue);
 

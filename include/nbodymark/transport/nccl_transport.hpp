@@ -2,20 +2,17 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "nbodymark/comm/communicator.hpp"
+#include "nbodymark/comm/job.hpp"
 #include "nbodymark/gpu/queue.hpp"
 #include "nbodymark/schema/operations.hpp"
 #include "nbodymark/transport/transport.hpp"
 
-// The build chooses between nccl_transport.cpp and nccl_absent.cpp.
+// The build chooses between nccl_absent.cpp and the other nccl_*.cpp.
 namespace nbodymark {
-
-inline constexpr const char* kNoNccl = "this build has no NCCL";
 
 /// It has the collectives of the sweeps too.
 class NcclTransport : public Transport {
@@ -25,12 +22,18 @@ class NcclTransport : public Transport {
   virtual void run(const Call& call) = 0;
 };
 
-/// Nothing in a build without NCCL, where no other function here may be called.
-std::optional<std::string> nccl_version();
+/// Why this process has no NCCL; empty if it has. Only the next function may be called without.
+std::string nccl_obstacle();
+
+/// Collective. Adds NCCL's version, and warns of ranks that leave it no CPU.
+void describe_nccl(const Job& job, RunRecord& record);
 
 /// What NCCL lacks to run such a call on that many GPUs of that generation; empty if nothing.
 std::string nccl_lacks(const Operation& operation, const Call& call, int ranks,
                        int gpu_major_version);
+
+/// A fault of this version that gives wrong data in such a call; empty if none is known.
+std::string nccl_known_fault(const Call& call, int ranks);
 
 /// Collective. One transport for each queue; process p's are ranks p × queues.size() and up.
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,

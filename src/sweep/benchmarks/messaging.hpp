@@ -21,6 +21,7 @@ struct Messaging {
   bool replies = true;            ///< to a window that went both ways
   WindowKind window_kind = WindowKind::allocate;
   Sync sync = Sync::flush;
+  bool scatters_equal_blocks = false;  ///< Reduce_scatter calls MPI_Reduce_scatter_block
 
   /// For a window of that many messages, if the operation has one.
   static Messaging of(const Operation& operation, int window) {

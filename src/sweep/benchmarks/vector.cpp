@@ -11,6 +11,11 @@ namespace {
 using namespace origins;
 
 void reduce_scatter(MpiRank& mpi, const Call& call) {
+  if (mpi.messaging.scatters_equal_blocks) {
+    return mpi.collective(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block,
+                          unless(call.in_place, call.send), call.receive, mpi.count, mpi.type,
+                          mpi_op(call.reduction));
+  }
   mpi.collective(MPI_Reduce_scatter, MPI_Ireduce_scatter, unless(call.in_place, call.send),
                  call.receive, mpi.counts.data(), mpi.type, mpi_op(call.reduction));
 }

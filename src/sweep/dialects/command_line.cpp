@@ -129,6 +129,8 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
   std::string& transport = choices.fabric.transport;
   if (!given("--transport") && format == "nccl" && !choices.peer_name.empty()) transport = "nccl";
   if (!given("--transport") && (given("-g,--ngpus") || given("-G,--cudagraph"))) transport = "nccl";
+  choices.fabric.may_be_meant_for_gpus = transport == "mpi" && !given("--transport") &&
+                                         (given("-b,--minbytes") || given("-e,--maxbytes"));
   if (given("-i,--stepbytes") && !given("-b,--minbytes") && !given("-e,--maxbytes"))
     choices.notes.emplace_back(
         "-i is nccl-tests' step between sizes, and there is one size; OSU's -i needs --format osu");

@@ -79,6 +79,8 @@ struct DeviceInfo {
   std::string name;
 };
 
+struct Series;
+
 /// A value of --transport.
 class FabricKind {
  public:
@@ -87,6 +89,10 @@ class FabricKind {
   /// What it lacks to run such a call on that many ranks; empty if nothing.
   [[nodiscard]] virtual std::string lacks(const Operation& operation, const Call& call,
                                           int ranks) const = 0;
+  /// Steers a planned series round what would crash the library, with a note for each change.
+  virtual void adapt(Series& /*series*/, std::vector<std::string>& /*notes*/) const {}
+  /// A fault of the library that explains wrong data in that series; empty if none is known.
+  [[nodiscard]] virtual std::string known_fault(const Series& /*series*/) const { return ""; }
   /// For the buffers of one of this process's ranks.
   [[nodiscard]] virtual double available_bytes() const = 0;
   /// Whether the library's temporary buffers come out of that too.

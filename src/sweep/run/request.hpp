@@ -59,7 +59,8 @@ struct FabricChoice {
   std::string transport = "mpi";
   int gpus = 1;  ///< for each process
   bool host_if_no_gpu = false;
-  std::optional<int> half_on_host;  ///< of the ranks, under cuda-mpi
+  bool may_be_meant_for_gpus = false;  ///< nccl-tests' sizes, and no word of a transport
+  std::optional<int> half_on_host;     ///< of the ranks, under cuda-mpi
 };
 
 struct Replay {

@@ -59,6 +59,7 @@ void Runner::run_series(const Series& series, std::uint64_t first_trial, std::ui
             : nullptr;
     SeriesTimer timer({all, members.group.value()}, fusing ? *fusing : *members.fabric, series,
                       watchdog_);
+    std::string known_fault = kind_.known_fault(series);
     for (std::uint64_t cycle = 0; cycle < cycles; ++cycle) {
       for (const Size& size : series.sizes) {
         std::vector<CallResult> placements;
@@ -71,6 +72,8 @@ void Runner::run_series(const Series& series, std::uint64_t first_trial, std::ui
           placements.push_back(timer.measure());
         }
         if (recorder_) recorder_->add(series, placements, first_trial + cycle);
+        if (!known_fault.empty() && placements.front().wrong() > 0U)
+          print_note(std::exchange(known_fault, ""));
       }
     }
   });

@@ -47,6 +47,11 @@ std::unique_ptr<FabricKind> open_fabric(const Job& job, SweepRequest& request) {
     request.notes.emplace_back(
         "there is no GPU, so the buffers are on the host; -d cuda insists on one");
   }
+  if (fabric.may_be_meant_for_gpus && has_gpus(job)) {
+    request.notes.emplace_back(
+        "this times MPI on host memory, though there is a GPU; -g 1 times NCCL, as nccl-tests "
+        "does");
+  }
   if (fabric.transport == "mpi") return host_fabric_kind(job);
   for (Task& task : request.tasks) {
     if (fabric.half_on_host)
@@ -62,7 +67,10 @@ std::vector<Series> make_plan(const Communicator& world, const SweepRequest& req
   world.min(available_bytes);
   std::vector<Series> plan;
   std::vector<std::string> notes = request.notes;
-  world.agree([&] { plan = plan_sweep(request, kind, arrangement, available_bytes[0], notes); });
+  world.agree([&] {
+    plan = plan_sweep(request, kind, arrangement, available_bytes[0], notes);
+    for (Series& series : plan) kind.adapt(series, notes);
+  });
   if (world.is_root()) std::ranges::for_each(notes, print_note);
   return plan;
 }

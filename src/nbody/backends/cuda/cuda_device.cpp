@@ -1,47 +1,62 @@
 #include "src/nbody/backends/cuda/cuda_device.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
-#include "kernels/cuda/kernels.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 
 namespace nbodymark {
 namespace {
 
+/// Whether the force kernel may apply the updates: see ForceWork::then.
+bool can_follow(const Pairs& pairs, std::span<const Update> updates, std::size_t reals) {
+  const BodyRange& rows = pairs.rows;
+  return pairs.diagonal == 0 && rows.count == pairs.columns.count &&
+         reals == 3 * array_stride(rows.count) && updates.size() <= gpu::kMostUpdates &&
+         std::ranges::count(updates, rows.positions, &Update::out) == 0;
+}
+
+/// At small N launches are much of the cost. So a device that is alone holds a force evaluation
+/// back until its next call, and if that is an update, one kernel does both.
 class CudaDevice final : public Device {
  public:
-  CudaDevice(gpu::Queue& queue, const ForceLaw& law, std::size_t bodies, bool in_graphs)
+  CudaDevice(gpu::Queue& queue, const ForceLaw& law, const CudaSetup& setup)
       : queue_(queue),
         target_{queue.stream().get(), queue.multiprocessors()},
         law_(law),
-        in_graphs_(in_graphs),
-        scratch_(queue.allocate(cuda_scratch_bytes(queue.multiprocessors(), law, bodies))) {}
+        setup_(setup),
+        scratch_(queue.allocate(cuda_scratch_bytes(queue.multiprocessors(), law.precision,
+                                                   setup.tiling, setup.bodies))) {}
 
   Buffer allocate(std::size_t bytes) override { return queue_.allocate(bytes); }
-  void upload(std::byte* to, std::span<const std::byte> from) override { queue_.upload(to, from); }
+  void upload(std::byte* to, std::span<const std::byte> from) override {
+    launch_held();
+    queue_.upload(to, from);
+  }
   void download(std::span<std::byte> to, const std::byte* from) override {
+    launch_held();
     queue_.download(to, from);
   }
-  void drain() override { queue_.wait(); }
+  void drain() override {
+    launch_held();
+    queue_.wait();
+  }
 
   void add_forces(const Pairs& pairs, const Action& /*poll*/) override {
+    launch_held();
     if (pairs.rows.count == 0 || pairs.columns.count == 0) return;
-    switch (law_.kernel) {
-      case ForceKernel::symmetric:
-        return gpu::check(
-            gpu::add_symmetric_forces(target_, pairs, law_.softening_squared, scratch_.get()),
-            "launching the symmetric kernel");
-      case ForceKernel::direct:
-        return gpu::check(gpu::add_direct_forces(target_, pairs, law_.softening_squared),
-                          "launching the direct kernel");
-      case ForceKernel::exact:
-        return gpu::check(gpu::add_exact_forces(target_, pairs, law_.softening_squared),
-                          "launching the exact kernel");
+    if (law_.kernel == ForceKernel::exact) {
+      return gpu::check(gpu::add_exact_forces(target_, pairs, law_.softening_squared),
+                        "launching the exact kernel");
     }
+    held_ = pairs;
+    if (!setup_.is_alone) launch_held();
   }
 
   PairSums pair_sums(const Pairs& pairs) override {
+    launch_held();
     if (pairs.rows.count == 0) {
       drain();
       return {};
@@ -61,11 +76,18 @@ class CudaDevice final : public Device {
   }
 
   void update(std::span<const Update> updates, std::size_t reals) override {
+    if (held_ && can_follow(*held_, updates, reals)) return launch_held(updates);
+    launch_held();
     gpu::check(gpu::apply_updates(target_, updates, law_.precision, reals), "launching an update");
   }
 
   void with_step(const Action& step, const std::function<void(const Action&)>& body) override {
-    const Action launch = in_graphs_ ? gpu::record_graphs({&queue_, 1}, step) : step;
+    launch_held();
+    Action launch = [&] {
+      step();
+      launch_held();
+    };
+    if (setup_.in_graphs) launch = gpu::record_graphs({&queue_, 1}, launch, gpu::Upload::now);
     // A launch into a full queue blocks where no watcher runs, and a broken transport never empties
     // it.
     constexpr int kMostStepsQueued = 32;
@@ -78,6 +100,7 @@ class CudaDevice final : public Device {
   }
 
   PeakProbe issue_multiply_adds(std::size_t rounds) override {
+    drain();
     const Stopwatch stopwatch;
     gpu::check(gpu::issue_multiply_adds(target_, law_.precision, rounds,
                                         reinterpret_cast<double*>(scratch_.get())),
@@ -90,25 +113,36 @@ class CudaDevice final : public Device {
   [[nodiscard]] double weight_flops() const override { return gpu::weight_flops(law_.precision); }
 
  private:
+  void launch_held(std::span<const Update> then = {}) {
+    const std::optional<Pairs> pairs = std::exchange(held_, std::nullopt);
+    if (!pairs) return;
+    const gpu::ForceWork work{*pairs, law_.softening_squared, setup_.tiling, scratch_.get(), then};
+    if (law_.kernel == ForceKernel::symmetric) {
+      gpu::check(gpu::add_symmetric_forces(target_, work), "launching the symmetric kernel");
+    } else {
+      gpu::check(gpu::add_direct_forces(target_, work), "launching the direct kernel");
+    }
+  }
+
   gpu::Queue& queue_;
   gpu::Target target_;
   ForceLaw law_;
-  bool in_graphs_;
+  CudaSetup setup_;
   Buffer scratch_;
+  std::optional<Pairs> held_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law, std::size_t bodies,
-                                         bool in_graphs) {
-  return std::make_unique<CudaDevice>(queue, law, bodies, in_graphs);
+std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law,
+                                         const CudaSetup& setup) {
+  return std::make_unique<CudaDevice>(queue, law, setup);
 }
 
-std::size_t cuda_scratch_bytes(int multiprocessors, const ForceLaw& law, std::size_t bodies) {
+std::size_t cuda_scratch_bytes(int multiprocessors, Precision precision, const gpu::Tiling& tiling,
+                               std::size_t bodies) {
   return std::max({bodies * sizeof(PairSums), gpu::probe_threads(multiprocessors) * sizeof(double),
-                   law.kernel == ForceKernel::symmetric
-                       ? gpu::symmetric_scratch_bytes(multiprocessors, law.precision, bodies)
-                       : 0});
+                   tiling.scratch_bytes(precision, bodies)});
 }
 
 }  // namespace nbodymark

@@ -2,16 +2,24 @@
 
 #include <memory>
 
+#include "kernels/cuda/kernels.hpp"
 #include "nbodymark/gpu/queue.hpp"
 #include "src/nbody/engine/device.hpp"
 
 namespace nbodymark {
 
-/// For blocks of up to `bodies`. With `in_graphs`, a step must only queue work, and never wait.
-std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law, std::size_t bodies,
-                                         bool in_graphs);
+struct CudaSetup {
+  gpu::Tiling tiling;
+  std::size_t bodies;  ///< in the largest block
+  bool in_graphs;      ///< a step only queues work, and never waits
+  bool is_alone;       ///< no transport queues work between the device's calls
+};
+
+std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law,
+                                         const CudaSetup& setup);
 
 /// What such a device allocates for itself.
-std::size_t cuda_scratch_bytes(int multiprocessors, const ForceLaw& law, std::size_t bodies);
+std::size_t cuda_scratch_bytes(int multiprocessors, Precision precision, const gpu::Tiling& tiling,
+                               std::size_t bodies);
 
 }  // namespace nbodymark

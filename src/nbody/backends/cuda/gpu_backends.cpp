@@ -1,5 +1,6 @@
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "kernels/cuda/kernels.hpp"
 #include "nbodymark/core/quantity.hpp"
@@ -7,11 +8,35 @@
 #include "nbodymark/transport/cuda_mpi_transport.hpp"
 #include "nbodymark/transport/nccl_transport.hpp"
 #include "src/nbody/backends/cuda/cuda_device.hpp"
+#include "src/nbody/backends/cuda/tilings.hpp"
 #include "src/nbody/engine/simulation.hpp"
 #include "src/nbody/run/cases.hpp"
 
 namespace nbodymark {
 namespace {
+
+gpu::Tiling tiling_of(const Case& shape) {
+  if (shape.kernel == ForceKernel::exact) return {ForceKernel::exact};
+  for (const gpu::Tiling& tiling : all_tilings(shape.precision)) {
+    if (name_of(tiling) == shape.variant) return tiling;
+  }
+  throw std::logic_error("a GPU's case has no variant");
+}
+
+/// Those that the case may still run.
+std::vector<gpu::Tiling> tilings_for(const Case& shape) {
+  if (shape.kernel == ForceKernel::exact || !shape.variant.empty()) return {tiling_of(shape)};
+  std::vector<gpu::Tiling> tilings = all_tilings(shape.precision);
+  std::erase_if(tilings, [&](const gpu::Tiling& tiling) { return !shape.admits(tiling.kernel); });
+  return tilings;
+}
+
+double device_bytes(const Case& shape, const gpu::Tiling& tiling, int multiprocessors) {
+  const Partition partition = shape.partition();
+  return Simulation::device_bytes(partition) + exchange_bytes(shape.exchange, partition) +
+         static_cast<double>(
+             cuda_scratch_bytes(multiprocessors, shape.precision, tiling, partition.count(0)));
+}
 
 /// It leaves CUDA alone until asked for its obstacle, so that a run on CPUs never touches a GPU.
 class GpuBackend final : public Backend {
@@ -23,10 +48,10 @@ class GpuBackend final : public Backend {
         on_mpi_(kind.name == kCudaMpiBackend.name) {}
 
   std::string obstacle(bool takes_part) override {
-    if (on_nccl_ && !nccl_version()) return kNoNccl;
     if (!assignment_) assignment_.emplace(job_, 1);
     if (!takes_part) return "";
-    const std::string obstacle = assignment_->obstacle();
+    std::string obstacle = on_nccl_ ? nccl_obstacle() : "";
+    if (obstacle.empty()) obstacle = assignment_->obstacle();
     return obstacle.empty() && on_mpi_ ? cuda_mpi_obstacle() : obstacle;
   }
 
@@ -36,15 +61,14 @@ class GpuBackend final : public Backend {
 
   void describe(RunRecord& record) const override {
     assignment_.value().describe(job_, record);
-    if (on_nccl_) record.nccl_version = nccl_version();
+    if (on_nccl_ && !std::exchange(is_described_, true)) describe_nccl(job_, record);
   }
 
   void require_device_memory(const Case& shape) const override {
     const Partition partition = shape.partition();
-    const double needed_bytes =
-        Simulation::device_bytes(partition) + exchange_bytes(shape.exchange, partition) +
-        static_cast<double>(cuda_scratch_bytes(
-            own_gpu().multiprocessors, {shape.precision, shape.kernel}, partition.count(0)));
+    double needed_bytes = HUGE_VAL;
+    for (const gpu::Tiling& tiling : tilings_for(shape))
+      needed_bytes = std::min(needed_bytes, device_bytes(shape, tiling, own_gpu().multiprocessors));
     const double free_bytes = assignment_.value().free_bytes();
     if (needed_bytes > free_bytes) {
       throw usage_error(
@@ -55,9 +79,38 @@ class GpuBackend final : public Backend {
       throw usage_error("{}: a GPU takes at most 2^30 bodies", shape.describe());
   }
 
+  [[nodiscard]] std::vector<Variant> variants(Precision precision) const override {
+    std::vector<Variant> all;
+    for (const gpu::Tiling& tiling : all_tilings(precision))
+      all.push_back({name_of(tiling), tiling.kernel});
+    return all;
+  }
+
+  std::vector<std::string> candidates(const Case& shape, const BodySource& /*source*/) override {
+    if (shape.kernel == ForceKernel::exact) return {};
+    const gpu::Queue& own = queue(shape.gpu_ordinal);
+    const GpuTraits traits = traits_of(own);
+    const auto bytes = [&](const gpu::Tiling& tiling) {
+      return device_bytes(shape, tiling, traits.multiprocessors);
+    };
+    std::vector<gpu::Tiling> tilings = tilings_for(shape);
+    const double least_bytes = bytes(std::ranges::min(tilings, {}, bytes));
+    double free_bytes = std::max(own.free_bytes(), least_bytes);
+    std::erase_if(tilings, [&](const gpu::Tiling& tiling) { return bytes(tiling) > free_bytes; });
+
+    std::vector<std::string> names;
+    for (const gpu::Tiling& tiling : short_list(tilings, traits, shape.partition())) {
+      free_bytes -= bytes(tiling);  // they are timed side by side
+      if (free_bytes >= 0) names.push_back(name_of(tiling));
+    }
+    return names;
+  }
+
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
-    return make_cuda_device(queue(shape.gpu_ordinal), law, shape.partition().count(0),
-                            !on_mpi_ || shape.ranks == 1);
+    const bool is_alone = shape.ranks == 1;
+    return make_cuda_device(
+        queue(shape.gpu_ordinal), law,
+        {tiling_of(shape), shape.partition().count(0), is_alone || !on_mpi_, is_alone});
   }
 
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
@@ -75,6 +128,7 @@ class GpuBackend final : public Backend {
   const Job& job_;
   bool on_nccl_;
   bool on_mpi_;
+  mutable bool is_described_ = false;  ///< so that a warning comes once
   std::optional<gpu::Assignment> assignment_;
   std::map<int, gpu::Queue> queues_;  ///< by ordinal
 };

@@ -107,6 +107,7 @@ class NcclTable final : public Table {
       report_.failed_checks +=
           result.wrong_by_rank.size() - std::ranges::count(result.wrong_by_rank, 0U);
     }
+    if (placements.size() == 1) text += fmt::format("  {0:>7}  {0:>6}  {0:>6}  {0:>6}", "N/A");
     report_.rows.push_back(std::move(row));
     return text + '\n';
   }

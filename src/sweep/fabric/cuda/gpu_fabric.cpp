@@ -5,6 +5,7 @@
 #include "nbodymark/transport/nccl_transport.hpp"
 #include "src/sweep/fabric/cuda/pattern_kernels.hpp"
 #include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/timing/series.hpp"
 
 namespace nbodymark {
 namespace {
@@ -83,7 +84,10 @@ class NcclFabric final : public Fabric {
 
   void run_as_group(const Action& calls) override { run_as_nccl_group(calls); }
   void wait() override { gpu::wait_for_all(queues_); }
-  Action record(const Action& calls) override { return gpu::record_graphs(queues_, calls); }
+  /// As in nccl-tests, the first timed launch pays for the upload.
+  Action record(const Action& calls) override {
+    return gpu::record_graphs(queues_, calls, gpu::Upload::at_first_launch);
+  }
 
  private:
   std::vector<gpu::Queue> queues_;
@@ -99,7 +103,8 @@ class GpuFabricKind final : public FabricKind {
         own_on_host_(own_on_host),
         assignment_(job, gpus) {
     job.world.agree([&] {
-      std::string obstacle = on_nccl_ && !nccl_version() ? kNoNccl : assignment_.obstacle();
+      std::string obstacle = on_nccl_ ? nccl_obstacle() : "";
+      if (obstacle.empty()) obstacle = assignment_.obstacle();
       if (obstacle.empty() && !on_nccl_) obstacle = cuda_mpi_obstacle();
       if (!obstacle.empty())
         throw run_error("transport {} cannot run: {}. --transport mpi times the host", transport,
@@ -117,6 +122,35 @@ class GpuFabricKind final : public FabricKind {
                                                : mpi_lacks(operation, call, ranks);
   }
 
+  void adapt(Series& series, std::vector<std::string>& notes) const override {
+    if (on_nccl_ || !series.operation->name.starts_with("reduce_scatter")) return;
+    const auto note = [&](const std::string& text) {
+      if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+    };
+    const StagingGaps gaps = staging_gaps(mpi_library_version());
+    Method& method = series.method;
+    if (gaps.reduce_scatter && series.operation->name == "reduce_scatter") {
+      note(
+          "this Open MPI's MPI_Reduce_scatter cannot take a GPU's memory, so "
+          "MPI_Reduce_scatter_block is timed, with blocks rounded up to one length");
+      method.messaging.scatters_equal_blocks = true;
+      method.options.emplace_back("call=block");
+      for (Size& size : series.sizes) size.short_blocks = 0;
+    }
+    if (gaps.reduce_scatter_in_place && std::erase(method.in_place, true) > 0) {
+      const std::string why = fmt::format(
+          "{} in place, which overruns a buffer of Open MPI up to 5.0.10 on a GPU's memory",
+          series.operation->imb_name);
+      if (method.in_place.empty()) throw usage_error("transport cuda-mpi lacks {}", why);
+      note("skipped: " + why);
+    }
+  }
+
+  [[nodiscard]] std::string known_fault(const Series& series) const override {
+    const Call call{.type = series.type, .reduction = series.reduction};
+    return on_nccl_ ? nccl_known_fault(call, series.ranks) : "";
+  }
+
   [[nodiscard]] double available_bytes() const override {
     constexpr double kLibraryBytes = 0x1p30;  // for NCCL's or MPI's own buffers
     return std::max(0.0, assignment_.free_bytes() - kLibraryBytes);
@@ -131,7 +165,7 @@ class GpuFabricKind final : public FabricKind {
 
   void describe(RunRecord& record) const override {
     assignment_.describe(job_, record);
-    if (on_nccl_) record.nccl_version = nccl_version();
+    if (on_nccl_) describe_nccl(job_, record);
   }
 
   std::unique_ptr<Fabric> connect(const Communicator& processes) override {

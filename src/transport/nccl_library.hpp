@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nccl.h>
+
+#include <string>
+
+// clang-format off
+#define NBODYMARK_NCCL_FUNCTIONS(FUNCTION)                                                      \
+  FUNCTION(ncclGetVersion) FUNCTION(ncclGetErrorString) FUNCTION(ncclGetLastError)              \
+  FUNCTION(ncclGetUniqueId) FUNCTION(ncclCommInitRank) FUNCTION(ncclCommDestroy)                \
+  FUNCTION(ncclCommAbort) FUNCTION(ncclCommGetAsyncError) FUNCTION(ncclGroupStart)              \
+  FUNCTION(ncclGroupEnd) FUNCTION(ncclRedOpCreatePreMulSum) FUNCTION(ncclRedOpDestroy)          \
+  FUNCTION(ncclSend) FUNCTION(ncclRecv) FUNCTION(ncclAllReduce) FUNCTION(ncclReduce)            \
+  FUNCTION(ncclReduceScatter) FUNCTION(ncclBroadcast) FUNCTION(ncclAllGather)
+// clang-format on
+
+namespace nbodymark {
+
+/// libnccl.so.2. It is loaded on first use, so that the programs start on hosts that lack it.
+struct NcclLibrary {
+  std::string obstacle;  ///< why it cannot be used; nothing else is set then
+  int version = 0;       ///< as NCCL_VERSION makes it
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
+#define NBODYMARK_MEMBER(name) decltype(&::name) name = nullptr;
+  NBODYMARK_NCCL_FUNCTIONS(NBODYMARK_MEMBER)
+#undef NBODYMARK_MEMBER
+};
+
+const NcclLibrary& nccl();
+
+}  // namespace nbodymark

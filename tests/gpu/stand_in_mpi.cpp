@@ -1,0 +1,27 @@
+// What Open MPI before 6 cannot do with a GPU's memory. Its coll/cuda has no MPI_Reduce_scatter, so
+// the CPU reads the buffers; and in place, up to 5.0.10, it stages only one block of the input.
+
+#include <mpi.h>
+
+#include "tests/gpu/stand_in.hpp"
+
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 6
+
+using namespace nbodymark::stand_in;
+
+int MPI_Reduce_scatter(const void* send, void* receive, const int counts[], MPI_Datatype type,
+                       MPI_Op op, MPI_Comm comm) {
+  require(!on_gpu(receive, 0, current_gpu()), "Open MPI's MPI_Reduce_scatter gets host memory");
+  return PMPI_Reduce_scatter(send, receive, counts, type, op, comm);
+}
+
+#if OMPI_MAJOR_VERSION < 5 || (OMPI_MINOR_VERSION == 0 && OMPI_RELEASE_VERSION <= 10)
+int MPI_Reduce_scatter_block(const void* send, void* receive, int count, MPI_Datatype type,
+                             MPI_Op op, MPI_Comm comm) {
+  require(send != MPI_IN_PLACE || !on_gpu(receive, 0, current_gpu()),
+          "in place, Open MPI's MPI_Reduce_scatter_block gets host memory");
+  return PMPI_Reduce_scatter_block(send, receive, count, type, op, comm);
+}
+#endif
+
+#endif
