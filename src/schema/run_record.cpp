@@ -92,7 +92,8 @@ std::string json_line(const RunRecord& record) {
                   {"trial_length", or_null(record.trial_length)},
                   {"variables", record.tuning_variables},
                   {"planned_rows", or_null(record.planned_rows)},
-                  {"starts_csv", or_null(record.starts_csv)}};
+                  {"starts_csv", or_null(record.starts_csv)},
+                  {"variant_times", record.variant_times}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

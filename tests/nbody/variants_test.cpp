@@ -22,10 +22,31 @@ TEST_F(Variants, OneSlowCopyDecidesForAll) {
   EXPECT_EQ(distinct(rows(), "variant"), Texts{"sound"});
 }
 
+TEST_F(Variants, OneSlowRankDecidesForAllAndEveryTimeIsKept) {
+  ASSERT_TRUE(exits(offer("slow,sound", 3, "--backend mpi --exchange allgather"), 0));
+  EXPECT_EQ(distinct(rows(), "variant"), Texts{"sound"});
+  EXPECT_THAT(read("results.runs.jsonl"),
+              testing::ContainsRegex(
+                  R"("variant_times":\{"MPI N=200 [^"]*":\{"slow":\[([^,]+,){4}[^,]+\],"sound")"));
+}
+
 TEST_F(Variants, WrongForcesOfACandidateFailTheRun) {
   EXPECT_TRUE(exits(offer("sound,dropped-tail", 2, "--backend mpi"), 3,
                     "variant dropped-tail gives wrong forces on rank 1"));
   EXPECT_FALSE(exists("results.csv"));
+}
+
+TEST_F(Variants, ALargeFileInSiUnitsIsTimedOnASphereInItsOwn) {
+  ASSERT_TRUE(
+      exits(shell("seq 4100 | awk 'BEGIN {print \"m x y z vx vy vz\"} "
+                  "{print 2e30, $1 * 1e17, $1 % 7 * 1e19, $1 % 11 * 1e19, 0, 0, 0}' >stars"),
+            0));
+  environment = "VARIANTS=one,other";
+  EXPECT_TRUE(exits(run(0,
+                        "faulty-nbodymark --backend cpu --kernel direct --threads 1 --input stars "
+                        "--precision fp32 --gravity 6.674e-11 --softening 1e17 --dt 1e9 "
+                        "--integrator leapfrog --steps 1 --warmup 0 --trials 1"),
+                    0));
 }
 
 TEST_F(Variants, ResumeKeepsTheEarlierOneUnlessAnotherIsPinned) {

@@ -34,6 +34,8 @@ struct RunRecord {
   std::optional<std::uint64_t> planned_rows;
   /// There was no CSV yet, so earlier records belong to one that is gone.
   std::optional<bool> starts_csv;
+  /// By case and variant, each round's seconds for one interaction, where variants were timed.
+  std::map<std::string, std::map<std::string, std::vector<double>>> variant_times;
 };
 
 std::string json_line(const RunRecord& record);

@@ -44,7 +44,7 @@ class Driver {
     std::size_t cases = 0;
     std::uint64_t rows = 0;
     for (CaseGroup& group : groups) {
-      for (Case& shape : group) choose_variant(shape);
+      for (Case& shape : group) choose_variant(shape, session.record);
       drop_repeats(group);
       cases += group.size();
       for (const Case& shape : group)
@@ -91,7 +91,7 @@ class Driver {
 
   /// One for all ranks, whose messages depend on the kernel, and for all copies, whose hashes are
   /// compared.
-  void choose_variant(Case& shape) {
+  void choose_variant(Case& shape, RunRecord& record) {
     if (!shape.variant.empty()) return;
     std::string listed;
     job_.world.agree([&] {
@@ -105,8 +105,14 @@ class Driver {
     if (listed.empty()) return;
     const auto words = split(listed, ' ');
     const std::vector<std::string> names(words.begin(), words.end());
-    const bool is_timed = names.size() > 1 && options_.variant != kModelVariant && !is_simulated();
-    take_variant(shape, names[is_timed ? fastest_candidate(time_everywhere(shape, names)) : 0]);
+    std::size_t chosen = 0;
+    if (names.size() > 1 && options_.variant != kModelVariant && !is_simulated()) {
+      const std::vector<std::vector<double>> times = time_everywhere(shape, names);
+      for (std::size_t at = 0; at < names.size(); ++at)
+        record.variant_times[shape.describe()][names[at]] = times[at];
+      chosen = fastest_candidate(times);
+    }
+    take_variant(shape, names[chosen]);
   }
 
   /// The slowest copy's times, on every rank.

@@ -85,6 +85,8 @@ Sample choose_sample(const CaseContext& context, const std::vector<std::string>&
   sample.options.integrator = row_named(integrators(), "leapfrog", "");
   for (;; --halvings) {
     sample.bodies = all_bodies >> halvings;
+    // The softening and time step of a file's bodies may be absurd for a sphere.
+    sample.options.physics = halvings > 0 ? Physics() : context.options.physics;
     Contender first(context, sample, names.front());
     first.step_seconds(0);  // which is cold
     const double seconds = first.step_seconds(0);
@@ -94,7 +96,8 @@ Sample choose_sample(const CaseContext& context, const std::vector<std::string>&
                  kShareOfTrials * trials_seconds(context.options, whole_step_seconds) / turns);
     if (halvings > 0 && 4 * seconds <= sample.turn_seconds) continue;
     // Where launches are much of a step's cost, the integrator matters.
-    if (whole_step_seconds <= sample.turn_seconds) sample.options = context.options;
+    if (whole_step_seconds <= sample.turn_seconds)
+      sample.options.integrator = context.options.integrator;
     sample.turn_seconds = std::min(sample.turn_seconds, kAmpleTurnSeconds);
     return sample;
   }
