@@ -9,6 +9,8 @@ namespace {
 
 constexpr const char* kExamples = R"(
   nbodymark-report model results.csv --predict N=1M
+  nbodymark-report model results.csv collectives.csv --predict N=1M,mpi_ranks=64,256
+  nbodymark-report model mummi-page.txt --predict batch_size=200
   nbodymark-report model runs.csv --params proc,batch_size --metrics runtime,power_sys
   nbodymark-report model small.csv --params proc --metrics runtime --test large.csv)";
 
@@ -16,7 +18,7 @@ constexpr const char* kExamples = R"(
 
 ExitCode run_model(Arguments arguments) {
   ReportLine line("model", "Finds a formula for each metric, and predicts with it.", kExamples);
-  line.add_table_flags("rows, formulas, curves, as CSV");
+  line.add_table_flags("rows, formulas, curves, points, labels, as CSV");
   line.add_page_flag();
   ModelOptions options;
   const auto adding_to = [](Cells& names) {

@@ -102,7 +102,7 @@ def save(figures: dict[str, Figure], output: Path) -> list[Path]:
 
 
 def model_contents(report: Report) -> Contents:
-    figures = model_figures(report.tables["rows"], report.tables["curves"])
+    figures = model_figures(report.tables)
     return figures, {"Formulas": report.tables["formulas"], "Predictions": report.tables["rows"]}
 
 

@@ -8,6 +8,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(nbodymark_fit PRIVATE -Wno-array-bounds)
 endif()
 
-nbodymark_module(report FOLDERS import dataset summary compare health model page
+nbodymark_module(report FOLDERS import dataset summary compare health model model/step page
   PUBLIC nbodymark::schema nbodymark::stats
   PRIVATE nbodymark::findings nbodymark::fit nlohmann_json::nlohmann_json)

@@ -27,11 +27,8 @@ Json or_null(const std::optional<Value>& value) {
 Json to_json(const HostRecord& host) {
   Json binding = Json::object();
   for (const auto& [rank, cpus] : host.binding) binding[std::to_string(rank)] = cpus;
-  return {{"name", host.name},
-          {"cpu", host.cpu},
-          {"cpu_ghz", or_null(host.cpu_ghz)},
-          {"gpus", host.gpus},
-          {"binding", binding}};
+  return {{"name", host.name}, {"cpu", host.cpu},    {"cpu_ghz", or_null(host.cpu_ghz)},
+          {"gpus", host.gpus}, {"binding", binding}, {"cache_bytes", host.cache_bytes}};
 }
 
 HostRecord host_from(Json& written) {
@@ -42,6 +39,9 @@ HostRecord host_from(Json& written) {
   for (const auto& entry : written["binding"].items()) {
     const auto rank = parse_number(entry.key());
     if (rank && *rank >= 0 && *rank <= INT_MAX) host.binding[static_cast<int>(*rank)];
+  }
+  for (const Json& bytes : written["cache_bytes"]) {
+    if (bytes.is_number_unsigned()) host.cache_bytes.push_back(bytes.get<std::uint64_t>());
   }
   return host;
 }

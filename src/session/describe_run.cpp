@@ -7,6 +7,7 @@
 #include <random>
 
 #include "nbodymark/core/machine.hpp"
+#include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/session/session.hpp"
 
@@ -29,10 +30,22 @@ double cpu_ghz() {
   return std::strtod(keyed_value("/proc/cpuinfo", "cpu MHz").value_or("").c_str(), nullptr) / 1e3;
 }
 
+/// The first CPU's data caches from L1 up, as the kernel writes them: "48K 2048K".
+std::string cache_sizes() {
+  std::vector<std::string> sizes;
+  for (int index = 0;; ++index) {
+    const std::string folder = fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/", index);
+    const auto size = first_line(folder + "size");
+    if (!size) return join(sizes, " ");
+    if (first_line(folder + "type") != "Instruction") sizes.push_back(*size);
+  }
+}
+
 std::vector<HostRecord> describe_hosts(const Job& job) {
   const bool leads = job.host.is_root();
   const auto models = job.world.all_gather(leads ? cpu_model() : std::string());
   const auto clocks_ghz = job.world.all_gather(leads ? cpu_ghz() : 0);
+  const auto caches = job.world.all_gather(leads ? cache_sizes() : std::string());
   const auto bindings = job.world.all_gather(format_cpu_list(job.cores.binding(job.host.rank())));
   std::vector<HostRecord> hosts;
   std::map<int, std::size_t> host_of_leader;
@@ -41,6 +54,9 @@ std::vector<HostRecord> describe_hosts(const Job& job) {
       host_of_leader[rank] = hosts.size();
       hosts.push_back({.name = job.host_names[rank], .cpu = models[rank]});
       if (clocks_ghz[rank] > 0) hosts.back().cpu_ghz = clocks_ghz[rank];
+      for (const std::string_view size : split(caches[rank], ' ')) {
+        if (!size.empty()) hosts.back().cache_bytes.push_back(parse_size(size, "a cache's size"));
+      }
     }
     hosts[host_of_leader.at(job.host_leaders[rank])].binding[rank] = bindings[rank];
   }

@@ -21,8 +21,8 @@ struct ModelOptions {
   std::optional<std::string> hosts_parameter;
 };
 
-/// Fits the models once, and gives each of these tables: rows, formulas or curves as CSV, or the
-/// text for people under an empty name.
+/// Fits the models once, and gives each of these tables: rows, formulas, curves, points or labels
+/// as CSV, or the text for people under an empty name.
 Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names);
 
 }  // namespace nbodymark

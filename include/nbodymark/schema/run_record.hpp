@@ -14,7 +14,8 @@ struct HostRecord {
   std::string cpu;
   std::optional<double> cpu_ghz;
   std::vector<std::string> gpus;
-  std::map<int, std::string> binding;  ///< rank → the CPUs that the launcher gave it
+  std::map<int, std::string> binding;      ///< rank → the CPUs that the launcher gave it
+  std::vector<std::uint64_t> cache_bytes;  ///< of the first CPU's data caches, from L1 up
 };
 
 /// One launch: a line of NAME.runs.jsonl. The build's own details are added when it is written.

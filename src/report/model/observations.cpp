@@ -1,9 +1,11 @@
 #include "src/report/model/observations.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/run_record.hpp"
 
 namespace nbodymark {
 namespace {
@@ -40,6 +42,33 @@ std::optional<double> parameter_value(ResultReader& file, std::size_t column) {
   return cell.empty() ? std::nullopt : std::optional(parse_number(cell).value_or(-1));
 }
 
+using CachesByRun = std::map<std::string, std::vector<double>>;
+
+CachesByRun recorded_caches(const std::string& csv) {
+  CachesByRun caches;
+  for (const LaunchPlan& plan : read_launch_plans(find_run_records(csv))) {
+    if (plan.hosts.empty()) continue;
+    const auto& bytes = plan.hosts.front().cache_bytes;
+    caches[plan.run_id].assign(bytes.begin(), bytes.end());
+  }
+  return caches;
+}
+
+NbodyFacts nbody_facts(ResultReader& file, const CachesByRun& caches) {
+  const auto number = [&](std::string_view name) {
+    const auto column = file.column(name);
+    return column ? parse_number(file.text(*column)).value_or(0) : 0;
+  };
+  const double evaluations =
+      std::round(number("interactions_per_second") * number("seconds_per_step") /
+                 (number("N") * (number("N") - 1)));
+  constexpr double kOfDefaultIntegrator = 4;
+  NbodyFacts facts{std::isnormal(evaluations) ? evaluations : kOfDefaultIntegrator};
+  if (const auto column = file.column("run_id"); column && caches.contains(file.canonical(*column)))
+    facts.cache_bytes = caches.at(file.canonical(*column));
+  return facts;
+}
+
 void read_file(ResultReader& file, const std::string& path, const Selection& selection,
                const ModelColumns& columns, std::vector<Observation>& rows) {
   const auto indices = [&](const Cells& names) {
@@ -58,6 +87,8 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
   for (const ColumnFilter& filter : selection.where)
     filters.emplace_back(indices({filter.column}).front(), filter);
   const auto hosts = file.kind() == ResultKind::other ? std::nullopt : file.column("hosts");
+  const bool is_nbody = file.kind() == ResultKind::nbody;
+  const CachesByRun caches = is_nbody ? recorded_caches(path) : CachesByRun();
 
   std::size_t left_out = 0;
   while (file.next()) {
@@ -70,6 +101,8 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
       continue;
     }
     Observation& row = rows.emplace_back();
+    row.is_ours = file.kind() != ResultKind::other;
+    if (is_nbody) row.nbody = nbody_facts(file, caches);
     if (hosts) row.hosts = file.canonical(*hosts);
     for (const std::size_t column : groups) row.group.push_back(file.canonical(column));
     for (const std::size_t column : metrics) row.metrics.push_back(file.number(column));

@@ -9,11 +9,19 @@
 
 namespace nbodymark {
 
+/// What the known form of a step takes from one of our n-body rows, beside its keys.
+struct NbodyFacts {
+  double evaluations_per_step;
+  std::vector<double> cache_bytes;  ///< from L1 up, if the launch is on record
+};
+
 struct Observation {
   Cells group;
   Configuration configuration;
   std::vector<std::optional<double>> metrics;
   std::string hosts;  ///< empty where the file does not say
+  bool is_ours = false;
+  std::optional<NbodyFacts> nbody;
 };
 
 /// The rows of any CSV or log that pass --where, less those that are wrong or failed. It completes

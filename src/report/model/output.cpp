@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
 
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/table/aligned.hpp"
-#include "src/report/model/study.hpp"
+#include "src/report/model/plot_tables.hpp"
+#include "src/report/model/wording.hpp"
 
 namespace nbodymark {
 namespace {
@@ -23,24 +23,6 @@ std::string csv_of(const Cells& cells) {
   return text;
 }
 
-std::string rounded(double value) {
-  return fmt::format(fmt::runtime(value >= 10 && value < 1e9 ? "{:.2f}" : "{:.4g}"), value);
-}
-
-std::string describe(const Cells& names, const Cells& values) {
-  Cells parts;
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (!values[at].empty()) parts.push_back(names[at] + '=' + values[at]);
-  }
-  return join(parts, ", ");
-}
-
-Cells cells_of(const Configuration& configuration) {
-  Cells cells;
-  for (const double value : configuration) cells.push_back(number_cell(value));
-  return cells;
-}
-
 std::string rows_csv(const ModelStudy& study,
                      const std::function<std::vector<Row>(const GroupModels&)>& rows_of) {
   const ModelColumns& columns = study.columns;
@@ -48,17 +30,18 @@ std::string rows_csv(const ModelStudy& study,
                                          [](const Row& row) { return !row.best.empty(); });
   std::string text = csv_of(columns.parameters).substr(1) +
                      ",metric,actual,predict,error_percent,low,high" + csv_of(columns.groups) +
-                     (marks ? ",best\n" : "\n");
+                     (marks ? ",best" : "") + ",basis,formula_value,caveat\n";
   for (const GroupModels& group : study.groups) {
     for (const Row& row : rows_of(group)) {
       for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
         const auto& predicted = row.predicted[metric];
         if (!predicted) continue;
-        text +=
-            fmt::format("{},{},{},{},{},{},{}{}{}\n", join(cells_of(row.configuration), ","),
-                        text_cell(columns.metrics[metric]), number_cell(row.actual[metric]),
-                        predicted->value, number_cell(error_percent(row, metric)), predicted->low,
-                        predicted->high, csv_of(group.group), marks ? ',' + row.best : "");
+        text += fmt::format(
+            "{},{},{},{},{},{},{}{}{},{},{},{}\n", join(cells_of(row.configuration), ","),
+            text_cell(columns.metrics[metric]), number_cell(row.actual[metric]), predicted->value,
+            number_cell(error_percent(row, metric)), predicted->low, predicted->high,
+            csv_of(group.group), marks ? ',' + row.best : "", predicted->basis,
+            predicted->formula_value, text_cell(predicted->caveat));
       }
     }
   }
@@ -151,39 +134,11 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
   return text;
 }
 
-/// Along the first parameter that varies, to four times its largest value, for plots.
-std::vector<Row> curve_rows(const GroupModels& group) {
-  const std::size_t along =
-      std::ranges::find_if(group.measured, [](const auto& values) { return values.size() > 1; }) -
-      group.measured.begin();
-  const std::vector<double>& values = group.measured.at(along);
-  const double first = values[values.front() > 0 ? 0 : 1];
-  // One curve with the other parameters at their least, and one at their most.
-  std::set<Configuration> ends;
-  for (const bool most : {false, true}) {
-    Configuration end;
-    for (const auto& measured : group.measured)
-      end.push_back(most ? measured.back() : measured.front());
-    end[along] = 0;
-    ends.insert(end);
-  }
-  constexpr int kSteps = 48;
-  std::vector<Row> rows;
-  for (Configuration configuration : ends) {
-    for (int step = 0; step <= kSteps; ++step) {
-      configuration[along] =
-          first * std::pow(4 * values.back() / first, static_cast<double>(step) / kSteps);
-      rows.push_back(group.predict(configuration));
-    }
-  }
-  return rows;
-}
-
 std::string format_study(const ModelStudy& study) {
   std::string text;
   for (const GroupModels& group : study.groups) {
     text += format_formulas(study.columns, group) + format_table(study.columns, group, true) +
-            format_table(study.columns, group, false) + '\n';
+            format_table(study.columns, group, false) + forecast_notes(study.columns, group) + '\n';
   }
   return study.energy_rule.empty() ? text
                                    : text + "Energy is taken as " + study.energy_rule + ".\n";
@@ -192,6 +147,8 @@ std::string format_study(const ModelStudy& study) {
 std::string study_rows_csv(const ModelStudy& study) { return rows_csv(study, &GroupModels::rows); }
 
 std::string study_curves_csv(const ModelStudy& study) { return rows_csv(study, curve_rows); }
+
+std::string study_points_csv(const ModelStudy& study) { return rows_csv(study, point_rows); }
 
 std::string study_formulas_csv(const ModelStudy& study) {
   const ModelColumns& columns = study.columns;
@@ -216,8 +173,11 @@ std::string study_formulas_csv(const ModelStudy& study) {
 
 Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names) {
   using Format = std::string (*)(const ModelStudy&);
-  constexpr std::array<Named<Format>, 3> kTables{
-      {{study_rows_csv, "rows"}, {study_formulas_csv, "formulas"}, {study_curves_csv, "curves"}}};
+  constexpr std::array<Named<Format>, 5> kTables{{{study_rows_csv, "rows"},
+                                                  {study_formulas_csv, "formulas"},
+                                                  {study_curves_csv, "curves"},
+                                                  {study_points_csv, "points"},
+                                                  {labels_csv, "labels"}}};
   std::vector<Format> formats;
   for (const std::string& name : names)
     formats.push_back(name.empty() ? format_study : row_named(kTables, name, "--table").id);

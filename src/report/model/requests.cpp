@@ -67,13 +67,18 @@ std::vector<Configuration> requested(const std::string& request, const GroupMode
 
 void require_within_reach(const GroupModels& group, const Configuration& configuration,
                           const Cells& parameters) {
-  for (std::size_t at = 0; at < parameters.size(); ++at) {
-    if (group.measured[at].size() > 1 || configuration[at] == group.measured[at].front()) continue;
-    throw usage_error(
-        "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
-        "or choose rows with --where",
-        parameters[at], group.measured[at].front(), configuration[at]);
+  std::size_t at = 0;
+  for (const auto& model : group.models) {
+    if (!model) continue;
+    const Index unknown = group.unknown_parameter(*model, configuration);
+    if (!unknown) return;
+    at = *unknown;
   }
+  throw usage_error(
+      "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
+      "{}or choose rows with --where",
+      parameters[at], group.measured[at].front(), configuration[at],
+      parameters[at] == "mpi_ranks" ? "add a sweep's rows of sendrecv or allgather, " : "");
 }
 
 std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -89,6 +90,23 @@ GroupModels fit_group(const Observations& rows, const ModelColumns& columns,
   return fitted;
 }
 
+void add_known_forms(GroupModels& group, const Observations& rows, const ModelColumns& columns,
+                     const ExchangeTimes& sweep) {
+  // Rows from before caches were recorded may come first.
+  const Observation& row = *std::ranges::max(rows, {}, [](const Observation* each) {
+    return each->nbody ? 1 + each->nbody->cache_bytes.size() : 0;
+  });
+  for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
+    auto& model = group.models[metric];
+    if (!model) continue;
+    std::vector<Point> kept;
+    for (std::size_t at = 0; at < model->points.size(); ++at) {
+      if (std::ranges::count(model->outliers, at) == 0) kept.push_back(model->points[at]);
+    }
+    model->step = StepForecast::of(row, kept, columns, metric, sweep);
+  }
+}
+
 void add_unseen_rows(GroupModels& group, const Observations& rows) {
   for (const Observation* row : rows) {
     GroupModels::Row& out = group.rows.emplace_back(group.predict(row->configuration));
@@ -128,7 +146,9 @@ void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& col
   for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
     std::set<Configuration> empty;
     for (const GroupModels::Row& row : group.rows) {
-      if (group.models[metric] && !row.predicted[metric]) empty.insert(row.configuration);
+      const auto& model = group.models[metric];
+      if (model && !row.predicted[metric] && !group.unknown_parameter(*model, row.configuration))
+        empty.insert(row.configuration);
     }
     Cells named;
     for (const Configuration& configuration : empty) {
@@ -145,6 +165,10 @@ void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& col
   }
 }
 
+bool departs_from_only_value(const std::vector<double>& measured, double value) {
+  return measured.size() == 1 && value != measured.front();
+}
+
 template <class Value>
 void keep_where(std::vector<Value>& values, const std::vector<bool>& keep) {
   std::vector<Value> kept;
@@ -156,26 +180,47 @@ void keep_where(std::vector<Value>& values, const std::vector<bool>& keep) {
 
 }  // namespace
 
+std::optional<std::size_t> GroupModels::unknown_parameter(
+    const MetricModel& model, const Configuration& configuration) const {
+  for (std::size_t at = 0; at < configuration.size(); ++at) {
+    if (departs_from_only_value(measured[at], configuration[at]) &&
+        !(model.step && model.step->knows(at)))
+      return at;
+  }
+  return std::nullopt;
+}
+
 GroupModels::Row GroupModels::predict(const Configuration& configuration) const {
   Row row{configuration, std::vector<std::optional<double>>(models.size())};
+  const bool is_unvaried =
+      !std::ranges::equal(measured, configuration, std::not_fn(departs_from_only_value));
   for (const auto& model : models) {
-    auto& predicted = row.predicted.emplace_back(
-        model ? std::optional(model->predict(configuration)) : std::nullopt);
-    if (!predicted || (predicted->value > 0 && std::isfinite(predicted->high))) continue;
-    predicted.reset();
+    auto& predicted = row.predicted.emplace_back();
+    if (!model || unknown_parameter(*model, configuration)) continue;
+    if (model->step && (is_unvaried || model->step->is_beyond(configuration))) {
+      predicted = model->step->predict(configuration);
+      predicted->formula_value = model->formula.at(configuration);
+    } else {
+      predicted = model->predict(configuration);
+    }
+    if (!(predicted->value > 0 && std::isfinite(predicted->high))) predicted.reset();
   }
   return row;
 }
 
 ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
-    : columns(options.columns) {
+    : sources(selection, options.test_file), columns(options.columns) {
+  sources.pages.complete(columns);
   if (columns.parameters.size() > kMostParameters)
-    throw usage_error("--params: a model takes at most {}", kMostParameters);
+    throw usage_error("--params: a model takes at most {}, and not {}", kMostParameters,
+                      join(columns.parameters, ", "));
   for (const std::string& name : columns.parameters) {
     if (std::ranges::count(columns.parameters, lower_case(name), lower_case) > 1)
       throw usage_error("--params names {} twice", name);
   }
-  const std::vector<Observation> rows = read_observations(selection, columns, true);
+  const std::vector<Observation> rows = read_observations(sources.fitted, columns, true);
+  if (rows.front().is_ours) origin = Origin::ours;
+  if (!sources.pages.empty()) origin = Origin::mummi;
   std::vector<Observations> by_group;
   std::map<Cells, std::size_t> index_of_group;
   std::vector<bool> telling(columns.groups.size());
@@ -197,7 +242,9 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
       continue;
     for (std::size_t at = 0; at < modelled.size(); ++at)
       modelled[at] = modelled[at] || group.models[at];
-    if (!options.test_file && options.predictions.empty()) add_unseen_rows(group, members);
+    add_known_forms(group, members, columns, sources.sweep);
+    group.has_forecasts = options.test_file || !options.predictions.empty();
+    if (!group.has_forecasts) add_unseen_rows(group, members);
     groups.push_back(std::move(group));
   }
   if (groups.empty())
@@ -209,11 +256,8 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
       throw usage_error("--metrics: {} has too few values above 0", columns.metrics[at]);
   }
 
-  if (options.test_file) {
-    Selection tests = selection;
-    tests.files = {*options.test_file};
-    add_test_rows(groups, read_observations(tests, columns, false), columns.parameters);
-  }
+  if (options.test_file)
+    add_test_rows(groups, read_observations(sources.tested, columns, false), columns.parameters);
   keep_where(columns.groups, telling);
   keep_where(columns.metrics, modelled);
   for (GroupModels& group : groups) {

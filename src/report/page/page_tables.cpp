@@ -123,11 +123,11 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
 }
 
 std::string model_page_tables(const Selection& selection, const ModelOptions& options) {
-  const Cells names{"rows", "curves", "formulas"};
+  const Cells names{"rows", "curves", "formulas", "points", "labels"};
   const Cells tables = model_tables(selection, options, names);
   std::string text =
       columns_table() + figures_table({"actual", "predict", "low", "high", "points", "outliers",
-                                       "error_percent", "constant_error_percent"});
+                                       "error_percent", "constant_error_percent", "formula_value"});
   for (std::size_t at = 0; at < names.size(); ++at) text += named(names[at], tables[at]);
   return text;
 }

@@ -11,7 +11,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr double kNinetyPercent = 1.645;  // standard deviations
+constexpr double kCrashFactor = 2.5;  // a value this far under the formula is no measurement
 
 double log_error(double predicted, double actual) {
   return std::log(std::max(predicted, 1e-3 * actual) / actual);
@@ -39,7 +39,7 @@ std::optional<Fit> fit_without_lowest(const Formula& first, const std::vector<Po
   std::vector<Point> others(points.begin(), lowest);
   others.insert(others.end(), lowest + 1, points.end());
   Formula formula = find_formula(others);
-  if (formula.at(lowest->configuration) < 2.5 * lowest->value ||
+  if (formula.at(lowest->configuration) < kCrashFactor * lowest->value ||
       median(gaps_from(formula, others)) > usual_before / 3)
     return std::nullopt;
   return Fit{std::move(formula), {static_cast<std::size_t>(lowest - points.begin())}};
@@ -82,6 +82,7 @@ Model::Model(std::vector<Point> measured, const std::function<void(double)>& on_
   on_progress(0);
   cross_validate(on_progress);
   measure_drift();
+  follow_trends();
 }
 
 void Model::cross_validate(const std::function<void(double)>& on_progress) {
@@ -153,24 +154,60 @@ void Model::measure_drift() {
   }
 }
 
-Prediction Model::with_interval(double value, const Configuration& configuration) const {
-  double squares = scatter_ * scatter_;
-  for (std::size_t at = 0; at < configuration.size(); ++at) {
-    squares +=
-        std::pow(drifts_[at] * doublings(std::clamp(configuration[at], lowest_[at], highest_[at]),
-                                         configuration[at]),
-                 2);
+void Model::follow_trends() {
+  // An outlier at a parameter's largest value may be where the curve turns, unless it is far too
+  // low.
+  std::vector<Point> kept;
+  double squares = 0;
+  for (std::size_t at = 0; at < points.size(); ++at) {
+    const Point& point = points[at];
+    const double error = log_error(formula.at(point.configuration), point.value);
+    bool is_last = false;
+    for (std::size_t parameter = 0; parameter < highest_.size(); ++parameter) {
+      is_last = is_last || (lowest_[parameter] < highest_[parameter] &&
+                            point.configuration[parameter] == highest_[parameter]);
+    }
+    if (std::ranges::count(outliers, at) > 0 && !(is_last && error < std::log(kCrashFactor)))
+      continue;
+    kept.push_back(point);
+    squares += error * error;
   }
-  const double factor = std::exp(std::sqrt(squares));
-  return {value, value / factor, value * factor};
+  misfit_ = std::sqrt(
+      squares / static_cast<double>(std::max(std::ssize(kept) - std::ssize(formula.terms), 1L)));
+  for (std::size_t parameter = 0; parameter < highest_.size(); ++parameter)
+    trends_.push_back(Trend::along(parameter, kept, formula));
 }
 
 Prediction Model::predict(const Configuration& configuration) const {
-  return with_interval(formula.at(configuration), configuration);
+  Configuration edge = configuration;
+  for (std::size_t at = 0; at < edge.size(); ++at)
+    edge[at] = std::clamp(edge[at], lowest_[at], highest_[at]);
+  double shift = 0;
+  double squares = 0;
+  double along_trends = 0;
+  for (std::size_t at = 0; at < edge.size(); ++at) {
+    const double distance = doublings(edge[at], configuration[at]);
+    const auto& trend = trends_[at];
+    if (!trend || configuration[at] <= edge[at]) {
+      squares += std::pow(drifts_[at] * distance, 2);
+      continue;
+    }
+    const Trend::Correction correction = trend->at(formula, edge, configuration[at]);
+    shift += correction.shift;
+    squares += correction.half_width_squared;
+    along_trends += distance;
+  }
+  // A trend starts from the last measurements, and not from a formula that never saw them.
+  squares += std::pow(std::lerp(scatter_, kNinetyPercent * misfit_, ease_in(along_trends)), 2);
+  const double own = formula.at(configuration);
+  Prediction prediction = Prediction::around(own * std::exp(shift), std::sqrt(squares));
+  prediction.formula_value = own;
+  if (shift != 0) prediction.basis = kByTrend;
+  return prediction;
 }
 
 Prediction Model::predict_unseen(std::size_t point) const {
-  return with_interval(unseen_values_.at(point), points[point].configuration);
+  return Prediction::around(unseen_values_.at(point), scatter_);
 }
 
 }  // namespace nbodymark

@@ -2,17 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include "src/report/model/fit/search.hpp"
+#include "src/report/model/fit/trend.hpp"
 
 namespace nbodymark {
-
-struct Prediction {
-  double value;
-  double low;  ///< of the 90% interval
-  double high;
-};
 
 /// A formula for some points, with its errors on points that it has not seen.
 class Model {
@@ -25,6 +20,7 @@ class Model {
     return 2 + 2 * varying_parameters;
   }
 
+  /// The formula within the data. Above them, it is moved toward each parameter's trend.
   [[nodiscard]] Prediction predict(const Configuration& configuration) const;
   /// By a model that was chosen and fitted without that point.
   [[nodiscard]] Prediction predict_unseen(std::size_t point) const;
@@ -41,11 +37,13 @@ class Model {
  private:
   void cross_validate(const std::function<void(double)>& on_progress);
   void measure_drift();
-  [[nodiscard]] Prediction with_interval(double value, const Configuration& configuration) const;
+  void follow_trends();
 
   std::vector<double> unseen_values_;
-  double scatter_ = 0;          ///< the interval's half-width within the data, in ln
-  std::vector<double> drifts_;  ///< by parameter: what each doubling outside the data adds to it
+  double scatter_ = 0;                        ///< the interval's half-width within the data, in ln
+  double misfit_ = 0;                         ///< the residuals' standard deviation, in ln
+  std::vector<std::optional<Trend>> trends_;  ///< by parameter, as is the next
+  std::vector<double> drifts_;  ///< what a doubling adds to the half-width where no trend leads
   Configuration lowest_;
   Configuration highest_;
 };

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/report/result_file.hpp"
+
+namespace nbodymark {
+
+/// From a sweep's sendrecv and allgather rows: how long all ranks take to pass one block on.
+class ExchangeTimes {
+ public:
+  /// Of `where`, only conditions on the label apply: the rest are about n-body rows.
+  void add(ResultReader& sweep, const std::string& path, const Filter& where);
+
+  struct Hop {
+    double seconds;
+    std::string operation;
+    double ranks;  ///< the nearest number that was measured
+  };
+  /// By the other operation if `wanted` has no rows, and nothing if neither has.
+  [[nodiscard]] std::optional<Hop> hop(const std::string& transport, const std::string& wanted,
+                                       double ranks, double bytes) const;
+
+ private:
+  using SecondsByBytes = std::map<double, std::vector<double>>;
+  /// By transport and operation, and then by ranks.
+  std::map<std::pair<std::string, std::string>, std::map<double, SecondsByBytes>> hops_;
+};
+
+}  // namespace nbodymark

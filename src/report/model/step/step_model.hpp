@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/report/model/fit/prediction.hpp"
+#include "src/report/model/step/step_shape.hpp"
+
+namespace nbodymark {
+
+struct StepTime {
+  double bodies;
+  Layout layout;
+  double seconds;
+};
+
+/// The known form of our own step: N²/P, plus the exchange, plus work for each body and a fixed
+/// cost. Each forecast passes through the largest N measured, as smaller ones are short of the
+/// rate.
+class StepModel {
+ public:
+  StepModel(StepShape of_case, const std::vector<StepTime>& times);
+
+  /// Larger than any N of that layout, or on more ranks or threads than any.
+  [[nodiscard]] bool is_beyond(double bodies, Layout layout) const;
+  /// Of the seconds of a step.
+  [[nodiscard]] Prediction predict(double bodies, Layout layout) const;
+
+  StepShape shape;
+
+ private:
+  using Terms = std::array<double, 5>;
+  struct Form {
+    Terms coefficients{};
+    double misfit = 0;  ///< the relative error's standard deviation
+  };
+
+  [[nodiscard]] Form fit(std::span<const StepTime> times) const;
+  [[nodiscard]] double exchange_seconds(double bodies, Layout layout) const;
+  [[nodiscard]] double own_seconds(const StepTime& time) const;
+  [[nodiscard]] const StepTime& nearest_largest(Layout layout) const;
+
+  std::map<Layout, StepTime> largest_;
+  std::map<Layout, Form> own_forms_;  ///< of the layouts that have enough sizes
+  Form common_form_;
+  StepTime most_{};  ///< of the bodies, ranks and threads, each alone
+  double most_rank_bytes_ = 0;
+};
+
+}  // namespace nbodymark
