@@ -40,7 +40,7 @@ nbodymark_test(unit_tests LABEL unit
 
 nbodymark_test(report_tests LABEL report
   SOURCES report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
-          report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp)
+          report/forecast_test.cpp report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp)
 
 nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main

@@ -45,107 +45,115 @@ def settings(row: Row, columns: list[str]) -> str:
     return ", ".join(f"{name} = {float(row[name]):,.10g}" for name in columns)
 
 
-def followed(curves: list[Row]) -> str:
-    return max(parameters_of(curves[0]), key=lambda name: len({row[name] for row in curves}))
+class ModelRows:
+    """The rows of each table that belong to the model with these curves."""
+
+    def __init__(self, curves: list[Row], tables: dict[str, list[Row]]) -> None:
+        rows, self.points, formulas = (
+            like(tables[name], curves[0], model_columns(curves[0]))
+            for name in ("rows", "points", "formulas")
+        )
+        self.curves, self.formula = curves, formulas[0]
+        # Those that vary, from the one that the curves follow.
+        self.parameters = varying([*curves, *self.points, *rows], parameters_of(curves[0]))
+        self.parameters.sort(key=lambda name: -len({row[name] for row in curves}))
+        fitted = {settings(row, self.parameters) for row in self.points}
+        self.forecasts = [row for row in rows if not row["actual"]]
+        self.tested = [
+            row for row in rows if row["actual"] and settings(row, self.parameters) not in fitted
+        ]
 
 
-def finding(curves: list[Row], rows: list[Row], formula: Row, labels: Labels) -> str:
+def finding(model: ModelRows, labels: Labels) -> str:
     """The furthest forecast or, without any, how well the formula predicts."""
-    label, along = labels[formula["metric"]], followed(curves)
-    forecasts = [row for row in rows if not row["actual"]]
-    if not forecasts:
-        error = float(formula["error_percent"])
+    label = labels[model.formula["metric"]]
+    if not (forecasts := model.forecasts or model.tested):
+        error = float(model.formula["error_percent"])
         return f"{label['label']}: the formula misses unseen points by {error:.1f}% on average"
-    parameters = parameters_of(curves[0])
-    row = max(forecasts, key=lambda row: [float(row[name]) for name in (along, *parameters)])
+    row = max(forecasts, key=lambda row: [float(row[name]) for name in model.parameters])
+    unit = label["unit"]
+    measured = row["actual"] and f"; measured {amount(row['actual'], unit)}"
     return (
-        f"{label['label']}: {amount(row['predict'], label['unit'])} forecast at"
-        f" {settings(row, varying([*curves, *rows], parameters))}"
-        f" (90% interval {amount(row['low'])} to {amount(row['high'], label['unit'])})"
+        f"{label['label']}: {amount(row['predict'], unit)} forecast at"
+        f" {settings(row, model.parameters)}\n"
+        f"90% interval {amount(row['low'])} to {amount(row['high'], unit)}{measured}"
     )
 
 
 def case_name(row: Row) -> str:
-    return ", ".join(filter(None, (row[name] for name in model_columns(row)[1:])))
+    return ", ".join(row[name] for name in model_columns(row)[1:] if row[name] not in ("", "none"))
 
 
 def panels(headline: str, count: int) -> tuple[Figure, list[Axes]]:
     across = min(count, 2)
     down = math.ceil(count / across)
     figure = Figure(figsize=(5.5 * across + 1.5, 4.2 * down + 0.6), layout="constrained")
-    figure.suptitle(textwrap.fill(headline, 52 * across + 10), fontweight="bold")
+    figure.suptitle(wrapped(headline, 52 * across + 15), fontweight="bold")
     all_axes = [figure.add_subplot(down, across, index + 1) for index in range(count)]
     for axes in all_axes:
-        axes.set(xscale="log", yscale="log")
         axes.grid(color="0.9")
         axes.spines[["top", "right"]].set_visible(False)
     return figure, all_axes
 
 
-def name_panel(axes: Axes, *lines: str) -> None:
-    axes.set_title("\n".join(textwrap.fill(line, 66) for line in lines if line), fontsize="medium")
+def log_axes(axes: Axes) -> None:
+    axes.set(xscale="log", yscale="log")
+    plain_log_axis(axes.xaxis)
+    plain_log_axis(axes.yaxis)
 
 
-def draw_fit(axes: Axes, curves: list[Row], points: list[Row], rows: list[Row]) -> None:
-    along = followed(curves)
-    others = [
-        name for name in varying([*curves, *points], parameters_of(curves[0])) if name != along
-    ]
-    rest = points
+def wrapped(text: str, width: int) -> str:
+    return "\n".join(textwrap.fill(line, width) for line in text.splitlines() if line)
+
+
+def draw_fit(axes: Axes, model: ModelRows) -> None:
+    curves, points = model.curves, model.points
+    along, *others = model.parameters
+    axes.plot(numbers(points, along), numbers(points, "actual"), ".", color="0.7")
     for style, curve in enumerate(grouped(curves, others)):
         x, colour = numbers(curve, along), COLOURS[style]
         label = settings(curve[0], others) or "model"
-        axes.plot(x, numbers(curve, "predict"), color=colour, label=" " + label)
+        axes.plot(x, numbers(curve, "predict"), color=colour, label=label.lstrip("_"))
         low, high = numbers(curve, "low"), numbers(curve, "high")
         axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
         own = like(points, curve[0], others)
         axes.plot(numbers(own, along), numbers(own, "actual"), MARKERS[style], color=colour, ms=5)
-        rest = [row for row in rest if row not in own]
         if any(row["basis"] != "formula" for row in curve):
             axes.plot(x, numbers(curve, "formula_value"), ":", color=colour, linewidth=1)
-    if rest:
-        axes.plot(numbers(rest, along), numbers(rest, "actual"), ".", color="0.7", zorder=1)
     axes.plot([], [], "o", color="0.5", ms=5, label="measured")
     if any(row["basis"] != "formula" for row in curves):
         axes.plot([], [], ":", color="0.3", linewidth=1, label="the formula alone")
 
-    fitted = {tuple(row[name] for name in (along, *others)) for row in points}
-    unseen = [row for row in rows if tuple(row[name] for name in (along, *others)) not in fitted]
-    if tested := [row for row in unseen if row["actual"]]:
+    if tested := model.tested:
         x, y = numbers(tested, along), numbers(tested, "actual")
         axes.plot(x, y, "x", color="0.2", ms=4, label="measured, not fitted")
-    if forecasts := [row for row in rows if not row["actual"]]:
+    if forecasts := model.forecasts:
         x, y = numbers(forecasts, along), numbers(forecasts, "predict")
         axes.vlines(x, numbers(forecasts, "low"), numbers(forecasts, "high"), "0.2", linewidth=1)
         axes.plot(x, y, "D", color="0.2", mfc="white", ms=5, label="forecast, with 90% interval")
     axes.legend(frameon=False, fontsize="small")
 
-    plain_log_axis(axes.xaxis)
+    log_axes(axes)
     if all(math.log2(x).is_integer() for x in numbers(points, along) if x > 0):
         axes.xaxis.set_major_locator(ticker.LogLocator(base=2, numticks=8))
         axes.xaxis.set_major_formatter("{x:,.10g}")
-    plain_log_axis(axes.yaxis)
 
 
 def fits_figure(tables: dict[str, list[Row]], labels: Labels) -> Figure:
     which = model_columns(tables["curves"][0])
-    models = grouped(tables["curves"], which)
-    rows = [like(tables["rows"], curves[0], which) for curves in models]
-    findings = [
-        finding(curves, own, like(tables["formulas"], curves[0], which)[0], labels)
-        for curves, own in zip(models, rows, strict=True)
-    ]
-    first = ", ".join(filter(None, (case_name(models[0][0]), findings[0])))
-    figure, all_axes = panels(first, len(models))
-    for axes, curves, own, found in zip(all_axes, models, rows, findings, strict=True):
-        draw_fit(axes, curves, like(tables["points"], curves[0], which), own)
-        axes.set_xlabel(axis_name(labels[followed(curves)]))
-        axes.set_ylabel(axis_name(labels[curves[0]["metric"]]))
+    models = [ModelRows(curves, tables) for curves in grouped(tables["curves"], which)]
+    titles = [f"{case_name(model.curves[0])}\n{finding(model, labels)}" for model in models]
+    headline = titles[0] if len(models) == 1 else titles[0].strip().replace("\n", "; ")
+    figure, all_axes = panels(headline, len(models))
+    for axes, model, title in zip(all_axes, models, titles, strict=True):
+        draw_fit(axes, model)
+        axes.set_xlabel(axis_name(labels[model.parameters[0]]))
+        axes.set_ylabel(axis_name(labels[model.formula["metric"]]))
         if len(models) > 1:
-            name_panel(axes, case_name(curves[0]), found)
-        if caveats := [row["caveat"] for row in own if row["caveat"]]:
-            note = textwrap.fill(f"Caution: {caveats[-1]}.", 44)
-            axes.text(0.98, 0.02, note, transform=axes.transAxes, ha="right", fontsize="small")
+            axes.set_title(wrapped(title, 66), fontsize="medium")
+        if caveats := [row["caveat"] for row in (*model.tested, *model.forecasts) if row["caveat"]]:
+            note = textwrap.fill(f"Caution: {caveats[-1]}.", 70)
+            axes.set_xlabel(f"{axes.get_xlabel()}\n{note}")
     return figure
 
 
@@ -160,9 +168,8 @@ def accuracy_figure(tested: list[list[Row]], labels: Labels) -> Figure:
         axes.plot(ends, ends, "--", color="0.3", linewidth=1)
         name = axis_name(labels[rows[0]["metric"]])
         axes.set(xlabel=f"actual {name}", ylabel=f"predicted {name}")
-        name_panel(axes, case_name(rows[0]))
-        plain_log_axis(axes.xaxis)
-        plain_log_axis(axes.yaxis)
+        axes.set_title(wrapped(case_name(rows[0]), 66), fontsize="medium")
+        log_axes(axes)
     return figure
 
 

@@ -224,10 +224,11 @@ TEST_F(ExternalModels, P1b2LeaveOneOutMeetsItsTargets) {
 
 TEST_F(ExternalModels, ExtrapolationMeetsItsTargets) {
   const std::string runtime = "--params proc,batch_size --metrics runtime";
-  const Rows from_96 = held_out("published/p1b2-theta.csv", 1, 96, runtime);
-  EXPECT_LE(mean_error(from_96), 12);
-  EXPECT_GE(share_inside(from_96), 0.85);
-  EXPECT_LE(mean_error(held_out("published/p1b2-theta.csv", 1, 48, runtime)), 30);
+  for (const auto& [most_ranks, target] : {std::pair(24, 25), {32, 18}, {48, 15}, {96, 10}}) {
+    const Rows rows = held_out("published/p1b2-theta.csv", 1, most_ranks, runtime);
+    EXPECT_LE(mean_error(rows), target) << most_ranks;
+    EXPECT_GE(share_inside(rows), 0.85) << most_ranks;
+  }
   const std::vector<double> relearn = errors_of(
       held_out("scaling/relearn.csv", 2, 256, "--params proc,n --metrics value --group-by series"));
   EXPECT_LE(relearn.at(relearn.size() / 2), 16.7);
@@ -243,6 +244,17 @@ TEST_F(ExternalModels, ASubsetIsRefittedInMummisLayout) {
                          testing::ResultOf(words_of, Words{"Properties", "runtime", "power_sys"})));
   EXPECT_THAT(lines, testing::Contains(testing::MatchesRegex(
                          " *384 +50 +233.04 +[0-9.]+ +-?[0-9.]+% +129.05 .*")));
+}
+
+TEST_F(ExternalModels, MummisPageGivesWhatItsCsvDoes) {
+  const auto table = [&](const std::string& arguments) {
+    return run(0, "nbodymark-report model --csv " + arguments).out;
+  };
+  const std::string from_page = table(data("published/mummi-table-layout.txt"));
+  EXPECT_EQ(parse_csv(from_page).size(), 4U * 12);
+  EXPECT_EQ(from_page,
+            table("--params proc,batch_size --metrics runtime,power_sys,power_cpu,power_mem " +
+                  data("published/p1b2-theta-384.csv")));
 }
 
 using OwnModels = Scratch;

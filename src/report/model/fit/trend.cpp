@@ -67,7 +67,8 @@ double backtest_miss(Curve curve) {
 }
 
 /// Where four values or more share the last doubling, their line stands in for their residuals, so
-/// that no forecast hangs on the noise of one.
+/// that no forecast hangs on the noise of one. Its slope counts as far as it stands out of that
+/// noise.
 void smooth_last_doubling(const std::vector<double>& values, std::vector<double>& residuals) {
   const std::size_t first = std::ranges::lower_bound(values, values.back() / 2) - values.begin();
   const auto count = static_cast<double>(values.size() - first);
@@ -77,12 +78,18 @@ void smooth_last_doubling(const std::vector<double>& values, std::vector<double>
     mean = {mean.x + std::log2(values[at]) / count, mean.y + residuals[at] / count};
   double products = 0;
   double squares = 0;
+  double variation = 0;
   for (std::size_t at = first; at < values.size(); ++at) {
     products += (std::log2(values[at]) - mean.x) * residuals[at];
     squares += std::pow(std::log2(values[at]) - mean.x, 2);
+    variation += std::pow(residuals[at] - mean.y, 2);
   }
+  const double explained = products * products / squares;
+  const double by_chance = kNinetyPercent * kNinetyPercent * (variation - explained) / (count - 2);
+  const double slope =
+      explained > std::max(by_chance, 0.0) ? (1 - by_chance / explained) * products / squares : 0;
   for (std::size_t at = first; at < values.size(); ++at)
-    residuals[at] = mean.y + products / squares * (std::log2(values[at]) - mean.x);
+    residuals[at] = mean.y + slope * (std::log2(values[at]) - mean.x);
 }
 
 }  // namespace
