@@ -69,8 +69,7 @@ TEST_F(Forecasts, NeitherNoiseNorACrashIsATrend) {
 }
 
 TEST_F(Forecasts, ReleasedColumnsComeFirst) {
-  beyond({{1, 8}, {2, 4}, {4, 2}, {8, 1}}, "16");
-  write("a.csv", std::regex_replace(read("a.csv"), std::regex("p,t"), "p,time"));
+  write("a.csv", "p,time\n1,8\n2,4\n4,2\n8,1\n");
   EXPECT_EQ(lines_of(model("a.csv --params p --metrics time --predict p=16 --csv").out).at(0),
             "p,metric,actual,predict,error_percent,low,high,best,basis,formula_value,caveat");
 }
@@ -153,10 +152,10 @@ TEST_F(OwnForecasts, EachNumberOfThreadsKeepsItsOwnRate) {
 }
 
 TEST_F(OwnForecasts, SizesTooSmallToShowTheRateAreSaidToBe) {
-  std::string text = "backend,N,seconds_per_step\n";
+  std::string text = "backend,N,seconds_per_step,cpu_threads,mpi_ranks\n";
   const auto seconds = [](double n) { return 1e-6 * std::max(n, n * n / 8192); };
   for (const double n : {1024, 2048, 4096, 8192})
-    text += fmt::format("CUDA,{},{}\n", n, seconds(n));
+    text += fmt::format("CUDA,{},{},1,1\n", n, seconds(n));
   write("own.csv", text);
   const Row row = predicted("own.csv --predict N=64K").at(0);
   EXPECT_THAT(row["caveat"], HasSubstr("their rate is a guess"));
@@ -196,7 +195,7 @@ TEST_F(OwnForecasts, TheFigureHasItsPointsItsHeadlineAndItsUnits) {
   for (const char* text : {"550 s forecast at N = 1,048,576", "time per step (s)", "bodies, N"})
     EXPECT_THAT(figure, HasSubstr(text));
   // Five markers in the model's colour.
-  const std::regex marker("<use [^>]*fill: #0072b2");
+  const std::regex marker("<use [^>]*fill: #0072b2; stroke");
   EXPECT_EQ(std::distance(std::sregex_iterator(figure.begin(), figure.end(), marker), {}), 5);
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 // docs/model.md names the data that these were chosen on, and those that they were judged on.
 constexpr double kDamping = 0.9;          // of the slope, with each doubling
-constexpr double kExactWithin = 0.02;     // in ln; twice this misfit leaves the formula one vote
+constexpr double kExactWithin = 0.03;     // in ln; twice this misfit leaves the formula one vote
 constexpr double kLeastHalfWidth = 0.25;  // in ln, at one doubling: what no data foresee
 
 /// log₂ of a parameter's value, and of the metric.
