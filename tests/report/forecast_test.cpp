@@ -254,6 +254,7 @@ TEST_F(MummiPages, DamageIsNamedByItsLine) {
         {changed(whole, "1610.0", "1,610"), "page.txt:8: the numbers mix points and commas"},
         {whole.substr(0, whole.size() - 20), "page.txt:15: a row of MuMMI's table needs"},
         {changed(whole, "Properties.*", ""), "page.txt:6: MuMMI's table needs the line above"},
+        {changed(whole, R"(size=2\.0)", "size=2.0x"), "page.txt:8: "},
         {page({}), "has no rows"}}) {
     write("page.txt", text);
     EXPECT_TRUE(exits(model("page.txt"), 2, message));

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -67,14 +68,15 @@ std::optional<Fields> properties_of(Words words, std::size_t figures) {
   std::size_t proc = std::min<std::size_t>(std::ranges::find_if(named, is_setting) - named.begin(),
                                            named.size() - 1);
   const auto is_count = [](const std::string& word) {
-    return word.find_first_not_of("0123456789") == std::string::npos;
+    const double value = parse_number(word).value_or(0);
+    return value >= 1 && value == std::floor(value);
   };
   while (proc > 0 && !is_count(named[proc - 1])) --proc;
   if (proc-- < 2) return std::nullopt;
   // Blanks do not tell where the application ends and the system begins.
   Fields fields{
       {"application", join({named.begin(), named.begin() + std::ssize(named.first(proc))}, " ")},
-      {"proc", named[proc]}};
+      {"proc", cell_for(named[proc])}};
   if (!add_inputs(named.subspan(proc + 1), fields)) return std::nullopt;
   fields.emplace_back("freq", cell_for(words[named.size()]));
   return fields;
@@ -188,7 +190,8 @@ void MummiPages::complete(ModelColumns& columns) const {
     const std::set<std::string>& values = values_.at(name);
     if (values.size() == 1 && name != "proc") continue;
     if (std::ranges::count(columns.groups, name, lower_case) > 0) continue;
-    if (!std::ranges::all_of(values, is_number)) {
+    // Text among numbers is damage, which the reader of a parameter then names.
+    if (std::ranges::none_of(values, is_number)) {
       columns.groups.push_back(name);
     } else if (needs_parameters) {
       columns.parameters.push_back(name);

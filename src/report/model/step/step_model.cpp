@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/stats/median.hpp"
 
 namespace nbodymark {
 namespace {
@@ -51,7 +52,10 @@ StepModel::StepModel(StepShape of_case, const std::vector<StepTime>& times)
     most_rank_bytes_ = std::max(most_rank_bytes_, shape.rank_bytes(time.bodies, time.layout.ranks));
   }
   for (const auto& [layout, own] : by_layout) {
-    largest_.emplace(layout, std::ranges::max(own, {}, &StepTime::bodies));
+    std::vector<StepTime>& largest = largest_[layout] = own;
+    std::ranges::sort(largest, {}, &StepTime::bodies);
+    largest.erase(largest.begin(), std::ranges::lower_bound(largest, largest.back().bodies / 2, {},
+                                                            &StepTime::bodies));
     if (own.size() >= kFewestSizes) own_forms_.emplace(layout, fit(own));
   }
 }
@@ -106,26 +110,32 @@ StepModel::Form StepModel::fit(std::span<const StepTime> times) const {
   return form;
 }
 
-const StepTime& StepModel::nearest_largest(Layout layout) const {
+std::span<const StepTime> StepModel::nearest_largest(Layout layout) const {
   return std::ranges::min_element(
              largest_, {}, [&](const auto& each) { return doublings_between(each.first, layout); })
       ->second;
 }
 
 bool StepModel::is_beyond(double bodies, Layout layout) const {
-  if (largest_.contains(layout)) return bodies > largest_.at(layout).bodies;
+  if (largest_.contains(layout)) return bodies > largest_.at(layout).back().bodies;
   return bodies > most_.bodies || layout.ranks > most_.layout.ranks ||
          layout.threads > most_.layout.threads;
 }
 
 Prediction StepModel::predict(double bodies, Layout layout) const {
-  const StepTime& anchor = nearest_largest(layout);
+  const std::span<const StepTime> largest = nearest_largest(layout);
+  const StepTime& anchor = largest.back();
   const Form& form = own_forms_.contains(layout) ? own_forms_.at(layout) : common_form_;
   const Terms terms = terms_at(bodies, layout);
   const Terms anchor_terms = terms_at(anchor.bodies, anchor.layout);
-  const double anchor_seconds = own_seconds(anchor);
+  // The last doubling's sizes together, as one alone would pass on all its noise.
+  std::vector<double> levels;
+  for (const StepTime& time : largest)
+    levels.push_back(own_seconds(time) /
+                     dot(form.coefficients, terms_at(time.bodies, time.layout)));
   Terms coefficients = form.coefficients;
-  for (double& each : coefficients) each *= anchor_seconds / dot(form.coefficients, anchor_terms);
+  for (double& each : coefficients) each *= median(levels);
+  const double anchor_seconds = dot(coefficients, anchor_terms);
   const auto exchange = shape.exchange(bodies, layout.ranks);
   const double exchanging = exchange ? exchange->seconds : 0;
   const double seconds = dot(coefficients, terms) + exchanging;

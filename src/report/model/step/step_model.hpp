@@ -18,7 +18,7 @@ struct StepTime {
 };
 
 /// The known form of our own step: N²/P, plus the exchange, plus work for each body and a fixed
-/// cost. Each forecast passes through the largest N measured, as smaller ones are short of the
+/// cost. The largest N measured set its level, as smaller ones are short of the
 /// rate.
 class StepModel {
  public:
@@ -41,10 +41,10 @@ class StepModel {
   [[nodiscard]] Form fit(std::span<const StepTime> times) const;
   [[nodiscard]] double exchange_seconds(double bodies, Layout layout) const;
   [[nodiscard]] double own_seconds(const StepTime& time) const;
-  [[nodiscard]] const StepTime& nearest_largest(Layout layout) const;
+  [[nodiscard]] std::span<const StepTime> nearest_largest(Layout layout) const;
 
-  std::map<Layout, StepTime> largest_;
-  std::map<Layout, Form> own_forms_;  ///< of the layouts that have enough sizes
+  std::map<Layout, std::vector<StepTime>> largest_;  ///< its last doubling of N, ascending
+  std::map<Layout, Form> own_forms_;                 ///< of the layouts that have enough sizes
   Form common_form_;
   StepTime most_{};  ///< of the bodies, ranks and threads, each alone
   double most_rank_bytes_ = 0;
