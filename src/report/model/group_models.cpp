@@ -1,0 +1,44 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "src/report/model/study.hpp"
+
+namespace nbodymark {
+namespace {
+
+bool departs_from_only_value(const std::vector<double>& measured, double value) {
+  return measured.size() == 1 && value != measured.front();
+}
+
+}  // namespace
+
+std::optional<std::size_t> GroupModels::unknown_parameter(
+    const MetricModel& model, const Configuration& configuration) const {
+  for (std::size_t at = 0; at < configuration.size(); ++at) {
+    if (departs_from_only_value(measured[at], configuration[at]) &&
+        !(model.step && model.step->knows(at)))
+      return at;
+  }
+  return std::nullopt;
+}
+
+GroupModels::Row GroupModels::predict(const Configuration& configuration) const {
+  Row row{configuration, std::vector<std::optional<double>>(models.size())};
+  const bool is_unvaried =
+      !std::ranges::equal(measured, configuration, std::not_fn(departs_from_only_value));
+  for (const auto& model : models) {
+    auto& predicted = row.predicted.emplace_back();
+    if (!model || unknown_parameter(*model, configuration)) continue;
+    if (model->step && (is_unvaried || model->step->is_beyond(configuration))) {
+      predicted = model->step->predict(configuration);
+      predicted->formula_value = model->formula.at(configuration);
+    } else {
+      predicted = model->predict(configuration);
+    }
+    if (!(predicted->value > 0 && std::isfinite(predicted->high))) predicted.reset();
+  }
+  return row;
+}
+
+}  // namespace nbodymark
