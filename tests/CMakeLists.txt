@@ -46,7 +46,7 @@ target_compile_options(kernel_tests PRIVATE -O1)
 gtest_discover_tests(kernel_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
 
 nbodymark_test(report_tests LABEL report
-  SOURCES report/comparison_test.cpp
+  SOURCES report/comparison_test.cpp report/forecast_test.cpp
           report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
           report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp)
 
