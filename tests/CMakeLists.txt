@@ -35,7 +35,7 @@ nbodymark_test(unit_tests LABEL unit
   SOURCES report/verdict_test.cpp sweep/pair_matrix_test.cpp sweep/pattern_test.cpp sweep/published_test.cpp
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
-          table/table_test.cpp
+          sweep/tuning_search_test.cpp table/table_test.cpp
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 nbodymark_test(report_tests LABEL report
@@ -54,6 +54,8 @@ add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
 add_library(tiring_mpi MODULE sweep/tiring_mpi.cpp)
 target_link_libraries(tiring_mpi PRIVATE MPI::MPI_CXX)
+add_library(uneven_mpi MODULE sweep/uneven_mpi.cpp)
+target_link_libraries(uneven_mpi PRIVATE MPI::MPI_CXX)
 add_library(stalls MODULE session/stalls.cpp)
 target_link_libraries(stalls PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(no_locks MODULE table/no_locks.cpp)
@@ -64,6 +66,7 @@ nbodymark_test(program_tests LABEL mpi
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp
           session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
+          sweep/tuning_test.cpp
   LIBRARIES nbodymark::schema)
 
 add_subdirectory(health)

@@ -3,7 +3,18 @@ if(NBODYMARK_HAS_CUDA)
 else()
   set(gpu_part SOURCES fabric/gpu_fabric_absent.cpp)
 endif()
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+check_cxx_symbol_exists(MPI_T_cvar_get_index mpi.h NBODYMARK_HAS_MPI_T)
+if(NBODYMARK_HAS_MPI_T)
+  set(mpi_t_part tuning/mpi_t/control_variables.cpp)
+else()
+  set(mpi_t_part tuning/mpi_t/control_variables_absent.cpp)
+endif()
 nbodymark_module(sweep
-  FOLDERS benchmarks timing fabric dialects dialects/imb dialects/nccl dialects/osu pairs replay run ${gpu_part}
+  FOLDERS benchmarks timing fabric dialects dialects/imb dialects/nccl dialects/osu pairs replay run
+          tuning tuning/libraries ${gpu_part}
+  SOURCES ${mpi_t_part}
   PUBLIC nbodymark::session nbodymark::transport
-  PRIVATE MPI::MPI_CXX nbodymark::findings nbodymark::stats nlohmann_json::nlohmann_json)
+  PRIVATE MPI::MPI_CXX nbodymark::findings nbodymark::stats nlohmann_json::nlohmann_json
+          ${CMAKE_DL_LIBS})

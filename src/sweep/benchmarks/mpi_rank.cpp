@@ -6,7 +6,6 @@
 #include "nbodymark/core/names.hpp"
 
 namespace nbodymark {
-namespace {
 
 MPI_Datatype mpi_type(TypeId type) {
   using enum TypeId;
@@ -24,8 +23,6 @@ MPI_Datatype mpi_type(TypeId type) {
   }
   return MPI_DATATYPE_NULL;
 }
-
-}  // namespace
 
 MPI_Op mpi_op(Reduction reduction) {
   if (reduction == Reduction::sum) return MPI_SUM;

@@ -80,6 +80,7 @@ class MpiRank {
   std::optional<Extent> block_;
 };
 
+MPI_Datatype mpi_type(TypeId type);
 MPI_Op mpi_op(Reduction reduction);
 
 inline void* unless(bool in_place, std::byte* buffer) { return in_place ? MPI_IN_PLACE : buffer; }

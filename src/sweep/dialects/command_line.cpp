@@ -5,6 +5,7 @@
 
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "src/sweep/dialects/contest_flags.hpp"
 #include "src/sweep/dialects/dialect.hpp"
 #include "src/sweep/dialects/osu/flags.hpp"
 #include "src/sweep/replay/replay.hpp"
@@ -21,6 +22,7 @@ Examples:
   mpirun -n 4 nbodymark-allreduce --format nccl -b 8 -e 128M -f 2 -n 20 -w 5 -c 1
   mpirun -n 4 nbodymark-bcast --trials 5 --output bcast.csv --label before
   mpirun -n 4 nbodymark-sweep --pairs --output pairs.csv
+  mpirun -n 4 nbodymark-sweep --tune=rules.txt Bcast Allreduce
   mpirun -n 2 nbodymark-sweep --format osu latency -m 8:1024 -i 1000
 
 )";
@@ -133,6 +135,7 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
     choices.notes.emplace_back(
         "-i is nccl-tests' step between sizes, and there is one size; OSU's -i needs --format osu");
   choices.has_repetition_rule = given("--iter") || given("--time") || given("--iter_policy");
+  if (choices.is_contest()) apply_contest_defaults(line, choices, format);
   if (choices.pairs) apply_pair_defaults(line, choices);
   if (choices.replay) apply_replay_defaults(choices, format);
   if (size_sources(choices) > 1 || (given("--msglog") && given("--msgsize")))
@@ -207,13 +210,16 @@ std::optional<std::string> parse_sweep_flags(std::span<const std::string> argume
     dialect.add_flags(line, choices);
   }
   if (only.empty() || only == "allreduce") add_replay_flags(line, choices);
+  if (!peer) add_contest_flags(line, choices);
   if (auto text = line.parse(translate(line, arguments))) return text;
 
   for (const Dialect& dialect : spoken) dialect.settle(choices);
   const Dialect dialect = apply_defaults(line, choices, format);
   choices.tasks_were_named = !choices.operations.empty();
-  for (const Chosen& chosen : operations_to_run(choices, usual))
+  for (const Chosen& chosen :
+       operations_to_run(choices, choices.is_contest() ? usual_contest_operations(choices) : usual))
     choices.tasks.push_back(dialect.task_for(chosen, choices));
+  if (choices.is_contest()) settle_contest(line, choices);
   request = static_cast<const SweepRequest&>(choices);
   request.make_table = [choices, dialect](const Launch& launch) {
     return choices.replay ? make_step_table(launch) : dialect.make_table(choices, launch);

@@ -34,8 +34,9 @@ void add_fixed_flags(CommandLine& line, std::string_view tool, std::span<const F
 }
 
 bool takes_text(std::string_view argument) {
-  return is_among(argument,
-                  "--label --output --tensors --msglen -msglen --input -input -J --output_file");
+  return is_among(
+      argument,
+      "--label --output --tune --tensors --msglen -msglen --input -input -J --output_file");
 }
 
 void refuse_unsupported(std::span<const std::string> arguments, std::string_view tool,

@@ -77,11 +77,15 @@ struct SweepRequest {
   FabricChoice fabric;
   std::optional<Replay> replay;
   bool pairs = false;
+  bool guidelines = false;
+  std::optional<std::filesystem::path> tuning_file;
   std::uint64_t trials = 1;
   SessionOptions session;
   std::vector<std::string> notes;         ///< for the user
   std::function<void(Session&)> instead;  ///< of a sweep
   std::function<std::unique_ptr<Table>(const Launch&)> make_table;
+
+  [[nodiscard]] bool is_contest() const { return guidelines || tuning_file; }
 };
 
 }  // namespace nbodymark

@@ -9,6 +9,7 @@
 #include "src/sweep/pairs/pairs.hpp"
 #include "src/sweep/run/plan.hpp"
 #include "src/sweep/run/runner.hpp"
+#include "src/sweep/tuning/tuning.hpp"
 
 namespace nbodymark {
 namespace {
@@ -100,6 +101,9 @@ void run_sweep(Session& session, SweepRequest& request) {
   // A simulator's rows never pool with real ones.
   const std::string transport = (is_simulated() ? "simulated-" : "") + request.fabric.transport;
   if (request.pairs) return run_pairs(session, *kind, transport, plan, request.trials);
+  const Venue venue{session, *kind, transport, request.trials};
+  if (request.guidelines) return check_guidelines(venue, plan);
+  if (request.tuning_file) return tune(venue, plan, *request.tuning_file, request.tasks_were_named);
 
   const std::uint64_t cycles = request.sizes.cycles;
   std::uint64_t& planned_rows = session.record.planned_rows.emplace(0);
@@ -126,7 +130,9 @@ int sweep_main(int argc, char** argv, std::string_view only) {
   return session_main(
       argc, argv, Threading::single,
       [&](std::span<const std::string> arguments) {
-        return parse_sweep_flags(arguments, only, request);
+        auto text = parse_sweep_flags(arguments, only, request);
+        if (request.tuning_file) prepare_tuning(request.fabric.transport, *request.tuning_file);
+        return text;
       },
       request.session, [&](Session& session) { run_sweep(session, request); });
 }

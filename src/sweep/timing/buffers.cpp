@@ -37,9 +37,11 @@ double receive_capacity_bytes(const Series& series, const Size& size) {
 }  // namespace
 
 double buffer_bytes_needed(const Series& series, const Size& size) {
+  const double sent = send_capacity_bytes(series, size);
+  const double received = receive_capacity_bytes(series, size);
   // A fusion buffer is at most as large as what is sent.
-  return (series.fusion_bytes ? 2 : 1) * send_capacity_bytes(series, size) +
-         receive_capacity_bytes(series, size);
+  return (series.fusion_bytes ? 2 : 1) * sent + received +
+         series.method.spare_buffers * std::max(sent, received);
 }
 
 double library_bytes_needed(const Series& series, const Size& size) {

@@ -71,6 +71,7 @@ struct Method {
   int barriers = 0;               ///< untimed, after each clocked call
   bool samples_calls = false;     ///< a second loop for percentiles, if the first has one clock
   bool keeps_single_calls = false;
+  bool finds_late_rank = true;    ///< where each call is clocked after a barrier
   bool times_first_half = false;  ///< of the ranks, which begin the messages
   std::uint64_t graph_launches = 0;
   std::uint64_t batch_calls = 1;  ///< in each iteration
@@ -90,6 +91,7 @@ struct Method {
   bool slides_by_message = false;     ///< within the largest size's buffer
   std::optional<OffCache> off_cache;
   std::size_t alignment_bytes = 1;
+  int spare_buffers = 0;  ///< as long as the longer one, for calls that replace the operation's
   bool root_shift = false;
 };
 

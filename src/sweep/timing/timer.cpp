@@ -85,8 +85,8 @@ void SeriesTimer::checked(std::uint64_t calls, std::uint64_t rounds,
 CallResult SeriesTimer::measure() {
   warm_up();
   const std::uint64_t count = iterations();
-  const bool judges_arrivals =
-      method_.clocks_each_call && method_.barriers > 0 && series_.groups == 1;
+  const bool judges_arrivals = method_.finds_late_rank && method_.clocks_each_call &&
+                               method_.barriers > 0 && series_.groups == 1;
   const ClockReading before = judges_arrivals ? read_root_clock(team_.all) : ClockReading{};
   double own_seconds = 0;
   checked(count * method_.batch_calls, std::max<std::uint64_t>(method_.graph_launches, 1),

@@ -1,0 +1,96 @@
+#include "src/sweep/dialects/contest_flags.hpp"
+
+#include "nbodymark/core/quantity.hpp"
+
+namespace nbodymark {
+namespace {
+
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(one), ignored) ==
+         std::filesystem::weakly_canonical(std::filesystem::absolute(other), ignored);
+}
+
+/// A rule reaches no further than the sizes that were timed, so these are timed twice as densely.
+std::vector<std::uint64_t> with_midpoints(const std::vector<std::uint64_t>& powers_of_two) {
+  std::vector<std::uint64_t> sizes;
+  for (const std::uint64_t bytes : powers_of_two) {
+    if (!sizes.empty() && sizes.back() > 1) sizes.push_back(bytes / 4 * 3);
+    sizes.push_back(bytes);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+void add_contest_flags(CommandLine& line, Choices& choices) {
+  line.section("Making the library faster");
+  line.flag("--guidelines", "time each collective beside other calls that give the same result",
+            choices.guidelines);
+  line.option("--tune", "FILE", "time the library's own algorithms, and write its tuning file",
+              [&](const std::string& path, const std::string& flag) {
+                if (path == "-" || find_operation(split(path, ',').front()) != nullptr)
+                  throw usage_error("--tune takes the file to write first, as in --tune rules.txt");
+                choices.tuning_file = parse_path(path, flag);
+              });
+}
+
+void apply_contest_defaults(const CommandLine& line, Choices& choices, std::string& format) {
+  const std::string_view flag = choices.guidelines ? "--guidelines" : "--tune";
+  if (choices.guidelines && choices.tuning_file)
+    throw usage_error("give --guidelines or --tune, not both");
+  if (choices.pairs || choices.replay || choices.variants.fills_launch || choices.map ||
+      !format.empty())
+    throw usage_error("{} cannot go with --pairs, --tensors, --format, groups or -map", flag);
+  if (choices.method.check_passes == 0)
+    throw usage_error("{} must check the data; leave out -c 0", flag);
+  if (choices.guidelines && choices.fabric.transport != "mpi")
+    throw usage_error("--guidelines needs --transport mpi");
+  if (choices.tuning_file && choices.session.output &&
+      is_same_file(*choices.tuning_file, *choices.session.output))
+    throw usage_error("--tune and --output name the same file");
+
+  format = "imb";
+  Method& method = choices.method;
+  if (choices.fabric.transport == "nccl") {
+    choices.variants.fewest_processes = choices.variants.fewest_processes.value_or(INT_MAX);
+    if (method.timing.empty()) method.timing = "pipelined";
+  }
+  // Many short turns, so that all candidates meet the same noise.
+  if (!line.given("--trials")) choices.trials = 9;
+  if (!line.given("--iter")) method.repetitions.most = 100;
+  if (!line.given("--time")) method.repetitions.seconds = 0.001;
+  method.finds_late_rank = false;
+  method.spare_buffers = choices.guidelines ? 2 : 0;
+}
+
+std::string_view usual_contest_operations(const Choices& choices) {
+  if (choices.fabric.transport == "nccl") return "allreduce reduce reduce_scatter allgather bcast";
+  constexpr std::string_view kAll =
+      "allreduce reduce reduce_scatter reduce_scatter_block allgather gather scatter alltoall "
+      "bcast barrier";
+  return choices.guidelines ? kAll.substr(0, kAll.rfind(' ')) : kAll;
+}
+
+void settle_contest(const CommandLine& line, Choices& choices) {
+  if (choices.fabric.transport == "nccl" && !choices.sizes.must_fit)
+    choices.sizes.bytes = sizes_by_exponents("10:27");
+  if (choices.tuning_file && (!choices.sizes.must_fit || line.given("--msglog")))
+    choices.sizes.bytes = with_midpoints(choices.sizes.bytes);
+  for (Task& task : choices.tasks) {
+    const Operation& operation = *task.operation;
+    const Benchmark& benchmark = benchmark_of(operation);
+    task.method.samples_calls = false;
+    if (choices.guidelines &&
+        (!operation.is_collective() || operation.is_nonblocking() || !operation.moves_data() ||
+         benchmark.accumulates || benchmark.in_steps))
+      throw usage_error("--guidelines is for blocking collectives that move data, not {}",
+                        operation.imb_name);
+    if (choices.tuning_file && (task.types.size() > 1 || choices.variants.all_roots ||
+                                choices.variants.reductions.size() > 1))
+      throw usage_error(
+          "a tuning file cannot tell types, reductions or roots apart; give one each");
+  }
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,188 @@
+#include "src/sweep/tuning/contest.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "nbodymark/core/names.hpp"
+#include "src/sweep/run/rows.hpp"
+
+namespace nbodymark {
+namespace {
+
+constexpr std::uint64_t kFewestRounds = 3;
+constexpr std::uint64_t kGainRounds = 15;
+
+std::vector<Candidate> with_defaults(FabricKind& kind, const Communicator& team,
+                                     std::vector<Candidate> rivals) {
+  std::vector<Candidate> all;
+  for (const char* name : {"default", "control"})
+    all.push_back(connect_candidate(name, kind, team));
+  std::ranges::move(rivals, std::back_inserter(all));
+  return all;
+}
+
+double typical_us(const CallTimes& times) { return times.p50_us.value_or(times.most_us); }
+
+std::size_t count_cases(const std::vector<Series>& plan) {
+  std::size_t cases = 0;
+  for (const Series& series : plan) cases += series.sizes.size();
+  return cases;
+}
+
+}  // namespace
+
+Contest::Contest(const Venue& venue, const Communicator& team, Series series, std::string option,
+                 std::vector<Candidate> rivals)
+    : venue_(venue),
+      team_(team),
+      asked_(series.method),
+      series_(std::move(series)),
+      option_(std::move(option)),
+      candidates_(with_defaults(venue.kind, team, std::move(rivals))),
+      switchboard_(candidates_),
+      timer_({team, team}, switchboard_, series_, venue.session.watchdog),
+      random_(team.all_gather(std::random_device()()).front()) {}
+
+std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) {
+  std::uint64_t rounds = stage == Stage::gain ? kGainRounds : kConfirmingRounds;
+  if (stage == Stage::screen) rounds = venue_.screening_rounds;
+  std::vector<Times> times(entries.size());
+  std::vector<std::size_t> running(entries.size());
+  std::iota(running.begin(), running.end(), 0);
+  std::vector<CollectiveRow> rows;
+  for (std::uint64_t round = 0; round < rounds; ++round) {
+    std::ranges::shuffle(running, random_);
+    for (const std::size_t at : running) {
+      const auto result = visit(entries[at], calls_at(entries[at].size));
+      if (result && team_.is_root()) rows.push_back(row_for(stage, entries[at], *result));
+      if (!result || result->wrong() > 0U) {
+        times[at] = {};
+        continue;
+      }
+      times[at].typical_us.push_back(typical_us(result->times));
+      times[at].mean_us.push_back(result->times.mean_us);
+    }
+    // Screening spends its time on those that may win.
+    const bool thins_out =
+        stage == Stage::screen && round + 1 >= std::max(kFewestRounds, rounds / 3);
+    std::erase_if(running, [&](std::size_t at) {
+      return times[at].typical_us.empty() ||
+             (thins_out && at >= kFirstRival && !is_promising(times[at], times[kDefault]));
+    });
+    if (thins_out && running.size() <= kFirstRival &&
+        !is_promising(times[kControl], times[kDefault]))
+      break;
+  }
+  venue_.session.append(ResultKind::collective, std::move(rows));
+  if (stage == Stage::screen) venue_.session.progress.advance();
+  if (team_.is_root()) venue_.session.progress.show(describe_case(series_, entries[0].size), false);
+  return times;
+}
+
+std::optional<CallResult> Contest::visit(Entry entry, std::uint64_t calls) {
+  if (refused_.contains(entry.candidate)) return std::nullopt;
+  const Size& size = series_.sizes[entry.size];
+  venue_.session.watchdog.watch(
+      fmt::format("{} with {} {}", describe_call(series_, size), option_, name_of(entry.candidate)),
+      team_.size());
+  Method& method = series_.method;
+  method.iterations = calls;
+  method.warmup_calls = asked_.warmup_calls.value_or(1 + calls / 4);
+  // New data, so that what one candidate left in any buffer cannot hide the next one's fault.
+  method.first_pass += method.check_passes;
+  switchboard_.connect(entry.candidate);
+  const auto probe = [&] { timer_.probe(size, false); };
+  if (entry.candidate < kFirstRival) {
+    probe();
+  } else if (team_.first_rank_where(!switchboard_.try_out(probe).empty()) < team_.size()) {
+    refused_.insert(entry.candidate);
+    return std::nullopt;
+  }
+  const CallResult result = timer_.measure();
+  if (result.wrong() > 0U && wrong_.insert(entry.candidate).second) report_wrong(entry, result);
+  return result;
+}
+
+/// The same for all candidates, at the default's pace.
+std::uint64_t Contest::calls_at(std::size_t size) {
+  constexpr std::uint64_t kFewestCalls = 3;  // that have a median
+  if (asked_.iterations) return *asked_.iterations;
+  if (!calls_.contains(size)) {
+    const double seconds = typical_us(visit({kDefault, size}, kFewestCalls).value().times) / 1e6;
+    calls_[size] = std::max(kFewestCalls,
+                            asked_.repetitions.calls_for(series_.block_bytes(series_.sizes[size]),
+                                                         series_.block_bytes(series_.sizes.back()),
+                                                         series_.ranks, seconds));
+  }
+  return calls_[size];
+}
+
+CollectiveRow Contest::row_for(Stage stage, Entry entry, const CallResult& result) {
+  CollectiveRow row = blank_row(venue_.transport, series_, result.size);
+  if (!row.options.empty()) row.options += ' ';
+  row.options += fmt::format("{}={}", option_, name_of(entry.candidate));
+  if (stage != Stage::screen)
+    row.options += stage == Stage::gain ? " stage=gain" : " stage=confirm";
+  row.hosts = venue_.session.job.hosts_of_first(team_.size());
+  row.trial = ++trials_[{stage, entry}];
+  add_results(series_, result.times, result.wrong(), row);
+  return row;
+}
+
+void Contest::report_wrong(Entry entry, const CallResult& result) {
+  if (!team_.is_root()) return;
+  const auto& by_rank = result.wrong_by_rank;
+  const auto rank = static_cast<int>(std::ranges::max_element(by_rank) - by_rank.begin());
+  venue_.session.report_wrong(
+      fmt::format("wrong data from {} with {} {}: {} element(s), most at rank {} on {}",
+                  describe_case(series_, entry.size), option_, name_of(entry.candidate),
+                  result.wrong().value_or(0), rank,
+                  venue_.session.job.host_names[rank / series_.local_ranks()]));
+}
+
+std::vector<Series> for_contests(std::vector<Series> plan) {
+  for (Series& series : plan) {
+    std::vector<Size>& sizes = series.sizes;
+    if (!series.operation->moves_data()) continue;
+    std::erase_if(sizes, [](const Size& size) { return size.block_elements == 0; });
+    std::ranges::sort(sizes, {}, &Size::block_elements);
+    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+  }
+  std::erase_if(plan,
+                [](const Series& series) { return series.ranks < 2 || series.sizes.empty(); });
+  if (plan.empty())
+    throw usage_error("--guidelines and --tune need 2 ranks or more, and a size above 0");
+  return plan;
+}
+
+double chance_for_each_size(const std::vector<Series>& plan) {
+  return kFalseAlarmChance / static_cast<double>(count_cases(plan));
+}
+
+void for_each_series(Session& session, const std::vector<Series>& plan,
+                     const std::function<void(const Series&, const Communicator&)>& work) {
+  const Communicator& world = session.job.world;
+  session.open(ResultKind::collective, count_cases(plan));
+  for (const Series& series : plan) {
+    const std::string what =
+        fmt::format("{} on {} ranks", series.operation->imb_name, series.ranks);
+    session.progress.show(what, true);
+    session.watchdog.watch("setting up " + what, world.size());
+    const std::optional<Communicator> team = world.first_ranks(series.processes);
+    session.watchdog.watch("setting up " + what, series.processes);
+    session.watchdog.run_on_first(world, series.processes, [&] { work(series, team.value()); });
+  }
+  session.progress.erase();
+}
+
+std::string control_report(const std::vector<Series>& plan, const std::vector<std::string>& wins) {
+  return fmt::format("The control, which is the default again, won {} of {} cases{}{}.\n",
+                     wins.size(), count_cases(plan),
+                     wins.empty() ? "" : ", so small gains may be false: ", join(wins, "; "));
+}
+
+std::string describe_case(const Series& series, std::size_t size) {
+  return fmt::format("{} on {} ranks", describe_call(series, series.sizes[size]), series.ranks);
+}
+
+}  // namespace nbodymark

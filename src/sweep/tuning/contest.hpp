@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/session/session.hpp"
+#include "src/sweep/timing/timer.hpp"
+#include "src/sweep/tuning/judge.hpp"
+#include "src/sweep/tuning/switchboard.hpp"
+
+namespace nbodymark {
+
+/// What the contests of one launch share.
+struct Venue {
+  Session& session;
+  FabricKind& kind;
+  std::string transport;
+  std::uint64_t screening_rounds;
+};
+
+/// Times and checks the candidates of one series, and writes their rows. Every call is collective
+/// over the team, and gives all its ranks the same times.
+class Contest {
+ public:
+  /// The default and the control come before `rivals`. `option` is what the rows call a candidate.
+  Contest(const Venue& venue, const Communicator& team, Series series, std::string option,
+          std::vector<Candidate> rivals);
+
+  [[nodiscard]] Race race() {
+    return [this](Stage stage, const std::vector<Entry>& entries) { return run(stage, entries); };
+  }
+  [[nodiscard]] const std::string& name_of(std::size_t candidate) const {
+    return candidates_.at(candidate).name;
+  }
+  [[nodiscard]] bool was_wrong(std::size_t candidate) const { return wrong_.contains(candidate); }
+  [[nodiscard]] const std::set<std::size_t>& refused() const { return refused_; }
+
+ private:
+  std::vector<Times> run(Stage stage, const std::vector<Entry>& entries);
+  /// Nothing if the library refuses it.
+  std::optional<CallResult> visit(Entry entry, std::uint64_t calls);
+  std::uint64_t calls_at(std::size_t size);
+  CollectiveRow row_for(Stage stage, Entry entry, const CallResult& result);
+  void report_wrong(Entry entry, const CallResult& result);
+
+  const Venue& venue_;
+  const Communicator& team_;
+  const Method asked_;
+  Series series_;  ///< whose method changes with each visit
+  std::string option_;
+  std::vector<Candidate> candidates_;
+  Switchboard switchboard_;
+  SeriesTimer timer_;
+  std::mt19937 random_;
+  std::map<std::size_t, std::uint64_t> calls_;  ///< by size
+  std::map<std::pair<Stage, Entry>, std::uint64_t> trials_;
+  std::set<std::size_t> refused_;
+  std::set<std::size_t> wrong_;
+};
+
+/// The series of `plan` that have ranks to talk to, with their sizes ascending, and none empty.
+std::vector<Series> for_contests(std::vector<Series> plan);
+
+/// Each size's part of kFalseAlarmChance.
+double chance_for_each_size(const std::vector<Series>& plan);
+
+/// Collective. Opens the session, and has each series' processes do `work` while the others sleep.
+void for_each_series(Session& session, const std::vector<Series>& plan,
+                     const std::function<void(const Series&, const Communicator& team)>& work);
+
+/// What the control's wins say of the noise, given the cases in which it won.
+std::string control_report(const std::vector<Series>& plan, const std::vector<std::string>& wins);
+
+/// "Bcast of 1024 bytes on 4 ranks".
+std::string describe_case(const Series& series, std::size_t size);
+
+}  // namespace nbodymark

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "src/sweep/fabric/fabric.hpp"
+
+namespace nbodymark {
+
+/// One way to do an operation.
+struct Candidate {
+  std::string name;
+  Communicator processes;  ///< that its fabric runs on
+  std::unique_ptr<Fabric> fabric;
+  /// For a library whose choice is global: on before each loop of calls, and off after it.
+  std::function<void(bool on)> set_active = [](bool) {};
+};
+
+/// The default, on a communicator of its own, as every algorithm has. Collective.
+inline Candidate connect_candidate(std::string name, FabricKind& kind, const Communicator& team) {
+  const Communicator own = team.split(0).value();
+  return {std::move(name), own, kind.connect(own)};
+}
+
+/// Passes the calls on to one candidate at a time, so that all run on the same buffers: where
+/// buffers lie can change a time by a tenth.
+class Switchboard final : public Fabric {
+ public:
+  explicit Switchboard(std::vector<Candidate>& candidates)
+      : candidates_(candidates), current_(&candidates.front()) {}
+
+  void connect(std::size_t candidate) { current_ = &candidates_.at(candidate); }
+
+  /// Returns the error with which the library refused one of `calls`; empty if it took them all.
+  std::string try_out(const Action& calls) {
+    refusal_ = "";
+    calls();
+    return std::exchange(refusal_, std::nullopt).value_or("");
+  }
+
+  [[nodiscard]] FabricRules rules() const override { return current_->fabric->rules(); }
+  Memory& memory(int local_rank) override { return candidates_[0].fabric->memory(local_rank); }
+  void select(const Operation& operation, const Messaging& messaging) override {
+    for (const Candidate& candidate : candidates_) candidate.fabric->select(operation, messaging);
+  }
+  void open() override { current_->set_active(true); }
+  void close() override { current_->set_active(false); }
+  void run(std::span<const Call> calls) override {
+    try {
+      current_->fabric->run(calls);
+    } catch (const Error& error) {
+      if (!refusal_) throw;
+      refusal_ = error.what();
+    }
+  }
+  void run_as_group(const Action& calls) override { current_->fabric->run_as_group(calls); }
+  void wait() override { current_->fabric->wait(); }
+  Action record(const Action& calls) override { return current_->fabric->record(calls); }
+
+ private:
+  std::vector<Candidate>& candidates_;
+  Candidate* current_;
+  std::optional<std::string> refusal_;  ///< during try_out()
+};
+
+}  // namespace nbodymark

@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/table/aligned.hpp"
+#include "nbodymark/table/text_file.hpp"
+#include "src/sweep/tuning/libraries/library.hpp"
+#include "src/sweep/tuning/search.hpp"
+#include "src/sweep/tuning/tuning.hpp"
+
+namespace nbodymark {
+namespace {
+
+std::unique_ptr<Library> open_library(std::string_view transport, int hosts) {
+  const std::string mpi = mpi_library_version();
+  const bool is_nccl = transport == "nccl";
+  try {
+    if (is_nccl) return open_nccl();
+    if (mpi.starts_with("Open MPI")) return open_open_mpi(hosts);
+    if (mpi.starts_with("MPICH")) return open_mpich();
+    throw usage_error("--tune knows Open MPI, MPICH and NCCL. --guidelines runs on any MPI");
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                fmt::format("{} cannot be tuned: {}", is_nccl ? "NCCL" : split(mpi, ',').front(),
+                            error.what()));
+  }
+}
+
+std::string for_shell(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./,";
+  if (text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+double geometric_mean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+class Tuner {
+ public:
+  Tuner(const Venue& venue, Library& library, const std::vector<Series>& plan)
+      : venue_(venue), library_(library), plan_(plan) {}
+
+  void run(const Series& series, const Communicator& team) {
+    const Operation& operation = *series.operation;
+    const std::vector<Algorithm> algorithms = library_.algorithms(operation, series.ranks);
+    TuningField field{.sizes = series.sizes.size(),
+                      .algorithms = algorithms.size(),
+                      .has_ranges = library_.has_ranges(operation)};
+    std::vector<Candidate> rivals;
+    for (const Algorithm& algorithm : algorithms) {
+      if (algorithm.is_fallback) field.fallback = kFirstRival + rivals.size();
+      rivals.push_back(library_.connect(venue_.kind, team, operation, algorithm));
+    }
+    Contest contest(venue_, team, series, "algorithm", std::move(rivals));
+    field.is_eligible = [&](std::size_t candidate) {
+      return algorithms[candidate - kFirstRival].unfit.empty() && !contest.was_wrong(candidate);
+    };
+    const TuningOutcome outcome = find_ranges(contest.race(), field, chance_for_each_size(plan_));
+
+    for (const Range& range : outcome.ranges) {
+      const BlockSizes sizes{series.block_bytes(series.sizes[range.first]),
+                             series.block_bytes(series.sizes[range.last])};
+      chosen_.push_back({{&operation, series.ranks, venue_.session.job.hosts_of_first(team.size()),
+                          field.has_ranges ? std::optional(sizes) : std::nullopt,
+                          algorithms[range.candidate - kFirstRival]},
+                         range.gains});
+    }
+    for (const std::size_t size : outcome.control_wins)
+      control_wins_.push_back(describe_case(series, size));
+    if (outcome.fallback_loss)
+      harm_.emplace(&operation, "slow down " + describe_case(series, *outcome.fallback_loss));
+    for (std::size_t at = 0; at < algorithms.size(); ++at) {
+      const Algorithm& algorithm = algorithms[at];
+      if (contest.was_wrong(kFirstRival + at)) {
+        wrong_.emplace(&operation, algorithm.number);
+        if (algorithm.is_fallback) harm_.emplace(&operation, "give wrong data");
+        remark(operation, "never chosen: it gave wrong data", algorithm);
+      } else if (contest.refused().contains(kFirstRival + at)) {
+        remark(operation, fmt::format("refused by the library on {} ranks", series.ranks),
+               algorithm);
+      } else if (!algorithm.unfit.empty()) {
+        remark(operation, "never chosen: it " + algorithm.unfit, algorithm);
+      }
+    }
+  }
+
+  /// On the root.
+  void finish(const std::filesystem::path& file) {
+    const std::string withheld = withhold_unsafe_rules();
+    std::vector<Rule> rules;
+    for (const auto& [rule, gains] : chosen_) {
+      rules.push_back(rule);
+      if (!rule.algorithm.warning.empty())
+        remark(*rule.operation, "this " + rule.algorithm.warning, rule.algorithm);
+    }
+    venue_.session.watchdog.alone("writing " + file.string(),
+                                  [&] { replace_file(file, library_.file_text(rules)); });
+
+    std::string text =
+        rules.empty()
+            ? fmt::format("The default is kept everywhere, so {} changes nothing.", file.string())
+            : fmt::format("{} has {} rule(s) that beat the default.", file.string(), rules.size());
+    text += " To switch it on:\nexport";
+    for (const auto& [name, value] : library_.settings(std::filesystem::absolute(file), rules))
+      text += fmt::format(" {}={}", name, for_shell(value));
+    text += '\n' + gain_table() + '\n' + control_report(plan_, control_wins_) + withheld;
+    for (const auto& [about, names] : remarks_) {
+      text += fmt::format("{} {}: {}.\n", about.first, join({names.begin(), names.end()}, ", "),
+                          about.second);
+    }
+    venue_.session.print(text);
+  }
+
+ private:
+  struct Choice {
+    Rule rule;
+    std::vector<double> gains;
+  };
+
+  void remark(const Operation& operation, const std::string& what, const Algorithm& algorithm) {
+    remarks_[{operation.imb_name, what}].insert(algorithm.name);
+  }
+
+  /// What went wrong on any number of ranks counts for all. Returns what the user must know.
+  std::string withhold_unsafe_rules() {
+    std::erase_if(chosen_, [&](const Choice& choice) {
+      return wrong_.contains({choice.rule.operation, choice.rule.algorithm.number});
+    });
+    std::string text;
+    for (const auto& harm : harm_) {
+      if (std::erase_if(chosen_,
+                        [&](const Choice& one) { return one.rule.operation == harm.first; }))
+        text +=
+            fmt::format("{} gets no rules: any rule turns the device's own off, which would {}.\n",
+                        harm.first->imb_name, harm.second);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string gain_table() const {
+    if (chosen_.empty()) return "";
+    std::vector<Cells> rows{
+        {"operation", "ranks", "from bytes", "to bytes", "algorithm", "gain", "least", "most"}};
+    const auto ratio = [](double gain) { return fmt::format("{:.2f}", gain); };
+    for (const auto& [rule, gains] : chosen_) {
+      rows.push_back({std::string(rule.operation->imb_name), std::to_string(rule.ranks),
+                      rule.sizes ? std::to_string(rule.sizes->first_bytes) : "0",
+                      rule.sizes ? std::to_string(rule.sizes->last_bytes) : "any",
+                      rule.algorithm.name, ratio(geometric_mean(gains)),
+                      ratio(std::ranges::min(gains)), ratio(std::ranges::max(gains))});
+    }
+    return "\nThe gain to expect over a rule's sizes, from fresh timings:\n" + aligned_table(rows);
+  }
+
+  const Venue& venue_;
+  Library& library_;
+  const std::vector<Series>& plan_;
+  std::vector<Choice> chosen_;
+  std::vector<std::string> control_wins_;
+  std::set<std::pair<const Operation*, int>> wrong_;  ///< and the algorithm's number
+  std::map<const Operation*, std::string> harm_;      ///< that the fallback would do
+  /// The algorithms that each remark on an operation is about.
+  std::map<std::pair<std::string_view, std::string>, std::set<std::string>> remarks_;
+};
+
+}  // namespace
+
+void prepare_tuning(std::string_view transport, const std::filesystem::path& file) {
+  // Open MPI 4's mpirun has a --tune of its own, and looks for it among the program's flags too.
+  constexpr const char* kMpirunsFile = "OMPI_MCA_mca_base_envar_file_prefix";
+  if (environment_variable(kMpirunsFile) == file.string()) {
+    unsetenv(kMpirunsFile);
+    if (is_first_copy())
+      print_note("mpirun's complaint about this file does no harm; --tune=FILE avoids it");
+  }
+  if (transport != "nccl" && mpi_library_version().starts_with("Open MPI")) prepare_open_mpi();
+}
+
+void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::path& file,
+          bool were_named) {
+  const Job& job = venue.session.job;
+  std::unique_ptr<Library> library;
+  job.world.agree([&] {
+    library = open_library(venue.transport, job.hosts_of_first(job.world.size()));
+    if (job.world.is_root()) require_replaceable(file);
+    plan = for_contests(plan);
+    std::set<std::string> lacking;
+    std::erase_if(plan, [&](const Series& series) {
+      if (!library->algorithms(*series.operation, series.ranks).empty()) return false;
+      lacking.emplace(series.operation->imb_name);
+      return true;
+    });
+    if (lacking.empty()) return;
+    const std::string reason = fmt::format("the library's file cannot choose an algorithm for {}",
+                                           join({lacking.begin(), lacking.end()}, ", "));
+    if (were_named || plan.empty()) throw usage_error("{}", reason);
+    if (job.world.is_root()) print_note("skipped: " + reason);
+  });
+  Tuner tuner(venue, *library, plan);
+  for_each_series(venue.session, plan,
+                  [&](const Series& series, const Communicator& team) { tuner.run(series, team); });
+  job.world.agree([&] {
+    if (job.world.is_root()) tuner.finish(file);
+  });
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,195 @@
+// The judging of --guidelines and --tune, on made-up timings.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "src/sweep/tuning/search.hpp"
+
+namespace nbodymark {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr std::size_t kSizes = 20;
+constexpr double kChance = kFalseAlarmChance / kSizes;
+constexpr std::size_t kA = kFirstRival;
+constexpr std::size_t kB = kFirstRival + 1;
+
+/// How much longer than usual a candidate takes.
+using Slowness = std::function<double(Stage, Entry)>;
+
+/// Times grow with the size. Each round drifts as a whole, and one turn in twenty is interrupted.
+Race made_up(const Slowness& slowness, double spread, unsigned seed = 1) {
+  return [=, random = std::mt19937(seed)](Stage stage, const std::vector<Entry>& entries) mutable {
+    std::lognormal_distribution<double> noise(0, spread);
+    std::vector<Times> times(entries.size());
+    for (int round = 0; round < (stage == Stage::confirm ? kConfirmingRounds : 9); ++round) {
+      const double drift = std::pow(noise(random), 3);
+      for (std::size_t at = 0; at < entries.size(); ++at) {
+        const double us = (10 + static_cast<double>(entries[at].size)) * drift * noise(random) *
+                          slowness(stage, entries[at]) * (random() % 20 == 0 ? 50 : 1);
+        times[at].typical_us.push_back(us);
+        times[at].mean_us.push_back(us);
+      }
+    }
+    return times;
+  };
+}
+
+double alike(Stage /*stage*/, Entry /*entry*/) { return 1; }
+
+GuidelineField guideline_field() {
+  GuidelineField field{{}, 3, 4};
+  for (std::size_t size = 0; size < kSizes; ++size) field.elements.push_back(1U << size);
+  return field;
+}
+
+TuningField tuning_field() {
+  return {kSizes, 8, [](std::size_t) { return true; }};
+}
+
+using Found = std::array<std::size_t, 3>;  // candidate, first, last
+
+std::vector<Found> ranges_of(const Race& race, const TuningField& field = tuning_field()) {
+  std::vector<Found> found;
+  for (const Range& range : find_ranges(race, field, kChance).ranges)
+    found.push_back({range.candidate, range.first, range.last});
+  return found;
+}
+
+TEST(Judging, TheSignTestIsTheBinomialTail) {
+  EXPECT_DOUBLE_EQ(chance_of_wins(9, 10), 11.0 / 1024);
+  EXPECT_DOUBLE_EQ(chance_of_wins(16, 31), 0.5);
+  EXPECT_DOUBLE_EQ(chance_of_wins(0, 31), 1);
+}
+
+TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
+  constexpr unsigned kRuns = 200;
+  for (const double spread : {0.03, 0.2, 1.0}) {
+    unsigned violations = 0;
+    unsigned winners = 0;
+    for (unsigned seed = 0; seed < kRuns; ++seed) {
+      const Race race = made_up(alike, spread, seed);
+      const GuidelineOutcome checked = find_violations(race, guideline_field(), kChance);
+      violations += checked.violations.empty() && checked.control_wins.empty() ? 0 : 1;
+      const TuningOutcome tuned = find_ranges(race, tuning_field(), kChance);
+      winners += tuned.ranges.empty() && tuned.control_wins.empty() ? 0 : 1;
+    }
+    EXPECT_LE(violations, kRuns / 20) << spread;
+    EXPECT_LE(winners, kRuns / 20) << spread;
+    RecordProperty("spread " + std::to_string(spread),
+                   std::to_string(violations) + " and " + std::to_string(winners));
+  }
+}
+
+TEST(Judging, AControlThatIsReallyFasterIsReportedAndRaisesTheBar) {
+  const Race race = made_up(
+      [](Stage, Entry entry) { return entry.size == 4 && entry.candidate == kDefault ? 2 : 1; },
+      0.01);
+  const TuningOutcome outcome = find_ranges(race, tuning_field(), kChance);
+  EXPECT_THAT(outcome.control_wins, ElementsAre(4));
+  EXPECT_THAT(outcome.ranges, IsEmpty());
+}
+
+TEST(Judging, ADelayAtOneSizeLosesToReplacementsHalvesAndTheNextSize) {
+  const Race race = made_up(
+      [](Stage, Entry entry) { return entry.size == 7 && entry.candidate < kFirstRival ? 3 : 1; },
+      0.05);
+  std::vector<Entry> winners;
+  for (const Violation& found : find_violations(race, guideline_field(), kChance).violations) {
+    EXPECT_EQ(found.size, 7U);
+    EXPECT_NEAR(found.gain, 3, 0.6);
+    winners.push_back(found.winner);
+  }
+  EXPECT_THAT(winners, testing::UnorderedElementsAre(Entry{2, 7}, Entry{3, 7}, Entry{4, 7},
+                                                     Entry{5, 7}, Entry{kDefault, 8}));
+}
+
+TEST(Judging, ASplitThatTheSmallerSizesPromiseMustWinWhenItIsRun) {
+  constexpr std::size_t kInEight = 7;
+  for (const bool keeps_promise : {true, false}) {
+    const Race race = made_up(
+        [&](Stage, Entry entry) {
+          if (entry.candidate == kInEight && keeps_promise) return 8;
+          return entry.size >= 17 ? 100 : 1;
+        },
+        0.01);
+    std::vector<Entry> winners;
+    for (const Violation& found : find_violations(race, guideline_field(), kChance).violations)
+      winners.push_back(found.winner);
+    EXPECT_EQ(winners, (keeps_promise ? std::vector<Entry>{{kInEight, 19}} : std::vector<Entry>{}));
+  }
+}
+
+TEST(Judging, OneWideRangeBeatsSeveralThatGainLittleMore) {
+  const auto slowness = [](Stage, Entry entry) {
+    if (entry.size < 5 || entry.size > 12) return 1.0;
+    if (entry.candidate == kA) return entry.size == 8 ? 1.0 : 0.5;
+    return entry.candidate == kB && entry.size % 3 == 0 ? 0.45 : 1.0;
+  };
+  EXPECT_THAT(ranges_of(made_up(slowness, 0.005)), ElementsAre(Found{kA, 5, 12}));
+}
+
+TEST(Judging, ARangeStopsAtASizeWhereItLosesAndAtOneThatIsNotEligible) {
+  const auto slowness = [](Stage, Entry entry) {
+    if (entry.candidate == kB) return 0.1;
+    return entry.candidate != kA ? 1.0 : (entry.size == 8 ? 1.15 : 0.5);
+  };
+  TuningField field = tuning_field();
+  field.is_eligible = [](std::size_t candidate) { return candidate != kB; };
+  EXPECT_THAT(ranges_of(made_up(slowness, 0.01), field),
+              ElementsAre(Found{kA, 0, 7}, Found{kA, 9, 19}));
+  field.has_ranges = false;
+  EXPECT_THAT(ranges_of(made_up(slowness, 0.01), field), IsEmpty());
+  field.is_eligible = [](std::size_t) { return true; };
+  EXPECT_THAT(ranges_of(made_up(slowness, 0.01), field), ElementsAre(Found{kB, 0, 19}));
+}
+
+TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
+  const auto at = [](double screened, double later) {
+    return made_up(
+        [=](Stage stage, Entry entry) {
+          return entry.candidate != kA ? 1 : (stage == Stage::screen ? screened : later);
+        },
+        0.005);
+  };
+  EXPECT_THAT(ranges_of(at(0.95, 0.95)), IsEmpty());
+  EXPECT_THAT(ranges_of(at(0.5, 1)), IsEmpty());
+  const Race stalling = [fast = at(0.5, 0.5)](Stage stage, const std::vector<Entry>& entries) {
+    std::vector<Times> times = fast(stage, entries);
+    for (std::size_t rival = kFirstRival; rival < times.size(); ++rival) {
+      for (double& us : times[rival].mean_us) us *= 4;
+    }
+    return times;
+  };
+  EXPECT_THAT(ranges_of(stalling), IsEmpty());
+}
+
+TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
+  const Race race = made_up(
+      [](Stage stage, Entry entry) {
+        return entry.candidate != kA ? 1 : (stage == Stage::gain ? 0.8 : 0.25);
+      },
+      0.001);
+  EXPECT_THAT(
+      find_ranges(race, tuning_field(), kChance).ranges.at(0).gains,
+      testing::AllOf(testing::SizeIs(kSizes), testing::Each(testing::DoubleNear(1.25, 0.02))));
+}
+
+TEST(Judging, AFallbackThatLosesCountsOnlyWhereNoRuleIs) {
+  TuningField field = tuning_field();
+  field.fallback = kB;
+  const Race race = made_up(
+      [](Stage, Entry entry) {
+        if (entry.candidate == kA) return entry.size < 10 ? 0.5 : 1.0;
+        return entry.candidate == kB && entry.size % 12 == 3 ? 2.0 : 1.0;
+      },
+      0.01);
+  EXPECT_EQ(find_ranges(race, field, kChance).fallback_loss, 15U);
+}
+
+}  // namespace
+}  // namespace nbodymark
