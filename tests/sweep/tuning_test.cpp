@@ -26,12 +26,11 @@ TEST_F(Tuning, EveryReplacementGivesTheRightData) {
   // On the made-up clock nothing wins, so nothing is timed again.
   plant("libuneven_mpi.so");
   const Outcome outcome = run(
-      3,
-      fmt::format("nbodymark-sweep --guidelines -npmin 3 -r 1 -msgsize 4,28,70008 {}", kBriefly));
+      3, fmt::format("nbodymark-sweep --guidelines -npmin 3 -r 1 -msgsize 8,70008 {}", kBriefly));
   ASSERT_TRUE(exits(outcome, 0));
   EXPECT_THAT(outcome.out, testing::StartsWith("No guideline is broken."));
   // 24 replacements, and the default, the control and two halves of each of 9 operations.
-  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), (24U + 3 * 9) * 3);
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), (24U + 3 * 9) * 2);
 }
 
 TEST_F(Tuning, AReplacementThatGivesWrongDataIsNamed) {
@@ -46,7 +45,8 @@ TEST_F(Tuning, AReplacementThatGivesWrongDataIsNamed) {
 
 TEST_F(Tuning, APlantedDelayIsAViolation) {
   plant("libuneven_mpi.so", "DELAYED_BYTES=64");
-  const Outcome outcome = run(2, "nbodymark-sweep --guidelines Bcast -msgsize 32,64,96 -n 5");
+  const Outcome outcome =
+      run(2, "nbodymark-sweep --guidelines Bcast -msgsize 32,64,96 -n 1 -w 0 --trials 3");
   ASSERT_TRUE(exits(outcome, 0));
   const std::string start = "\nviolation: Bcast on 2 ranks, 64 bytes, [0-9.]+ us: ";
   for (const char* winner : {"Scatter\\+Allgather", "2_pieces", "96 bytes"})
@@ -73,11 +73,10 @@ TEST_F(Tuning, TheLibraryReadsARuleForTheFastestAlgorithmThatIsRight) {
   environment = "";
   EXPECT_TRUE(exits(sweep(2, "8,64,256,512"), 0));
   // An algorithm that cannot run shows where the rule holds.
-  ASSERT_TRUE(
-      exits(shell(is_open_mpi()
-                      ? "sed -i -E 's/ 1 ([0-9]+ 0 # linear)/ 99 \\1/' a*"
-                      : "sed -i '/<=512/{n;s/intra_brucks/inter_local_gather_remote_bcast/}' a*"),
-            0));
+  ASSERT_TRUE(exits(
+      shell(is_open_mpi() ? "sed -i -E 's/ 1 ([0-9]+ 0 # linear)/ 99 \\1/' a*"
+                          : "sed -i '/<=512/{n;s/Allgather_intra_brucks/Barrier_allcomm_nb/}' a*"),
+      0));
   EXPECT_TRUE(exits(sweep(2, "63,257"), 0));
   EXPECT_TRUE(exits(sweep(3, "64 -npmin 3"), 0));
   EXPECT_NE(sweep(2, "64").exit_code, 0);

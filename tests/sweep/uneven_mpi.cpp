@@ -69,7 +69,7 @@ int MPI_Allgather(const void* send, int sent, MPI_Datatype from, void* receive, 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
   const char* delayed_bytes = state().delayed_bytes;
   if (delayed_bytes != nullptr && count == std::atoi(delayed_bytes))
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::this_thread::sleep_for(std::chrono::milliseconds(15));
   return PMPI_Bcast(data, count, type, root, comm);
 }
 }
