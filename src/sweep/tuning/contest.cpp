@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "nbodymark/core/names.hpp"
 #include "src/sweep/run/rows.hpp"
 
 namespace nbodymark {
@@ -22,12 +21,6 @@ std::vector<Candidate> with_defaults(FabricKind& kind, const Communicator& team,
 }
 
 double typical_us(const CallTimes& times) { return times.p50_us.value_or(times.most_us); }
-
-std::size_t count_cases(const std::vector<Series>& plan) {
-  std::size_t cases = 0;
-  for (const Series& series : plan) cases += series.sizes.size();
-  return cases;
-}
 
 }  // namespace
 
@@ -74,7 +67,11 @@ std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) 
       break;
   }
   venue_.session.append(ResultKind::collective, std::move(rows));
-  if (stage == Stage::screen) venue_.session.progress.advance();
+  if (stage == Stage::screen) {
+    for (const double ratio : ratios(times[kControl].mean_us, times[kDefault].mean_us))
+      control_gaps_.push_back(std::max(ratio, 1 / ratio));
+    venue_.session.progress.advance();
+  }
   if (team_.is_root()) venue_.session.progress.show(describe_case(series_, entries[0].size), false);
   return times;
 }
@@ -138,47 +135,6 @@ void Contest::report_wrong(Entry entry, const CallResult& result) {
                   describe_case(series_, entry.size), option_, name_of(entry.candidate),
                   result.wrong().value_or(0), rank,
                   venue_.session.job.host_names[rank / series_.local_ranks()]));
-}
-
-std::vector<Series> for_contests(std::vector<Series> plan) {
-  for (Series& series : plan) {
-    std::vector<Size>& sizes = series.sizes;
-    if (!series.operation->moves_data()) continue;
-    std::erase_if(sizes, [](const Size& size) { return size.block_elements == 0; });
-    std::ranges::sort(sizes, {}, &Size::block_elements);
-    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
-  }
-  std::erase_if(plan,
-                [](const Series& series) { return series.ranks < 2 || series.sizes.empty(); });
-  if (plan.empty())
-    throw usage_error("--guidelines and --tune need 2 ranks or more, and a size above 0");
-  return plan;
-}
-
-double chance_for_each_size(const std::vector<Series>& plan) {
-  return kFalseAlarmChance / static_cast<double>(count_cases(plan));
-}
-
-void for_each_series(Session& session, const std::vector<Series>& plan,
-                     const std::function<void(const Series&, const Communicator&)>& work) {
-  const Communicator& world = session.job.world;
-  session.open(ResultKind::collective, count_cases(plan));
-  for (const Series& series : plan) {
-    const std::string what =
-        fmt::format("{} on {} ranks", series.operation->imb_name, series.ranks);
-    session.progress.show(what, true);
-    session.watchdog.watch("setting up " + what, world.size());
-    const std::optional<Communicator> team = world.first_ranks(series.processes);
-    session.watchdog.watch("setting up " + what, series.processes);
-    session.watchdog.run_on_first(world, series.processes, [&] { work(series, team.value()); });
-  }
-  session.progress.erase();
-}
-
-std::string control_report(const std::vector<Series>& plan, const std::vector<std::string>& wins) {
-  return fmt::format("The control, which is the default again, won {} of {} cases{}{}.\n",
-                     wins.size(), count_cases(plan),
-                     wins.empty() ? "" : ", so small gains may be false: ", join(wins, "; "));
 }
 
 std::string describe_case(const Series& series, std::size_t size) {

@@ -36,6 +36,8 @@ class Contest {
   }
   [[nodiscard]] bool was_wrong(std::size_t candidate) const { return wrong_.contains(candidate); }
   [[nodiscard]] const std::set<std::size_t>& refused() const { return refused_; }
+  /// For each round of the screening, the slower of default and control over the faster.
+  [[nodiscard]] const std::vector<double>& control_gaps() const { return control_gaps_; }
 
  private:
   std::vector<Times> run(Stage stage, const std::vector<Entry>& entries);
@@ -58,20 +60,8 @@ class Contest {
   std::map<std::pair<Stage, Entry>, std::uint64_t> trials_;
   std::set<std::size_t> refused_;
   std::set<std::size_t> wrong_;
+  std::vector<double> control_gaps_;
 };
-
-/// The series of `plan` that have ranks to talk to, with their sizes ascending, and none empty.
-std::vector<Series> for_contests(std::vector<Series> plan);
-
-/// Each size's part of kFalseAlarmChance.
-double chance_for_each_size(const std::vector<Series>& plan);
-
-/// Collective. Opens the session, and has each series' processes do `work` while the others sleep.
-void for_each_series(Session& session, const std::vector<Series>& plan,
-                     const std::function<void(const Series&, const Communicator& team)>& work);
-
-/// What the control's wins say of the noise, given the cases in which it won.
-std::string control_report(const std::vector<Series>& plan, const std::vector<std::string>& wins);
 
 /// "Bcast of 1024 bytes on 4 ranks".
 std::string describe_case(const Series& series, std::size_t size);

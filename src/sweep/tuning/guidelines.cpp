@@ -1,6 +1,7 @@
 #include <climits>
 
 #include "src/sweep/tuning/replacements.hpp"
+#include "src/sweep/tuning/schedule.hpp"
 #include "src/sweep/tuning/search.hpp"
 #include "src/sweep/tuning/tuning.hpp"
 
@@ -99,7 +100,7 @@ void check_guidelines(const Venue& venue, std::vector<Series> plan) {
   world.agree([&] { plan = for_contests(plan); });
   const std::shared_ptr<Memory> memory = make_host_memory();
   std::vector<std::string> lines;
-  std::vector<std::string> control_wins;
+  ControlRecord control;
   std::optional<std::pair<double, std::string>> worst;
 
   for_each_series(venue.session, plan, [&](const Series& series, const Communicator& team) {
@@ -121,8 +122,7 @@ void check_guidelines(const Venue& venue, std::vector<Series> plan) {
     for (const Violation& found : outcome.violations)
       worst =
           std::max(worst, std::optional(std::pair(found.gain, describe_case(series, found.size))));
-    for (const std::size_t size : outcome.control_wins)
-      control_wins.push_back(describe_case(series, size));
+    control.add(series, contest, outcome.control_wins);
     if (!team.is_root()) return;
     for (const std::size_t candidate : contest.refused()) {
       print_warning(fmt::format("MPI refused the calls of {} in place of {} on {} ranks",
@@ -136,7 +136,7 @@ void check_guidelines(const Venue& venue, std::vector<Series> plan) {
       worst ? fmt::format("Guidelines are broken {} time(s); the worst is {}, by {:.2f}x.\n",
                           lines.size(), worst->second, worst->first)
             : "No guideline is broken.\n";
-  venue.session.print(headline + control_report(plan, control_wins) + join(lines, ""));
+  venue.session.print(headline + control.text() + join(lines, ""));
 }
 
 }  // namespace nbodymark

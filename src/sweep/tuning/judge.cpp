@@ -10,15 +10,6 @@ namespace {
 
 constexpr double kTolerableLoss = 1.03;
 
-/// Round by round, so that drift cancels.
-std::vector<double> ratios(const std::vector<double>& rival_us,
-                           const std::vector<double>& usual_us) {
-  std::vector<double> by_round(std::min(rival_us.size(), usual_us.size()));
-  for (std::size_t round = 0; round < by_round.size(); ++round)
-    by_round[round] = usual_us[round] == rival_us[round] ? 1 : usual_us[round] / rival_us[round];
-  return by_round;
-}
-
 double median_ratio(const std::vector<double>& rival_us, const std::vector<double>& usual_us) {
   return rival_us.empty() || usual_us.empty() ? 0 : median(ratios(rival_us, usual_us));
 }
@@ -40,6 +31,14 @@ bool beats(const Times& rival, const Times& usual, double chance) {
 }
 
 }  // namespace
+
+std::vector<double> ratios(const std::vector<double>& rival_us,
+                           const std::vector<double>& usual_us) {
+  std::vector<double> by_round(std::min(rival_us.size(), usual_us.size()));
+  for (std::size_t round = 0; round < by_round.size(); ++round)
+    by_round[round] = usual_us[round] == rival_us[round] ? 1 : usual_us[round] / rival_us[round];
+  return by_round;
+}
 
 double chance_of_wins(int wins, int rounds) {
   double ways = 1;

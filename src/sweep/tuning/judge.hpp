@@ -37,6 +37,10 @@ struct Entry {
 /// Times the entries in shuffled rounds.
 using Race = std::function<std::vector<Times>(Stage, const std::vector<Entry>&)>;
 
+/// Round by round, so that drift cancels. Above 1, the rival is faster.
+std::vector<double> ratios(const std::vector<double>& rival_us,
+                           const std::vector<double>& usual_us);
+
 /// The sign test: the chance of at least that many heads in that many tosses.
 double chance_of_wins(int wins, int rounds);
 

@@ -7,6 +7,7 @@
 #include "nbodymark/table/aligned.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/sweep/tuning/libraries/library.hpp"
+#include "src/sweep/tuning/schedule.hpp"
 #include "src/sweep/tuning/search.hpp"
 #include "src/sweep/tuning/tuning.hpp"
 
@@ -73,8 +74,7 @@ class Tuner {
                           algorithms[range.candidate - kFirstRival]},
                          range.gains});
     }
-    for (const std::size_t size : outcome.control_wins)
-      control_wins_.push_back(describe_case(series, size));
+    control_.add(series, contest, outcome.control_wins);
     if (outcome.fallback_loss)
       harm_.emplace(&operation, "slow down " + describe_case(series, *outcome.fallback_loss));
     for (std::size_t at = 0; at < algorithms.size(); ++at) {
@@ -111,7 +111,7 @@ class Tuner {
     text += " To switch it on:\nexport";
     for (const auto& [name, value] : library_.settings(std::filesystem::absolute(file), rules))
       text += fmt::format(" {}={}", name, for_shell(value));
-    text += '\n' + gain_table() + '\n' + control_report(plan_, control_wins_) + withheld;
+    text += '\n' + gain_table() + '\n' + control_.text() + withheld;
     for (const auto& [about, names] : remarks_) {
       text += fmt::format("{} {}: {}.\n", about.first, join({names.begin(), names.end()}, ", "),
                           about.second);
@@ -164,7 +164,7 @@ class Tuner {
   Library& library_;
   const std::vector<Series>& plan_;
   std::vector<Choice> chosen_;
-  std::vector<std::string> control_wins_;
+  ControlRecord control_;
   std::set<std::pair<const Operation*, int>> wrong_;  ///< and the algorithm's number
   std::map<const Operation*, std::string> harm_;      ///< that the fallback would do
   /// The algorithms that each remark on an operation is about.
