@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .history import history
 from .models import model_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
+from .tuning import is_candidate, tuning
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
@@ -27,6 +29,7 @@ EXAMPLES = """Examples:
 
 # After the charts, and in this order: the first figure's file has the name given.
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
+    "tuning": tuning,
     "pairs": pairs,
     "health": distributions,
     "history": history,
@@ -115,7 +118,8 @@ def model_contents(report: Report) -> Contents:
 
 def result_contents(report: Report) -> Contents:
     tables, columns = report.tables, report.columns
-    charts = charts_of(tables, columns)
+    plain = {name: [row for row in rows if not is_candidate(row)] for name, rows in tables.items()}
+    charts = charts_of(defaultdict(list, plain), columns)
     palette = Palette(charts, columns)
     drawn = {chart.name: draw(chart, columns, palette) for chart in charts}
     drawn |= {name: make(report) for name, make in OTHER_FIGURES.items()}

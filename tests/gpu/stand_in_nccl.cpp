@@ -26,6 +26,13 @@ struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
   int gpu;
   int ranks_per_process = 0;
   double premultiplier = 1;
+  std::string algorithm = variable("NCCL_ALGO");  // as they were when it was made
+  std::string protocol = variable("NCCL_PROTO");
+
+  static std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+  }
 };
 
 namespace {
@@ -263,7 +270,11 @@ ncclResult_t ncclGroupEnd() {
   for (ncclComm_t comm : closed.new_comms)
     comm->ranks_per_process = static_cast<int>(closed.new_comms.size());
   std::vector<cudaStream_t> streams;
+  const std::string fast = ncclComm::variable("STAND_IN_NCCL_FAST");
   for (const Step& step : closed.steps) {
+    const std::string& algorithm = step.comm->algorithm;
+    if (!algorithm.empty() && algorithm != "Ring" && algorithm != "Tree") return ncclInvalidUsage;
+    if (!fast.empty() && fast != algorithm + '/' + step.comm->protocol) usleep(2000);
     if (std::ranges::count(streams, step.stream) == 0) streams.push_back(step.stream);
     if (breaks()) never_finish(step.stream);
   }

@@ -227,6 +227,16 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
   EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
 }
 
+TEST_F(Plots, CandidatesAreNotPooledAndGetTheirOwnFigure) {
+  std::string csv = "operation,transport,timing,options,ranks,bytes,total_bytes,t_avg_us,status\n";
+  for (const char* row : {"default,2,8,8,6", "ring,2,8,8,2", "ring stage=gain,2,8,8,3"})
+    csv += std::string("bcast,mpi,barrier,algorithm=") + row + ",ok\n";
+  write("t.csv", csv);
+  EXPECT_EQ(parse_csv(run(0, "nbodymark-report summary --csv t.csv").out).size(), 3U);
+  EXPECT_EQ(run(0, "nbodymark-plot t.csv --output f.svg").out, "f.svg\n");
+  EXPECT_THAT(read("f.svg"), HasSubstr("Each candidate against the default"));
+}
+
 TEST_F(Plots, OnlyTheReportsOwnFiguresAreRounded) {
   write("a.csv", kHeader + trials("MPI,12345678,1,1,0,fp64", 123456.7, 9, "1.23456") +
                      trials("MPI,64,1,1,0,fp64", 100, 9, "2.28.9"));

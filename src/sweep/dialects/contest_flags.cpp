@@ -46,6 +46,9 @@ void apply_contest_defaults(const CommandLine& line, Choices& choices, std::stri
     throw usage_error("{} must check the data; leave out -c 0", flag);
   if (choices.guidelines && choices.fabric.transport != "mpi")
     throw usage_error("--guidelines needs --transport mpi");
+  // No rule can tell a GPU's memory from the host's, and not every algorithm takes both.
+  if (choices.fabric.transport == "cuda-mpi")
+    throw usage_error("MPI cannot be tuned on a GPU's memory; use --transport mpi or nccl");
   if (choices.tuning_file && choices.session.output &&
       is_same_file(*choices.tuning_file, *choices.session.output))
     throw usage_error("--tune and --output name the same file");
