@@ -36,7 +36,7 @@ nbodymark_test(unit_tests LABEL unit
           comm/cores_test.cpp core/core_test.cpp nbody/body_file_test.cpp nbody/device_test.cpp
           nbody/many_cores_test.cpp
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
-          table/table_test.cpp
+          sweep/tuning_search_test.cpp table/table_test.cpp
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 # Without the support library, so that scripts/arm-check has little to cross-compile.
@@ -62,6 +62,8 @@ add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
 add_library(tiring_mpi MODULE sweep/tiring_mpi.cpp)
 target_link_libraries(tiring_mpi PRIVATE MPI::MPI_CXX)
+add_library(uneven_mpi MODULE sweep/uneven_mpi.cpp)
+target_link_libraries(uneven_mpi PRIVATE MPI::MPI_CXX)
 add_library(slow_mpi MODULE sweep/slow_mpi.cpp)
 target_link_libraries(slow_mpi PRIVATE MPI::MPI_CXX)
 add_library(stalls MODULE session/stalls.cpp)
@@ -75,6 +77,7 @@ nbodymark_test(program_tests LABEL mpi
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp
           session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
+          sweep/tuning_test.cpp
   LIBRARIES nbodymark::schema)
 
 add_subdirectory(health)

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .models import model_figures
 from .orbits import holds_snapshots, snapshot_figures
 from .page import page_html
 from .report import Report, ReportError, Row, run_report, varying
+from .tuning import is_candidate, tuning
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
@@ -29,6 +31,7 @@ EXAMPLES = """Examples:
 
 # After the charts, and in this order: the first figure's file has the name given.
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
+    "tuning": tuning,
     "pairs": pairs,
     "health": distributions,
     "history": history,
@@ -117,7 +120,8 @@ def model_contents(report: Report) -> Contents:
 
 def result_contents(report: Report) -> Contents:
     tables, columns = report.tables, report.columns
-    charts = charts_of(tables, columns)
+    plain = {name: [row for row in rows if not is_candidate(row)] for name, rows in tables.items()}
+    charts = charts_of(defaultdict(list, plain), columns)
     palette = Palette(charts, columns)
     drawn = {chart.name: draw(chart, columns, palette) for chart in charts}
     drawn |= {name: make(report) for name, make in OTHER_FIGURES.items()}
