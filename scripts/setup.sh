@@ -103,7 +103,33 @@ configure() {
 
 build() {
   say "building in $build_folder"
-  cmake --build "$build_folder" --parallel "$(cores)" "$@" >&2
+  cmake --build "$build_folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" "$@" >&2
+}
+
+# Reads Make's or Ninja's output. On a terminal it rewrites one line; a file gets one for each quarter.
+show_progress() {
+  local line percent shown=0
+  while IFS= read -r line; do
+    [[ $line =~ ^\[\ *([0-9]+)(%|/([0-9]+))\] ]] || continue
+    percent=$((100 * BASH_REMATCH[1] / ${BASH_REMATCH[3]:-100}))
+    if [[ -t 2 ]]; then
+      printf '\r[%3d%%] after %d s' "$percent" $SECONDS >&2
+      shown=1
+    elif ((percent / 25 > shown)); then
+      shown=$((percent / 25))
+      say "built $percent%"
+    fi
+  done
+  if [[ -t 2 ]] && ((shown)); then echo >&2; fi
+}
+
+# As build, with the output in a file, whose end is shown if the build fails.
+build_with_progress() {
+  local log=$build_folder/build.log
+  say "building; the log is $log"
+  build "$@" 2>&1 | tee "$log" | show_progress && return
+  tail -n 30 "$log" >&2
+  fail "the build failed; the whole log is $log"
 }
 
 # Physical cores that this process may use.
@@ -114,9 +140,9 @@ cores() {
   echo $((cpus > ${per_core:-1} ? cpus / ${per_core:-1} : 1))
 }
 
-# column NAME FILE: that column of a result CSV whose cells hold no commas.
+# column NAME FILE: that column of a result CSV. A cell in quotes comes out empty.
 column() {
-  awk -F, -v name="$1" 'NR > 1 { print $at; next }
+  awk -F, -v name="$1" 'NR > 1 { gsub(/"[^"]*"/, ""); print $at; next }
     { while (++at <= NF && $at != name); if (at > NF) { print "no column " name >"/dev/stderr"; exit 1 } }' "$2"
 }
 
@@ -132,10 +158,19 @@ expect() {
 
 median() { sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
 
-# launch RANKS COMMAND...: under the mpiexec of the MPI that build_folder was built with.
-launch() {
-  local mpiexec
-  mpiexec=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_folder/CMakeCache.txt")
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-    "$mpiexec" -n "$@"
+# That of the MPI that build_folder was built with.
+mpiexec_path() { sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_folder/CMakeCache.txt"; }
+
+open_mpi_settings=(OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1 OMPI_MCA_rmaps_base_oversubscribe=1)
+
+# launch RANKS COMMAND...
+launch() { env "${open_mpi_settings[@]}" "$(mpiexec_path)" -n "$@"; }
+
+# Makes mpirun and mpiexec act as launch does, for commands that others wrote. It needs scratch.
+put_mpirun_on_path() {
+  mkdir "$scratch/launchers"
+  printf '#!/usr/bin/env bash\nexec env %s %q "$@"\n' "${open_mpi_settings[*]}" "$(mpiexec_path)" |
+    tee "$scratch/launchers/mpirun" >"$scratch/launchers/mpiexec"
+  chmod +x "$scratch"/launchers/*
+  PATH=$scratch/launchers:$PATH
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: nbodymark
+  api: v2.0
