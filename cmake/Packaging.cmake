@@ -1,6 +1,8 @@
 install(FILES README.md LICENSE CITATION.cff DESTINATION share/doc/nbodymark)
 install(DIRECTORY scripts/slurm DESTINATION share/nbodymark USE_SOURCE_PERMISSIONS)
-install(DIRECTORY docs examples results DESTINATION share/doc/nbodymark PATTERN __pycache__ EXCLUDE)
+# The Spack recipe builds the clone that holds it, so it is of no use in a prefix.
+install(DIRECTORY docs examples results DESTINATION share/doc/nbodymark
+        PATTERN __pycache__ EXCLUDE PATTERN spack EXCLUDE)
 
 # bash-completion loads the file that has the command's name.
 get_target_property(programs programs MANUALLY_ADDED_DEPENDENCIES)

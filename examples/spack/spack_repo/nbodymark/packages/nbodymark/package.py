@@ -27,9 +27,9 @@ class Nbodymark(CMakePackage, CudaPackage):
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
-    depends_on("cli11@2.1.2:", type="build")
     depends_on("eigen@3.4:", type="build")
     depends_on("nlohmann-json@3.11.2:", type="build")
+    depends_on("cli11@2.1.2:")  # which Spack builds as a library by default
     depends_on("fmt@9.1:")
     depends_on("highway@1.0.3:")
     depends_on("hwloc@2.1:")
