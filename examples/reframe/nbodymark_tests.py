@@ -96,6 +96,9 @@ class NbodymarkAllreduce(NbodymarkTest):
     #: Sizes double from 8 B up to this.
     max_bytes = variable(int, value=4 << 20)
     trials = variable(int, value=5)
+    #: Bounds at the first size and at the last; 0 is none.
+    max_latency_us = variable(float, value=0.0)
+    min_bus_bandwidth_gbs = variable(float, value=0.0)
 
     keep_files = ["allreduce.csv", "allreduce.runs.jsonl"]
 
@@ -106,6 +109,17 @@ class NbodymarkAllreduce(NbodymarkTest):
             f"--format nccl -b 8 -e {self.max_bytes} -f 2 --trials {self.trials}",
             f"--transport {shlex.quote(self.transport)} --output allreduce.csv",
         ]
+
+    @run_after("init")
+    def set_references(self) -> None:
+        bounds = {}
+        if self.max_latency_us:
+            bounds["latency"] = (self.max_latency_us, None, 0, "us")
+        if self.min_bus_bandwidth_gbs:
+            bounds["bus_bandwidth"] = (self.min_bus_bandwidth_gbs, 0, None, "GB/s")
+        # A subclass may have its own, for each system.
+        if bounds:
+            self.reference = {"*": bounds}
 
     def sizes(self) -> list[int]:
         return [1 << power for power in range(3, self.max_bytes.bit_length())]
