@@ -161,7 +161,9 @@ median() { sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)
 # That of the MPI that build_folder was built with.
 mpiexec_path() { sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_folder/CMakeCache.txt"; }
 
-open_mpi_settings=(OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1 OMPI_MCA_rmaps_base_oversubscribe=1)
+open_mpi_settings=(
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+)
 
 # launch RANKS COMMAND...
 launch() { env "${open_mpi_settings[@]}" "$(mpiexec_path)" -n "$@"; }
