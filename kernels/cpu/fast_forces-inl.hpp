@@ -18,6 +18,7 @@ HWY_INLINE void add_force(V strength, V offset, V& row, V& column) {
 }
 
 /// One row against one vector of columns. An edge vector meets the diagonal or the tile's end.
+/// In the force form, the weight includes both masses.
 template <class T, Form kForm, bool kEdge>
 HWY_INLINE void add_pulls(const Row<T>& row, const Arrays<T>& columns, std::size_t j,
                           T column_count, Vector<T> dx, Vector<T> dy, Vector<T> dz,
@@ -30,14 +31,12 @@ HWY_INLINE void add_pulls(const Row<T>& row, const Arrays<T>& columns, std::size
     const auto wanted = kForm == Form::one_sided ? hn::Ne(column, own) : hn::Gt(column, own);
     weight = hn::IfThenElseZero(hn::And(wanted, hn::Lt(column, hn::Set(d, column_count))), weight);
   }
-  const auto column_mass = hn::Load(d, columns.mass + j);
   if constexpr (kForm == Form::forces) {
-    const auto strength = hn::Mul(weight, hn::Mul(column_mass, hn::Set(d, row.mass)));
-    add_force<0>(strength, dx, row_x, column_x);
-    add_force<1>(strength, dy, row_y, column_y);
-    add_force<2>(strength, dz, row_z, column_z);
+    add_force<0>(weight, dx, row_x, column_x);
+    add_force<1>(weight, dy, row_y, column_y);
+    add_force<2>(weight, dz, row_z, column_z);
   } else {
-    const auto pull = hn::Mul(weight, column_mass);
+    const auto pull = hn::Mul(weight, hn::Load(d, columns.mass + j));
     row_x = hn::MulAdd(pull, dx, row_x);
     row_y = hn::MulAdd(pull, dy, row_y);
     row_z = hn::MulAdd(pull, dz, row_z);
@@ -57,7 +56,6 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
                                  Vector<T> softening_squared, RowSums<T>& row_sums,
                                  T* HWY_RESTRICT column_sums) {
   constexpr bool kSymmetric = kForm != Form::one_sided;
-  constexpr Schedule kOrder = kSchedule<T, kForm>;
   constexpr std::size_t kAxis = ColumnSums<T, kTileColumns<T>>::kStride;
   const Tag<T> d;
   const std::size_t lanes = hn::Lanes(d);
@@ -75,8 +73,7 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
   const std::size_t last = round_up(count, lanes) - lanes;
 
   WeightBuffer<T> weights;
-  if constexpr (kOrder == Schedule::weights_first)
-    weights.fill(rows, columns, first, count, softening_squared);
+  if constexpr (kWeightsFirst) weights.fill(rows, columns, first, count, softening_squared);
   Vector<T> dx, dy, dz, next_dx, next_dy, next_dz;
   auto weight = inverse_cube<T>(separate(rows[0], columns, first, softening_squared, dx, dy, dz));
   auto next_square =
@@ -94,14 +91,20 @@ HWY_INLINE void add_group_forces(const Pairs& tile, const Arrays<T>& targets,
       const auto add_row = [&](std::size_t r, auto& x, auto& y,
                                auto& z) HWY_ATTR __attribute__((always_inline)) {
         const auto pull = [&]() HWY_ATTR __attribute__((always_inline)) {
+          if constexpr (kForm == Form::forces) {
+            const auto mass = hn::Load(d, columns.mass + j);
+            weight = kWeightsFirst ? weights.strength(j, r, mass, group[r].mass)
+                                   : hn::Mul(weight, hn::Mul(mass, hn::Set(d, group[r].mass)));
+          }
           add_pulls<T, kForm, decltype(edge)::value>(group[r], columns, j, static_cast<T>(count),
                                                      dx, dy, dz, weight, x, y, z, ax, ay, az);
         };
-        if constexpr (kOrder == Schedule::weights_first) {
+        if constexpr (kWeightsFirst) {
           separate(group[r], columns, j, softening_squared, dx, dy, dz);
-          weight = weights.weight(j, r);
+          weights.recall_offsets(j, r, dx, dy);
+          if constexpr (kForm != Form::forces) weight = weights.weight(j, r);
           pull();
-        } else if constexpr (kOrder == Schedule::in_turn) {
+        } else if constexpr (kTuning.schedule == Schedule::in_turn) {
           weight = inverse_cube<T>(separate(group[r], columns, j, softening_squared, dx, dy, dz));
           pull();
         } else {

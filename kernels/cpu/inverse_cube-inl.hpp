@@ -92,6 +92,13 @@ HWY_INLINE Vector<T> series(Vector<T> r2, Vector<T> y2) {
   }
 }
 
+/// r⁻³ / kWeightScale, from r² and the estimate y.
+template <class T>
+HWY_INLINE Vector<T> refine(Vector<T> r2, Vector<T> y) {
+  const auto y2 = hn::Mul(y, y);
+  return hn::Mul(hn::Mul(y2, y), series<T>(r2, y2));
+}
+
 /// r⁻³ / kWeightScale, from r³.
 template <class T>
 HWY_INLINE Vector<T> invert_cube(Vector<T> r3) {
@@ -102,9 +109,7 @@ HWY_INLINE Vector<T> invert_cube(Vector<T> r3) {
 template <class T>
 HWY_INLINE Vector<T> inverse_cube(Vector<T> r2) {
   if constexpr (kEstimateBits > 0) {
-    const auto y = estimate_inverse_root<T>(r2);
-    const auto y2 = hn::Mul(y, y);
-    return hn::Mul(hn::Mul(y2, y), series<T>(r2, y2));
+    return refine<T>(r2, estimate_inverse_root<T>(r2));
   } else {
     return invert_cube<T>(hn::Mul(r2, hn::Sqrt(r2)));
   }

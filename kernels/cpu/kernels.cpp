@@ -19,6 +19,7 @@
 #include "kernels/cpu/inverse_cube-inl.hpp"
 #include "kernels/cpu/schedule-inl.hpp"
 #include "kernels/cpu/row_group-inl.hpp"
+#include "kernels/cpu/weight_buffer-inl.hpp"
 #include "kernels/cpu/tile_sums-inl.hpp"
 #include "kernels/cpu/fast_forces-inl.hpp"
 #include "kernels/cpu/exact_forces-inl.hpp"
@@ -41,7 +42,7 @@ Kernels kernels_in() {
           .issue_multiply_adds = issue_multiply_adds<T>,
           .tile_columns = kTileColumns<T>,
           .weight_flops = kWeightFlops<T>,
-          .flops_saved_by_forces = kAddedAxes};
+          .flops_saved_by_forces = kAddedAxes + (kFirstRowDivides<T> ? 0.5 : 0)};
 }
 
 Kernels target_kernels(Precision precision) {

@@ -1,4 +1,4 @@
-// The few rows that the fast kernels take at once, and their weights.
+// The few rows that the fast kernels take at once.
 
 HWY_BEFORE_NAMESPACE();
 namespace nbodymark::cpu::HWY_NAMESPACE {
@@ -32,41 +32,6 @@ HWY_INLINE Vector<T> separate(const Row<T>& row, const Arrays<T>& columns, std::
   dz = hn::Sub(hn::Load(d, columns.z + j), hn::Set(d, row.z));
   return softened_square(dx, dy, dz, softening_squared);
 }
-
-/// A value for each row and column of a group, interleaved vector by vector.
-template <class T>
-class WeightBuffer {
- public:
-  HWY_INLINE void fill(const RowGroup<T>& rows, const Arrays<T>& columns, std::size_t begin,
-                       std::size_t end, Vector<T> softening_squared) {
-    const Tag<T> d;
-    for (std::size_t j = begin; j < end; j += hn::Lanes(d)) {
-      Vector<T> dx, dy, dz;
-      HWY_UNROLL(2)
-      for (std::size_t r = 0; r < kGroupRows; r += 2) {
-        const auto first = separate(rows[r], columns, j, softening_squared, dx, dy, dz);
-        const auto second = separate(rows[r + 1], columns, j, softening_squared, dx, dy, dz);
-        hn::Store(kFirstRowDivides<T> ? hn::Mul(first, hn::Sqrt(first)) : inverse_cube<T>(first), d,
-                  at(j, r));
-        hn::Store(inverse_cube<T>(second), d, at(j, r + 1));
-      }
-    }
-  }
-
-  /// Dividing here, and not in fill, keeps the divider busy in both loops.
-  HWY_INLINE Vector<T> weight(std::size_t column, std::size_t row) {
-    const auto value = hn::Load(Tag<T>(), at(column, row));
-    return kFirstRowDivides<T> && row == 0 ? invert_cube<T>(value) : value;
-  }
-
- private:
-  T* at(std::size_t column, std::size_t row) {
-    return values_.data() + kGroupRows * column + row * hn::Lanes(Tag<T>());
-  }
-
-  alignas(kBodyQuantum *
-          sizeof(T)) std::array<T, kWeightsFirst ? kGroupRows * kTileColumns<T> : 1> values_;
-};
 
 /// A short group repeats its last row without mass, which keeps every weight finite.
 template <class T>

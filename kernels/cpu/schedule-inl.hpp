@@ -31,20 +31,19 @@ inline constexpr Tuning kTuning{Schedule::in_turn, 4, HWY_ARCH_ARM_A64 && HWY_TA
 inline constexpr std::size_t kGroupRows = kTuning.group_rows;
 inline constexpr bool kWeightsFirst = kTuning.schedule == Schedule::weights_first;
 
-// Before AVX-512, a one-sided fp32 pair is too short to pay for a second loop.
-template <class T, Form kForm>
-inline constexpr Schedule kSchedule =
-    kEstimateBits == 11 && std::is_same_v<T, float> && kForm == Form::one_sided ? Schedule::in_turn
-                                                                                : kTuning.schedule;
+inline constexpr bool kFewRegisters = kEstimateBits == 11;  // x86 before AVX-512
 
 // There an fp64 estimate is dear, and the divider would stand idle.
 template <class T>
-inline constexpr bool kFirstRowDivides = kEstimateBits == 11 && std::is_same_v<T, double>;
+inline constexpr bool kFirstRowDivides = kFewRegisters && std::is_same_v<T, double>;
 
 // Long sweeps pay for summing the rows' lanes, and L2 feeds them as well as L1: seven arrays take
-// 112 KiB. Two loops read the columns twice, so there they stay in L1.
+// 112 KiB. Two loops read the columns twice, so there they stay in L1, beside what the loops share.
 template <class T>
-inline constexpr std::size_t kTileColumns = (kWeightsFirst ? 4096 : 16384) / sizeof(T);
+inline constexpr std::size_t kTileColumns = (kFewRegisters   ? 2048
+                                             : kWeightsFirst ? 4096
+                                                             : 16384) /
+                                            sizeof(T);
 
 // The second of two loops has few products, so the force form moves only two axes' to the adders.
 inline constexpr std::size_t kAddedAxes = kWeightsFirst ? 2 : 3;

@@ -56,6 +56,18 @@ TEST(Flops, AreThoseOfTheInnerLoop) {
             (9 + 10 + 11) / 2.0);
 }
 
+/// On AVX2 in fp64, one row of two takes a root, a product and a division, into which the force
+/// form puts its masses. The other takes the estimate, 3 products and 4 multiply-adds.
+TEST(Flops, AreThoseOfTheInnerLoopOnAvx2) {
+  if (std::ranges::count(cpu::available_isas(), "AVX2") == 0) GTEST_SKIP() << "no AVX2";
+  const auto flops = [](const char* variant) {
+    const auto device = cpu_with("AVX2", 1, variant)({Precision::fp64, ForceKernel::symmetric, 0});
+    return flops_per_interaction(ForceKernel::symmetric, device->weight_flops());
+  };
+  EXPECT_EQ(flops(kAccelerationVariant), (9 + (3 + 12) / 2.0 + 14) / 2);
+  EXPECT_EQ(flops(kForceVariant), (9 + (3 + 1 + 12 + 2) / 2.0 + 3 + 3 + 4) / 2);
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, Isa, testing::ValuesIn(cpu::available_isas()),
                          [](const auto& test) { return test.param; });
 
