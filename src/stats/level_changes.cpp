@@ -44,6 +44,22 @@ std::size_t best_split(Logs logs) {
   return best.second;
 }
 
+/// Two values at either end outvote a third that belongs to the level beside them, and would date
+/// the change one value off.
+void return_borrowed_values(Logs logs, std::vector<std::size_t>& edges) {
+  if (edges.size() < 3) return;
+  const auto level = [&](std::size_t at) {
+    return median_of(logs.subspan(edges[at], edges[at + 1] - edges[at]));
+  };
+  const auto is_nearer = [&](std::size_t value, std::size_t other_level, std::size_t own_level) {
+    return std::abs(logs[value] - level(other_level)) < std::abs(logs[value] - level(own_level));
+  };
+  if (edges[1] == kShortestLevel && is_nearer(edges[1] - 1, 1, 0)) --edges[1];
+  const std::size_t last = edges.size() - 2;
+  if (logs.size() - edges[last] == kShortestLevel && is_nearer(edges[last], last - 1, last))
+    ++edges[last];
+}
+
 }  // namespace
 
 std::vector<std::size_t> level_changes(const std::vector<double>& values) {
@@ -83,6 +99,7 @@ std::vector<std::size_t> level_changes(const std::vector<double>& values) {
     if (weakest.first >= 1) break;
     edges.erase(edges.begin() + static_cast<std::ptrdiff_t>(weakest.second));
   }
+  return_borrowed_values(logs, edges);
   return {edges.begin() + 1, edges.end() - 1};
 }
 

@@ -115,6 +115,33 @@ TEST_F(Comparisons, OneOperationShowsThroughGoodAndBadDays) {
   EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 1.3))), 3));
 }
 
+TEST_F(Comparisons, AHistoryOfTwoStatesIsJudgedByTheOneThatTheNewLaunchIsIn) {
+  const Factor far_apart = [](const std::string& operation, int bytes) {
+    return operation == "allreduce" || bytes < 4096 ? 2 : 1;
+  };
+  write("old.csv", kHeader + launches("far", 11, far_apart) + launches("near", 9));
+  EXPECT_TRUE(exits(gate(launch("x")), 0));
+  EXPECT_TRUE(exits(gate(launch("x", far_apart)), 0));
+  // Faster than the history's median, and yet a regression.
+  const Outcome outcome = gate(launch("x", in_range("allreduce", 4096, 1 << 20, 1.5)), "--csv");
+  EXPECT_TRUE(exits(outcome, 3, "most like the new side"));
+  const Rows largest =
+      where(where(parse_csv(outcome.out), "operation", "allreduce"), "bytes", "1048576");
+  EXPECT_NEAR(largest.at(0).number("speedup"), 1 / 1.5, 0.03);
+}
+
+TEST_F(Comparisons, WhatOneEarlierLaunchDidTooPassesWithAWarning) {
+  const Factor slow = in_range("bcast", 4096, 1 << 20, 1.5);
+  write("old.csv", kHeader + launch("odd", slow) + launches("n", 19));
+  EXPECT_TRUE(exits(gate(launch("x", slow)), 0, "look more than 20% slower"));
+  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 2))), 3));
+  // A launch that was slow everywhere excuses nothing.
+  write("old.csv", kHeader + launch("odd", everywhere(1.5)) + launches("n", 19));
+  EXPECT_TRUE(exits(gate(launch("x", slow)), 3));
+  write("new.csv", kHeader + launch("x", in_range("bcast", 4096, 1 << 20, 1.09)));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 5"), 3));
+}
+
 TEST_F(Comparisons, TheConclusionAndWhatDifferedComeFirst) {
   write("a.csv", kHeader + launches("a", 8));
   write("b.csv",
@@ -124,11 +151,10 @@ TEST_F(Comparisons, TheConclusionAndWhatDifferedComeFirst) {
                                "MPICH Version:\\t4.0.2\\nMPICH Release", "n2"));
   const std::string text = run(0, "nbodymark-report compare a.csv b.csv").out;
   EXPECT_THAT(
-      text,
-      testing::ContainsRegex(
-          "^b.csv is [34]...x faster than a.csv in 3 operations from 1 KiB to 1 MiB a rank .33 of "
-          "66 "
-          "cases..\nb.csv is [12]...x slower than a.csv in 3 operations from 1 B to 512 B a rank"));
+      text, testing::ContainsRegex(
+                "^b.csv is (3.9|4.0).x faster than a.csv in allgather from 1 KiB to 1 MiB a rank, "
+                "in allreduce from 1 KiB to 1 MiB, in bcast from 1 KiB to 1 MiB .33 of 66 cases..\n"
+                "b.csv is (1.9|2.0).x slower than a.csv in allgather from 1 B to 512 B a rank, "));
   EXPECT_LT(text.find("What differed"), text.find("Each case"));
   Texts found;
   for (const Row& row :
@@ -162,6 +188,9 @@ TEST_F(Comparisons, PooledLaunchesThatDifferGetAWarning) {
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary a.csv"), 0,
                     "differ in OMPI_MCA_btl (unset or 'tcp');"));
   EXPECT_EQ(run(0, "nbodymark-report summary a.csv --by run_id").err, "");
+  const std::string model = "nbodymark-report model a.csv --where operation=bcast,bytes=1";
+  EXPECT_THAT(run(0, model).err, HasSubstr("differ in OMPI_MCA_btl (unset or 'tcp');"));
+  EXPECT_THAT(run(0, model + ",run_id=a1").err, testing::Not(HasSubstr("differ in")));
 }
 
 TEST_F(Comparisons, ChangesOfLevelAreFoundInTheOrderOfTime) {
@@ -177,6 +206,14 @@ TEST_F(Comparisons, ChangesOfLevelAreFoundInTheOrderOfTime) {
   EXPECT_EQ(changes[0]["time"] + ' ' + changes[1]["launch"], "2026-02-12T01:00:00Z 20");
   EXPECT_NEAR(changes[0].number("factor"), 1.5, 0.03);
   EXPECT_NEAR(changes[1].number("factor"), 1 / 1.5, 0.03);
+}
+
+TEST_F(Comparisons, AChangeTwoLaunchesFromAnEndIsDatedRight) {
+  const Factor slow = in_range("bcast", 8, 8, 1.5);
+  write("a.csv", kHeader + launches("a", 2, slow) + launches("b", 10) + launches("c", 2, slow));
+  EXPECT_EQ(distinct(parse_csv(run(0, "nbodymark-report summary a.csv --table changes --csv").out),
+                     "launch"),
+            (Texts{"3", "13"}));
 }
 
 }  // namespace

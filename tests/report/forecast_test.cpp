@@ -138,6 +138,19 @@ TEST_F(OwnForecasts, TheSweepGivesTheExchangeOnRanksThatNeverRan) {
   EXPECT_TRUE(exits(model("own.csv sweep.csv"), 0, "has no sendrecv or allgather"));
 }
 
+TEST_F(OwnForecasts, OnlyTheDefaultAlgorithmOfATuningRunGivesTheExchange) {
+  std::string text = "operation,transport,ranks,bytes,t_avg_us,options\n";
+  for (int bytes = 64; bytes <= 1 << 20; bytes *= 2) {
+    for (const auto& [options, factor] :
+         {std::pair("algorithm=default", 1), {"algorithm=ring", 9}, {"replacement=bcasts", 9}})
+      text += fmt::format("allgather,mpi,256,{},{},{}\n", bytes,
+                          factor * 255e6 * message_seconds(bytes), options);
+  }
+  write("sweep.csv", text);
+  const Row row = predicted("own.csv sweep.csv --predict N=16K,mpi_ranks=256").at(0);
+  EXPECT_NEAR(row.number("predict") / step_seconds(16384, 256), 1, 1e-3);
+}
+
 TEST_F(OwnForecasts, EachNumberOfThreadsKeepsItsOwnRate) {
   std::string text = "backend,N,seconds_per_step,cpu_threads,mpi_ranks\n";
   for (const auto& [threads, speedup] : {std::pair(1, 1.0), {2, 2.0}, {4, 2.4}}) {
@@ -197,6 +210,8 @@ TEST_F(OwnForecasts, TheFigureHasItsPointsItsHeadlineAndItsUnits) {
   // Five markers in the model's colour.
   const std::regex marker("<use [^>]*fill: #0072b2; stroke");
   EXPECT_EQ(std::distance(std::sregex_iterator(figure.begin(), figure.end(), marker), {}), 5);
+  const std::string page = run(0, "nbodymark-plot own.csv --predict N=1M --output -").out;
+  EXPECT_LT(page.find("550 s forecast at N = 1,048,576"), page.find("<img"));
 }
 
 class MummiPages : public Forecasts {
@@ -236,6 +251,15 @@ TEST_F(MummiPages, AreReadHoweverTheyWereSaved) {
     const Outcome outcome = model("page.txt");
     EXPECT_THAT(outcome.out, HasSubstr(kFormula)) << text << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("power_sys = 120.5\n"));
+  }
+}
+
+TEST_F(MummiPages, CellsTellProcFromOtherCounts) {
+  for (const char* input : {"", "64 cubed"}) {
+    write("page.txt", changed(changed(page({2, 4, 8, 16}), "mesh[^|]*", input), R"(\|)", "\t"));
+    EXPECT_EQ(distinct(parse_csv(model("page.txt --table points").out), "proc"),
+              (Texts{"2", "4", "8", "16"}))
+        << input;
   }
 }
 

@@ -223,7 +223,11 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
       "\n");
   ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv b.log --by label --output r.html"), 0));
   const std::string page = read("r.html");
-  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 6U);
+  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 7U);
+  for (const std::string title :
+       {"Direct n-body", "Strong scaling", "Parallel efficiency", "Time against", "Bus bandwidth",
+        "Speed-up", "From launch to launch"})
+    EXPECT_THAT(page, HasSubstr("<img alt=\"" + title));
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
   EXPECT_THAT(page, Not(testing::ContainsRegex("<script|https?:")));
@@ -298,6 +302,12 @@ TEST_F(Plots, ASeriesKeepsItsColourAndWeakScalingItsBase) {
     EXPECT_THAT(read(file), testing::ContainsRegex("<!-- 1 -->.*<!-- 9 -->.*<!-- cores or GPUs"))
         << file;
   EXPECT_THAT(read("f-history.svg"), HasSubstr("N = 3000"));
+
+  // A case is in its own curve of `rate`, whatever its base.
+  write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100, 9) +
+                     trials("MPI,3000,1,9,0,fp64", 600, 9) + trials("MPI,5000,1,9,0,fp64", 700, 9));
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv --figure rate --output f.svg"), 0));
+  EXPECT_EQ(count_of(read("f.svg"), "9 rank(s)"), 1U);
 
   write("a.csv", kHeader + trials("MPI,64,1,1,0,fp64", 100, 9, "a") +
                      trials("MPI,64,1,1,0,fp64", 90, 9, "b"));

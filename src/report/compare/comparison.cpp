@@ -1,12 +1,10 @@
 #include "nbodymark/report/comparison.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/schema/operations.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/report/compare/matching.hpp"
 #include "src/report/compare/sections.hpp"
@@ -157,6 +155,11 @@ class Comparison : JudgedPairs {
           "needs {} a side",
           count(Basis::ratio), needed));
     }
+    if (const auto alike = std::ranges::count_if(verdicts, &Verdict::is_on_like_launches);
+        alike > 0) {
+      print_note(fmt::format(
+          "{} case(s) are held against only the launches that are most like the new side", alike));
+    }
     if (!unmatched_.rows.empty())
       print_warning(fmt::format("{} case(s) are not compared; see the table unmatched",
                                 unmatched_.rows.size()));
@@ -182,25 +185,7 @@ class Comparison : JudgedPairs {
 
   /// The reasons to fail.
   [[nodiscard]] Cells gate(double limit_percent) const {
-    const auto is_over = [&](double speedup) { return 100 * (1 / speedup - 1) > limit_percent; };
-    const auto fewest_launches = static_cast<double>(samples_needed(pairs.size()));
-    std::size_t regressions = 0;
-    std::vector<double> launches_needed;
-    for (std::size_t at = 0; at < pairs.size(); ++at) {
-      const Verdict& verdict = verdicts[at];
-      if (is_empty_message(at) || !is_over(verdict.speedup)) continue;
-      if (verdict.word == "slower" && is_over(verdict.borne_out)) {
-        ++regressions;
-      } else {
-        launches_needed.push_back(verdict.launches_needed.value_or(fewest_launches));
-      }
-    }
-    if (!launches_needed.empty()) {
-      print_warning(
-          fmt::format("{} case(s) look more than {}% slower, but the data cannot tell; about {} "
-                      "launches a side would",
-                      launches_needed.size(), limit_percent, std::ceil(median(launches_needed))));
-    }
+    const std::size_t regressions = count_regressions(*this, limit_percent);
     Cells faults;
     if (regressions > 0)
       faults.push_back(
@@ -249,20 +234,6 @@ class Comparison : JudgedPairs {
 };
 
 }  // namespace
-
-std::map<std::size_t, std::vector<std::size_t>> JudgedPairs::families() const {
-  std::map<std::size_t, std::vector<std::size_t>> places;
-  for (std::size_t at = 0; at < pairs.size(); ++at) places[pairs[at].family].push_back(at);
-  return places;
-}
-
-bool JudgedPairs::is_empty_message(std::size_t at) const {
-  const ResultCase& item = *pairs[at].other;
-  if (item.kind != ResultKind::collective || pairs[at].size > 0) return false;
-  const Operation* operation = find_operation(dataset.text(item, "operation"));
-  const bool has_size = dataset.number(item, "bytes") || dataset.number(item, "total_bytes");
-  return has_size && (operation == nullptr || operation->moves_data());
-}
 
 std::vector<ExtraColumn> comparison_columns() { return {{kMedianCall}}; }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "src/report/compare/sections.hpp"
 #include "src/report/dataset/setups.hpp"
 
@@ -26,22 +24,11 @@ SetupValues values_of(const JudgedPairs& judged, const std::vector<std::size_t>&
     if (pair.base->variants != pair.other->variants)
       values["variant"].insert(item.variants.begin(), item.variants.end());
   }
-  if (with_setups) values.merge(setup_values(dataset, launches));
+  if (with_setups) values.merge(setup_values(dataset.launches, launches));
   return values;
 }
 
 }  // namespace
-
-bool JudgedPairs::has_records(const std::vector<std::size_t>& places) const {
-  const auto side_has = [&](const ResultCase* CasePair::* side) {
-    return std::ranges::any_of(places, [&](std::size_t at) {
-      return std::ranges::any_of((pairs[at].*side)->launches, [&](int launch) {
-        return !dataset.launches[launch].setup.empty();
-      });
-    });
-  };
-  return side_has(&CasePair::base) && side_has(&CasePair::other);
-}
 
 ReportTable differences(const JudgedPairs& judged) {
   ReportTable table{.name = "differences",

@@ -5,27 +5,13 @@
 #include <map>
 
 #include "nbodymark/stats/student.hpp"
+#include "src/report/compare/tracks.hpp"
 
 namespace nbodymark {
 namespace {
 
-constexpr int kNewSide = -1;
 /// Logs print few digits, so that a history may have no spread at all.
 constexpr double kLeastSpread = 0.005;
-
-/// Shifts from the base's median: of each launch of the base, and of the new side.
-using Track = std::map<int, double>;
-using Tracks = std::map<std::size_t, Track>;  // by pair
-
-Track track_of(const CasePair& pair, double new_shift) {
-  const Samples& base = steady_samples(pair, *pair.base);
-  const double usual = median(base.launch_medians());
-  Track track{{kNewSide, new_shift}};
-  for (const auto& [launch, value] : base.medians_by_launch()) {
-    if (value > 0) track[launch] = shift_of(pair, value, usual);
-  }
-  return track;
-}
 
 /// The median of the sorted values without one that equals `own`.
 double median_of_others(const std::vector<double>& sorted, double own) {
@@ -50,21 +36,6 @@ Tracks beside_other_series(std::span<const CasePair> pairs, const Tracks& tracks
     }
   }
   return rest;
-}
-
-Tracks over_neighbours(const Tracks& tracks, std::span<const Neighbourhood> neighbourhoods) {
-  Tracks together = tracks;
-  for (auto& [at, track] : together) {
-    for (auto& [launch, shift] : track) {
-      std::vector<double> shifts;
-      for (const std::size_t member : neighbourhoods[at].members) {
-        if (tracks.contains(member) && tracks.at(member).contains(launch))
-          shifts.push_back(tracks.at(member).at(launch));
-      }
-      shift = shift_together(shifts);
-    }
-  }
-  return together;
 }
 
 /// One way to look at the pairs: the new side's shift, and a standard deviation of the base's.
@@ -94,11 +65,7 @@ std::vector<std::optional<HistoryFinding>> against_history(
     std::span<const CasePair> pairs, std::span<const Verdict> verdicts,
     std::span<const Neighbourhood> neighbourhoods) {
   std::vector<std::optional<HistoryFinding>> findings(pairs.size());
-  Tracks tracks;
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    if (verdicts[at].basis == Basis::history)
-      tracks[at] = track_of(pairs[at], neighbourhoods[at].own_shift);
-  }
+  const Tracks tracks = tracks_of(pairs, verdicts, neighbourhoods);
   if (tracks.empty()) return findings;
   const View alone(tracks);
   const Tracks pooled = over_neighbours(tracks, neighbourhoods);

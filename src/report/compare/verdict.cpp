@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "nbodymark/stats/rank_test.hpp"
 #include "nbodymark/stats/student.hpp"
 #include "src/report/compare/history.hpp"
+#include "src/report/compare/past_launches.hpp"
 
 namespace nbodymark {
 namespace {
 
 using Values = std::vector<double>;
 
-constexpr std::size_t kShortestHistory = 5;
 constexpr double kSame = 1 + kSameWithin;
 
 bool can_succeed(const Values& a, const Values& b, std::size_t tests) {
@@ -110,28 +111,27 @@ double launches_to_decide(const CasePair& pair, double speedup, double normal_qu
   return std::ceil(kRankTestsCost * (2 * errors * errors + normal_quantile * normal_quantile / 4));
 }
 
-}  // namespace
+bool has_repeats(const CasePair& pair) {
+  return std::min(pair.base->values.size(), pair.other->values.size()) > 1;
+}
 
-std::vector<Verdict> judge(std::span<const CasePair> pairs) {
-  if (pairs.empty()) return {};
+/// All but the word, and the launches needed.
+std::vector<Verdict> estimate(std::span<const CasePair> pairs) {
   std::vector<Verdict> verdicts;
   for (const CasePair& pair : pairs) verdicts.push_back(examine(pair, pairs.size()));
   const double holm_level = adjust_p_values(verdicts);
   const std::vector<Neighbourhood> neighbourhoods = neighbourhoods_of(pairs);
   const auto findings = against_history(pairs, verdicts, neighbourhoods);
-  const double normal_quantile = student_quantile(kLevel / static_cast<double>(pairs.size()), 1000);
-  const std::size_t fewest_launches = samples_needed(pairs.size());
 
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const CasePair& pair = pairs[at];
     Verdict& verdict = verdicts[at];
-    const bool has_repeats = std::min(pair.base->values.size(), pair.other->values.size()) > 1;
     double borne_out = std::exp(neighbourhoods[at].shift);
     if (const auto& finding = findings[at]) {
       verdict.interval = hull({std::exp(finding->shifts.low), std::exp(finding->shifts.high)},
                               {verdict.speedup, verdict.speedup});
       borne_out = std::exp(finding->borne_out_shift);
-    } else if (has_repeats) {
+    } else if (has_repeats(pair)) {
       const Interval interval = tested_interval(pair, verdict, holm_level);
       verdict.interval = interval;
       if (verdict.basis == Basis::launches || interval.high < 1 / kCliff || interval.low > kCliff)
@@ -139,8 +139,45 @@ std::vector<Verdict> judge(std::span<const CasePair> pairs) {
     }
     verdict.borne_out =
         std::clamp(borne_out, std::min(verdict.speedup, 1.0), std::max(verdict.speedup, 1.0));
-    verdict.word = word_for(
-        verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup), has_repeats);
+  }
+  return verdicts;
+}
+
+/// Like against like is the better evidence, where those fewer launches are enough to decide.
+void prefer_like_launches(std::span<const CasePair> pairs, const PastLaunches& past,
+                          std::vector<Verdict>& verdicts) {
+  std::deque<ResultCase> bases;
+  std::vector<CasePair> alike(pairs.begin(), pairs.end());
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (auto base = past.like_base(at)) alike[at].base = &bases.emplace_back(std::move(*base));
+  }
+  if (bases.empty()) return;
+  const std::vector<Verdict> again = estimate(alike);
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (alike[at].base == pairs[at].base || holds_one(again[at].interval.value_or(Interval{1, 1})))
+      continue;
+    verdicts[at] = again[at];
+    verdicts[at].is_on_like_launches = true;
+  }
+}
+
+}  // namespace
+
+std::vector<Verdict> judge(std::span<const CasePair> pairs) {
+  if (pairs.empty()) return {};
+  std::vector<Verdict> verdicts = estimate(pairs);
+  const PastLaunches past(pairs, verdicts);
+  prefer_like_launches(pairs, past, verdicts);
+  const double normal_quantile = student_quantile(kLevel / static_cast<double>(pairs.size()), 1000);
+  const std::size_t fewest_launches = samples_needed(pairs.size());
+
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    const CasePair& pair = pairs[at];
+    Verdict& verdict = verdicts[at];
+    past.allow_for_precedents(at, verdict);
+    verdict.word =
+        word_for(verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup),
+                 has_repeats(pair));
     if (verdict.word != "cannot tell") continue;
     const std::size_t fewer =
         std::min(pair.base->launch_medians().size(), pair.other->launch_medians().size());

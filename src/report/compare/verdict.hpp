@@ -17,13 +17,14 @@ struct Verdict {
   double base_median = 0;
   double new_median = 0;
   double speedup = 0;  ///< above 1 where the new side is better
-  std::optional<Interval>
-      interval;  ///< of the speedup; where there is one, it alone gives the word
+  /// Of the speedup. Where there is one, it alone gives the word.
+  std::optional<Interval> interval;
   Basis basis = Basis::ratio;
   std::optional<double> p;  ///< adjusted for the number of cases
   std::string_view word;    ///< faster, slower, same, or cannot tell
   /// What a gate goes by: no more of the speedup than the neighbouring sizes bear out.
   double borne_out = 1;
+  bool is_on_like_launches = false;       ///< the base is only that part of the history
   std::optional<double> launches_needed;  ///< a side, where the data cannot tell
 };
 
@@ -39,6 +40,7 @@ struct CasePair {
 };
 
 inline constexpr double kLevel = 0.05;
+inline constexpr std::size_t kShortestHistory = 5;
 
 /// `same` is within this. Launches differ by as much, so fewer than a test needs show nothing less.
 inline constexpr double kSameWithin = 0.05;

@@ -39,6 +39,16 @@ void warn_of_unknown_ranks(const Dataset& dataset) {
       pooled));
 }
 
+void warn_of_unlike_launches(const Dataset& dataset) {
+  PooledLaunches pooled;
+  for (const ResultCase& item : dataset.cases) {
+    pooled.pools.emplace(item.launches.begin(), item.launches.end());
+    if (item.variants.size() > 1)
+      pooled.variants.insert(item.variants.begin(), item.variants.end());
+  }
+  pooled.warn_if_unlike(dataset.launches, "give them a --label, or use --by run_id");
+}
+
 }  // namespace
 
 std::optional<std::string> UnfinishedRun::cell(std::string_view column) const {

@@ -6,7 +6,6 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/text_file.hpp"
-#include "src/report/dataset/cut_launches.hpp"
 #include "src/report/import/log_output.hpp"
 #include "src/report/import/log_reader.hpp"
 
@@ -105,45 +104,6 @@ ResultFile::ResultFile(const std::string& path, const Selection& selection,
   rows.emplace(std::move(text), path, kind.value_or(ResultKind::collective), other_columns);
   rows->assume("operation", operation_name(selection.operation));
   rows->assume("ranks", cell_of(ranks));
-}
-
-std::string import_files(const Selection& selection) {
-  std::string csv;
-  for (const std::string& path : selection.files) {
-    ResultFile file(path, selection);
-    ResultReader& rows = *file.rows;
-    if (rows.kind() != ResultKind::collective)
-      throw usage_error("{} holds {} rows, which need no import", path,
-                        rows.kind() == ResultKind::nbody ? "n-body" : "probe");
-    const std::span<const Column> known = format_of(rows.kind()).columns;
-    const std::size_t run_id = std::ranges::find(known, "run_id", &Column::name) - known.begin();
-    std::vector<std::optional<std::size_t>> columns;
-    for (const Column& column : known) columns.push_back(rows.column(column.name));
-    // Each row up to its run_id, that cell, and the rest.
-    std::vector<std::array<std::string, 3>> parts;
-    std::map<std::string, LaunchRows> launches;
-    while (rows.next()) {
-      auto& [before, id, after] = parts.emplace_back();
-      for (std::size_t at = 0; at < known.size(); ++at) {
-        const std::string cell = columns[at] ? rows.canonical(*columns[at]) : "";
-        const std::string text = known[at].type == CellType::text ? text_cell(cell) : cell;
-        if (at < run_id) before += text + ',';
-        if (at == run_id) id = cell;
-        if (at > run_id) after += ',' + text;
-      }
-      ++launches[id].count;
-    }
-    if (parts.empty()) warn_of_no_results(path);
-    const bool is_cut =
-        file.has_unfinished_run ||
-        !find_cut_launches(path, read_launch_plans(find_run_records(path)), launches, selection)
-             .empty();
-    for (const auto& [before, id, after] : parts)
-      csv += fmt::format("{}{}{}\n", before,
-                         text_cell(fmt::format("{}{}", id, is_cut ? kCutShortMark : "")), after);
-  }
-  if (csv.empty()) throw usage_error("there is nothing to import");
-  return csv_header(ResultKind::collective) + '\n' + csv;
 }
 
 void warn_of_no_results(const std::string& path) {

@@ -68,14 +68,14 @@ std::string time_in_run_id(const std::string& run_id) {
                      run_id.substr(6, 5), run_id.substr(11, 2), run_id.substr(13, 3));
 }
 
-SetupValues setup_values(const Dataset& dataset, const std::set<int>& launches) {
+SetupValues setup_values(std::span<const LaunchFacts> all, const std::set<int>& launches) {
   SetupValues values;
   for (const int launch : launches) {
-    for (const auto& [name, value] : dataset.launches[launch].setup) values[name].insert(value);
+    for (const auto& [name, value] : all[launch].setup) values[name].insert(value);
   }
   for (auto& [name, known] : values) {
     for (const int launch : launches) {
-      const Setup& setup = dataset.launches[launch].setup;
+      const Setup& setup = all[launch].setup;
       if (!setup.empty() && !setup.contains(name)) known.insert("");
     }
   }
@@ -93,16 +93,12 @@ std::string alternatives(const std::set<std::string>& values) {
   return shown.empty() ? "unset" : join(shown, " or ");
 }
 
-void warn_of_unlike_launches(const Dataset& dataset) {
-  std::set<std::set<int>> pools;
+void PooledLaunches::warn_if_unlike(std::span<const LaunchFacts> all,
+                                    std::string_view remedy) const {
   SetupValues differing;
-  for (const ResultCase& item : dataset.cases) {
-    pools.emplace(item.launches.begin(), item.launches.end());
-    if (item.variants.size() > 1)
-      differing["variant"].insert(item.variants.begin(), item.variants.end());
-  }
+  if (!variants.empty()) differing["variant"] = variants;
   for (const std::set<int>& pool : pools) {
-    for (const auto& [name, values] : setup_values(dataset, pool)) {
+    for (const auto& [name, values] : setup_values(all, pool)) {
       if (values.size() > 1) differing[name].insert(values.begin(), values.end());
     }
   }
@@ -114,9 +110,8 @@ void warn_of_unlike_launches(const Dataset& dataset) {
     parts.push_back(fmt::format("{} ({})", name, alternatives(quoted)));
   }
   if (parts.empty()) return;
-  print_warning(fmt::format(
-      "launches that are pooled as one case differ in {}; give them a --label, or use --by run_id",
-      join(parts, ", ")));
+  print_warning(fmt::format("launches that are pooled as one case differ in {}; {}",
+                            join(parts, ", "), remedy));
 }
 
 }  // namespace nbodymark

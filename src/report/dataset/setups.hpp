@@ -2,7 +2,9 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "nbodymark/report/dataset.hpp"
 #include "nbodymark/schema/run_record.hpp"
@@ -18,12 +20,17 @@ std::string time_in_run_id(const std::string& run_id);
 using SetupValues = std::map<std::string, std::set<std::string>>;
 
 /// Each name's values among those launches that have a record; "" for a variable that one lacks.
-SetupValues setup_values(const Dataset& dataset, const std::set<int>& launches);
+SetupValues setup_values(std::span<const LaunchFacts> all, const std::set<int>& launches);
 
 /// "a or b", with the first few.
 std::string alternatives(const std::set<std::string>& values);
 
-/// Says in what the launches differ that are pooled in one case.
-void warn_of_unlike_launches(const Dataset& dataset);
+struct PooledLaunches {
+  /// Says in what the launches of one pool differ.
+  void warn_if_unlike(std::span<const LaunchFacts> all, std::string_view remedy) const;
+
+  std::set<std::set<int>> pools;   ///< the launches of each case
+  std::set<std::string> variants;  ///< of the cases that have several
+};
 
 }  // namespace nbodymark

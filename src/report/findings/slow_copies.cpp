@@ -63,7 +63,8 @@ std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies, do
   for (const double rate : medians) {
     if (usual > 0 && rate >= usual) leads.push_back(std::log(rate / usual));
   }
-  const double spread = 2 * leads.size() < kFewestForSpread ? 0 : 1.4826 * median(leads);
+  const double spread =
+      2 * leads.size() < kFewestForSpread ? 0 : kDeviationsPerMedianGap * median(leads);
   std::vector<SlowCopy> found;
   for (std::size_t at = 0; at < copies.size(); ++at) {
     const std::vector<double>& rates = copies[at].rates;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nbodymark/stats/median.hpp"
+#include "nbodymark/stats/normal.hpp"
 
 namespace nbodymark {
 
@@ -13,7 +14,7 @@ namespace nbodymark {
 inline double log_spread(std::vector<double> values) {
   const double centre = median(values);
   for (double& value : values) value = std::abs(std::log(value / centre));
-  return 1.4826 * percentile(values, 50);
+  return kDeviationsPerMedianGap * percentile(values, 50);
 }
 
 /// How many standard deviations the worst of that many normal values exceeds in about 1 run of 200.

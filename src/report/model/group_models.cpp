@@ -13,6 +13,13 @@ bool departs_from_only_value(const std::vector<double>& measured, double value) 
 
 }  // namespace
 
+std::optional<double> GroupModels::Row::error_percent(std::size_t metric) const {
+  const auto& forecast = predicted[metric];
+  const double measured = actual[metric].value_or(0);
+  if (!forecast || measured <= 0) return std::nullopt;
+  return 100 * (forecast->value / measured - 1);
+}
+
 std::optional<std::size_t> GroupModels::unknown_parameter(
     const MetricModel& model, const Configuration& configuration) const {
   for (std::size_t at = 0; at < configuration.size(); ++at) {

@@ -21,7 +21,7 @@ using Fields = std::vector<std::pair<std::string, std::string>>;  // names and c
 
 constexpr std::array kHeadings{"application", "system", "proc", "input", "freq", "actual"};
 
-/// A copied page has tabs or only blanks between its cells, so cells count for nothing here.
+/// A copied page may have only blanks between its cells, so a row is read by its words.
 Cells words_of(std::string_view line, bool commas_divide) {
   std::string text(line);
   for (auto at = text.find("\u00a0"); at != std::string::npos; at = text.find("\u00a0", at))
@@ -60,19 +60,41 @@ bool add_inputs(Words words, Fields& fields) {
   return name.empty();
 }
 
+bool is_count(const std::string& word) {
+  const double value = parse_number(word).value_or(0);
+  return value >= 1 && value == std::floor(value);
+}
+
+/// Proc's place among the row's words, if the row has cells and so need not be guessed at.
+std::optional<std::size_t> proc_by_cells(std::string_view heading, std::string_view row) {
+  const auto divider = heading.find_first_of("\t;,");
+  Cells names;
+  Cells cells;
+  if (divider == std::string_view::npos) return std::nullopt;
+  const char mark = heading[divider];
+  if (!take_record(heading, mark, names) || !take_record(row, mark, cells)) return std::nullopt;
+  const std::size_t column = std::ranges::find(names, "proc", lower_case) - names.begin();
+  if (column >= cells.size() || cells.size() != names.size()) return std::nullopt;
+  cells.resize(column);
+  return words_of(join(cells, " "), mark == ',').size();
+}
+
+/// The last count before the input, which has a word at least.
+std::size_t guess_proc(Words named) {
+  std::size_t end = std::min<std::size_t>(std::ranges::find_if(named, is_setting) - named.begin(),
+                                          named.size() - 1);
+  while (end > 1 && !is_count(named[end - 1])) --end;
+  return end - 1;
+}
+
 /// Read from the right, as the names on the left have any number of words. The properties only.
-std::optional<Fields> properties_of(Words words, std::size_t figures) {
+std::optional<Fields> properties_of(Words words, std::size_t figures,
+                                    std::optional<std::size_t> known_proc) {
   if (words.size() < figures + 4 || !std::ranges::all_of(words.last(figures + 1), is_number))
     return std::nullopt;
   const Words named = words.first(words.size() - figures - 1);
-  std::size_t proc = std::min<std::size_t>(std::ranges::find_if(named, is_setting) - named.begin(),
-                                           named.size() - 1);
-  const auto is_count = [](const std::string& word) {
-    const double value = parse_number(word).value_or(0);
-    return value >= 1 && value == std::floor(value);
-  };
-  while (proc > 0 && !is_count(named[proc - 1])) --proc;
-  if (proc-- < 2) return std::nullopt;
+  const std::size_t proc = known_proc ? *known_proc : guess_proc(named);
+  if (proc == 0 || proc >= named.size() || !is_count(named[proc])) return std::nullopt;
   // Blanks do not tell where the application ends and the system begins.
   Fields fields{
       {"application", join({named.begin(), named.begin() + std::ssize(named.first(proc))}, " ")},
@@ -127,7 +149,7 @@ std::optional<std::string> MummiPages::to_csv(std::string_view text, const std::
   std::map<std::size_t, Fields> rows;
   Cells announced;
   Cells metrics;
-  bool commas_divide = false;
+  std::string_view heading;
   std::set<char> decimal_marks;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
@@ -138,16 +160,17 @@ std::optional<std::string> MummiPages::to_csv(std::string_view text, const std::
     }
     if (is_heading(line)) {
       metrics = announced;
-      commas_divide = line.find(',') != std::string_view::npos;
+      heading = line;
       if (names.size() == kHeadings.size() - 1 + 3 * metrics.size()) continue;
       throw usage_error(
           "{}:{}: MuMMI's table needs the line above that begins with Properties, and Actual, "
           "Predict and Error for each metric named there",
           path, number);
     }
-    const Cells words = words_of(line, commas_divide);
+    const Cells words = words_of(line, heading.find(',') != std::string_view::npos);
     const std::size_t figures = 3 * metrics.size();
-    auto fields = metrics.empty() ? std::nullopt : properties_of(words, figures);
+    auto fields = metrics.empty() ? std::nullopt
+                                  : properties_of(words, figures, proc_by_cells(heading, line));
     if (!fields) {
       // The page's other lines have few numbers.
       if (metrics.empty() ||

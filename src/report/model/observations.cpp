@@ -6,6 +6,7 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/run_record.hpp"
+#include "src/report/dataset/setups.hpp"
 
 namespace nbodymark {
 namespace {
@@ -42,19 +43,10 @@ std::optional<double> parameter_value(ResultReader& file, std::size_t column) {
   return cell.empty() ? std::nullopt : std::optional(parse_number(cell).value_or(-1));
 }
 
-using CachesByRun = std::map<std::string, std::vector<double>>;
+/// What the run records beside the files say, by run_id.
+using Plans = std::map<std::string, LaunchPlan>;
 
-CachesByRun recorded_caches(const std::string& csv) {
-  CachesByRun caches;
-  for (const LaunchPlan& plan : read_launch_plans(find_run_records(csv))) {
-    if (plan.hosts.empty()) continue;
-    const auto& bytes = plan.hosts.front().cache_bytes;
-    caches[plan.run_id].assign(bytes.begin(), bytes.end());
-  }
-  return caches;
-}
-
-NbodyFacts nbody_facts(ResultReader& file, const CachesByRun& caches) {
+NbodyFacts nbody_facts(ResultReader& file, const Plans& plans, const std::string& run_id) {
   const auto number = [&](std::string_view name) {
     const auto column = file.column(name);
     return column ? parse_number(file.text(*column)).value_or(0) : 0;
@@ -64,13 +56,15 @@ NbodyFacts nbody_facts(ResultReader& file, const CachesByRun& caches) {
                  (number("N") * (number("N") - 1)));
   constexpr double kOfDefaultIntegrator = 4;
   NbodyFacts facts{std::isnormal(evaluations) ? evaluations : kOfDefaultIntegrator};
-  if (const auto column = file.column("run_id"); column && caches.contains(file.canonical(*column)))
-    facts.cache_bytes = caches.at(file.canonical(*column));
+  if (const auto plan = plans.find(run_id); plan != plans.end() && !plan->second.hosts.empty()) {
+    const auto& bytes = plan->second.hosts.front().cache_bytes;
+    facts.cache_bytes.assign(bytes.begin(), bytes.end());
+  }
   return facts;
 }
 
 void read_file(ResultReader& file, const std::string& path, const Selection& selection,
-               const ModelColumns& columns, std::vector<Observation>& rows) {
+               const ModelColumns& columns, const Plans& plans, std::vector<Observation>& rows) {
   const auto indices = [&](const Cells& names) {
     std::vector<std::size_t> found;
     for (const std::string& name : names) {
@@ -86,9 +80,9 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
   std::vector<std::pair<std::size_t, ColumnFilter>> filters;
   for (const ColumnFilter& filter : selection.where)
     filters.emplace_back(indices({filter.column}).front(), filter);
-  const auto hosts = file.kind() == ResultKind::other ? std::nullopt : file.column("hosts");
-  const bool is_nbody = file.kind() == ResultKind::nbody;
-  const CachesByRun caches = is_nbody ? recorded_caches(path) : CachesByRun();
+  const bool is_ours = file.kind() != ResultKind::other;
+  const auto hosts = is_ours ? file.column("hosts") : std::nullopt;
+  const auto run_id = is_ours ? file.column("run_id") : std::nullopt;
 
   std::size_t left_out = 0;
   while (file.next()) {
@@ -101,14 +95,15 @@ void read_file(ResultReader& file, const std::string& path, const Selection& sel
       continue;
     }
     Observation& row = rows.emplace_back();
-    row.is_ours = file.kind() != ResultKind::other;
-    if (is_nbody) row.nbody = nbody_facts(file, caches);
+    row.is_ours = is_ours;
+    if (run_id) row.run_id = file.canonical(*run_id);
+    if (file.kind() == ResultKind::nbody) row.nbody = nbody_facts(file, plans, row.run_id);
     if (hosts) row.hosts = file.canonical(*hosts);
     for (const std::size_t column : groups) row.group.push_back(file.canonical(column));
     for (const std::size_t column : metrics) row.metrics.push_back(file.number(column));
     for (std::size_t at = 0; at < parameters.size(); ++at) {
       const auto value = parameter_value(file, parameters[at]);
-      if (!value && file.kind() != ResultKind::other) {
+      if (!value && is_ours) {
         row.configuration.push_back(kUnknown);
         continue;
       }
@@ -160,12 +155,30 @@ void warn_of_pooled_hosts(const std::vector<Observation>& rows) {
   }
 }
 
+void warn_of_unlike_repeats(const std::vector<Observation>& rows, const Plans& plans) {
+  std::vector<LaunchFacts> launches;
+  std::map<std::string, int> number_of_run;
+  for (const auto& [run_id, plan] : plans) {
+    number_of_run[run_id] = static_cast<int>(launches.size());
+    launches.push_back({run_id, plan.time, setup_of(plan)});
+  }
+  std::map<std::pair<Cells, Configuration>, std::set<int>> repeats;
+  for (const Observation& row : rows) {
+    if (const auto known = number_of_run.find(row.run_id); known != number_of_run.end())
+      repeats[{row.group, row.configuration}].insert(known->second);
+  }
+  PooledLaunches pooled;
+  for (const auto& [place, pool] : repeats) pooled.pools.insert(pool);
+  pooled.warn_if_unlike(launches, "give them a --label, or pick some with --where run_id=ID");
+}
+
 }  // namespace
 
 std::vector<Observation> read_observations(const Selection& selection, ModelColumns& columns,
                                            bool complete_columns) {
   const bool are_defaults = columns.parameters.empty();
   std::vector<Observation> rows;
+  Plans plans;
   for (const std::string& path : selection.files) {
     ResultFile file(path, selection, columns.parameters);
     if (columns.parameters.empty() && !file.is_known)
@@ -174,7 +187,11 @@ std::vector<Observation> read_observations(const Selection& selection, ModelColu
           "and --metrics",
           path);
     if (complete_columns && &path == selection.files.data()) complete(*file.rows, columns);
-    read_file(*file.rows, path, selection, columns, rows);
+    if (file.rows->column("run_id")) {
+      for (const LaunchPlan& plan : read_launch_plans(find_run_records(path)))
+        plans[plan.run_id] = plan;
+    }
+    read_file(*file.rows, path, selection, columns, plans, rows);
   }
   if (rows.empty()) {
     throw usage_error("{} gives no rows{}{}", join(selection.files, ", "),
@@ -185,6 +202,7 @@ std::vector<Observation> read_observations(const Selection& selection, ModelColu
   }
   settle_unknown_parameters(rows, columns.parameters, are_defaults);
   warn_of_pooled_hosts(rows);
+  warn_of_unlike_repeats(rows, plans);
   return rows;
 }
 

@@ -20,6 +20,7 @@ struct Observation {
   Configuration configuration;
   std::vector<std::optional<double>> metrics;
   std::string hosts;  ///< empty where the file does not say
+  std::string run_id;
   bool is_ours = false;
   std::optional<NbodyFacts> nbody;
 };

@@ -13,6 +13,10 @@ namespace nbodymark {
 
 struct MetricModel : Model {
   using Model::Model;
+  [[nodiscard]] bool beats_a_constant() const {
+    return error_percent < 0.95 * constant_error_percent;
+  }
+
   std::vector<Point> stray_repeats;  ///< unusual rows of points that are not outliers themselves
   std::optional<StepForecast> step;  ///< for forecasts of our own n-body rows
 };
@@ -20,6 +24,8 @@ struct MetricModel : Model {
 /// One group's models, one for each metric that it has enough values of.
 struct GroupModels {
   struct Row {
+    [[nodiscard]] std::optional<double> error_percent(std::size_t metric) const;
+
     Configuration configuration;
     std::vector<std::optional<double>> actual;  ///< by metric, as is the next
     std::vector<std::optional<Prediction>> predicted;

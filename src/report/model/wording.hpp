@@ -14,4 +14,7 @@ std::string describe(const Cells& names, const Cells& values);
 /// Which of a group's predictions are not the printed formula's value, and what none foresees.
 std::string forecast_notes(const ModelColumns& columns, const GroupModels& group);
 
+/// The formulas, the table of predictions and those notes, for people.
+std::string format_study(const ModelStudy& study);
+
 }  // namespace nbodymark

@@ -6,13 +6,10 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/report/summary.hpp"
 #include "nbodymark/schema/operations.hpp"
+#include "src/report/page/sections.hpp"
 
 namespace nbodymark {
 namespace {
-
-std::string named(std::string_view name, const std::string& csv) {
-  return std::string(name) + '\0' + csv + '\0';
-}
 
 std::string columns_table() {
   constexpr std::array kTypes{"text", "whole", "real"};
@@ -20,10 +17,10 @@ std::string columns_table() {
   for (const ResultKind kind : {ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
     for (const auto columns : {format_of(kind).columns, format_of(kind).derived}) {
       for (const Column& column : columns) {
-        csv += fmt::format("{},{},{},{},{},{},{}\n", column.name,
-                           kTypes.at(static_cast<int>(column.type)),
-                           column.role < Role::setting ? "yes" : "", column.key_order,
-                           text_cell(column.heading), column.unit, column.higher_is_better ? "yes" : "");
+        csv += fmt::format(
+            "{},{},{},{},{},{},{}\n", column.name, kTypes.at(static_cast<int>(column.type)),
+            column.role < Role::setting ? "yes" : "", column.key_order, text_cell(column.heading),
+            column.unit, column.higher_is_better ? "yes" : "");
       }
     }
   }
@@ -39,54 +36,9 @@ std::string operations_table() {
   return named("operations", csv);
 }
 
-std::string lines_table(std::string_view name, const auto& lines) {
-  std::string csv = "line\n";
-  for (const std::string_view line : lines) csv += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
-  return named(name, csv);
-}
-
 /// The columns that hold a report's own figures. The page rounds those, and no others.
 std::string figures_table(const std::set<std::string>& columns) {
   return named("figures", "name\n" + join({columns.begin(), columns.end()}, "\n"));
-}
-
-/// From the worst to the best, and of many healthy ones only as many as can be seen apart.
-std::string distribution_rows(const Distribution& spread, std::size_t panel) {
-  constexpr std::size_t kMostHealthyPoints = 1024;
-  std::vector<const Finding*> members;
-  for (const Finding& member : spread.members) members.push_back(&member);
-  const bool is_rate = members.front()->unit.ends_with("/s");
-  std::ranges::sort(members, {}, [&](const Finding* member) {
-    return member->value.value_or(0) * (is_rate ? 1 : -1);
-  });
-  const std::size_t step = (members.size() + kMostHealthyPoints - 1) / kMostHealthyPoints;
-  std::string csv;
-  for (std::size_t at = 0; at < members.size(); ++at) {
-    const Finding& member = *members[at];
-    if (member.verdict == HealthVerdict::ok && at > step && at % step != 0) continue;
-    csv += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", panel, at + 1, member.check,
-                       member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
-                       text_cell(member.peer), text_cell(member.part), number_cell(member.value),
-                       number_cell(member.usual), name_of(member.verdict));
-  }
-  return csv;
-}
-
-/// The verdict as the terminal shows it, each figure's distribution, and the pairs' times.
-std::string health_tables(const Health& health) {
-  std::string members = "panel,place,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
-  std::string heat = "title,metric,host_a,host_b,median,hosts_in_block\n";
-  std::size_t panel = 0;
-  for (const Distribution& spread : health.distributions) {
-    members += distribution_rows(spread, panel++);
-    for (const HeatCell& cell : spread.heat) {
-      heat +=
-          fmt::format("{},t_avg_us,{},{},{},{}\n", text_cell(spread.title), text_cell(cell.host_a),
-                      text_cell(cell.host_b), cell.time_us, cell.hosts_in_block);
-    }
-  }
-  return lines_table("verdict", split(health_text(health), '\n')) +
-         named("distributions", members) + named("heat", heat);
 }
 
 /// Tonight's file goes on from the history's, but two sides with a history each do not.
@@ -123,7 +75,8 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   try {
     const Report comparison = compare(apart, sides);
     for (const ReportTable& table : comparison.tables) add("compare " + table.name, apart, table);
-    text += lines_table("conclusion", comparison.conclusion) + lines_table("by", Cells{apart.key_columns.at(apart.key_index(sides.by))});
+    text += lines_table("conclusion", comparison.conclusion) +
+            lines_table("by", Cells{apart.key_columns.at(apart.key_index(sides.by))});
     is_compared = true;
   } catch (const Error&) {
     if (is_asked) throw;

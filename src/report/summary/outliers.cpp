@@ -1,10 +1,10 @@
-
 #include <algorithm>
 #include <cmath>
 
 #include "nbodymark/report/pair_matrix.hpp"
 #include "nbodymark/report/slow_copies.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "nbodymark/stats/normal.hpp"
 #include "src/report/summary/sections.hpp"
 
 namespace nbodymark {
@@ -74,7 +74,7 @@ void add_trial_outliers(const Dataset& dataset, const ResultCase& item, ReportTa
   std::vector<double> gaps;
   for (const double value : item.values) gaps.push_back(std::abs(value - centre));
   // Five standard deviations, as the median gap estimates them.
-  const double usual = std::max(5 * 1.4826 * median(gaps), 0.1 * std::abs(centre));
+  const double usual = std::max(5 * kDeviationsPerMedianGap * median(gaps), 0.1 * std::abs(centre));
   const auto far = std::ranges::count_if(gaps, [&](double gap) { return gap > usual; });
   if (far == 0 || centre == 0) return;
   const double worst = item.values[std::ranges::max_element(gaps) - gaps.begin()];

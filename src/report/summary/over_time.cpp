@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "nbodymark/stats/level_changes.hpp"
+#include "nbodymark/stats/median.hpp"
 #include "src/report/summary/sections.hpp"
 
 namespace nbodymark {

@@ -1,8 +1,9 @@
+#include "src/report/summary/scaling.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "nbodymark/stats/median.hpp"
-#include "src/report/summary/sections.hpp"
+#include "nbodymark/core/text.hpp"
 
 namespace nbodymark {
 namespace {
@@ -37,9 +38,7 @@ void add_weak_bases(const Dataset& dataset, const std::vector<const ResultCase*>
   }
 }
 
-}  // namespace
-
-Bases scaling_bases(const Dataset& dataset) {
+Bases bases_of(const Dataset& dataset) {
   Bases bases;
   const std::string metric = dataset.metric(ResultKind::nbody);
   if (metric != "interactions_per_second" && metric != "seconds_per_step") return bases;
@@ -63,29 +62,52 @@ Bases scaling_bases(const Dataset& dataset) {
   return bases;
 }
 
-std::vector<ReportCell> scaling_cells(const Dataset& dataset, const ResultCase& item,
-                                      const ResultCase& base,
-                                      const std::optional<Interval>& interval) {
-  const bool rate = higher_is_better(dataset.metric(item.kind));
-  const double base_value = median(base.values);
-  const auto speedup_at = [&](double value) {
-    return rate ? value / base_value : base_value / value;
-  };
-  const double speedup = speedup_at(median(item.values));
-  const Figure workers = workers_of(dataset, item);
-  const Figure base_workers = workers_of(dataset, base);
-  const Figure ideal = workers && base_workers ? Figure(*workers / *base_workers) : Figure();
-  const bool weak = dataset.size(item) != dataset.size(base);
-  return {workers,
-          speedup,
-          interval ? Figure(speedup_at(rate ? interval->low : interval->high)) : Figure(),
-          interval ? Figure(speedup_at(rate ? interval->high : interval->low)) : Figure(),
-          ideal,
-          ideal ? Figure(speedup / *ideal) : Figure(),
-          dataset.text(base, "backend") +
+}  // namespace
+
+Scaling::Scaling(const Dataset& dataset) : dataset_(dataset), bases_(bases_of(dataset)) {}
+
+double Scaling::speedup_at(const ResultCase& item, double value) const {
+  const double base_value = median(bases_.at(&item)->values);
+  return higher_is_better(dataset_.metric(item.kind)) ? value / base_value : base_value / value;
+}
+
+Figure Scaling::ideal_speedup(const ResultCase& item) const {
+  const Figure workers = workers_of(dataset_, item);
+  const Figure base_workers = workers_of(dataset_, *bases_.at(&item));
+  return workers && base_workers ? Figure(*workers / *base_workers) : Figure();
+}
+
+Figure Scaling::figure(const ResultCase& item, std::string_view column) const {
+  if (!bases_.contains(&item)) return {};
+  const double speedup = speedup_at(item, median(item.values));
+  if (column == "speedup") return speedup;
+  const Figure ideal = ideal_speedup(item);
+  return ideal ? Figure(speedup / *ideal) : Figure();
+}
+
+std::vector<ReportCell> Scaling::cells(const ResultCase& item,
+                                       const std::optional<Interval>& interval) const {
+  if (!bases_.contains(&item)) return {};
+  const ResultCase& base = *bases_.at(&item);
+  const Figure base_workers = workers_of(dataset_, base);
+  const bool weak = dataset_.size(item) != dataset_.size(base);
+  Figure low;
+  Figure high;
+  if (interval) {
+    low = speedup_at(item, interval->low);
+    high = speedup_at(item, interval->high);
+    if (low > high) std::swap(low, high);
+  }
+  return {workers_of(dataset_, item),
+          figure(item, "speedup"),
+          low,
+          high,
+          ideal_speedup(item),
+          figure(item, "efficiency"),
+          dataset_.text(base, "backend") +
               (base_workers ? fmt::format(" on {}", *base_workers) : "") +
-              (weak ? fmt::format(" at N={} (weak)", dataset.text(base, "N")) : ""),
-          weak ? dataset.text(base, "N") : ""};
+              (weak ? fmt::format(" at N={} (weak)", dataset_.text(base, "N")) : ""),
+          weak ? dataset_.text(base, "N") : ""};
 }
 
 }  // namespace nbodymark

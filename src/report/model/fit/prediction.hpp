@@ -6,8 +6,6 @@
 
 namespace nbodymark {
 
-inline constexpr double kNinetyPercent = 1.645;  // standard deviations
-
 // What gave a prediction its value.
 inline constexpr std::string_view kByFormula = "formula";
 inline constexpr std::string_view kByTrend = "trend";

@@ -18,6 +18,14 @@ double seconds_at(const std::map<double, std::vector<double>>& by_bytes, double 
   return std::lerp(median(times), median(above->second), (bytes - fewer) / (above->first - fewer));
 }
 
+/// --tune and --guidelines also time algorithms that no step would use.
+bool is_rival_of_default(std::string_view options) {
+  return std::ranges::any_of(split(options, ' '), [](std::string_view option) {
+    return (option.starts_with("algorithm=") || option.starts_with("replacement=")) &&
+           !option.ends_with("=default");
+  });
+}
+
 }  // namespace
 
 void ExchangeTimes::add(ResultReader& sweep, const std::string& path, const Filter& where) {
@@ -33,7 +41,8 @@ void ExchangeTimes::add(ResultReader& sweep, const std::string& path, const Filt
   while (sweep.next()) {
     const std::string operation = lower_case(cell("operation"));
     if (!is_among(operation, "sendrecv allgather") || sweep.state() != RowState::usable ||
-        !cell("host_a").empty() || !std::ranges::all_of(where, is_selected))
+        !cell("host_a").empty() || is_rival_of_default(cell("options")) ||
+        !std::ranges::all_of(where, is_selected))
       continue;
     const double ranks = number("ranks");
     if (ranks < 2 || number("bytes") <= 0 || number("t_avg_us") <= 0) continue;

@@ -6,6 +6,7 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "nbodymark/stats/normal.hpp"
 
 namespace nbodymark {
 namespace {

@@ -18,8 +18,7 @@ struct StepTime {
 };
 
 /// The known form of our own step: N²/P, plus the exchange, plus work for each body and a fixed
-/// cost. The largest N measured set its level, as smaller ones are short of the
-/// rate.
+/// cost. The largest N measured set its level, as smaller ones are short of the rate.
 class StepModel {
  public:
   StepModel(StepShape of_case, const std::vector<StepTime>& times);

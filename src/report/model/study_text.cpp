@@ -1,56 +1,15 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <functional>
 
-#include "nbodymark/core/names.hpp"
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/table/aligned.hpp"
-#include "src/report/model/plot_tables.hpp"
 #include "src/report/model/wording.hpp"
 
 namespace nbodymark {
 namespace {
 
 using Row = GroupModels::Row;
-
-std::optional<double> error_percent(const Row& row, std::size_t metric) {
-  if (!row.predicted[metric] || !(row.actual[metric] > 0.0)) return std::nullopt;
-  return 100 * (row.predicted[metric]->value / row.actual[metric].value() - 1);
-}
-
-std::string csv_of(const Cells& cells) {
-  std::string text;
-  for (const std::string& cell : cells) text += ',' + text_cell(cell);
-  return text;
-}
-
-std::string rows_csv(const ModelStudy& study,
-                     const std::function<std::vector<Row>(const GroupModels&)>& rows_of) {
-  const ModelColumns& columns = study.columns;
-  const bool marks = std::ranges::any_of(study.groups.front().rows,
-                                         [](const Row& row) { return !row.best.empty(); });
-  std::string text = csv_of(columns.parameters).substr(1) +
-                     ",metric,actual,predict,error_percent,low,high" + csv_of(columns.groups) +
-                     (marks ? ",best" : "") + ",basis,formula_value,caveat\n";
-  for (const GroupModels& group : study.groups) {
-    for (const Row& row : rows_of(group)) {
-      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
-        const auto& predicted = row.predicted[metric];
-        if (!predicted) continue;
-        text += fmt::format(
-            "{},{},{},{},{},{},{}{}{},{},{},{}\n", join(cells_of(row.configuration), ","),
-            text_cell(columns.metrics[metric]), number_cell(row.actual[metric]), predicted->value,
-            number_cell(error_percent(row, metric)), predicted->low, predicted->high,
-            csv_of(group.group), marks ? ',' + row.best : "", predicted->basis,
-            predicted->formula_value, text_cell(predicted->caveat));
-      }
-    }
-  }
-  return text;
-}
-
-bool beats_a_constant(const Model& model) {
-  return model.error_percent < 0.95 * model.constant_error_percent;
-}
 
 std::string format_formulas(const ModelColumns& columns, const GroupModels& group) {
   std::string text = columns.groups.empty() ? "" : describe(columns.groups, group.group) + '\n';
@@ -69,7 +28,7 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
         model.folds == model.points.size() ? "each left out in turn"
                                            : fmt::format("{} folds", model.folds),
         model.constant_error_percent,
-        beats_a_constant(model) ? "" : ", so this is no better than a constant");
+        model.beats_a_constant() ? "" : ", so this is no better than a constant");
     const auto name = [&](std::string_view what, const Point& point) {
       text +=
           fmt::format("  {}: {} at {}, where the formula gives {}\n", what, rounded(point.value),
@@ -106,7 +65,7 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
     Cells& cells = table.emplace_back(cells_of(row.configuration));
     for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
       const auto& predicted = row.predicted[metric];
-      if (const auto error = error_percent(row, metric)) {
+      if (const auto error = row.error_percent(metric)) {
         const double actual = row.actual[metric].value();
         cells.insert(cells.end(),
                      {rounded(actual), rounded(predicted->value), fmt::format("{:.2f}%", *error)});
@@ -134,6 +93,8 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
   return text;
 }
 
+}  // namespace
+
 std::string format_study(const ModelStudy& study) {
   std::string text;
   for (const GroupModels& group : study.groups) {
@@ -142,49 +103,6 @@ std::string format_study(const ModelStudy& study) {
   }
   return study.energy_rule.empty() ? text
                                    : text + "Energy is taken as " + study.energy_rule + ".\n";
-}
-
-std::string study_rows_csv(const ModelStudy& study) { return rows_csv(study, &GroupModels::rows); }
-
-std::string study_curves_csv(const ModelStudy& study) { return rows_csv(study, curve_rows); }
-
-std::string study_points_csv(const ModelStudy& study) { return rows_csv(study, point_rows); }
-
-std::string study_formulas_csv(const ModelStudy& study) {
-  const ModelColumns& columns = study.columns;
-  std::string text =
-      "metric,formula,points,error_percent,constant_error_percent,beats_a_constant,outliers" +
-      csv_of(columns.groups) + '\n';
-  for (const GroupModels& group : study.groups) {
-    for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
-      if (!group.models[metric]) continue;
-      const MetricModel& model = *group.models[metric];
-      text += fmt::format("{},{},{},{},{},{},{}{}\n", text_cell(columns.metrics[metric]),
-                          text_cell(model.formula.text(columns.parameters)), model.points.size(),
-                          model.error_percent, model.constant_error_percent,
-                          beats_a_constant(model) ? "yes" : "no", model.outliers.size(),
-                          csv_of(group.group));
-    }
-  }
-  return text;
-}
-
-}  // namespace
-
-Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names) {
-  using Format = std::string (*)(const ModelStudy&);
-  constexpr std::array<Named<Format>, 5> kTables{{{study_rows_csv, "rows"},
-                                                  {study_formulas_csv, "formulas"},
-                                                  {study_curves_csv, "curves"},
-                                                  {study_points_csv, "points"},
-                                                  {labels_csv, "labels"}}};
-  std::vector<Format> formats;
-  for (const std::string& name : names)
-    formats.push_back(name.empty() ? format_study : row_named(kTables, name, "--table").id);
-  const ModelStudy study(selection, options);
-  Cells tables;
-  for (const Format format : formats) tables.push_back(format(study));
-  return tables;
 }
 
 }  // namespace nbodymark
