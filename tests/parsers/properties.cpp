@@ -12,9 +12,12 @@
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/report/summary.hpp"
 #include "nbodymark/schema/collective_row.hpp"
+#include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/nbody/input/body_file.hpp"
+#include "src/report/dataset/setups.hpp"
 #include "src/report/import/log_reader.hpp"
+#include "src/report/model/mummi.hpp"
 #include "src/sweep/dialects/dialect.hpp"
 
 namespace nbodymark::test {
@@ -94,6 +97,41 @@ void check_log(std::string_view text) {
   }
 }
 
+void check_mummi(std::string_view text) {
+  const std::string read = read_text_file(MemoryFile(text).path(), text.size());
+  MummiPages pages;
+  const std::optional<std::string> csv = pages.to_csv(read, "f");
+  if (!csv) throw usage_error("no table");
+  std::string_view rest = *csv;
+  Cells names;
+  require(take_record(rest, ',', names), "a page's table has a header");
+  ModelColumns columns;
+  pages.complete(columns);
+  for (Cells cells; !rest.empty();) {
+    if (rest.starts_with('\n')) {
+      rest.remove_prefix(1);
+      continue;
+    }
+    require(take_record(rest, ',', cells) && cells.size() == names.size(),
+            "a page's rows are whole");
+    const auto proc = std::ranges::find(names, "proc") - names.begin();
+    require(parse_number(cells.at(proc)) >= 1.0, "every row has its processors");
+  }
+  for (const std::string& metric : columns.metrics)
+    require(std::ranges::count(names, metric, cell_text) == 1, "each metric has one column");
+}
+
+void check_records(std::string_view text) {
+  const MemoryFile file(text);
+  const std::vector<LaunchPlan> plans = read_launch_plans(file.path());
+  require(read_earlier_launches(file.path()).size() <= plans.size(), "both readers see a launch");
+  if (plans.empty()) throw usage_error("no launch");
+  for (const LaunchPlan& plan : plans) {
+    for (const auto& [name, value] : setup_of(plan))
+      require(!name.starts_with("OMPI_MCA_orte_"), "the launcher's variables are left out");
+  }
+}
+
 /// An argument on each line, after the program's name.
 void check_flags(std::string_view text) {
   const auto lines = split(text, '\n');
@@ -121,9 +159,11 @@ void check_flags(std::string_view text) {
 
 bool check_parser(std::string_view parser, std::string_view text) {
   using Check = void (*)(std::string_view);
-  constexpr std::array<Named<Check>, 5> kChecks{{{check_bodies, "bodies"},
+  constexpr std::array<Named<Check>, 7> kChecks{{{check_bodies, "bodies"},
                                                  {check_limits, "limits"},
                                                  {check_log, "log"},
+                                                 {check_mummi, "mummi"},
+                                                 {check_records, "records"},
                                                  {check_results, "results"},
                                                  {check_flags, "flags"}}};
   const Check check = row_named(kChecks, parser, "the parser").id;
