@@ -18,7 +18,7 @@ from .history import history
 from .models import model_figures
 from .orbits import holds_snapshots, snapshot_figures
 from .page import page_html
-from .report import Report, ReportError, Row, run_report, varying
+from .report import Report, ReportError, Row, refusal, run_report, varying
 from .tuning import is_candidate, tuning
 
 EXAMPLES = """Examples:
@@ -136,7 +136,7 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     tables: dict[str, list[Row]] = {}
     if any(map(holds_snapshots, arguments.files)):
         if where or reading or flags_for(arguments, "by", "base", "model", *MODEL_FLAGS):
-            raise ReportError("nbodymark: error: snapshots take only --output and --figure\n", 2)
+            raise refusal("snapshots take only --output and --figure")
         report, figures = Report(), snapshot_figures(arguments.files)
     elif arguments.model or flags_for(arguments, *MODEL_FLAGS):
         report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
@@ -146,7 +146,7 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
         figures, tables = result_contents(report)
 
     if missing := [name for name in arguments.figure or [] if name not in figures]:
-        raise ReportError(f"nbodymark: error: these rows give no {missing[0]} figure\n", 2)
+        raise refusal(f"these rows give no {missing[0]} figure")
     figures = {name: figures[name] for name in arguments.figure or figures}
     if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
         lone_size = not varying([row for row in report.tables["cases"] if row.get("N")], ["N"])
@@ -164,7 +164,7 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     if not arguments.figure and not is_pooled:
         figures.pop("health", None)
     if not figures:
-        raise ReportError("nbodymark: error: these rows give no figure\n", 2)
+        raise refusal("these rows give no figure")
     return save(figures, arguments.output)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .figures import Chart
+from .panels import TIMES
 from .report import Columns, Row, grouped, varying
 
 MEDIANS = ("median", "low", "high")
 SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
 BY_PROBLEM = ["precision", "integrator"]
 SPREAD = ("mpi_ranks", "hosts", "gpus")
-TIMES = "\N{MULTIPLICATION SIGN}"
 
 Tables = dict[str, list[Row]]
 
@@ -41,7 +41,7 @@ def metric_of(rows: list[Row]) -> str:
 
 
 def rate_chart(tables: Tables, _columns: Columns) -> Chart:
-    rows = nbody_rows(tables["cases"])
+    rows = [row | {"weak_base_N": ""} for row in nbody_rows(tables["cases"])]
     rates = [float(row["median"]) for row in rows if row["median"]]
     wide = bool(rates) and max(rates) > 30 * min(rates)
     metric = metric_of(rows)

@@ -1,12 +1,11 @@
 """Each check's figure over all hosts, in order of size, with only those at fault named."""
 
-import math
 import textwrap
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .figures import COLOURS, plain_number
+from .panels import COLOURS, panel_grid, plain_number, tidy
 from .report import Report, Row, grouped
 
 MOST_NAMES = 6
@@ -52,8 +51,7 @@ def draw_distribution(axes: Axes, rows: list[Row]) -> None:
     axes.set_ylim(0, 1.1 * max(values) or 1)
     axes.locator_params(axis="x", integer=True)
     axes.yaxis.set_major_formatter(plain_number)
-    axes.grid(color="0.9")
-    axes.spines[["top", "right"]].set_visible(False)
+    tidy(axes)
 
 
 def distributions(report: Report) -> Figure | None:
@@ -65,10 +63,7 @@ def distributions(report: Report) -> Figure | None:
         title += f" ({MOST_PANELS} of {len(panels)})"
         panels.sort(key=lambda panel: all(row["verdict"] == "ok" for row in panel))
         del panels[MOST_PANELS:]
-    across = min(len(panels), 2)
-    down = math.ceil(len(panels) / across)
-    figure = Figure(figsize=(7.5 if across == 1 else 11, 0.4 + 3 * down), layout="constrained")
-    figure.suptitle(title, fontweight="bold")
-    for index, panel in enumerate(panels):
-        draw_distribution(figure.add_subplot(down, across, index + 1), panel)
+    figure, all_axes = panel_grid(title, len(panels), (5.5, 3))
+    for axes, panel in zip(all_axes, panels, strict=True):
+        draw_distribution(axes, panel)
     return figure

@@ -6,15 +6,20 @@ from dataclasses import dataclass
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
+from .panels import (
+    COLOURS,
+    DASHES,
+    MARKERS,
+    byte_size,
+    panel_grid,
+    plain_log_axis,
+    plain_number,
+    tidy,
+)
 from .report import Columns, Row, grouped, varying
 
-# Okabe and Ito's colours, less the yellow that is faint on white. Markers and dashes differ too.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-MARKERS = "osD^vP"
-DASHES = ["-", "--", ":", "-."]
 NOTE_INCHES = 0.25
 IN_TITLES = ("backend", "ranks", "transport", "options")
 
@@ -42,26 +47,6 @@ class Chart:
     def candidates(self, columns: Columns) -> list[str]:
         """The columns that may tell its curves apart."""
         return [column for column in columns.phrases if column not in (self.x, *self.spans)]
-
-
-def byte_size(value: float, _position: object = None) -> str:
-    unit = min(max(int(math.log2(max(value, 1))) // 10, 0), 4)
-    return f"{value / 1024**unit:g} {['B', 'KiB', 'MiB', 'GiB', 'TiB'][unit]}"
-
-
-def plain_number(value: float, _position: object = None) -> str:
-    return f"{value:g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
-
-
-def plain_log_axis(axis: Axis) -> None:
-    """Plain numbers, and enough of them even where the axis spans less than a decade."""
-    low, high = axis.get_view_interval()
-    steps = (1.0,) if high > 100 * low else (1.0, 2.0, 5.0)
-    axis.set_major_locator(
-        ticker.LogLocator(subs=steps) if high > 6 * low else ticker.MaxNLocator(6)
-    )
-    axis.set_minor_locator(ticker.NullLocator())
-    axis.set_major_formatter(plain_number)
 
 
 def describe(row: Row, names: list[str], columns: Columns) -> str:
@@ -158,8 +143,7 @@ def dress_axes(axes: Axes, chart: Chart, rows: list[Row], columns: Columns) -> N
     else:
         axes.set_ylim(bottom=0, top=chart.top or 1.04 * axes.get_ylim()[1])
         axes.yaxis.set_major_formatter(plain_number)
-    axes.grid(color="0.9")
-    axes.spines[["top", "right"]].set_visible(False)
+    tidy(axes)
 
 
 def draw(chart: Chart, columns: Columns, palette: Palette | None = None) -> Figure | None:
@@ -171,7 +155,6 @@ def draw(chart: Chart, columns: Columns, palette: Palette | None = None) -> Figu
     candidates = chart.candidates(columns)
     panels = grouped(rows, chart.panel_by)
     across = 1 if len(panels) == 1 else 2
-    down = math.ceil(len(panels) / across)
     legend_columns = varying(rows, palette.series_columns(chart))
     styles = {describe(row, legend_columns, columns): palette.style(chart, row) for row in rows}
 
@@ -179,15 +162,13 @@ def draw(chart: Chart, columns: Columns, palette: Palette | None = None) -> Figu
     legend_lines = math.ceil((len(styles) + 1) / legend_across)
     has_legend = len(styles) > 1 or (chart.x == "workers" and chart.level is None)
     legend_inches = NOTE_INCHES + (0.22 * legend_lines + 0.1 if has_legend else 0)
-    height_inches = 0.4 + 3.5 * down + legend_inches
-    figure = Figure(figsize=(7 if across == 1 else 11, height_inches))
+    figure, all_axes = panel_grid(chart.title, len(panels), (5.5, 3.5), 0.4 + legend_inches)
+    height_inches = figure.get_figheight()
     below = legend_inches / height_inches
     figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - below))
-    figure.suptitle(chart.title, fontweight="bold")
     figure.text(0.5, 0.07 / height_inches, chart.note, ha="center", color="0.35", size="small")
     handles = {}
-    for index, panel in enumerate(panels):
-        axes = figure.add_subplot(down, across, index + 1)
+    for axes, panel in zip(all_axes, panels, strict=True):
         for curve in grouped(panel, legend_columns):
             label = describe(curve[0], legend_columns, columns)
             draw_curve(axes, chart, curve, label, styles[label])

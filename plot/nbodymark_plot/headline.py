@@ -3,8 +3,12 @@
 from collections import Counter
 
 from .charts import message_rows, nbody_rows
-from .figures import byte_size, describe, plain_number
+from .figures import describe
+from .models import findings, on_one_line
+from .panels import byte_size, plain_number
 from .report import Columns, Report, Row
+
+MOST_MODELS = 4
 
 
 def best_of(rows: list[Row], columns: Columns) -> str:
@@ -35,10 +39,11 @@ def changes_of(rows: list[Row]) -> str:
 
 def headline(report: Report) -> list[str]:
     tables, columns = report.tables, report.columns
+    if tables["curves"]:
+        return [on_one_line(text) for _, text in findings(tables)[:MOST_MODELS]]
     lines = [row["line"] for row in tables["conclusion"]] or [
         best_of(nbody_rows(tables["cases"]), columns),
         best_of(message_rows(tables["cases"]), columns),
         best_of(message_rows(tables["busbw_gbs"]), columns),
-        *(f"{row['metric']} = {row['formula']}" for row in tables["formulas"][:3]),
     ]
     return [line for line in (*lines, changes_of(tables["changes"])) if line]

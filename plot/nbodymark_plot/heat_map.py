@@ -3,11 +3,13 @@
 import math
 import re
 
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from .figures import byte_size, describe, plain_log_axis
+from .figures import describe
+from .panels import byte_size, panel_grid, plain_log_axis
 from .report import Columns, Report, Row, grouped, varying
 
 MOST_NAMES = 40
@@ -32,7 +34,8 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
     low = min((value for value in cells.values() if value > 0), default=1.0)
     scale = LogNorm(low, max(3 * low, *cells.values()))
     matrix = [[cells.get((a, b), math.nan) for b in place.values()] for a in place.values()]
-    image = axes.imshow(matrix, norm=scale, cmap="cividis", interpolation="nearest")
+    colours = colormaps["cividis"].with_extremes(bad="black")
+    image = axes.imshow(matrix, norm=scale, cmap=colours, interpolation="nearest")
     metric = rows[0]["metric"]
     bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric, rows[0]), shrink=0.8)
     plain_log_axis(bar.ax.yaxis)
@@ -52,14 +55,11 @@ def heat_map(rows: list[Row], columns: Columns) -> Figure:
     others = varying(rows, [name for name in columns.phrases if name not in ("host_a", "host_b")])
     telling = list(dict.fromkeys(["operation", *others]))
     panels = grouped(rows, [*telling, "bytes", "title"])
-    across = min(len(panels), 2)
-    down = math.ceil(len(panels) / across)
-    figure = Figure(figsize=(6 * across, 0.4 + 5 * down), layout="constrained")
     block = int(rows[0].get("hosts_in_block", 1))
     title = "Pairs of hosts" if block == 1 else f"The slowest pair between blocks of {block} hosts"
-    figure.suptitle(title, fontweight="bold")
-    for index, panel in enumerate(panels):
-        axes = figure.add_subplot(down, across, index + 1)
+    figure, all_axes = panel_grid(title, len(panels), (6, 5))
+    figure.supxlabel("Black cells were not measured.", color="0.35", size="small")
+    for axes, panel in zip(all_axes, panels, strict=True):
         draw_matrix(figure, axes, panel, columns)
         size = byte_size(float(panel[0].get("bytes") or 0))
         title = panel[0].get("title") or f"{describe(panel[0], telling, columns)}, {size}"
@@ -69,5 +69,7 @@ def heat_map(rows: list[Row], columns: Columns) -> Figure:
 
 def pairs(report: Report) -> Figure | None:
     cases = [row for row in report.tables["cases"] if row["median"]]
-    rows = [row for row in cases if row.get("host_a") != row.get("host_b")] or report.tables["heat"]
+    rows = [row for row in cases if row.get("host_a") != row.get("host_b")]
+    # A title of the verdict begins with the operation.
+    rows = rows or [row | {"operation": row["title"].split()[0]} for row in report.tables["heat"]]
     return heat_map(rows, report.columns) if rows else None

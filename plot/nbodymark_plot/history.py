@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from .figures import COLOURS, MARKERS, byte_size, describe, plain_log_axis, telling_columns
+from .figures import describe, telling_columns
+from .panels import COLOURS, MARKERS, TIMES, byte_size, panel_grid, plain_log_axis, tidy
 from .report import Columns, Report, Row, grouped
 
 MOST_LINES = 4
-MOST_PANELS = 24
+MOST_PANELS = 12
 MOST_NAMES = 12
 SIZES = ("N", "bytes", "total_bytes")
 
@@ -37,14 +38,14 @@ def draw_lines(axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
             if row["change"]:
                 place = (float(row["launch"]), float(row["level"]))
                 axes.plot(*place, "^" if float(row["change"]) > 1 else "v", color="black", ms=7)
-                text = f" \N{MULTIPLICATION SIGN}{float(row['change']):.2f}"
+                text = f" {TIMES}{float(row['change']):.2f}"
                 axes.annotate(text, place, (3, 5), textcoords="offset points", size="small")
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     axes.set_ylim(low / 1.1, high * 1.15)
     plain_log_axis(axes.yaxis)
     axes.set_ylabel(columns.axis_name(cases[0][0]["metric"], cases[0][0]))
-    axes.spines[["top", "right"]].set_visible(False)
+    tidy(axes)
     if size_name(cases[0][0]):
         axes.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
 
@@ -59,7 +60,7 @@ def draw_map(figure: Figure, axes: Axes, cases: list[list[Row]], columns: Column
         launches, range(len(cases)), matrix, norm=LogNorm(0.5, 2), cmap=colours, rasterized=True
     )
     name = columns.axis_name(first["metric"], first).split(" (")[0]
-    label = f"{name} / first level (\N{MULTIPLICATION SIGN})"
+    label = f"{name} / first level ({TIMES})"
     bar = figure.colorbar(mesh, ax=axes, label=label, extend="both")
     bar.set_ticks([0.5, 0.7, 1, 1.4, 2], labels=["0.5", "0.7", "1", "1.4", "2"])
     bar.minorticks_off()
@@ -94,12 +95,8 @@ def history(report: Report) -> Figure | None:
         title += f"\n({MOST_PANELS} of {len(panels)} series, those with changes first)"
         panels.sort(key=lambda panel: not any(row["change"] for row in panel))
         del panels[MOST_PANELS:]
-    across = min(len(panels), 2)
-    down = math.ceil(len(panels) / across)
-    figure = Figure(figsize=(8 if across == 1 else 11, 0.5 + 3.3 * down), layout="constrained")
-    figure.suptitle(title, fontweight="bold")
-    for index, panel in enumerate(panels):
-        axes = figure.add_subplot(down, across, index + 1)
+    figure, all_axes = panel_grid(title, len(panels), (6, 3.3))
+    for axes, panel in zip(all_axes, panels, strict=True):
         cases = sorted(grouped(panel, list(SIZES)), key=lambda own: size_of(own[0]))
         if len(cases) <= MOST_LINES:
             draw_lines(axes, cases, columns)

@@ -7,7 +7,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .figures import COLOURS, MARKERS, plain_log_axis
+from .panels import COLOURS, MARKERS, panel_grid, plain_log_axis, tidy
 from .report import Row, grouped, varying
 
 Labels = dict[str, Row]  # by column
@@ -30,6 +30,10 @@ def like(rows: list[Row], example: Row, columns: list[str]) -> list[Row]:
 
 def numbers(rows: list[Row], column: str) -> list[float]:
     return [float(row[column] or "nan") for row in rows]
+
+
+def labels_of(tables: dict[str, list[Row]]) -> Labels:
+    return {row["name"]: row for row in tables["labels"]}
 
 
 def axis_name(label: Row) -> str:
@@ -84,15 +88,23 @@ def case_name(row: Row) -> str:
     return ", ".join(row[name] for name in model_columns(row)[1:] if row[name] not in ("", "none"))
 
 
+def findings(tables: dict[str, list[Row]]) -> list[tuple[ModelRows, str]]:
+    """Each model, with its case and what it found on separate lines."""
+    labels = labels_of(tables)
+    which = model_columns(tables["curves"][0])
+    models = [ModelRows(curves, tables) for curves in grouped(tables["curves"], which)]
+    return [(model, f"{case_name(model.curves[0])}\n{finding(model, labels)}") for model in models]
+
+
+def on_one_line(text: str) -> str:
+    return text.strip().replace("\n", "; ")
+
+
 def panels(headline: str, count: int) -> tuple[Figure, list[Axes]]:
-    across = min(count, 2)
-    down = math.ceil(count / across)
-    figure = Figure(figsize=(5.5 * across + 1.5, 4.2 * down + 0.6), layout="constrained")
-    figure.suptitle(wrapped(headline, 52 * across + 15), fontweight="bold")
-    all_axes = [figure.add_subplot(down, across, index + 1) for index in range(count)]
+    title = wrapped(headline, 67 if count == 1 else 119)
+    figure, all_axes = panel_grid(title, count, (6, 4.2))
     for axes in all_axes:
-        axes.grid(color="0.9")
-        axes.spines[["top", "right"]].set_visible(False)
+        tidy(axes)
     return figure, all_axes
 
 
@@ -109,7 +121,10 @@ def wrapped(text: str, width: int) -> str:
 def draw_fit(axes: Axes, model: ModelRows) -> None:
     curves, points = model.curves, model.points
     along, *others = model.parameters
-    axes.plot(numbers(points, along), numbers(points, "actual"), ".", color="0.7")
+    drawn = {settings(row, others) for row in curves}
+    if rest := [row for row in points if settings(row, others) not in drawn]:
+        label = f"measured at other {', '.join(others)}"
+        axes.plot(numbers(rest, along), numbers(rest, "actual"), ".", color="0.7", label=label)
     for style, curve in enumerate(grouped(curves, others)):
         x, colour = numbers(curve, along), COLOURS[style]
         label = settings(curve[0], others) or "model"
@@ -140,10 +155,8 @@ def draw_fit(axes: Axes, model: ModelRows) -> None:
 
 
 def fits_figure(tables: dict[str, list[Row]], labels: Labels) -> Figure:
-    which = model_columns(tables["curves"][0])
-    models = [ModelRows(curves, tables) for curves in grouped(tables["curves"], which)]
-    titles = [f"{case_name(model.curves[0])}\n{finding(model, labels)}" for model in models]
-    headline = titles[0] if len(models) == 1 else titles[0].strip().replace("\n", "; ")
+    models, titles = zip(*findings(tables), strict=True)
+    headline = titles[0] if len(models) == 1 else on_one_line(titles[0])
     figure, all_axes = panels(headline, len(models))
     for axes, model, title in zip(all_axes, models, titles, strict=True):
         draw_fit(axes, model)
@@ -174,7 +187,7 @@ def accuracy_figure(tested: list[list[Row]], labels: Labels) -> Figure:
 
 
 def model_figures(tables: dict[str, list[Row]]) -> dict[str, Figure]:
-    labels = {row["name"]: row for row in tables["labels"]}
+    labels = labels_of(tables)
     figures = {"fits": fits_figure(tables, labels)}
     if measured := [row for row in tables["rows"] if row["error_percent"]]:
         figures["predicted"] = accuracy_figure(

@@ -8,8 +8,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .figures import COLOURS
-from .report import ReportError
+from .panels import COLOURS
+from .report import refusal
 
 BODY_COLUMNS = ["step", "time", "id", "mass", "x", "y", "z", "vx", "vy", "vz"]
 TOTAL_COLUMNS = ["step", "time", "energy", "lx", "ly", "lz"]
@@ -17,10 +17,6 @@ MOST_PATHS = 30
 UNITS = "the input's units"
 
 Record = dict[str, float]
-
-
-def refusal(message: str) -> ReportError:
-    return ReportError(f"nbodymark: error: {message}\n", 2)
 
 
 def holds_snapshots(file: str) -> bool:

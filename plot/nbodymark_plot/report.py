@@ -22,6 +22,10 @@ class ReportError(Exception):
         self.exit_code = exit_code
 
 
+def refusal(message: str) -> ReportError:
+    return ReportError(f"nbodymark: error: {message}\n", 2)
+
+
 def run_report(arguments: list[str]) -> tuple[str, list[str]]:
     """Its output and its messages, which are also shown as they come."""
     program = os.environ.get("NBODYMARK_REPORT", "nbodymark-report")
@@ -68,7 +72,7 @@ class Columns:
         keys = [row for row in rows if row["is_key"] and row["heading"]]
         keys.sort(key=lambda row: int(row["key_order"]))
         # How each column that tells curves apart reads in a legend, from the most telling.
-        self.phrases = {"file": "{}", "weak_base_N": "from N = {}"}
+        self.phrases = {"file": "{}", "weak_base_N": "weak from N = {}"}
         self.phrases |= {row["name"]: row["heading"] for row in keys}
         if by and by not in (*self.phrases, "bytes", "total_bytes"):
             self.phrases = {by: by.replace("{", "{{").replace("}", "}}") + " {}"} | self.phrases
@@ -106,6 +110,7 @@ class Report:
         self.tables = defaultdict(list, zip(parts[::2], map(rows_of, parts[1::2]), strict=False))
         by = "".join(row["line"] for row in self.tables["by"])
         self.columns = Columns(self.tables["columns"], self.tables["operations"], by)
+        self.columns.units |= {row["name"]: row["unit"] for row in self.tables["labels"]}
         self.figures = {row["name"] for row in self.tables["figures"]}
 
 
