@@ -21,7 +21,11 @@ or, in health, a host at fault.)";
 ReportLine::ReportLine(Text command, std::string description, Text examples)
     : CommandLine("nbodymark-report " + command, std::move(description), help_around(examples)) {
   positionals("FILE", "results or logs", [this](Text path, Text flag) {
-    for (Text file : files_named_by(parse_path(path, flag))) add_file(file);
+    const std::string named = parse_path(path, flag);
+    for (Text file : files_named_by(named)) {
+      add_file(file);
+      if (file != named) selection.folders[file] = named;
+    }
   });
 }
 

@@ -91,6 +91,26 @@ TEST_F(Comparisons, ARangeOfSizesFailsTheGateAndIsNamed) {
   EXPECT_THAT(gate(launch("x")).out, StartsWith("PASS"));
 }
 
+TEST_F(Comparisons, AFolderOfNightsIsOneHistory) {
+  for (int night = 0; night < 8; ++night)
+    write(fmt::format("nights/{}.csv", night), kHeader + launch(fmt::format("n{}", night)));
+  write("nights/crashed.csv", kHeader);
+  write("slow.csv", kHeader + launch("x", everywhere(19)));
+  write("usual.csv", kHeader + launch("y"));
+  const std::string command = "nbodymark-report compare --fail-above 20 --csv nights ";
+  EXPECT_TRUE(exits(run(0, command + "usual.csv"), 0));
+  const Outcome outcome = run(0, command + "slow.csv --where bytes=64");
+  EXPECT_TRUE(exits(outcome, 3));
+  const Rows cases = parse_csv(outcome.out);
+  EXPECT_EQ(distinct(cases, "base"), Texts{"nights"});
+  EXPECT_EQ(distinct(cases, "basis"), Texts{"history"});
+  // The noise is 1%, however large the change.
+  EXPECT_NEAR(std::stod(cases.at(0)["low"]) * 19, 1, 0.15);
+  EXPECT_NEAR(std::stod(cases.at(0)["high"]) * 19, 1, 0.15);
+  EXPECT_EQ(distinct(parse_csv(run(0, command + "slow.csv --by file").out), "base"),
+            Texts{"nights/0.csv"});
+}
+
 TEST_F(Comparisons, ALoneSizeFailsItOnlyAtACliffAndAnEmptyMessageNever) {
   for (const int history : {20, 1}) {
     write("old.csv", kHeader + launches("n", history));

@@ -8,8 +8,9 @@
 namespace nbodymark {
 
 struct ComparisonOptions {
-  /// Fills in `by` and `base` where they were not given.
-  void complete(const Selection& selection);
+  /// Fills in `by` and `base` where they were not given. Beside another file or folder, a folder
+  /// is one side, unless `by` or `base` asks for its files.
+  void complete(Selection& selection);
   /// Empty unless files are compared.
   [[nodiscard]] std::string base_file() const { return by == "file" ? base.value_or("") : ""; }
 

@@ -50,6 +50,7 @@ struct UnfinishedRun {
   std::string file;
   std::optional<std::string> run_id;
   std::optional<std::string> label;
+  std::string side;  ///< the file, or the folder that it is pooled in
 };
 
 /// A column to hold beside the metric, in the rows that pass `scope`.
@@ -104,8 +105,8 @@ struct Dataset {
   Cells extra_names;                  ///< of each case's extras
   std::string asked_metric;
   std::string also_by_column;
-  std::set<std::string> columns_met{"file"};  ///< of those asked for
-  Cells empty_files;
+  std::set<std::string> columns_met{"file"};   ///< of those asked for
+  Cells empty_files;                           ///< or the folders that they are pooled in
   std::vector<UnfinishedRun> unfinished_runs;  ///< with any, no acceptance mark may pass
 };
 

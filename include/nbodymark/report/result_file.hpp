@@ -13,11 +13,17 @@ namespace nbodymark {
 struct Selection {
   std::vector<std::string> files;
   Filter where;
-  std::string metric;                        ///< empty for each kind's default
-  std::string operation;                     ///< for the tables of a log that name none
-  std::map<std::string, int> ranks;          ///< by file, for the runs that do not say
-  std::map<std::string, std::string> piped;  ///< the text of the files that can be read only once
+  std::string metric;                          ///< empty for each kind's default
+  std::string operation;                       ///< for the tables of a log that name none
+  std::map<std::string, int> ranks;            ///< by file, for the runs that do not say
+  std::map<std::string, std::string> piped;    ///< the text of the files that can be read only once
+  std::map<std::string, std::string> folders;  ///< by file, the folder that it was named by
+  bool pools_folders = false;                  ///< a folder's files are then one side
 
+  /// What stands for that file in the key column `file`.
+  [[nodiscard]] std::string side_of(const std::string& path) const {
+    return pools_folders && folders.contains(path) ? folders.at(path) : path;
+  }
   /// For a report that reads the files twice.
   void keep_pipes();
 };

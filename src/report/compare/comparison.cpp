@@ -93,8 +93,9 @@ class Comparison : JudgedPairs {
       if (!sides.contains(side_of(&item))) names.push_back(side_of(&item));
       sides[side_of(&item)].push_back(&item);
     }
-    for (const std::string& file : by == "file" ? dataset.empty_files : Cells{})
-      names.push_back(file);
+    for (const std::string& file : by == "file" ? dataset.empty_files : Cells{}) {
+      if (std::ranges::count(names, file) == 0) names.push_back(file);
+    }
     if (names.size() < 2) {
       throw usage_error(
           "nothing to compare: every row has the same {}; give two files, or name another column "
@@ -237,14 +238,24 @@ class Comparison : JudgedPairs {
 
 std::vector<ExtraColumn> comparison_columns() { return {{kMedianCall}}; }
 
-void ComparisonOptions::complete(const Selection& selection) {
-  if (by.empty()) by = selection.files.size() > 1 ? "file" : "label";
+void ComparisonOptions::complete(Selection& selection) {
+  Cells sides;
+  const auto find_sides = [&](bool pools_folders) {
+    selection.pools_folders = pools_folders;
+    sides.clear();
+    for (const std::string& file : selection.files) sides.push_back(selection.side_of(file));
+    sides.erase(std::ranges::unique(sides).begin(), sides.end());
+  };
+  find_sides(by.empty() && !selection.folders.contains(base.value_or("")));
+  if (sides.size() < 2) find_sides(false);
+
+  if (by.empty()) by = sides.size() > 1 ? "file" : "label";
   if (lower_case(by) != "file") return;
   by = "file";
-  const auto named = std::ranges::find(selection.files, lower_case(base.value_or("")), lower_case);
+  const auto named = std::ranges::find(sides, lower_case(base.value_or("")), lower_case);
   if (!base) {
-    base = selection.files.front();
-  } else if (named != selection.files.end() && std::ranges::count(selection.files, *base) == 0) {
+    base = sides.front();
+  } else if (named != sides.end() && std::ranges::count(sides, *base) == 0) {
     base = *named;
   }
 }

@@ -87,7 +87,7 @@ std::vector<std::optional<HistoryFinding>> against_history(
     const double own = std::log(verdicts[at].speedup);
     const auto finding = [&](double centre, double half_width, double borne_out) {
       // A size takes part in its neighbours' change only if it has moved half as far itself.
-      const double half = std::abs(borne_out) / 2;
+      const double half = own * borne_out > borne_out * borne_out / 2 ? 0 : std::abs(borne_out) / 2;
       return HistoryFinding{{std::min({centre - half_width, own - half, borne_out}),
                              std::max({centre + half_width, own + half, borne_out})},
                             borne_out};

@@ -53,7 +53,7 @@ void warn_of_unlike_launches(const Dataset& dataset) {
 
 std::optional<std::string> UnfinishedRun::cell(std::string_view column) const {
   const std::string name = lower_case(column);
-  if (name == "file") return file;
+  if (name == "file") return side;
   if (name == "run_id") return run_id;
   return name == "label" ? label : std::nullopt;
 }
@@ -92,11 +92,14 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
   for (const ExtraColumn& column : extra_columns) extra_names.push_back(column.name);
   Loader loader(*this, selection, extra_columns, base_file, merged);
   Cells paths = selection.files;
-  if (std::erase(paths, base_file) > 0) paths.insert(paths.begin(), base_file);
+  std::ranges::stable_partition(
+      paths, [&](const std::string& path) { return selection.side_of(path) == base_file; });
   for (const std::string& path : paths) loader.load(path);
+  for (UnfinishedRun& run : unfinished_runs) run.side = selection.side_of(run.file);
 
   if (empty_files.size() == selection.files.size())
     throw usage_error("there are no results to report on");
+  for (std::string& file : empty_files) file = selection.side_of(file);
   require_column(asked_metric);
   require_column(also_by);
   for (const ColumnFilter& filter : selection.where) require_column(filter.column);

@@ -59,6 +59,7 @@ Loader::Key Loader::read_key(ResultReader& file, const std::string& path,
   for (const std::string& name : dataset_.key_columns) {
     std::string& cell = key.cells.emplace_back(next_cell(name));
     if (!cell.empty() && is_merged(name)) cell = "all";
+    if (name == "file" && cell == path) cell = selection_.side_of(path);
     if (name != "file") key.hash = mix(key.hash, std::hash<std::string>()(cell));
   }
   key.label = key.cells[dataset_.key_index("label")];
@@ -153,7 +154,9 @@ std::vector<Repeat> Loader::find_repeats(const FileMarks& marks, const std::stri
   const bool files_are_apart = lower_case(dataset_.also_by_column) == "file";
   if (files_are_apart && base_file_.empty()) repeats_ = {};
   std::vector<Repeat> repeats = repeats_.add_file(marks);
-  if (files_are_apart && !repeats.empty() && std::ranges::count(repeats, Repeat::none) == 0) {
+  const bool begins_side = sides_.insert(selection_.side_of(path)).second;
+  if (files_are_apart && begins_side && !repeats.empty() &&
+      std::ranges::count(repeats, Repeat::none) == 0) {
     print_warning(path + " has no row that an earlier file lacks, so it shows nothing new");
     std::ranges::replace(repeats, Repeat::of_earlier_file, Repeat::none);
   }

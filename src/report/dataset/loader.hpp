@@ -44,6 +44,7 @@ class Loader {
   const Selection& selection_;
   const std::vector<ExtraColumn>& extra_columns_;
   const std::string& base_file_;
+  std::set<std::string> sides_;  ///< of the files that are loaded
   const Cells& merged_;
   RepeatFinder repeats_;
   std::unordered_map<std::string, std::size_t> case_of_key_;
