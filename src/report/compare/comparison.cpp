@@ -1,12 +1,10 @@
 #include "nbodymark/report/comparison.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/schema/operations.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/report/compare/matching.hpp"
 #include "src/report/compare/sections.hpp"
@@ -95,8 +93,9 @@ class Comparison : JudgedPairs {
       if (!sides.contains(side_of(&item))) names.push_back(side_of(&item));
       sides[side_of(&item)].push_back(&item);
     }
-    for (const std::string& file : by == "file" ? dataset.empty_files : Cells{})
-      names.push_back(file);
+    for (const std::string& file : by == "file" ? dataset.empty_files : Cells{}) {
+      if (std::ranges::count(names, file) == 0) names.push_back(file);
+    }
     if (names.size() < 2) {
       throw usage_error(
           "nothing to compare: every row has the same {}; give two files, or name another column "
@@ -157,6 +156,11 @@ class Comparison : JudgedPairs {
           "needs {} a side",
           count(Basis::ratio), needed));
     }
+    if (const auto alike = std::ranges::count_if(verdicts, &Verdict::is_on_like_launches);
+        alike > 0) {
+      print_note(fmt::format(
+          "{} case(s) are held against only the launches that are most like the new side", alike));
+    }
     if (!unmatched_.rows.empty())
       print_warning(fmt::format("{} case(s) are not compared; see the table unmatched",
                                 unmatched_.rows.size()));
@@ -182,25 +186,7 @@ class Comparison : JudgedPairs {
 
   /// The reasons to fail.
   [[nodiscard]] Cells gate(double limit_percent) const {
-    const auto is_over = [&](double speedup) { return 100 * (1 / speedup - 1) > limit_percent; };
-    const auto fewest_launches = static_cast<double>(samples_needed(pairs.size()));
-    std::size_t regressions = 0;
-    std::vector<double> launches_needed;
-    for (std::size_t at = 0; at < pairs.size(); ++at) {
-      const Verdict& verdict = verdicts[at];
-      if (is_empty_message(at) || !is_over(verdict.speedup)) continue;
-      if (verdict.word == "slower" && is_over(verdict.borne_out)) {
-        ++regressions;
-      } else {
-        launches_needed.push_back(verdict.launches_needed.value_or(fewest_launches));
-      }
-    }
-    if (!launches_needed.empty()) {
-      print_warning(
-          fmt::format("{} case(s) look more than {}% slower, but the data cannot tell; about {} "
-                      "launches a side would",
-                      launches_needed.size(), limit_percent, std::ceil(median(launches_needed))));
-    }
+    const std::size_t regressions = count_regressions(*this, limit_percent);
     Cells faults;
     if (regressions > 0)
       faults.push_back(
@@ -250,30 +236,26 @@ class Comparison : JudgedPairs {
 
 }  // namespace
 
-std::map<std::size_t, std::vector<std::size_t>> JudgedPairs::families() const {
-  std::map<std::size_t, std::vector<std::size_t>> places;
-  for (std::size_t at = 0; at < pairs.size(); ++at) places[pairs[at].family].push_back(at);
-  return places;
-}
-
-bool JudgedPairs::is_empty_message(std::size_t at) const {
-  const ResultCase& item = *pairs[at].other;
-  if (item.kind != ResultKind::collective || pairs[at].size > 0) return false;
-  const Operation* operation = find_operation(dataset.text(item, "operation"));
-  const bool has_size = dataset.number(item, "bytes") || dataset.number(item, "total_bytes");
-  return has_size && (operation == nullptr || operation->moves_data());
-}
-
 std::vector<ExtraColumn> comparison_columns() { return {{kMedianCall}}; }
 
-void ComparisonOptions::complete(const Selection& selection) {
-  if (by.empty()) by = selection.files.size() > 1 ? "file" : "label";
+void ComparisonOptions::complete(Selection& selection) {
+  Cells sides;
+  const auto find_sides = [&](bool pools_folders) {
+    selection.pools_folders = pools_folders;
+    sides.clear();
+    for (const std::string& file : selection.files) sides.push_back(selection.side_of(file));
+    sides.erase(std::ranges::unique(sides).begin(), sides.end());
+  };
+  find_sides(by.empty() && !selection.folders.contains(base.value_or("")));
+  if (sides.size() < 2) find_sides(false);
+
+  if (by.empty()) by = sides.size() > 1 ? "file" : "label";
   if (lower_case(by) != "file") return;
   by = "file";
-  const auto named = std::ranges::find(selection.files, lower_case(base.value_or("")), lower_case);
+  const auto named = std::ranges::find(sides, lower_case(base.value_or("")), lower_case);
   if (!base) {
-    base = selection.files.front();
-  } else if (named != selection.files.end() && std::ranges::count(selection.files, *base) == 0) {
+    base = sides.front();
+  } else if (named != sides.end() && std::ranges::count(sides, *base) == 0) {
     base = *named;
   }
 }
