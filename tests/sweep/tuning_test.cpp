@@ -44,7 +44,7 @@ TEST_F(Tuning, AReplacementThatGivesWrongDataIsNamed) {
 }
 
 TEST_F(Tuning, APlantedDelayIsAViolation) {
-  plant("libuneven_mpi.so", "DELAYED_BYTES=64");
+  plant("libuneven_mpi.so", "DELAYED_BYTES=64 DELAY_US=15000");
   const Outcome outcome =
       run(2, "nbodymark-sweep --guidelines Bcast -msgsize 32,64,96 -n 1 -w 0 --trials 3");
   ASSERT_TRUE(exits(outcome, 0));
@@ -83,6 +83,19 @@ TEST_F(Tuning, TheLibraryReadsARuleForTheFastestAlgorithmThatIsRight) {
   EXPECT_NE(sweep(2, "256").exit_code, 0);
 }
 
+TEST_F(Tuning, NoRowNamesAnAlgorithmThatCannotRunOnThreeRanks) {
+  plant("libuneven_mpi.so");
+  const Outcome outcome =
+      run(3, fmt::format("nbodymark-sweep --tune=f Allgather -npmin 3 -msgsize 8 {}", kBriefly));
+  ASSERT_TRUE(exits(outcome, 0));
+  const std::string table = read("r.csv");
+  EXPECT_THAT(table, HasSubstr("algorithm=ring"));
+  for (const char* name : {"recursive_doubling", "neighbor", "two_proc"})
+    EXPECT_THAT(table, testing::Not(HasSubstr(name)));
+  EXPECT_EQ(outcome.out.find("two_proc: refused by the library on 3 ranks") != std::string::npos,
+            is_open_mpi());
+}
+
 TEST_F(Tuning, ALibraryThatCannotBeTunedSaysWhy) {
   write("f", "kept");
   environment = "OMPI_MCA_coll=^tuned MPIR_CVAR_DEVICE_COLLECTIVES=all";
@@ -97,6 +110,7 @@ TEST_F(Tuning, BadUsageIsRefusedBeforeAnythingIsTimed) {
                                        {"--tune f --output ./f", "the same file"},
                                        {"--tune no/f", "cannot write no/f"},
                                        {"--tune f -c 0", "must check the data"},
+                                       {"--guidelines -o all", "give one of each"},
                                        {"--guidelines", "need 2 ranks"},
                                        {"--guidelines PingPong", "not PingPong"}})
     EXPECT_TRUE(exits(run(0, fmt::format("nbodymark-sweep {}", flags)), 2, message)) << flags;

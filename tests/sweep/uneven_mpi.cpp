@@ -1,20 +1,20 @@
 // Preloaded by the tests of --guidelines and --tune.
 //
-// With DELAYED_BYTES, a Bcast of that size really sleeps. Otherwise the clock is a made-up one, on
-// which every timed call takes 100 µs but an Allgather by the library's algorithm 1, which takes 25
-// for blocks of 64 to 256 bytes, and one by its algorithm 2, which takes 1 and is wrong at 512.
+// With DELAYED_BYTES and DELAY_US, a Bcast of that size really waits so long. Otherwise the clock
+// is a made-up one, on which every timed call takes 100 µs but an Allgather by the library's
+// algorithm 1, which takes 25 for blocks of 64 to 256 bytes, and one by its algorithm 2, which
+// takes 1 and is wrong at 512.
 
 #include <mpi.h>
 
-#include <chrono>
 #include <cstdlib>
 #include <map>
-#include <thread>
 
 namespace {
 
 struct State {
   const char* delayed_bytes = std::getenv("DELAYED_BYTES");
+  const char* delay_us = std::getenv("DELAY_US");
   double now_us = 0;
   double next_tick_us = 100;
   std::map<MPI_Comm, int> algorithms;  ///< that Open MPI's communicators were made with
@@ -67,9 +67,12 @@ int MPI_Allgather(const void* send, int sent, MPI_Datatype from, void* receive, 
 }
 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-  const char* delayed_bytes = state().delayed_bytes;
-  if (delayed_bytes != nullptr && count == std::atoi(delayed_bytes))
-    std::this_thread::sleep_for(std::chrono::milliseconds(15));
+  const State& own = state();
+  if (own.delayed_bytes != nullptr && count == std::atoi(own.delayed_bytes)) {
+    const double end_seconds = PMPI_Wtime() + std::atoi(own.delay_us) / 1e6;
+    while (PMPI_Wtime() < end_seconds) {
+    }
+  }
   return PMPI_Bcast(data, count, type, root, comm);
 }
 }

@@ -89,10 +89,10 @@ void settle_contest(const CommandLine& line, Choices& choices) {
          benchmark.accumulates || benchmark.in_steps))
       throw usage_error("--guidelines is for blocking collectives that move data, not {}",
                         operation.imb_name);
-    if (choices.tuning_file && (task.types.size() > 1 || choices.variants.all_roots ||
-                                choices.variants.reductions.size() > 1))
-      throw usage_error(
-          "a tuning file cannot tell types, reductions or roots apart; give one each");
+    if (task.types.size() > 1 || choices.variants.all_roots ||
+        choices.variants.reductions.size() > 1)
+      throw usage_error("{} cannot tell types, reductions or roots apart; give one of each",
+                        choices.guidelines ? "--guidelines" : "a tuning file");
   }
 }
 

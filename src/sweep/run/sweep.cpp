@@ -9,6 +9,7 @@
 #include "src/sweep/pairs/pairs.hpp"
 #include "src/sweep/run/plan.hpp"
 #include "src/sweep/run/runner.hpp"
+#include "src/sweep/tuning/libraries/library.hpp"
 #include "src/sweep/tuning/tuning.hpp"
 
 namespace nbodymark {

@@ -1,48 +1,14 @@
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 
-#include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/table/aligned.hpp"
 #include "nbodymark/table/text_file.hpp"
-#include "src/sweep/tuning/libraries/library.hpp"
+#include "src/sweep/tuning/advice.hpp"
 #include "src/sweep/tuning/schedule.hpp"
 #include "src/sweep/tuning/search.hpp"
 #include "src/sweep/tuning/tuning.hpp"
 
 namespace nbodymark {
 namespace {
-
-std::unique_ptr<Library> open_library(std::string_view transport, int hosts) {
-  const std::string mpi = mpi_library_version();
-  const bool is_nccl = transport == "nccl";
-  try {
-    if (is_nccl) return open_nccl();
-    if (mpi.starts_with("Open MPI")) return open_open_mpi(hosts);
-    if (mpi.starts_with("MPICH")) return open_mpich();
-    throw usage_error("--tune knows Open MPI, MPICH and NCCL. --guidelines runs on any MPI");
-  } catch (const Error& error) {
-    throw Error(error.code(),
-                fmt::format("{} cannot be tuned: {}", is_nccl ? "NCCL" : split(mpi, ',').front(),
-                            error.what()));
-  }
-}
-
-std::string for_shell(std::string_view text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./,";
-  if (text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-double geometric_mean(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += std::log(value);
-  return std::exp(sum / static_cast<double>(values.size()));
-}
 
 class Tuner {
  public:
@@ -108,10 +74,9 @@ class Tuner {
         rules.empty()
             ? fmt::format("The default is kept everywhere, so {} changes nothing.", file.string())
             : fmt::format("{} has {} rule(s) that beat the default.", file.string(), rules.size());
-    text += " To switch it on:\nexport";
-    for (const auto& [name, value] : library_.settings(std::filesystem::absolute(file), rules))
-      text += fmt::format(" {}={}", name, for_shell(value));
-    text += '\n' + gain_table() + '\n' + control_.text() + withheld;
+    text += " To switch it on, where every host can read it:\n" +
+            export_line(library_.settings(std::filesystem::absolute(file), rules)) +
+            gain_table(chosen_) + '\n' + control_.text() + withheld;
     for (const auto& [about, names] : remarks_) {
       text += fmt::format("{} {}: {}.\n", about.first, join({names.begin(), names.end()}, ", "),
                           about.second);
@@ -120,24 +85,19 @@ class Tuner {
   }
 
  private:
-  struct Choice {
-    Rule rule;
-    std::vector<double> gains;
-  };
-
   void remark(const Operation& operation, const std::string& what, const Algorithm& algorithm) {
     remarks_[{operation.imb_name, what}].insert(algorithm.name);
   }
 
   /// What went wrong on any number of ranks counts for all. Returns what the user must know.
   std::string withhold_unsafe_rules() {
-    std::erase_if(chosen_, [&](const Choice& choice) {
+    std::erase_if(chosen_, [&](const ChosenRule& choice) {
       return wrong_.contains({choice.rule.operation, choice.rule.algorithm.number});
     });
     std::string text;
     for (const auto& harm : harm_) {
       if (std::erase_if(chosen_,
-                        [&](const Choice& one) { return one.rule.operation == harm.first; }))
+                        [&](const ChosenRule& one) { return one.rule.operation == harm.first; }))
         text +=
             fmt::format("{} gets no rules: any rule turns the device's own off, which would {}.\n",
                         harm.first->imb_name, harm.second);
@@ -145,25 +105,10 @@ class Tuner {
     return text;
   }
 
-  [[nodiscard]] std::string gain_table() const {
-    if (chosen_.empty()) return "";
-    std::vector<Cells> rows{
-        {"operation", "ranks", "from bytes", "to bytes", "algorithm", "gain", "least", "most"}};
-    const auto ratio = [](double gain) { return fmt::format("{:.2f}", gain); };
-    for (const auto& [rule, gains] : chosen_) {
-      rows.push_back({std::string(rule.operation->imb_name), std::to_string(rule.ranks),
-                      rule.sizes ? std::to_string(rule.sizes->first_bytes) : "0",
-                      rule.sizes ? std::to_string(rule.sizes->last_bytes) : "any",
-                      rule.algorithm.name, ratio(geometric_mean(gains)),
-                      ratio(std::ranges::min(gains)), ratio(std::ranges::max(gains))});
-    }
-    return "\nThe gain to expect over a rule's sizes, from fresh timings:\n" + aligned_table(rows);
-  }
-
   const Venue& venue_;
   Library& library_;
   const std::vector<Series>& plan_;
-  std::vector<Choice> chosen_;
+  std::vector<ChosenRule> chosen_;
   ControlRecord control_;
   std::set<std::pair<const Operation*, int>> wrong_;  ///< and the algorithm's number
   std::map<const Operation*, std::string> harm_;      ///< that the fallback would do
@@ -172,17 +117,6 @@ class Tuner {
 };
 
 }  // namespace
-
-void prepare_tuning(std::string_view transport, const std::filesystem::path& file) {
-  // Open MPI 4's mpirun has a --tune of its own, and looks for it among the program's flags too.
-  constexpr const char* kMpirunsFile = "OMPI_MCA_mca_base_envar_file_prefix";
-  if (environment_variable(kMpirunsFile) == file.string()) {
-    unsetenv(kMpirunsFile);
-    if (is_first_copy())
-      print_note("mpirun's complaint about this file does no harm; --tune=FILE avoids it");
-  }
-  if (transport != "nccl" && mpi_library_version().starts_with("Open MPI")) prepare_open_mpi();
-}
 
 void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::path& file,
           bool were_named) {

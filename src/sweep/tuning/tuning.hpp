@@ -9,9 +9,6 @@ namespace nbodymark {
 /// Collective. Times each collective of `plan` beside its replacements, and prints those that lose.
 void check_guidelines(const Venue& venue, std::vector<Series> plan);
 
-/// Before MPI_Init, for a launch that will tune that transport.
-void prepare_tuning(std::string_view transport, const std::filesystem::path& file);
-
 /// Collective. Times the library's algorithms, and writes its tuning file. An operation that the
 /// library has no rules for is an error if `were_named`, and is otherwise skipped.
 void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::path& file,

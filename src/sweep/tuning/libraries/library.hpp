@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,13 +60,17 @@ class Library {
                                           std::span<const Rule> rules) const = 0;
 };
 
-// Each throws a usage error that says why, if it cannot be tuned in this launch.
+/// Before MPI_Init, for a launch that will tune that transport.
+void prepare_tuning(std::string_view transport, const std::filesystem::path& file);
+
+/// That of the transport. Throws a usage error that says why, if it cannot be tuned in this launch.
+std::unique_ptr<Library> open_library(std::string_view transport, int hosts);
+
+// What those two choose from.
+void prepare_open_mpi();
 std::unique_ptr<Library> open_open_mpi(int hosts);
 std::unique_ptr<Library> open_mpich();
 std::unique_ptr<Library> open_nccl();
-
-/// Before MPI_Init.
-void prepare_open_mpi();
 
 /// The runs of neighbours that have the same `key`, such as &Rule::ranks.
 template <class Key>

@@ -1,6 +1,5 @@
 // NCCL's algorithms and protocols, and the rows that its example tuner plugin reads.
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -9,13 +8,6 @@
 
 namespace nbodymark {
 namespace {
-
-constexpr auto kCollectives = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"allreduce", "allreduce"},
-     {"reduce", "reduce"},
-     {"bcast", "broadcast"},
-     {"allgather", "allgather"},
-     {"reduce_scatter", "reducescatter"}});
 
 struct NcclAlgorithm {
   std::string_view name;  ///< the plugin's
@@ -93,10 +85,10 @@ class Nccl final : public Library {
     for (const Rule& rule : rules) {
       const std::uint64_t blocks = rule.operation->total_blocks(rule.ranks);
       const std::vector<std::string_view> pair = split(rule.algorithm.name, '/');
-      const auto* collective = std::ranges::find_if(
-          kCollectives, [&](const auto& names) { return names.first == rule.operation->name; });
+      std::string collective(rule.operation->nccl_name);
+      std::erase(collective, '_');
       text += fmt::format(
-          "{},{},{},{},{},-1,{},{}\n", collective->second, blocks * rule.sizes.value().first_bytes,
+          "{},{},{},{},{},-1,{},{}\n", collective, blocks * rule.sizes.value().first_bytes,
           blocks * rule.sizes.value().last_bytes, pair[0], pair[1], rule.hosts, rule.ranks);
     }
     return text;

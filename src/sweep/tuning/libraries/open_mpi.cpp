@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <map>
 
@@ -23,21 +24,24 @@ struct Collective {
   /// The algorithms that are right for a non-commutative operation, which a rule cannot test.
   std::string_view keep_order;
   std::string_view segmented;  ///< timed in segments too
+  std::string_view composed;   ///< of other collectives, which follow their own rules
 };
 
 // clang-format off
 constexpr auto kCollectives = std::to_array<Collective>({
     {"allgather", 0},
     {"allgatherv", 1, false},
-    {"allreduce", 2, true, "basic_linear nonoverlapping recursive_doubling rabenseifner", "segmented_ring"},
+    {"allreduce", 2, true, "basic_linear nonoverlapping recursive_doubling rabenseifner", "segmented_ring",
+     "nonoverlapping"},
     {"alltoall", 3},
     {"alltoallv", 4, false},
     {"barrier", 6, false},
     {"bcast", 7, true, "", "chain pipeline split_binary_tree binary_tree"},
     {"gather", 9, false},
     {"reduce", 11, true, "linear in-order_binary rabenseifner", "in-order_binary"},
-    {"reduce_scatter", 12, true, "non-overlapping butterfly"},
-    {"reduce_scatter_block", 13, true, "basic_linear recursive_doubling recursive_halving butterfly"},
+    {"reduce_scatter", 12, true, "non-overlapping butterfly", "", "non-overlapping"},
+    {"reduce_scatter_block", 13, true, "basic_linear recursive_doubling recursive_halving butterfly", "",
+     "basic_linear"},
     {"scatter", 15, false},
 });
 // clang-format on
@@ -55,6 +59,14 @@ std::string variable_of(std::string_view collective, std::string_view ending = "
 bool cuts_by_count(const Algorithm& algorithm) {
   return algorithm.segment_bytes > 0 ||
          is_among(algorithm.name, "split_binary_tree scatter_allgather scatter_allgather_ring");
+}
+
+/// Open MPI then runs another one without a word, whose times would bear this one's name.
+bool is_replaced(const Operation& operation, const Algorithm& algorithm, int ranks) {
+  if (algorithm.name == "neighbor") return ranks % 2 != 0;
+  if (algorithm.name == "segmented_ring") return algorithm.segment_bytes == 0;
+  return operation.name == "allgather" && algorithm.name == "recursive_doubling" &&
+         !std::has_single_bit<unsigned>(ranks);
 }
 
 class OpenMpi final : public Library {
@@ -83,7 +95,7 @@ class OpenMpi final : public Library {
   }
 
   [[nodiscard]] std::vector<Algorithm> algorithms(const Operation& operation,
-                                                  int /*ranks*/) const override {
+                                                  int ranks) const override {
     const Collective* collective = find_collective(operation);
     if (collective == nullptr) return {};
     std::vector<Algorithm> all;
@@ -98,7 +110,10 @@ class OpenMpi final : public Library {
         all.push_back(
             {fmt::format("{}/{}K", name, kSegmentBytes >> 10), number, kSegmentBytes, unfit});
     }
+    std::erase_if(all, [&](const Algorithm& one) { return is_replaced(operation, one, ranks); });
     for (Algorithm& algorithm : all) {
+      if (is_among(algorithm.name, collective->composed))
+        algorithm.warning = "calls other collectives, and was timed without their rules";
       if (operation.name == "bcast" && cuts_by_count(algorithm))
         algorithm.warning = "needs every rank to pass the same count and datatype";
     }
