@@ -64,6 +64,9 @@ void apply_contest_defaults(const CommandLine& line, Choices& choices, std::stri
   if (!line.given("--iter")) method.repetitions.most = 100;
   if (!line.given("--time")) method.repetitions.seconds = 0.001;
   method.finds_late_rank = false;
+  // Or an operation's buffers would lie where the one before left the heap. On Zen 3, a copy to 16
+  // bytes further into a page is several times slower, which would count against some algorithms.
+  method.alignment_bytes = 4096;
   method.spare_buffers = choices.guidelines ? 2 : 0;
 }
 
