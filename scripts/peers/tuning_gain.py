@@ -1,45 +1,52 @@
-"""Ratios of medians from the launches of scripts/tuning-check. Above 1 is faster than the default."""
+"""Speed-ups over the default, from the launches of scripts/tuning-check. Above 1 is faster."""
 
 import csv
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from statistics import geometric_mean, median
 
 Case = tuple[str, int]
-COLUMNS = ("t_max_us", "t_avg_us")
+# A column, and what stands for a side's launches. Where launches fall into a fast and a slow kind,
+# the median may be of either.
+CUTS: dict[str, tuple[str, Callable[[list[float]], float]]] = {
+    "median t_max": ("t_max_us", median),
+    "median t_avg": ("t_avg_us", median),
+    "least t_max": ("t_max_us", min),
+}
+SIDES = ("tuned", "again")
 
 
 def main(path: str) -> None:
-    times: dict[tuple[Case, str, str], list[float]] = defaultdict(list)
+    launches: dict[Case, list[dict[str, str]]] = defaultdict(list)
     with open(path, newline="") as file:
         for row in csv.DictReader(file):
-            for column in COLUMNS:
-                case = (row["operation"], int(row["bytes"]))
-                times[case, row["side"], column].append(float(row[column]))
-    cases = list(dict.fromkeys(case for case, _, _ in times))
+            launches[row["operation"], int(row["bytes"])].append(row)
 
-    def gain(case: Case, side: str, column: str) -> float:
-        return median(times[case, "default", column]) / median(times[case, side, column])
+    def time_us(case: Case, side: str, cut: str) -> float:
+        column, statistic = CUTS[cut]
+        return statistic([float(row[column]) for row in launches[case] if row["side"] == side])
 
-    print(f"{'':32}{'with the file':>23}   {'the default again':>23}")
-    print(f"{'':32}" + "   ".join([f"{'mean':>9}{'least':>7}{'most':>7}"] * 2))
-    for column in COLUMNS:
-        for operation in dict.fromkeys(name for name, _ in cases):
-            parts = []
-            for side in ("tuned", "again"):
-                gains = [gain(case, side, column) for case in cases if case[0] == operation]
-                parts.append(f"{geometric_mean(gains):9.2f}{min(gains):7.2f}{max(gains):7.2f}")
-            print(f"{operation:22}{column:10}" + "   ".join(parts))
+    def gain(case: Case, side: str, cut: str) -> float:
+        return time_us(case, "default", cut) / time_us(case, side, cut)
 
-    print(f"\n{'':22}{'bytes':>8}" + f"{'t_max_us':>10}{'file':>6}{'again':>6}", end="")
-    print(f"{'t_avg_us':>10}{'file':>6}{'again':>6}")
-    for case in cases:
-        cells = [
-            f"{median(times[case, 'default', column]):10.2f}"
-            f"{gain(case, 'tuned', column):6.2f}{gain(case, 'again', column):6.2f}"
-            for column in COLUMNS
-        ]
-        print(f"{case[0]:22}{case[1]:8}" + "".join(cells))
+    print(f"{'':34}{'with the file':>23}{'the default again':>23}")
+    print(f"{'':34}" + f"{'mean':>9}{'least':>7}{'most':>7}" * 2)
+    for cut in CUTS:
+        for operation in dict.fromkeys(name for name, _ in launches):
+            line = f"{operation:22}{cut:12}"
+            for side in SIDES:
+                gains = [gain(case, side, cut) for case in launches if case[0] == operation]
+                line += f"{geometric_mean(gains):9.2f}{min(gains):7.2f}{max(gains):7.2f}"
+            print(line)
+
+    print(f"\n{'':22}{'bytes':>8}" + "".join(f"{cut:>14}{'file':>6}{'again':>6}" for cut in CUTS))
+    for case in launches:
+        line = f"{case[0]:22}{case[1]:8}"
+        for cut in CUTS:
+            line += f"{time_us(case, 'default', cut):14.2f}"
+            line += "".join(f"{gain(case, side, cut):6.2f}" for side in SIDES)
+        print(line)
 
 
 if __name__ == "__main__":
