@@ -34,7 +34,8 @@ def against_default(rows: list[Row], columns: Columns) -> list[Row]:
     return [
         row
         | {
-            "size": row["total_bytes"],
+            "size": row["bytes"],  # of one block, as in the rules
+            "total_bytes": "",
             "gain": str((usual[row["bytes"]] / float(row["median"])) ** power),
             "no_band": "",
         }

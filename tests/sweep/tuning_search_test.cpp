@@ -168,6 +168,17 @@ TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
   EXPECT_THAT(ranges_of(stalling), IsEmpty());
 }
 
+TEST(Judging, ARuleStopsWhereItLosesOnNewPages) {
+  const Race race = made_up(
+      [](Stage stage, Entry entry) {
+        return entry.candidate != kA ? 1 : (stage == Stage::cold && entry.size < 16 ? 1.5 : 0.5);
+      },
+      0.01);
+  TuningField field = tuning_field();
+  field.first_cold = 12;
+  EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 11}, Found{kA, 16, 19}));
+}
+
 TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
   const Race race = made_up(
       [](Stage stage, Entry entry) {

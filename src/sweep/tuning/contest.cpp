@@ -1,15 +1,20 @@
 #include "src/sweep/tuning/contest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
+#include "nbodymark/core/names.hpp"
 #include "src/sweep/run/rows.hpp"
 
 namespace nbodymark {
 namespace {
 
 constexpr std::uint64_t kFewestRounds = 3;
-constexpr std::uint64_t kGainRounds = 15;
+constexpr std::uint64_t kLaterRounds = 15;  // after the confirming ones
+
+constexpr std::array<Named<Stage>, 3> kLaterStages{
+    {{Stage::confirm, "confirm"}, {Stage::cold, "cold"}, {Stage::gain, "gain"}}};
 
 std::vector<Candidate> with_defaults(FabricKind& kind, const Communicator& team,
                                      std::vector<Candidate> rivals) {
@@ -37,8 +42,9 @@ Contest::Contest(const Venue& venue, const Communicator& team, Series series, st
       random_(team.all_gather(std::random_device()()).front()) {}
 
 std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) {
-  std::uint64_t rounds = stage == Stage::gain ? kGainRounds : kConfirmingRounds;
+  std::uint64_t rounds = stage == Stage::confirm ? kConfirmingRounds : kLaterRounds;
   if (stage == Stage::screen) rounds = venue_.screening_rounds;
+  switchboard_.is_cold = stage == Stage::cold;
   std::vector<Times> times(entries.size());
   std::vector<std::size_t> running(entries.size());
   std::iota(running.begin(), running.end(), 0);
@@ -46,7 +52,7 @@ std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) 
   for (std::uint64_t round = 0; round < rounds; ++round) {
     std::ranges::shuffle(running, random_);
     for (const std::size_t at : running) {
-      const auto result = visit(entries[at], calls_at(entries[at].size));
+      const auto result = visit(entries[at], stage == Stage::cold ? 1 : calls_at(entries[at].size));
       if (result && team_.is_root()) rows.push_back(row_for(stage, entries[at], *result));
       if (!result || result->wrong() > 0U) {
         times[at] = {};
@@ -119,7 +125,7 @@ CollectiveRow Contest::row_for(Stage stage, Entry entry, const CallResult& resul
   if (!row.options.empty()) row.options += ' ';
   row.options += fmt::format("{}={}", option_, name_of(entry.candidate));
   if (stage != Stage::screen)
-    row.options += stage == Stage::gain ? " stage=gain" : " stage=confirm";
+    row.options += fmt::format(" stage={}", row_of(kLaterStages, stage).name);
   row.hosts = venue_.session.job.hosts_of_first(team_.size());
   row.trial = ++trials_[{stage, entry}];
   add_results(series_, result.times, result.wrong(), row);

@@ -84,8 +84,9 @@ TuningOutcome find_ranges(const Race& race, const TuningField& field, double cha
     if (rivals.empty() && !tries_control) continue;
     const Heat heat(race, Stage::confirm, size, rivals);
     if (tries_control && heat.control_wins(chance)) outcome.control_wins.push_back(size);
-    if (!rivals.empty())
-      note(standings, field, rivals[0], {heat.gain(0), heat.wins(0, chance), heat.is_no_slower(0)});
+    if (rivals.empty() || !heat.is_no_slower(0)) continue;
+    if (size >= field.first_cold && Heat(race, Stage::cold, size, rivals).looks_slower(0)) continue;
+    note(standings, field, rivals[0], {heat.gain(0), heat.wins(0, chance), true});
   }
   outcome.ranges = best_ranges(standings, field);
 

@@ -14,8 +14,9 @@ struct Times {
 };
 
 /// All candidates are screened. Those that look good are confirmed on new rounds, and a gain is
-/// quoted from a third set, which chose nothing.
-enum class Stage { screen, confirm, gain };
+/// quoted from a last set, which chose nothing. In a cold round, a call's temporary buffers lie on
+/// new pages.
+enum class Stage { screen, confirm, cold, gain };
 
 inline constexpr std::size_t kDefault = 0;
 inline constexpr std::size_t kControl = 1;  ///< the default again

@@ -38,6 +38,7 @@ double chance_for_each_size(const std::vector<Series>& plan) {
 void for_each_series(Session& session, const std::vector<Series>& plan,
                      const std::function<void(const Series&, const Communicator&)>& work) {
   const Communicator& world = session.job.world;
+  keep_freed_pages();
   session.open(ResultKind::collective, count_cases(plan));
   for (const Series& series : plan) {
     const std::string what =

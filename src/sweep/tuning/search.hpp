@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -46,6 +47,7 @@ struct TuningField {
   bool has_ranges = true;  ///< and otherwise one algorithm gets all sizes or none
   /// What a file leaves the sizes without a rule to, if that is not the default.
   std::optional<std::size_t> fallback;
+  std::size_t first_cold = SIZE_MAX;  ///< from this size up, a rule must not lose in Stage::cold
 };
 
 struct TuningOutcome {

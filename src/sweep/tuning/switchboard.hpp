@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/tuning/heap.hpp"
 
 namespace nbodymark {
 
@@ -45,7 +46,10 @@ class Switchboard final : public Fabric {
   void select(const Operation& operation, const Messaging& messaging) override {
     for (const Candidate& candidate : candidates_) candidate.fabric->select(operation, messaging);
   }
-  void open() override { current_->set_active(true); }
+  void open() override {
+    if (is_cold) return_freed_pages();
+    current_->set_active(true);
+  }
   void close() override { current_->set_active(false); }
   void run(std::span<const Call> calls) override {
     try {
@@ -58,6 +62,8 @@ class Switchboard final : public Fabric {
   void run_as_group(const Action& calls) override { current_->fabric->run_as_group(calls); }
   void wait() override { current_->fabric->wait(); }
   Action record(const Action& calls) override { return current_->fabric->record(calls); }
+
+  bool is_cold = false;  ///< for the first call of each loop
 
  private:
   std::vector<Candidate>& candidates_;

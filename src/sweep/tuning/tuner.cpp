@@ -21,6 +21,11 @@ class Tuner {
     TuningField field{.sizes = series.sizes.size(),
                       .algorithms = algorithms.size(),
                       .has_ranges = library_.has_ranges(operation)};
+    if (venue_.kind.shares_memory_with_library()) {
+      field.first_cold = std::ranges::count_if(series.sizes, [&](const Size& size) {
+        return series.total_bytes(size) < kLeastReturnedBytes;
+      });
+    }
     std::vector<Candidate> rivals;
     for (const Algorithm& algorithm : algorithms) {
       if (algorithm.is_fallback) field.fallback = kFirstRival + rivals.size();
