@@ -96,6 +96,16 @@ TEST_F(Tuning, NoRowNamesAnAlgorithmThatCannotRunOnThreeRanks) {
             is_open_mpi());
 }
 
+TEST_F(Tuning, EveryOperationIsTunedOrRefusedBeforeAnythingIsTimed) {
+  plant("libuneven_mpi.so");
+  const std::string tune = fmt::format("nbodymark-sweep --tune=f -msgsize 8 {}", kBriefly);
+  ASSERT_TRUE(exits(run(2, tune + " -include Alltoallv"), 0));
+  EXPECT_EQ(distinct(rows("r.csv"), "operation").size(), 11U);
+  // Some releases of Open MPI cannot switch it.
+  const Outcome outcome = run(2, tune + " Allgatherv");
+  EXPECT_TRUE(outcome.exit_code == 0 || exits(outcome, 2, "no choice of algorithm for Allgatherv"));
+}
+
 TEST_F(Tuning, ALibraryThatCannotBeTunedSaysWhy) {
   write("f", "kept");
   environment = "OMPI_MCA_coll=^tuned MPIR_CVAR_DEVICE_COLLECTIVES=all";

@@ -3,7 +3,7 @@
 // With DELAYED_BYTES and DELAY_US, a Bcast of that size really waits so long. Otherwise the clock
 // is a made-up one, on which every timed call takes 100 µs but an Allgather by the library's
 // algorithm 1, which takes 25 for blocks of 64 to 256 bytes, and one by its algorithm 2, which
-// takes 1 and is wrong at 512.
+// takes 1 from 32 bytes and is wrong at 512.
 
 #include <mpi.h>
 
@@ -61,7 +61,7 @@ int MPI_Allgather(const void* send, int sent, MPI_Datatype from, void* receive, 
       state().algorithms[comm] + control_variable("MPIR_CVAR_ALLGATHER_INTRA_ALGORITHM");
   const int code = PMPI_Allgather(send, sent, from, receive, count, type, comm);
   if (algorithm == 1 && count >= 64 && count <= 256) state().next_tick_us = 25;
-  if (algorithm == 2) state().next_tick_us = 1;
+  if (algorithm == 2 && count >= 32) state().next_tick_us = 1;
   if (algorithm == 2 && count == 512) ++*static_cast<unsigned char*>(receive);
   return code;
 }

@@ -138,7 +138,7 @@ void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::p
       return true;
     });
     if (lacking.empty()) return;
-    const std::string reason = fmt::format("the library's file cannot choose an algorithm for {}",
+    const std::string reason = fmt::format("the library offers no choice of algorithm for {}",
                                            join({lacking.begin(), lacking.end()}, ", "));
     if (were_named || plan.empty()) throw usage_error("{}", reason);
     if (job.world.is_root()) print_note("skipped: " + reason);

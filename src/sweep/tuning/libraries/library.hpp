@@ -44,7 +44,7 @@ class Library {
  public:
   virtual ~Library() = default;
 
-  /// None if its file cannot tune the operation.
+  /// None if they cannot be switched, or its file cannot choose one.
   [[nodiscard]] virtual std::vector<Algorithm> algorithms(const Operation& operation,
                                                           int ranks) const = 0;
   /// Whether all ranks of a legal call see the same size, so that a rule may go by it.

@@ -97,7 +97,8 @@ class OpenMpi final : public Library {
   [[nodiscard]] std::vector<Algorithm> algorithms(const Operation& operation,
                                                   int ranks) const override {
     const Collective* collective = find_collective(operation);
-    if (collective == nullptr) return {};
+    // Allgatherv's is read-only in 4.1.4.
+    if (collective == nullptr || !variables_.is_writable(variable_of(operation.name))) return {};
     std::vector<Algorithm> all;
     for (auto [number, name] : variables_.named_values(variable_of(operation.name))) {
       if (number == 0) continue;

@@ -111,6 +111,11 @@ std::vector<std::pair<int, std::string>> ControlVariables::named_values(
 }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
+bool ControlVariables::is_writable(const std::string& name) const {
+  const std::optional<int> value = number(name);
+  return value && MPI_T_cvar_write(Handle(name).handle, &*value) == MPI_SUCCESS;
+}
+
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the library
 int ControlVariables::exchange(const std::string& name, int value) {
   const std::optional<int> before = number(name);

@@ -23,6 +23,8 @@ class ControlVariables {
   [[nodiscard]] std::vector<std::pair<int, std::string>> named_values(
       const std::string& name) const;
 
+  /// Tries to write the value that it has.
+  [[nodiscard]] bool is_writable(const std::string& name) const;
   /// Returns the value before.
   int exchange(const std::string& name, int value);
 };

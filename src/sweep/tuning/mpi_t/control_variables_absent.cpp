@@ -15,6 +15,7 @@ std::vector<std::pair<int, std::string>> ControlVariables::named_values(
     const std::string& /*name*/) const {
   return {};
 }
+bool ControlVariables::is_writable(const std::string& /*name*/) const { return false; }
 int ControlVariables::exchange(const std::string& /*name*/, int /*value*/) { return 0; }
 
 }  // namespace nbodymark
