@@ -13,7 +13,7 @@ else()
 endif()
 nbodymark_module(sweep
   FOLDERS benchmarks timing fabric dialects dialects/imb dialects/nccl dialects/osu pairs replay run
-          tuning tuning/libraries ${gpu_part}
+          tuning tuning/guidelines tuning/rules tuning/libraries ${gpu_part}
   SOURCES ${mpi_t_part}
   PUBLIC nbodymark::session nbodymark::transport
   PRIVATE MPI::MPI_CXX nbodymark::findings nbodymark::stats nlohmann_json::nlohmann_json

@@ -1,4 +1,4 @@
-#include "src/sweep/tuning/advice.hpp"
+#include "src/sweep/tuning/rules/advice.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
-#include "src/sweep/tuning/advice.hpp"
+#include "src/sweep/tuning/rules/advice.hpp"
 #include "src/sweep/tuning/schedule.hpp"
 #include "src/sweep/tuning/search.hpp"
 #include "src/sweep/tuning/tuning.hpp"

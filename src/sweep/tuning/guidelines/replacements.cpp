@@ -1,4 +1,4 @@
-#include "src/sweep/tuning/replacements.hpp"
+#include "src/sweep/tuning/guidelines/replacements.hpp"
 
 #include <algorithm>
 #include <array>
