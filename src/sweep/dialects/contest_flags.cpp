@@ -64,6 +64,9 @@ void apply_contest_defaults(const CommandLine& line, Choices& choices, std::stri
   if (!line.given("--iter")) method.repetitions.most = 100;
   if (!line.given("--time")) method.repetitions.seconds = 0.001;
   method.finds_late_rank = false;
+  // Or an operation's buffers would lie where the one before left the heap. On Zen 3, a copy to 16
+  // bytes further into a page is several times slower, which would count against some algorithms.
+  method.alignment_bytes = 4096;
   method.spare_buffers = choices.guidelines ? 2 : 0;
 }
 
@@ -89,10 +92,10 @@ void settle_contest(const CommandLine& line, Choices& choices) {
          benchmark.accumulates || benchmark.in_steps))
       throw usage_error("--guidelines is for blocking collectives that move data, not {}",
                         operation.imb_name);
-    if (choices.tuning_file && (task.types.size() > 1 || choices.variants.all_roots ||
-                                choices.variants.reductions.size() > 1))
-      throw usage_error(
-          "a tuning file cannot tell types, reductions or roots apart; give one each");
+    if (task.types.size() > 1 || choices.variants.all_roots ||
+        choices.variants.reductions.size() > 1)
+      throw usage_error("{} cannot tell types, reductions or roots apart; give one of each",
+                        choices.guidelines ? "--guidelines" : "a tuning file");
   }
 }
 

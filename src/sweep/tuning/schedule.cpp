@@ -38,6 +38,7 @@ double chance_for_each_size(const std::vector<Series>& plan) {
 void for_each_series(Session& session, const std::vector<Series>& plan,
                      const std::function<void(const Series&, const Communicator&)>& work) {
   const Communicator& world = session.job.world;
+  keep_freed_pages();
   session.open(ResultKind::collective, count_cases(plan));
   for (const Series& series : plan) {
     const std::string what =
@@ -65,9 +66,8 @@ std::string ControlRecord::text() const {
   // To be confirmed, a rival must win most rounds.
   if (const double gap = gaps_.empty() ? 1 : percentile(gaps_, 75); gap > 1.25) {
     text += fmt::format(
-        "The hosts are noisy: in a round of four, the two differed by {:.1f}x or more. Smaller "
-        "gains "
-        "may be missed.\n",
+        "The hosts are noisy: in a round of four, the two differed by {:.1f}x or more. "
+        "Smaller gains may be missed.\n",
         gap);
   }
   return text;
