@@ -94,7 +94,7 @@ configure() {
       install_build_tools libopenmpi-dev:mpicxx openmpi-bin:mpiexec
       [[ ! ${cannot_install:-} ]] || use_conda_environment
       ;;
-    openmpi | clang | fuzz | no-*) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
+    openmpi | lint | clang | fuzz | no-*) install_build_tools ninja-build:ninja libopenmpi-dev openmpi-bin ;;
     smpi) install_build_tools ninja-build:ninja libsimgrid-dev:smpicxx ;;
     mpich) install_build_tools ninja-build:ninja libmpich-dev mpich ;;
   esac
