@@ -39,11 +39,9 @@ inline constexpr bool kFirstRowDivides = kFewRegisters && std::is_same_v<T, doub
 
 // Long sweeps pay for summing the rows' lanes, and L2 feeds them as well as L1: seven arrays take
 // 112 KiB. Two loops read the columns twice, so there they stay in L1, beside what the loops share.
+inline constexpr std::size_t kTileBytes = kFewRegisters ? 2048 : (kWeightsFirst ? 4096 : 16384);
 template <class T>
-inline constexpr std::size_t kTileColumns = (kFewRegisters   ? 2048
-                                             : kWeightsFirst ? 4096
-                                                             : 16384) /
-                                            sizeof(T);
+inline constexpr std::size_t kTileColumns = kTileBytes / sizeof(T);
 
 // The second of two loops has few products, so the force form moves only two axes' to the adders.
 inline constexpr std::size_t kAddedAxes = kWeightsFirst ? 2 : 3;

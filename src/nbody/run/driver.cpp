@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "nbodymark/nbody/precision.hpp"
-#include "nbodymark/table/text_file.hpp"
 #include "src/nbody/results/recorder.hpp"
-#include "src/nbody/results/snapshots.hpp"
+#include "src/nbody/results/saved_bodies.hpp"
 #include "src/nbody/run/placement.hpp"
 #include "src/nbody/run/preflight.hpp"
 #include "src/nbody/run/variant_timing.hpp"
@@ -21,14 +20,14 @@ class Driver {
   /// Gives the cases their variants.
   Driver(Session& session, const NbodyOptions& options, const BodySource& source,
          std::vector<CaseGroup>& groups)
-      : session_(session),
-        job_(session.job),
+      : job_(session.job),
         watchdog_(session.watchdog),
         progress_(session.progress),
         options_(options),
         source_(source),
         copy_(ranks_of_copy(job_, options.each)),
-        power_(job_, options.sysfs) {
+        power_(job_, options.sysfs),
+        saved_(session, options) {
     for (const Case& shape : groups.at(0)) {
       shape.backend->describe(session.record);
       sites_[{shape.backend, shape.ranks}] =
@@ -75,7 +74,7 @@ class Driver {
 
   void print_summary(const std::string& placement) const {
     progress_.erase();
-    if (recorder_) recorder_->print_summary(placement + saved_);
+    if (recorder_) recorder_->print_summary(placement + saved_.summary());
   }
 
  private:
@@ -177,7 +176,8 @@ class Driver {
     recorder_->record(prepared.case_number, trial, std::move(results));
     if (!saves) return;
     recorder_->close_group();
-    save_state(all, options_.warmup_steps + prepared.preparation.steps);
+    saved_.write_state(all, options_.warmup_steps + prepared.preparation.steps,
+                       recorder_->last_is_right());
   }
 
   /// A result for each copy.
@@ -219,51 +219,16 @@ class Driver {
     job_.world.barrier();
   }
 
-  void save_state(const Bodies& bodies, std::uint64_t steps) {
-    const auto& path = options_.save_state.value();
-    if (!recorder_.value().last_is_right()) {
-      print_warning(
-          fmt::format("{} is not written, because the last trial is wrong", path.string()));
-      return;
-    }
-    write(path, format_body_file(bodies));
-    saved_ += fmt::format("{} has the bodies at {}", path.string(), time_after(steps));
-    saved_ += options_.warmup_steps == 0
-                  ? ".\n"
-                  : fmt::format(", of which {} warmed up; --warmup 0 leaves those out.\n",
-                                options_.warmup_steps);
-  }
-
   void write_snapshots(const Case& shape, const PreparedCase& prepared) {
-    const auto& path = options_.snapshots.value();
     const std::uint64_t steps = prepared.preparation.steps;
     job_.world.agree([&] { snapshot_interval(options_, shape.bodies, steps); });
     Snapshots files;
     on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
       files = take_snapshots(context, prepared.preparation);
     });
-    if (!recorder_) return;
-    if (!files.is_right) {
-      session_.report_wrong(fmt::format(
-          "{} is not written, because the forces at the end of its run are wrong", path.string()));
-      return;
-    }
-    write(path, files.bodies);
-    write(totals_path(path), files.totals);
-    saved_ += fmt::format("{} has {} snapshots, up to {}; nbodymark-plot draws them.\n",
-                          path.string(), files.count, time_after(steps));
+    if (recorder_) saved_.write_snapshots(files, steps);
   }
 
-  void write(const std::filesystem::path& path, std::string_view text) const {
-    watchdog_.alone("writing " + path.string(), [&] { replace_file(path, text); });
-  }
-
-  [[nodiscard]] std::string time_after(std::uint64_t steps) const {
-    return fmt::format("t = {:.10g}, after {} steps",
-                       options_.physics.dt * static_cast<double>(steps), steps);
-  }
-
-  Session& session_;
   const Job& job_;
   Watchdog& watchdog_;
   Progress& progress_;
@@ -273,7 +238,7 @@ class Driver {
   PowerReader power_;
   std::optional<TrialRecorder> recorder_;                              ///< on the root
   std::map<std::pair<const Backend*, int>, std::vector<Site>> sites_;  ///< by backend and ranks
-  std::string saved_;  ///< a line for each file of bodies
+  SavedBodies saved_;
   std::size_t cases_opened_ = 0;
   std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
   std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
