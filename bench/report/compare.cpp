@@ -37,7 +37,8 @@ ExitCode run_compare(Arguments arguments) {
     return ExitCode::ok;
   }
   options.complete(line.selection);
-  const Dataset dataset(line.selection, options.by, comparison_columns(), options.base_file());
+  const Dataset dataset(line.selection, options.by, comparison_columns(), options.base_file(),
+                        options.pooled_columns());
   return line.show(dataset, compare(dataset, options));
 }
 

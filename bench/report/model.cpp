@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* kExamples = R"(
   nbodymark-report model results.csv --predict N=1M
-  nbodymark-report model results.csv collectives.csv --predict N=1M,mpi_ranks=64,256
+  nbodymark-report model results.csv collectives.csv --where backend=MPI --predict N=1M,mpi_ranks=64
   nbodymark-report model mummi-page.txt --predict batch_size=200
   nbodymark-report model runs.csv --params proc,batch_size --metrics runtime,power_sys
   nbodymark-report model small.csv --params proc --metrics runtime --test large.csv)";

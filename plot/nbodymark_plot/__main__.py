@@ -29,6 +29,8 @@ EXAMPLES = """Examples:
   nbodymark-plot orbit.csv --output orbit.png
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
+HISTORY_HINT = "; it takes five launches of a case, and --ignore label if their labels differ"
+
 # After the charts, and in this order: the first figure's file has the name given.
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
     "tuning": tuning,
@@ -84,6 +86,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--by", metavar="COL", help="take ratios between this column's values")
     parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
+    parser.add_argument("--ignore", metavar="COL", help="let cases differ in these; pools labels")
     parser.add_argument("--model", action="store_true", help="draw models, as the next flags imply")
     for name in MODEL_FLAGS:
         parser.add_argument(
@@ -135,18 +138,19 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     selection = [*where, *reading, "--", *arguments.files]
     tables: dict[str, list[Row]] = {}
     if any(map(holds_snapshots, arguments.files)):
-        if where or reading or flags_for(arguments, "by", "base", "model", *MODEL_FLAGS):
+        if where or reading or flags_for(arguments, "by", "base", "ignore", "model", *MODEL_FLAGS):
             raise refusal("snapshots take only --output and --figure")
         report, figures = Report(), snapshot_figures(arguments.files)
     elif arguments.model or flags_for(arguments, *MODEL_FLAGS):
         report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
         figures, tables = model_contents(report)
     else:
-        report = Report("compare", [*flags_for(arguments, "by", "base"), *selection])
+        report = Report("compare", [*flags_for(arguments, "by", "base", "ignore"), *selection])
         figures, tables = result_contents(report)
 
     if missing := [name for name in arguments.figure or [] if name not in figures]:
-        raise refusal(f"these rows give no {missing[0]} figure")
+        hint = HISTORY_HINT if missing[0] == "history" else ""
+        raise refusal(f"these rows give no {missing[0]} figure{hint}")
     figures = {name: figures[name] for name in arguments.figure or figures}
     if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
         lone_size = not varying([row for row in report.tables["cases"] if row.get("N")], ["N"])

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def holds_snapshots(file: str) -> bool:
         return False
     with open(file, encoding="utf-8-sig", errors="replace") as stream:
         start = stream.readline(200).lower()
-    return "".join(filter(str.isalpha, start)).startswith("".join(BODY_COLUMNS))
+    return set(re.findall("[a-z]+", start)) >= set(BODY_COLUMNS)
 
 
 def read_records(path: Path, columns: list[str]) -> list[Record]:
@@ -72,6 +73,8 @@ def orbits_figure(bodies: list[Record]) -> Figure:
     for body in bodies:
         by_id.setdefault(body["id"], []).append(body)
     paths = [by_id[name] for name in sorted(by_id)]
+    if len(set(map(len, paths))) > 1:
+        raise refusal("some snapshots lack bodies that others have; is the file cut short?")
     views = ["y", "z"] if any(body["z"] for body in bodies) else ["y"]
     figure = Figure(figsize=(3 + 4 * len(views), 5), layout="constrained")
     span = f"t = {bodies[0]['time']:g} to {bodies[-1]['time']:g}"
@@ -79,7 +82,7 @@ def orbits_figure(bodies: list[Record]) -> Figure:
     for at, upward in enumerate(views):
         draw_paths(figure.add_subplot(1, len(views), at + 1), paths, upward)
     if len(paths) <= len(COLOURS):
-        figure.axes[0].legend(frameon=False, ncols=min(len(paths), 4))
+        figure.axes[-1].legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     note = "Straight lines join the snapshots, and a dot marks the last."
     if len(paths) > MOST_PATHS:
         note += f" Paths of the first {MOST_PATHS} bodies; the others in view are grey."

@@ -61,7 +61,7 @@ def draw_panel(axes: Axes, rows: list[Row], columns: Columns) -> None:
 
 def tuning(report: Report) -> Figure | None:
     columns = report.columns
-    rows = screened(report.tables["cases"])
+    rows = screened(report.tables["p50_us"]) or screened(report.tables["cases"])
     keys = list(columns.phrases)
     panels = [against_default(panel, columns) for panel in grouped(rows, [*keys, "kind"])]
     panels = [panel for panel in panels if panel]

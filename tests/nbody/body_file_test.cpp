@@ -44,6 +44,14 @@ TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
   }
 }
 
+TEST(BodyFile, OneSnapshotIsReadAndSeveralAreRefused) {
+  const std::string one =
+      "step,time,id,mass,x,y,z,vx,vy,vz\n7,1,1,1.5,0.25,-2,3,4,5,6\n7,1,2,0.5,7,8,9,-0.125,0,1e-"
+      "3\n";
+  EXPECT_EQ(parse_body_file(one, "f", {}).bodies, two_bodies());
+  EXPECT_THAT(refusal(one + "8,2,1,1.5,0,0,0,0,0,0\n"), HasSubstr("a second snapshot"));
+}
+
 std::string saved_case(const std::string& name) {
   return read_text_file(source_folder() / "tests/cases" / name);
 }

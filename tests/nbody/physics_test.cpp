@@ -101,9 +101,10 @@ TEST_F(Orbits, ALargeDriftOfTheEnergyIsToldWithItsRemedy) {
   const std::string driver =
       "nbodymark --backend cpu --threads 1 --input start.txt --softening 0 --trials 1 --steps 100 "
       "--dt ";
-  EXPECT_THAT(run(0, driver + "0.001").out, HasSubstr("of itself in the worst trial"));
+  EXPECT_THAT(run(0, driver + "0.001").out,
+              testing::ContainsRegex("of itself in the worst trial.*Light bodies"));
   const std::string coarse = run(0, driver + "0.5").out;
-  EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.3g}%",
+  EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.0f}%",
                                             100 * rows().at(1).number("energy_drift"))));
   EXPECT_THAT(coarse, HasSubstr("shorter --dt than 0.5"));
 }

@@ -91,6 +91,45 @@ TEST_F(Comparisons, ARangeOfSizesFailsTheGateAndIsNamed) {
   EXPECT_THAT(gate(launch("x")).out, StartsWith("PASS"));
 }
 
+TEST_F(Comparisons, APassNamesWhatItCannotVouchFor) {
+  const Factor slowed = in_range("allgather", 1, 1 << 20, 2.5);
+  write("old.csv", kHeader + launch("bad", slowed) + launches("n", 19));
+  EXPECT_THAT(
+      gate(launch("x", slowed)).out,
+      testing::ContainsRegex("^PASS[^\n]*\nLaunch again[^\n]* 2.[45].x slower[^\n]* allgather"));
+  const std::string rows = launch("x");
+  EXPECT_THAT(gate(rows.substr(rows.find("bcast"))).out,
+              HasSubstr("44 case(s) of the base have no new rows"));
+}
+
+TEST_F(Comparisons, TwoRangesAreNamedApart) {
+  write("old.csv", kHeader + launches("n", 20));
+  const auto at_both_ends = [](const std::string& operation, int bytes) {
+    return operation == "bcast" && (bytes <= 64 || bytes >= 1 << 16) ? 1.5 : 1;
+  };
+  EXPECT_THAT(gate(launch("x", at_both_ends)).out,
+              HasSubstr("in bcast from 1 B to 64 B and from 64 KiB to 1 MiB"));
+}
+
+TEST_F(Comparisons, TheLargestSizeFailsItAloneWithSeveralTrials) {
+  write("old.csv", kHeader + launches("n", 20));
+  const Factor slowed = in_range("bcast", 1 << 20, 1 << 20, 1.5);
+  EXPECT_TRUE(exits(gate(launch("x", slowed) + launch("x", slowed) + launch("x", slowed)), 3));
+}
+
+TEST_F(Comparisons, NightsWithTheirOwnLabelsArePooledOnRequest) {
+  const auto night = [](int number, double time_us) {
+    return fmt::format("bcast,2,8,{0},{0},n{1},day{1}\n", time_us, number);
+  };
+  const std::string header = "operation,ranks,bytes,t_avg_us,p50_us,run_id,label\n";
+  std::string rows = header;
+  for (int number = 0; number < 9; ++number) rows += night(number, 1 + number / 200.0);
+  write("old.csv", rows);
+  write("new.csv", header + night(9, 2));
+  const Outcome outcome = run(0, "nbodymark-report compare old.csv new.csv --ignore label --csv");
+  EXPECT_EQ(distinct(parse_csv(outcome.out), "basis"), Texts{"history"});
+}
+
 TEST_F(Comparisons, AFolderOfNightsIsOneHistory) {
   for (int night = 0; night < 8; ++night)
     write(fmt::format("nights/{}.csv", night), kHeader + launch(fmt::format("n{}", night)));

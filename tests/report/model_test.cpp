@@ -166,6 +166,16 @@ TEST_F(Models, PredictionsWidenAndTheBestAreMarked) {
             rows[2].number("high") / rows[2].number("low"));
 }
 
+TEST_F(Models, ARateIsNotTakenForATime) {
+  for (const std::string name : {"timesteps_per_s", "timesteps/s", "time_per_step"}) {
+    write("a.csv", "nodes," + name + "\n1,10\n2,20\n4,40\n8,80\n");
+    const Outcome outcome =
+        model("a.csv --params nodes --predict nodes=2,16 --csv --metrics " + name);
+    ASSERT_TRUE(exits(outcome, 0));
+    EXPECT_EQ(count_of(outcome.out, ",time,"), name == "time_per_step" ? 1U : 0U) << name;
+  }
+}
+
 TEST_F(Models, OurOwnRowsNeedNoFlagsAndKeepTheirCasesApart) {
   std::string text =
       "backend,N,seconds_per_step,cpu_threads,mpi_ranks,precision,power_sys,status\nMPI,256,99,1,2,"

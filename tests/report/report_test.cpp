@@ -234,13 +234,15 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
 }
 
 TEST_F(Plots, CandidatesAreNotPooledAndGetTheirOwnFigure) {
-  std::string csv = "operation,transport,timing,options,ranks,bytes,total_bytes,t_avg_us,status\n";
-  for (const char* row : {"default,2,8,8,6", "ring,2,8,8,2", "ring stage=gain,2,8,8,3"})
+  std::string csv =
+      "operation,transport,timing,options,ranks,bytes,total_bytes,t_avg_us,p50_us,status\n";
+  for (const char* row : {"default,2,8,8,6,5", "ring,2,8,8,2,2", "ring stage=gain,2,8,8,3,3"})
     csv += std::string("bcast,mpi,barrier,algorithm=") + row + ",ok\n";
   write("t.csv", csv);
   EXPECT_EQ(parse_csv(run(0, "nbodymark-report summary --csv t.csv").out).size(), 3U);
   EXPECT_EQ(run(0, "nbodymark-plot t.csv --output f.svg").out, "f.svg\n");
   EXPECT_THAT(read("f.svg"), HasSubstr("Each candidate against the default"));
+  EXPECT_THAT(read("f.svg"), HasSubstr("Ratios of medians of the median"));
 }
 
 TEST_F(Plots, OnlyTheReportsOwnFiguresAreRounded) {

@@ -116,8 +116,11 @@ TEST_F(Tuning, ALibraryThatCannotBeTunedSaysWhy) {
 }
 
 TEST_F(Tuning, BadUsageIsRefusedBeforeAnythingIsTimed) {
+  write("notes", "mine\n");
   for (const auto& [flags, message] : {std::pair{"--tune Bcast Reduce", "the file to write first"},
                                        {"--tune f --output ./f", "the same file"},
+                                       {"--tune o.runs.jsonl --output o.csv", "the same file"},
+                                       {"--tune notes", "would overwrite notes"},
                                        {"--tune no/f", "cannot write no/f"},
                                        {"--tune f -c 0", "must check the data"},
                                        {"--guidelines -o all", "give one of each"},

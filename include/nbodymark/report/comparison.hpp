@@ -11,6 +11,8 @@ struct ComparisonOptions {
   /// Fills in `by` and `base` where they were not given. Beside another file or folder, a folder
   /// is one side, unless `by` or `base` asks for its files.
   void complete(Selection& selection);
+  /// Labels that are ignored are pooled, so that each night may have its own.
+  [[nodiscard]] Cells pooled_columns() const;
   /// Empty unless files are compared.
   [[nodiscard]] std::string base_file() const { return by == "file" ? base.value_or("") : ""; }
 

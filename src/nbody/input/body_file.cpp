@@ -176,7 +176,15 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
   if (counted) file.assumption += (file.assumption.empty() ? name + ": " : "; ") + counted->note;
   constexpr std::string_view kDeleteTotals =
       "this row looks like a spreadsheet's total, and not a body; delete it";
+  const bool has_snapshots = join(layout.names, ",").starts_with("step,time,id,");
+  std::optional<double> step;
   while (table.next()) {
+    if (has_snapshots && !step) step = table.number(0);
+    if (has_snapshots && step != table.number(0)) {
+      throw table.error_at(
+          table.line(),
+          "a second snapshot begins here; keep the rows of one step, or use --save-state");
+    }
     if (std::ranges::any_of(table.row(), names_a_total))
       throw table.error_at(table.line(), fmt::format("{}, or rename it", kDeleteTotals));
     const auto value = [&](std::size_t field) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "nbodymark/report/slow_copies.hpp"
 #include "nbodymark/schema/isa_name.hpp"
@@ -101,18 +102,22 @@ std::string describe_drift(const std::vector<CaseRows>& cases) {
         worst = &row;
     }
   }
-  if (worst == nullptr) return "";
+  if (worst == nullptr)
+    return "No drift of the energy can be given, so nothing shows that --dt is short enough.\n";
   const double drift = worst->energy_drift.value_or(0);
   const std::string where =
       fmt::format("N={} {}, by t = {:.10g}", worst->N, worst->precision,
                   worst->dt * static_cast<double>(worst->warmup_steps + worst->steps));
   if (drift < kLargeDrift)
-    return fmt::format("Energy drifted by {:.1e} of itself in the worst trial ({}).\n", drift,
-                       where);
+    return fmt::format(
+        "Energy drifted by {:.1e} of itself in the worst trial ({}).\n{}", drift, where,
+        worst->input.starts_with("plummer:") ? ""
+                                             : "  Light bodies hardly count in that; to test their "
+                                               "orbits, halve --dt and compare.\n");
   return fmt::format(
-      "ENERGY DRIFTED by {:.3g}% ({}). The timings hold, but the orbits do not:\n"
+      "ENERGY DRIFTED by {:.{}f}% ({}). The timings hold, but the orbits do not:\n"
       "  try a shorter --dt than {:g}, or more --softening where bodies pass close.\n",
-      100 * drift, where, worst->dt);
+      100 * drift, drift < 0.1 ? 2 : 0, where, worst->dt);
 }
 
 std::string verdict(const Tally& tally, std::string_view what, std::string_view why_not) {
@@ -132,12 +137,14 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
   bool any_exact = false;
   bool has_copies = false;
   std::string bad_copies;
+  std::set<std::string> variants;
   for (const auto& [description, all_copies] : cases) {
     for (const auto& [device, copies] : by_device(all_copies)) {
       std::vector<NbodyRow> trials;
       for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
       table.push_back(summarise(trials));
       rows += trials.size();
+      if (!trials.front().variant.empty()) variants.insert(trials.front().variant);
       wrong += std::ranges::count(trials, true, &NbodyRow::is_wrong);
       any_exact = any_exact || trials.front().kernel == "exact";
       has_copies = !trials.front().copy.empty();
@@ -155,7 +162,9 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
           ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
                         rows)
           : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
-  text += describe_drift(cases);
+  if (wrong < rows) text += describe_drift(cases);
+  if (!variants.empty())
+    text += fmt::format("Variants that ran: {}.\n", join({variants.begin(), variants.end()}, ", "));
   text +=
       "peak% is the arithmetic really done, over what the same cores or GPUs reach on "
       "multiply-adds.\n";

@@ -49,20 +49,28 @@ class Comparison : JudgedPairs {
     if (pairs.empty() && !options_.fail_above_percent)
       throw usage_error("{}\n{}", nothing_compared(), format_text(dataset, unmatched_));
     warn_of_weak_bases();
-    const Cells faults = options_.fail_above_percent ? gate(*options_.fail_above_percent) : Cells();
+    const std::optional<double>& limit_percent = options_.fail_above_percent;
+    const Regressions regressions =
+        limit_percent ? find_regressions(*this, *limit_percent) : Regressions();
+    const Cells faults = limit_percent ? gate(regressions.shown, *limit_percent) : Cells();
     for (const std::string& fault : faults) print_error(fault);
     const bool passed = faults.empty();
     const ReportTable differing = differences(*this);
     Report report{.passed = passed, .conclusion = conclusion(*this, differing)};
     report.tables.push_back(cases());  // a list in braces would copy it
     report.tables.insert(report.tables.end(), {unmatched_, means(*this), differing});
-    if (options_.fail_above_percent) {
-      report.conclusion.insert(
-          report.conclusion.begin(),
-          passed ? fmt::format("PASS: no case is shown to be more than {}% slower.",
-                               *options_.fail_above_percent)
-                 : "FAIL: " + join(faults, "; ") + '.');
+    if (!limit_percent) return report;
+
+    Cells lines{"FAIL: " + join(faults, "; ") + '.'};
+    if (passed) {
+      lines = suspicions(*this, regressions.suspects);
+      lines.insert(lines.begin(), fmt::format("PASS: no case is shown to be more than {}% slower.",
+                                              *limit_percent));
     }
+    if (missing_ > 0)
+      lines.push_back(
+          fmt::format("{} case(s) of the base have no new rows, and are not judged.", missing_));
+    report.conclusion.insert(report.conclusion.begin(), lines.begin(), lines.end());
     return report;
   }
 
@@ -117,6 +125,7 @@ class Comparison : JudgedPairs {
       const auto list = [&](const ResultCase* item, const std::string& why) {
         unmatched_.add(dataset, *item, {by}, {*base, name, why});
       };
+      missing_ += matching.only_in_base.size();
       for (const ResultCase* item : matching.only_in_base) list(item, "only in base");
       for (const ResultCase* item : matching.only_in_other) list(item, "only in new");
       for (const ResultCase* item : sides[name]) broken_ += item->wrong_rows > 0 ? 1 : 0;
@@ -185,8 +194,7 @@ class Comparison : JudgedPairs {
   }
 
   /// The reasons to fail.
-  [[nodiscard]] Cells gate(double limit_percent) const {
-    const std::size_t regressions = count_regressions(*this, limit_percent);
+  [[nodiscard]] Cells gate(std::size_t regressions, double limit_percent) const {
     Cells faults;
     if (regressions > 0)
       faults.push_back(
@@ -231,6 +239,7 @@ class Comparison : JudgedPairs {
   std::map<std::string, std::size_t> series_;
   ReportTable unmatched_{"unmatched", "Not compared", {"base", "new", "why"}};
   std::size_t broken_ = 0;
+  std::size_t missing_ = 0;
   Cells idle_sides_;
 };
 
@@ -258,6 +267,11 @@ void ComparisonOptions::complete(Selection& selection) {
   } else if (named != sides.end() && std::ranges::count(sides, *base) == 0) {
     base = *named;
   }
+}
+
+Cells ComparisonOptions::pooled_columns() const {
+  const bool ignores_label = std::ranges::count(ignored, "label", lower_case) > 0;
+  return ignores_label && lower_case(by) != "label" ? Cells{"label"} : Cells();
 }
 
 Report compare(const Dataset& dataset, const ComparisonOptions& options) {

@@ -13,6 +13,17 @@ using Places = std::vector<std::size_t>;
 
 constexpr std::size_t kMostRangesNamed = 3;
 
+/// Two measured sizes in a row that are not among the values end a range. One may be noise.
+std::vector<Interval> ranges_of(const std::set<double>& values, const std::set<double>& measured) {
+  std::vector<Interval> ranges;
+  for (const double size : values) {
+    if (ranges.empty() || std::distance(measured.find(ranges.back().high), measured.find(size)) > 2)
+      ranges.push_back({size, size});
+    ranges.back().high = size;
+  }
+  return ranges;
+}
+
 /// The sentences on one new side.
 class Conclusion {
  public:
@@ -32,6 +43,12 @@ class Conclusion {
       lines.push_back(fmt::format("No difference is shown between {} and {}.", other, base));
     if (const std::string rest = the_rest(); !rest.empty()) lines.push_back(rest);
     return lines;
+  }
+
+  [[nodiscard]] std::string suspicion(const Places& suspects) const {
+    const CasePair& first = judged_.pairs[all_.front()];
+    return "Launch again, since this may be noise or a regression: " +
+           lead(name_of(first.other), "slower", name_of(first.base), suspects);
   }
 
  private:
@@ -61,6 +78,17 @@ class Conclusion {
     return join(words, " ");
   }
 
+  /// In the series of those pairs.
+  [[nodiscard]] std::set<double> measured_sizes(const Places& places) const {
+    std::set<std::size_t> series;
+    for (const std::size_t at : places) series.insert(judged_.pairs[at].series);
+    std::set<double> sizes;
+    for (const std::size_t at : all_) {
+      if (series.contains(judged_.pairs[at].series)) sizes.insert(judged_.pairs[at].size);
+    }
+    return sizes;
+  }
+
   /// " from 4 KiB to 1 MiB", " at N=1024", or nothing.
   [[nodiscard]] std::string sizes(const Places& places) const {
     std::set<double> values;
@@ -76,10 +104,16 @@ class Conclusion {
       return first.kind == ResultKind::nbody ? fmt::format("N={:.0f}", size) : format_bytes(size);
     };
     const char* meaning = judged_.dataset.number(first, "bytes") ? " a rank" : " in all";
-    return (values.size() == 1
-                ? " at " + text(*values.begin())
-                : fmt::format(" from {} to {}", text(*values.begin()), text(*values.rbegin()))) +
-           (has_blocks ? meaning : "");
+    Cells spans;
+    for (const Interval& range : ranges_of(values, measured_sizes(places))) {
+      spans.push_back(range.low == range.high
+                          ? " at " + text(range.low)
+                          : fmt::format(" from {} to {}", text(range.low), text(range.high)));
+    }
+    if (spans.size() > kMostRangesNamed)
+      spans = {fmt::format(" at some sizes from {} to {}", text(*values.begin()),
+                           text(*values.rbegin()))};
+    return join(spans, " and") + (has_blocks ? meaning : "");
   }
 
   /// Each subject's sizes or, of many subjects, those of all.
@@ -133,6 +167,16 @@ class Conclusion {
 };
 
 }  // namespace
+
+Cells suspicions(const JudgedPairs& judged, const Places& suspects) {
+  Cells lines;
+  for (const auto& [family, places] : judged.families()) {
+    Places own;
+    std::ranges::set_intersection(places, suspects, std::back_inserter(own));
+    if (!own.empty()) lines.push_back(Conclusion(judged, places).suspicion(own));
+  }
+  return lines;
+}
 
 Cells conclusion(const JudgedPairs& judged, const ReportTable& differing) {
   Cells lines;

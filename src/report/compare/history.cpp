@@ -103,7 +103,7 @@ std::vector<std::optional<HistoryFinding>> against_history(
                 std::max(relative.high, near.shift + kSameWithin)};
     // One mean call proves no cliff: a single interruption can make it ten times as long.
     if (pair.median_call || pair.other->values.size() > 2) {
-      views.push_back(finding(alone.shifts.at(at), reach * alone.spreads.at(at) + std::log(kCliff),
+      views.push_back(finding(alone.shifts.at(at), reach * alone.spreads.at(at) + cliff_shift(pair),
                               near.own_shift));
     }
     // The first of those that bear out the most, if any decides.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,12 @@ namespace nbodymark {
 
 /// A size that changes by more than this factor needs no neighbour to bear it out.
 inline constexpr double kCliff = 3;
+
+/// The same against a history, as a shift. One interruption does not move a median of several
+/// trials, so that needs less.
+inline double cliff_shift(const CasePair& pair) {
+  return std::log(pair.other->values.size() > 2 ? 1.25 : kCliff);
+}
 
 /// The value's shift from the reference.
 double shift_of(const CasePair& pair, double value, double reference);

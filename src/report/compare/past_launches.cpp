@@ -107,7 +107,7 @@ void PastLaunches::allow_for_precedents(std::size_t at, Verdict& verdict) const 
   // On a steady machine, a small change has no precedent in launches that did not move.
   const double margin = std::min(kAlikeWithin, std::abs(std::log(verdict.borne_out)) / 2);
   if (beyond(pooled_.at(at), near.shift) > margin ||
-      beyond(alone_.at(at), near.own_shift) > std::log(kCliff))
+      beyond(alone_.at(at), near.own_shift) > cliff_shift(pairs_[at]))
     return;
   interval = {std::min(interval.low, 1.0), std::max(interval.high, 1.0)};
 }

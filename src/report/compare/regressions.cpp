@@ -5,17 +5,18 @@
 
 namespace nbodymark {
 
-std::size_t count_regressions(const JudgedPairs& judged, double limit_percent) {
+Regressions find_regressions(const JudgedPairs& judged, double limit_percent) {
   const auto is_over = [&](double speedup) { return 100 * (1 / speedup - 1) > limit_percent; };
   const auto fewest_launches = static_cast<double>(samples_needed(judged.pairs.size()));
-  std::size_t regressions = 0;
+  Regressions regressions;
   std::vector<double> launches_needed;
   for (std::size_t at = 0; at < judged.pairs.size(); ++at) {
     const Verdict& verdict = judged.verdicts[at];
     if (judged.is_empty_message(at) || !is_over(verdict.speedup)) continue;
     if (verdict.word == "slower" && is_over(verdict.borne_out)) {
-      ++regressions;
+      ++regressions.shown;
     } else {
+      regressions.suspects.push_back(at);
       launches_needed.push_back(verdict.launches_needed.value_or(fewest_launches));
     }
   }

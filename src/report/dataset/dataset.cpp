@@ -91,10 +91,11 @@ Dataset::Dataset(const Selection& selection, const std::string& also_by,
   }
   for (const ExtraColumn& column : extra_columns) extra_names.push_back(column.name);
   Loader loader(*this, selection, extra_columns, base_file, merged);
-  Cells paths = selection.files;
-  std::ranges::stable_partition(
-      paths, [&](const std::string& path) { return selection.side_of(path) == base_file; });
-  for (const std::string& path : paths) loader.load(path);
+  for (const bool is_base : {true, false}) {
+    for (const std::string& path : selection.files) {
+      if ((selection.side_of(path) == base_file) == is_base) loader.load(path);
+    }
+  }
   for (UnfinishedRun& run : unfinished_runs) run.side = selection.side_of(run.file);
 
   if (empty_files.size() == selection.files.size())

@@ -15,9 +15,9 @@ bool departs_from_only_value(const std::vector<double>& measured, double value) 
 
 std::optional<double> GroupModels::Row::error_percent(std::size_t metric) const {
   const auto& forecast = predicted[metric];
-  const double measured = actual[metric].value_or(0);
-  if (!forecast || measured <= 0) return std::nullopt;
-  return 100 * (forecast->value / measured - 1);
+  const double value = actual[metric].value_or(0);
+  if (!forecast || value <= 0) return std::nullopt;
+  return 100 * (forecast->value / value - 1);
 }
 
 std::optional<std::size_t> GroupModels::unknown_parameter(

@@ -10,14 +10,27 @@ namespace {
 
 using Index = std::optional<std::size_t>;
 
+/// "timesteps_per_s" is no time, and "samples/joules" no energy.
+bool is_rate(const std::string& name) {
+  std::string words = lower_case(name);
+  std::ranges::replace_if(
+      words, [](char c) { return std::string_view("_-()[]").find(c) != std::string::npos; }, ' ');
+  std::size_t per = words.find(" per ");
+  const std::size_t length = per != std::string::npos ? 5 : 1;
+  if (per == std::string::npos) per = words.find('/');
+  return per != std::string::npos &&
+         is_among(trim(std::string_view(words).substr(per + length)),
+                  "s sec second seconds us ms min minute h hour day j joule joules w watt watts");
+}
+
 /// The first of the names that has one of the `units`. Those that are not our columns have none, so
 /// there the first of the `parts` that a name holds decides.
 Index first_with(const Cells& names, std::string_view units, std::string_view parts) {
   for (const std::string_view part : split(parts, ' ')) {
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
       const Column* column = find_column(name);
-      return column != nullptr && !units.empty() ? is_among(column->unit, units)
-                                                 : lower_case(name).find(part) != std::string::npos;
+      if (column != nullptr && !units.empty()) return is_among(column->unit, units);
+      return lower_case(name).find(part) != std::string::npos && !is_rate(name);
     });
     if (found != names.end()) return found - names.begin();
   }
@@ -76,9 +89,11 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
   }
   throw usage_error(
       "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
-      "{}or choose rows with --where",
+      "or choose rows with --where{}",
       parameters[at], group.measured[at].front(), configuration[at],
-      parameters[at] == "mpi_ranks" ? "add a sweep's rows of sendrecv or allgather, " : "");
+      parameters[at] == "mpi_ranks"
+          ? ". Beside a sweep's rows of sendrecv or allgather, --where backend=MPI needs no more"
+          : "");
 }
 
 std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,

@@ -57,9 +57,11 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   selection.keep_pipes();
   const std::optional<Health> health = judge_any_hosts(selection);
   const bool is_asked = !sides.by.empty() || sides.base;
+  Cells merged = columns_to_merge(health);
+  std::ranges::move(sides.pooled_columns(), std::back_inserter(merged));
   sides.complete(selection);
   const Dataset apart(selection, sides.by == "label" ? "" : sides.by, summary_columns({}),
-                      sides.base_file(), columns_to_merge(health));
+                      sides.base_file(), merged);
   std::string text = columns_table() + operations_table() + (health ? health_tables(*health) : "");
   std::set<std::string> figures;
   const auto add = [&](const std::string& name, const Dataset& rows, const ReportTable& table) {
@@ -94,9 +96,15 @@ std::string result_page_tables(Selection selection, ComparisonOptions sides) {
   const auto has_curve = [&](const ResultCase& item) {
     return item.kind == ResultKind::collective && dataset.text(item, "host_a").empty();
   };
+  const auto is_candidate = [&](const ResultCase& item) {
+    return dataset.text(item, "options").find("=default") != std::string::npos;
+  };
   if (!selection.metric.empty() || std::ranges::none_of(dataset.cases, has_curve)) return text;
-  for (const auto& [column, extra] :
-       {std::pair("busbw_gbs", kBusBandwidth), {"overlap_percent", kOverlap}}) {
+  for (const auto& [column, extra] : {std::pair("busbw_gbs", kBusBandwidth),
+                                      {"overlap_percent", kOverlap},
+                                      {"p50_us", kMedianCall}}) {
+    // The median call is what --tune and --guidelines go by.
+    if (extra == kMedianCall && std::ranges::none_of(dataset.cases, is_candidate)) continue;
     const Dataset other = dataset.with_metric(column, extra);
     text += named(column, format_csv(other, summarise(other, {}).tables.front()));
   }

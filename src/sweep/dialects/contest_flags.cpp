@@ -1,6 +1,7 @@
 #include "src/sweep/dialects/contest_flags.hpp"
 
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/schema/run_record.hpp"
 
 namespace nbodymark {
 namespace {
@@ -50,8 +51,9 @@ void apply_contest_defaults(const CommandLine& line, Choices& choices, std::stri
   if (choices.fabric.transport == "cuda-mpi")
     throw usage_error("MPI cannot be tuned on a GPU's memory; use --transport mpi or nccl");
   if (choices.tuning_file && choices.session.output &&
-      is_same_file(*choices.tuning_file, *choices.session.output))
-    throw usage_error("--tune and --output name the same file");
+      (is_same_file(*choices.tuning_file, *choices.session.output) ||
+       is_same_file(*choices.tuning_file, run_record_path(*choices.session.output))))
+    throw usage_error("--tune and --output would write the same file");
 
   format = "imb";
   Method& method = choices.method;

@@ -13,9 +13,10 @@ void add_own_flags(CommandLine& line, SweepRequest& request, std::string timeout
   line.option("--transport", "NAME", "mpi, cuda-mpi or nccl", [&](Text name, Text flag) {
     request.fabric.transport = word_named("mpi cuda-mpi nccl", name, flag);
   });
-  line.option("--trials", "K", "repeats of the whole sweep [1]", [&](Text count, Text flag) {
-    request.trials = parse_count(count, flag, 1, 1'000'000);
-  });
+  line.option(
+      "--trials", "K",
+      "repeats of the whole sweep [1]; in --tune and --guidelines, first rounds [9]",
+      [&](Text count, Text flag) { request.trials = parse_count(count, flag, 1, 1'000'000); });
   add_session_flags(line, request.session, std::move(timeout_names));
 }
 

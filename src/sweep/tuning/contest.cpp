@@ -101,7 +101,7 @@ std::optional<CallResult> Contest::visit(Entry entry, std::uint64_t calls) {
     refused_.insert(entry.candidate);
     return std::nullopt;
   }
-  const CallResult result = timer_.measure();
+  CallResult result = timer_.measure();
   if (result.wrong() > 0U && wrong_.insert(entry.candidate).second) report_wrong(entry, result);
   return result;
 }

@@ -66,7 +66,8 @@ std::string ControlRecord::text() const {
   // To be confirmed, a rival must win most rounds.
   if (const double gap = gaps_.empty() ? 1 : percentile(gaps_, 75); gap > 1.25) {
     text += fmt::format(
-        "The hosts are noisy: in a round of four, the two differed by {:.1f}x or more. "
+        "The hosts are noisy: in a quarter of the rounds, the default and the control differed by "
+        "{:.1f}x or more. "
         "Smaller gains may be missed.\n",
         gap);
   }

@@ -11,7 +11,7 @@ namespace nbodymark {
 class ControlVariables {
  public:
   ControlVariables();
-  ~ControlVariables();
+  ~ControlVariables();  // NOLINT(performance-trivially-destructible): only without MPI_T
   ControlVariables(const ControlVariables&) = delete;
   ControlVariables& operator=(const ControlVariables&) = delete;
 

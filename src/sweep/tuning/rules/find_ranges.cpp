@@ -33,7 +33,8 @@ std::vector<Range> best_ranges(const Standings& standings, const TuningField& fi
       if (!field.is_eligible(candidate)) continue;
       double worth = -std::log(kPriceOfRange);
       bool ever_wins = false;
-      for (std::size_t first = last + 1; first-- > 0 && by_size[first].is_no_slower;) {
+      for (std::size_t first = last + 1; first-- > 0;) {
+        if (!by_size[first].is_no_slower) break;
         worth += std::log(by_size[first].gain);
         ever_wins = ever_wins || by_size[first].wins;
         const bool is_allowed = field.has_ranges

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <fstream>
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
@@ -121,6 +122,18 @@ class Tuner {
   std::map<std::pair<std::string_view, std::string>, std::set<std::string>> remarks_;
 };
 
+/// Ours begin with a comment that says so or, for MPICH, with its tree of collectives.
+void require_tuning_file_or_none(const std::filesystem::path& file) {
+  require_replaceable(file);
+  std::string start(100, '\0');
+  const auto bytes = std::ifstream(file).read(start.data(), std::ssize(start)).gcount();
+  if (bytes == 0 || start.find(", by nbodymark.") != std::string::npos ||
+      start.starts_with("{\n \"collective="))
+    return;
+  throw usage_error("--tune would overwrite {}, which it did not write; name another file",
+                    file.string());
+}
+
 }  // namespace
 
 void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::path& file,
@@ -129,7 +142,7 @@ void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::p
   std::unique_ptr<Library> library;
   job.world.agree([&] {
     library = open_library(venue.transport, job.hosts_of_first(job.world.size()));
-    if (job.world.is_root()) require_replaceable(file);
+    if (job.world.is_root()) require_tuning_file_or_none(file);
     plan = for_contests(plan);
     std::set<std::string> lacking;
     std::erase_if(plan, [&](const Series& series) {
