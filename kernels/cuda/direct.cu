@@ -45,7 +45,8 @@ __device__ void add_tile(const Rectangle<T>& pairs, const Point<T> (&rows)[kRows
 }
 
 template <class T, int kRows>
-__global__ void __launch_bounds__(kMostWarps* kWarp) direct_kernel(const DirectWork<T> work) {
+__global__ void __launch_bounds__(kMostWarps* kWarp, kLeastResidentBlocks)
+    direct_kernel(const DirectWork<T> work) {
   constexpr int kBlockRows = kRows * kWarp;
   __shared__ Point<T> tiles[kMostWarps][kWarp];
   __shared__ T partial[kMostWarps][3][kBlockRows];

@@ -7,6 +7,13 @@
 // What the force kernels share: bodies as the device sees them, and one pair's arithmetic.
 namespace nbodymark::gpu {
 
+/// For __launch_bounds__. Left to itself, ptxas spills on sm_120 to fit one more block.
+#if __CUDA_ARCH__ >= 1200
+inline constexpr int kLeastResidentBlocks = 1;
+#else
+inline constexpr int kLeastResidentBlocks = 0;  // no wish
+#endif
+
 /// One load from shared memory in fp32, and two in fp64.
 template <class T>
 struct alignas(16) Point {

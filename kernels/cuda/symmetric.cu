@@ -92,7 +92,8 @@ __device__ void go_round(const Rectangle<T>& pairs, const Point<T> (&rows)[kRows
 }
 
 template <class T, int kRows>
-__global__ void __launch_bounds__(kThreads) symmetric_kernel(const Panel<T> panel) {
+__global__ void __launch_bounds__(kThreads, kLeastResidentBlocks)
+    symmetric_kernel(const Panel<T> panel) {
   constexpr int kWarpRows = kRows * kWarp;
   constexpr int kTile = kRows * kThreads;
   __shared__ SharedPoints<T, kTile> columns;

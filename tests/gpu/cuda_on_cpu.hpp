@@ -20,7 +20,7 @@
 #define __global__
 #define __device__
 #define __shared__ static
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define threadIdx (::nbodymark::stand_in::this_thread().thread_index)
 #define blockIdx (::nbodymark::stand_in::this_thread().block_index)
 

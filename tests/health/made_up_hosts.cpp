@@ -8,13 +8,13 @@
 //   daemon      its main thread loses 9 ms in every 10
 //   stop, die   it raises SIGSTOP or SIGKILL in the second round of pairs
 
-#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <new>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -116,13 +116,6 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   return code;
 }
 
-void* aligned_alloc(size_t alignment, size_t bytes) {
-  void* data = reinterpret_cast<decltype(aligned_alloc)*>(dlsym(RTLD_NEXT, "aligned_alloc"))(
-      alignment, bytes);
-  if (bytes >= 1 << 24) state().large_allocation = static_cast<unsigned char*>(data) + bytes / 2;
-  return data;
-}
-
 int MPI_Barrier(MPI_Comm comm) {
   if (has("bad-memory") && state().large_allocation != nullptr) *state().large_allocation ^= 1U;
   state().large_allocation = nullptr;
@@ -130,3 +123,12 @@ int MPI_Barrier(MPI_Comm comm) {
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+// Not aligned_alloc, which only some releases of libstdc++ call.
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  void* data = nullptr;
+  if (posix_memalign(&data, static_cast<std::size_t>(alignment), bytes) != 0)
+    throw std::bad_alloc();
+  if (bytes >= 1 << 24) state().large_allocation = static_cast<unsigned char*>(data) + bytes / 2;
+  return data;
+}
