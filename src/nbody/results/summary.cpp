@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "nbodymark/report/slow_copies.hpp"
@@ -96,10 +95,12 @@ std::string describe_drift(const std::vector<CaseRows>& cases) {
   constexpr double kLargeDrift = 1e-3;
   const NbodyRow* worst = nullptr;
   for (const CaseRows& own : cases) {
-    for (const NbodyRow& row : own.copies | std::views::join) {
-      if (!row.is_wrong() && row.energy_drift &&
-          (worst == nullptr || row.energy_drift > worst->energy_drift))
-        worst = &row;
+    for (const auto& trials : own.copies) {
+      for (const NbodyRow& row : trials) {
+        if (!row.is_wrong() && row.energy_drift &&
+            (worst == nullptr || row.energy_drift > worst->energy_drift))
+          worst = &row;
+      }
     }
   }
   if (worst == nullptr)

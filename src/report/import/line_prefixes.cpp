@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <ranges>
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
@@ -32,8 +31,9 @@ std::size_t heading_in(std::string_view line) {
       "# OSU ",          "# Size ",         "# Datatype:",     "# Avg ",       "# nThread ",
       "# Using devices", "# Out of bounds", "# Benchmarking ", "# #processes", "#-----"};
   if (line.find('#') == std::string_view::npos) return std::string_view::npos;
-  return std::ranges::min(
-      kHeadings | std::views::transform([&](const char* heading) { return line.find(heading); }));
+  std::size_t first = std::string_view::npos;
+  for (const char* heading : kHeadings) first = std::min(first, line.find(heading));
+  return first;
 }
 
 bool is_letter(unsigned char c) { return std::isalpha(c) != 0; }
