@@ -10,4 +10,6 @@ target_link_libraries(fuzz_entry PUBLIC nbodymark::parser_properties)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz-parsers)
   target_link_libraries(fuzz-parsers PRIVATE fuzz_entry -fsanitize=fuzzer)
+  # No parser runs a kernel, and with sanitizers the SIMD targets take many minutes to compile.
+  target_compile_options(nbodymark_cpu_kernels PRIVATE -fno-sanitize=all)
 endif()
