@@ -253,7 +253,7 @@ void ComparisonOptions::complete(Selection& selection) {
     selection.pools_folders = pools_folders;
     sides.clear();
     for (const std::string& file : selection.files) sides.push_back(selection.side_of(file));
-    sides.erase(std::ranges::unique(sides).begin(), sides.end());
+    sides.erase(std::unique(sides.begin(), sides.end()), sides.end());
   };
   find_sides(by.empty() && !selection.folders.contains(base.value_or("")));
   if (sides.size() < 2) find_sides(false);
