@@ -123,7 +123,7 @@ std::optional<Health> judge(const Selection& selection, const Rules& limits, boo
   for (const Launch& launch : launches.judged) judge_launch(launch, health);
   order_by_check(health.distributions);
   std::ranges::sort(health.hosts, is_host_before);
-  health.hosts.erase(std::ranges::unique(health.hosts).begin(), health.hosts.end());
+  health.hosts.erase(std::unique(health.hosts.begin(), health.hosts.end()), health.hosts.end());
   if (health.distributions.empty() && health.passed())
     health.cut_short.emplace_back("no row has a figure");
   add_unmatched_rules(launches, limits, health);

@@ -42,7 +42,7 @@ bool is_host_before(std::string_view a, std::string_view b) {
 
 std::string slurm_host_list(std::vector<std::string> hosts) {
   std::ranges::sort(hosts, is_host_before);
-  hosts.erase(std::ranges::unique(hosts).begin(), hosts.end());
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   std::vector<std::string> items;
   for (auto first = hosts.begin(); first != hosts.end();) {
     const std::string_view prefix = prefix_of(*first);

@@ -22,7 +22,7 @@ std::vector<Series> for_contests(std::vector<Series> plan) {
     if (!series.operation->moves_data()) continue;
     std::erase_if(sizes, [](const Size& size) { return size.block_elements == 0; });
     std::ranges::sort(sizes, {}, &Size::block_elements);
-    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+    sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
   }
   std::erase_if(plan,
                 [](const Series& series) { return series.ranks < 2 || series.sizes.empty(); });
