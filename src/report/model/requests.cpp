@@ -89,10 +89,10 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
   }
   throw usage_error(
       "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
-      "or choose rows with --where{}",
+      "{}or choose rows with --where",
       parameters[at], group.measured[at].front(), configuration[at],
       parameters[at] == "mpi_ranks"
-          ? ". Beside a sweep's rows of sendrecv or allgather, --where backend=MPI needs no more"
+          ? "add a sweep's rows of sendrecv or allgather (which extend only --where backend=MPI), "
           : "");
 }
 
