@@ -68,8 +68,8 @@ int MPI_Allgather(const void* send, int sent, MPI_Datatype from, void* receive, 
 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
   const State& own = state();
-  if (own.delayed_bytes != nullptr && count == std::atoi(own.delayed_bytes)) {
-    const double end_seconds = PMPI_Wtime() + std::atoi(own.delay_us) / 1e6;
+  if (own.delayed_bytes != nullptr && count == std::strtod(own.delayed_bytes, nullptr)) {
+    const double end_seconds = PMPI_Wtime() + std::strtod(own.delay_us, nullptr) / 1e6;
     while (PMPI_Wtime() < end_seconds) {
     }
   }
