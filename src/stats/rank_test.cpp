@@ -51,9 +51,11 @@ double ratio_at_rank(const std::vector<double>& a, const std::vector<double>& b,
   };
   double low = std::nextafter(b.front() / a.back(), 0);
   double high = b.back() / a.front();
-  for (double middle = std::midpoint(low, high); low < middle && middle < high;
-       middle = std::midpoint(low, high))
+  double middle = std::midpoint(low, high);
+  while (low < middle && middle < high) {
     (count_up_to(middle) > rank ? high : low) = middle;
+    middle = std::midpoint(low, high);
+  }
   return high;
 }
 
