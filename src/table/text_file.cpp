@@ -66,6 +66,12 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(one), ignored) ==
+         fs::weakly_canonical(fs::absolute(other), ignored);
+}
+
 void require_replaceable(const fs::path& path) {
   std::error_code ignored;
   const bool exists = fs::exists(path, ignored);

@@ -51,8 +51,7 @@ void require_outputs_free(const NbodyOptions& options) {
       throw usage_error("{} would overwrite {}, which is not {}; name another file", flag,
                         path.string(), kind);
     for (const fs::path& results : taken) {
-      if (fs::weakly_canonical(fs::absolute(path)) != fs::weakly_canonical(fs::absolute(results)))
-        continue;
+      if (!is_same_file(path, results)) continue;
       throw usage_error("{} would overwrite the results in {}; name another file", flag,
                         results.string());
     }

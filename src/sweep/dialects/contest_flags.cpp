@@ -2,15 +2,10 @@
 
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/schema/run_record.hpp"
+#include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
 namespace {
-
-bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) {
-  std::error_code ignored;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(one), ignored) ==
-         std::filesystem::weakly_canonical(std::filesystem::absolute(other), ignored);
-}
 
 /// A rule reaches no further than the sizes that were timed, so these are timed twice as densely.
 std::vector<std::uint64_t> with_midpoints(const std::vector<std::uint64_t>& powers_of_two) {
