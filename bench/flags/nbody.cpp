@@ -1,5 +1,8 @@
 #include "bench/flags/nbody.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <limits>
 
 #include "nbodymark/core/command_line.hpp"
@@ -13,6 +16,7 @@ using Text = const std::string&;
 
 constexpr std::uint64_t kMostRepeats = 1'000'000'000'000;
 constexpr double kLongestTrialSeconds = 1e6;
+constexpr double kDefaultMaxDrift = 0.1;
 
 constexpr const char* kExamples =
     R"(Flags that end in ,... take a list, and the run is their product.
@@ -22,7 +26,7 @@ Examples:
   mpirun -n 8 nbodymark --backend mpi --ranks 1,2,4,8 -N 64K
   srun nbodymark --each host --backend cpu --kernel exact -N 16K
   nbodymark --backend cpu -N 1K:16K --precision fp64,fp32 --kernel symmetric,direct
-  nbodymark --input stars.csv --softening 0 --steps 1000 --snapshots orbits.csv
+  nbodymark --input stars.csv --steps 1000 --snapshots orbits.csv
 
 Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a wrong result.)";
 
@@ -43,6 +47,17 @@ std::optional<Id> named_or_auto(std::span<const Named<Id>> table, Text name, Tex
   std::vector<Named<std::optional<Id>>> choices{{std::nullopt, "auto"}};
   for (const auto& row : table) choices.push_back({row.id, row.name});
   return row_named(choices, name, flag).id;
+}
+
+void set_time_step(Text written, Text flag, NbodyOptions& options) {
+  const std::string_view text = trim(written);
+  double& dt = options.physics.dt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dt);
+  options.dt_unit = trim(text.substr(end - text.data()));
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  if (error != std::errc() || !std::isfinite(dt) || dt == 0 ||
+      !std::ranges::all_of(options.dt_unit, is_letter))
+    throw usage_error("{}: {} is not a finite number other than 0", flag, quote_for_message(text));
 }
 
 void add_case_flags(CommandLine& line, NbodyOptions& options) {
@@ -103,14 +118,19 @@ void add_system_flags(CommandLine& line, NbodyOptions& options) {
       "--integrator", "NAME",
       fmt::format("{} [{}]", list_names(integrators()), options.integrator.name),
       [&](Text name, Text flag) { options.integrator = row_named(integrators(), name, flag); });
-  line.option("--dt", "X", "time step [0.001]",
-              [&](Text value, Text flag) { options.physics.dt = parse_positive(value, flag); });
+  line.option("--dt", "X", "time step, which may be negative, or have a unit as in 0.5day [0.001]",
+              [&](Text value, Text flag) { set_time_step(value, flag, options); });
   line.option(
-      "--softening", "X", "Plummer softening length, which may be 0 [0.01]",
+      "--softening", "X", "Plummer softening length [0 with --input, else 0.01]",
       [&](Text value, Text flag) { options.physics.softening = parse_non_negative(value, flag); });
-  line.option("--gravity", "X", "the gravitational constant [1]", [&](Text value, Text flag) {
-    options.physics.gravity = parse_positive(value, flag);
-  });
+  line.option(
+      "--gravity", "X", "the gravitational constant [from the file's units, else 1]",
+      [&](Text value, Text flag) { options.physics.gravity = parse_positive(value, flag); });
+  line.option("--max-drift", "X",
+              fmt::format("the relative energy error that fails a trial [{}; none for the default "
+                          "benchmark]",
+                          kDefaultMaxDrift),
+              [&](Text value, Text flag) { options.max_drift = parse_positive(value, flag); });
   line.option("--seed", "K", "of the Plummer sphere [1]", [&](Text seed, Text flag) {
     options.seed = parse_count(seed, flag, 0, std::numeric_limits<std::uint64_t>::max());
   });
@@ -166,6 +186,16 @@ std::optional<std::string> parse_nbody_flags(std::span<const std::string> argume
   if (!options.input && !options.columns.empty()) throw usage_error("--columns needs --input");
   if (options.snapshot_every_steps && !options.snapshots)
     throw usage_error("--every needs --snapshots");
+  if (!options.input && !options.dt_unit.empty())
+    throw usage_error("--dt can have a unit only with an --input file that gives its units");
+
+  options.has_gravity = line.given("--gravity");
+  if (options.input && !line.given("--softening")) options.physics.softening = 0;
+  // The default benchmark fills its time with as many steps as the machine manages. A few bodies
+  // may then drift far, but nothing uses their orbits.
+  const bool orbits_matter = options.input || options.save_state || options.snapshots ||
+                             line.given("--dt") || line.given("--softening") || options.has_gravity;
+  if (orbits_matter && !options.max_drift) options.max_drift = kDefaultMaxDrift;
   return std::nullopt;
 }
 

@@ -1,10 +1,7 @@
 #include "nbodymark/report/health.hpp"
 
-#include <filesystem>
-
 #include "bench/report/report_line.hpp"
 #include "nbodymark/core/quantity.hpp"
-#include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
 namespace {
@@ -33,12 +30,7 @@ ExitCode run_health(Arguments arguments) {
               [&](Text path, Text flag) { limits_path = parse_path(path, flag); });
   if (!line.read(arguments)) return ExitCode::ok;
   if (line.csv && exclude) throw usage_error("give --csv or --exclude, not both");
-  if (!limits_path.empty()) require_replaceable(limits_path);
-  for (Text file : line.selection.files) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(file, limits_path, ignored))
-      throw usage_error("--write-limits would overwrite the rows in {}", file);
-  }
+  if (!limits_path.empty()) require_limits_writable(limits_path);
 
   const Health health = judge_health(line.selection, limits);
   if (exclude) {

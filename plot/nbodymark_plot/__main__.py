@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from .charts import CHARTS, charts_of
@@ -17,6 +16,7 @@ from .heat_map import pairs
 from .history import history
 from .models import model_figures
 from .orbits import holds_snapshots, snapshot_figures
+from .output import rendered, write_files
 from .page import page_html
 from .report import Report, ReportError, Row, refusal, run_report, varying
 from .tuning import is_candidate, tuning
@@ -104,18 +104,6 @@ def flags_for(arguments: argparse.Namespace, *names: str) -> list[str]:
     return [f"--{name}={getattr(arguments, name)}" for name in names if getattr(arguments, name)]
 
 
-def save(figures: dict[str, Figure], output: Path) -> list[Path]:
-    if output.suffix.lower() == ".pdf":
-        with PdfPages(output) as pages:
-            for figure in figures.values():
-                pages.savefig(figure)
-        return [output]
-    paths = [output, *(output.with_stem(f"{output.stem}-{name}") for name in list(figures)[1:])]
-    for path, figure in zip(paths, figures.values(), strict=True):
-        figure.savefig(path, dpi=130)
-    return paths
-
-
 def model_contents(report: Report) -> Contents:
     figures = model_figures(report.tables)
     return figures, {"Formulas": report.tables["formulas"], "Predictions": report.tables["rows"]}
@@ -157,19 +145,18 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
         if "health" in figures and lone_size and not arguments.figure:
             figures.pop("rate", None)  # its one size is in the distributions
         ordered = [figures[name] for name in sorted(figures, key=lambda name: name != "health")]
-        page = page_html(arguments.files, ordered, tables, report)
+        page = page_html(arguments.files, ordered, tables, report).encode(errors="replace")
         if arguments.output == STDOUT:
-            sys.stdout.buffer.write(page.encode(errors="replace"))
+            sys.stdout.buffer.write(page)
             return []
-        arguments.output.write_text(page, encoding="utf-8", errors="replace")
-        return [arguments.output]
+        return write_files({arguments.output: page})
     # The other figures already show each of a few copies, and all the pairs.
     is_pooled = any(row.get("check") or row.get("copy") == "all" for row in report.tables["cases"])
     if not arguments.figure and not is_pooled:
         figures.pop("health", None)
     if not figures:
         raise refusal("these rows give no figure")
-    return save(figures, arguments.output)
+    return write_files(rendered(figures, arguments.output))
 
 
 def main() -> int:

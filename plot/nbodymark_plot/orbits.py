@@ -15,7 +15,7 @@ from .report import refusal
 BODY_COLUMNS = ["step", "time", "id", "mass", "x", "y", "z", "vx", "vy", "vz"]
 TOTAL_COLUMNS = ["step", "time", "energy", "lx", "ly", "lz"]
 MOST_PATHS = 30
-UNITS = "the input's units"
+UNITS = "the bodies' units"
 
 Record = dict[str, float]
 
@@ -29,12 +29,19 @@ def holds_snapshots(file: str) -> bool:
     return set(re.findall("[a-z]+", start)) >= set(BODY_COLUMNS)
 
 
+def unit_of(path: Path, column: str) -> str:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        found = re.search(rf"\b{column} \[([\w/()]+)\]", stream.readline(200))
+    return found[1] if found else UNITS
+
+
 def read_records(path: Path, columns: list[str]) -> list[Record]:
     records = []
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
         lines = csv.reader(stream, skipinitialspace=True)
         try:
-            if [name.strip().lower() for name in next(lines, [])][: len(columns)] != columns:
+            names = [name.split("[")[0].strip().lower() for name in next(lines, [])]
+            if names[: len(columns)] != columns:
                 raise ValueError(f"the header must be {','.join(columns)}, with commas")
             for cells in filter(any, lines):
                 numbers = [float(cell) for cell in cells[: len(columns)]]
@@ -48,7 +55,7 @@ def read_records(path: Path, columns: list[str]) -> list[Record]:
     return sorted(records, key=lambda record: record["step"])
 
 
-def draw_paths(axes: Axes, paths: list[list[Record]], upward: str) -> None:
+def draw_paths(axes: Axes, paths: list[list[Record]], upward: str, unit: str) -> None:
     """The first paths lie on top and are thinnest, so that bodies on one curve all show."""
     few = len(paths) <= len(COLOURS)
     for at, path in enumerate(paths[:MOST_PATHS]):
@@ -65,10 +72,10 @@ def draw_paths(axes: Axes, paths: list[list[Record]], upward: str) -> None:
         xs, ys = [body["x"] for body in rest], [body[upward] for body in rest]
         axes.plot(xs, ys, ".", color="#999999", ms=2, zorder=1, rasterized=True)
     axes.set_aspect("equal", adjustable="box" if rest else "datalim")
-    axes.set(xlabel=f"x ({UNITS})", ylabel=f"{upward} ({UNITS})")
+    axes.set(xlabel=f"x ({unit})", ylabel=f"{upward} ({unit})")
 
 
-def orbits_figure(bodies: list[Record]) -> Figure:
+def orbits_figure(bodies: list[Record], length_unit: str, time_unit: str) -> Figure:
     by_id: dict[float, list[Record]] = {}
     for body in bodies:
         by_id.setdefault(body["id"], []).append(body)
@@ -78,9 +85,10 @@ def orbits_figure(bodies: list[Record]) -> Figure:
     views = ["y", "z"] if any(body["z"] for body in bodies) else ["y"]
     figure = Figure(figsize=(3 + 4 * len(views), 5), layout="constrained")
     span = f"t = {bodies[0]['time']:g} to {bodies[-1]['time']:g}"
+    span += "" if time_unit == UNITS else f" {time_unit}"
     figure.suptitle(f"Orbits of {len(paths)} bodies, from {span}", fontweight="bold")
     for at, upward in enumerate(views):
-        draw_paths(figure.add_subplot(1, len(views), at + 1), paths, upward)
+        draw_paths(figure.add_subplot(1, len(views), at + 1), paths, upward, length_unit)
     if len(paths) <= len(COLOURS):
         figure.axes[-1].legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     note = "Straight lines join the snapshots, and a dot marks the last."
@@ -90,7 +98,7 @@ def orbits_figure(bodies: list[Record]) -> Figure:
     return figure
 
 
-def conserved_figure(totals: list[Record]) -> Figure:
+def conserved_figure(totals: list[Record], time_unit: str) -> Figure:
     """Angular momentum is not shown relative to itself, as it is often 0."""
     first = totals[0]
     times = [total["time"] for total in totals]
@@ -110,7 +118,7 @@ def conserved_figure(totals: list[Record]) -> Figure:
         momentum.plot(times, moved, color=colour, label=axis.capitalize())
     size = math.hypot(first["lx"], first["ly"], first["lz"])
     momentum.set_title(f"Angular momentum, from |L₀| = {size:.4g}", fontsize="medium")
-    momentum.set(xlabel=f"time ({UNITS})", ylabel=f"L - L₀ ({UNITS})")
+    momentum.set(xlabel=f"time ({time_unit})", ylabel=f"L - L₀ ({UNITS})")
     momentum.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
@@ -120,7 +128,8 @@ def snapshot_figures(files: list[str]) -> dict[str, Figure]:
         raise refusal("a file of snapshots is drawn on its own; name no other file")
     path = Path(files[0])
     bodies = read_records(path, BODY_COLUMNS)
-    figures = {"orbits": orbits_figure(bodies)}
+    time_unit = unit_of(path, "time")
+    figures = {"orbits": orbits_figure(bodies, unit_of(path, "x"), time_unit)}
     beside = path.with_suffix(".totals.csv")
     if not beside.is_file():
         why = f"no energy or angular momentum is drawn, as {beside} is missing"
@@ -130,4 +139,4 @@ def snapshot_figures(files: list[str]) -> dict[str, Figure]:
     moments = {(body["step"], body["time"]) for body in bodies}
     if not moments <= {(total["step"], total["time"]) for total in totals}:
         raise refusal(f"{beside} is of another run than {path}: their times differ")
-    return figures | {"conserved": conserved_figure(totals)}
+    return figures | {"conserved": conserved_figure(totals, time_unit)}

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from .headline import headline
 from .launches import launches
 from .panels import TIMES
-from .report import Columns, Report, Row, varying
+from .report import Columns, Report, Row, printable, varying
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
@@ -141,7 +141,7 @@ def page_html(
     files: list[str], figures: list[Figure], tables: dict[str, list[Row]], report: Report
 ) -> str:
     notes = "".join(
-        f"<li>{escape(message.removeprefix('nbodymark: '))}</li>" for message in report.messages
+        f"<li>{escape(printable(message.removeprefix('nbodymark: ')))}</li>" for message in report.messages
     )
     hardware = section_html("Hardware and launches", launches(files), report)
     return (

@@ -51,7 +51,10 @@ def run_report(arguments: list[str]) -> tuple[str, list[str]]:
 
 
 def printable(text: str) -> str:
-    """XML has no place for control characters, and a font no glyph."""
+    """XML has no place for control characters, and a font no glyph. The labels and commands that
+    earlier releases stored may hold a URL with its login."""
+    if "://" in text:
+        text = re.sub(r"://\S+@", "://(hidden)@", text)
     return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
 
 

@@ -1,7 +1,10 @@
 #include "nbodymark/comm/clock.hpp"
 
 #include <array>
+#include <chrono>
+#include <ctime>
 #include <limits>
+#include <thread>
 
 #include "nbodymark/comm/native.hpp"
 
@@ -40,9 +43,46 @@ ClockReading ask(MPI_Comm comm, int parent) {
   return best;
 }
 
+/// The monotonic clock that also counts while the machine is suspended.
+double system_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 }  // namespace
 
 double mpi_seconds() { return MPI_Wtime(); }
+
+ClockCheck::Reading ClockCheck::read() {
+  return {system_seconds(), mpi_seconds(), system_seconds()};
+}
+
+void ClockCheck::verify() const {
+  constexpr double kTolerance = 0.01;
+  constexpr double kResolutionSeconds = 5e-6;  // many libraries count whole microseconds
+  const Reading now = read();
+  const double elapsed = now.mpi_seconds - start_.mpi_seconds;
+  const double least = now.before_seconds - start_.after_seconds;
+  const double most = now.after_seconds - start_.before_seconds;
+  if ((elapsed >= least * (1 - kTolerance) - kResolutionSeconds &&
+       elapsed <= most * (1 + kTolerance) + kResolutionSeconds) ||
+      is_simulated())
+    return;
+  throw run_error(
+      "MPI_Wtime counted {:.3g} s while the system's monotonic clock counted {:.3g} s, so no time "
+      "that it gives can be trusted. Check the MPI library's timer and the host's clock source",
+      elapsed, least);
+}
+
+void require_sound_clocks(const Communicator& ranks) {
+  if (is_simulated()) return;
+  ranks.agree([] {
+    const ClockCheck clocks;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    clocks.verify();
+  });
+}
 
 ClockReading read_root_clock(const Communicator& ranks) {
   ClockReading reading{.local_seconds = mpi_seconds()};

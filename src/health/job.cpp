@@ -77,7 +77,7 @@ Rules prepare_files(Session& session, const HealthOptions& options) {
     std::filesystem::create_directories(options.folder, error);
     if (error)
       throw usage_error("cannot make the folder {}: {}", options.folder.string(), error.message());
-    if (options.new_limits_file) require_replaceable(*options.new_limits_file);
+    if (options.new_limits_file) require_limits_writable(*options.new_limits_file);
   });
   return limits;
 }
@@ -129,7 +129,6 @@ class HealthJob {
   }
 
   void run(Termination& termination) {
-    Health health;
     {
       const RollCall roll_call(session_, termination, ends_, options_.session.output.value(),
                                [this] { return health_text(judge()); });
@@ -139,10 +138,11 @@ class HealthJob {
         session_.progress.advance();
       }
       if (options_.soak_seconds > 0) soak();
-      health = judge_on_root();
       // A second time, for those that stand out only once others are cleared.
-      for (int pass = 0; pass < 2 && measure_suspects(health); ++pass) health = judge_on_root();
+      if (measure_suspects(judge_on_root())) measure_suspects(judge_on_root());
     }
+    session_.mark_complete();
+    const Health health = judge_on_root();
     session_.progress.erase();
     world_.agree([&] {
       if (world_.is_root()) conclude(health);

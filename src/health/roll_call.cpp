@@ -6,11 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <utility>
 
 #include "nbodymark/core/machine.hpp"
-#include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/probe_row.hpp"
 #include "nbodymark/session/deadline.hpp"
 
@@ -82,7 +80,7 @@ void RollCall::after_timeout(const std::string& message, const std::vector<int>&
     write(presence);
     print_now(verdict_());
     print_error(message);
-    std::_Exit(static_cast<int>(lost_ranks.empty() ? ExitCode::failed : ExitCode::wrong));
+    end_job(lost_ranks.empty() ? ExitCode::failed : ExitCode::wrong);
   });
 }
 
@@ -100,16 +98,16 @@ void RollCall::when_terminated() const {
 }
 
 void RollCall::write(const std::map<int, bool>& presence_by_end) const {
-  Cells lines;
+  std::vector<Cells> rows;
   for (const auto& [end, is_present] : presence_by_end) {
     ProbeRow row{.check = "presence",
                  .host = ends_.names[end],
                  .trial = 1,
                  .status = is_present ? "ok" : "missing"};
-    lines.push_back(join(session_.stamped(row), ","));
+    rows.push_back(session_.stamped(row));
   }
-  AppendFile file(csv_, csv_header(ResultKind::probe));
-  file.append(join(lines, "\n"));
+  ResultWriter file(csv_, ResultKind::probe, nullptr);
+  file.append(std::move(rows));
   file.close();
 }
 

@@ -73,6 +73,11 @@ const Column* find_column(std::string_view name) {
   return nullptr;
 }
 
+std::size_t column_index(ResultKind kind, std::string_view name) {
+  const std::span<const Column> columns = format_of(kind).columns;
+  return std::ranges::find(columns, name, &Column::name) - columns.begin();
+}
+
 Cells key_columns_of(ResultKind kind) {
   std::vector<Column> keys;
   std::ranges::copy_if(format_of(kind).columns, std::back_inserter(keys),

@@ -10,6 +10,7 @@
 #include "nbodymark/core/build_info.hpp"
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/credentials.hpp"
 #include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
@@ -65,7 +66,10 @@ bool is_launchers_own(const std::string& entry) {
                                    "I_MPI_HYDRA_UUID=",
                                    "MV2_COMM_WORLD_",
                                    "MV2_NODE_ID=",
-                                   "MV2_NUM_NODES_IN_JOB="};
+                                   "MV2_NUM_NODES_IN_JOB=",
+                                   "MVP_COMM_WORLD_",
+                                   "MVP_NODE_ID=",
+                                   "MVP_NUM_NODES_IN_JOB="};
   return std::ranges::any_of(kBeginnings, [&](const char* one) { return entry.starts_with(one); });
 }
 
@@ -171,23 +175,18 @@ std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records) 
 }
 
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {
-  constexpr std::array kPrefixes{"OMP_",       "NCCL_",  "UCX_",   "FI_", "OMPI_MCA_",
-                                 "MPIR_CVAR_", "MPICH_", "I_MPI_", "MV2_"};
-  // Open MPI's precondition_transports is the job's network key, and its URIs are live endpoints.
-  constexpr std::array kSecretWords{"key",  "token",      "secret", "passw",
-                                    "auth", "credential", "_uri",   "precondition_transports"};
+  constexpr std::array kPrefixes{"OMP_",       "NCCL_",  "UCX_",   "FI_",   "OMPI_MCA_",
+                                 "MPIR_CVAR_", "MPICH_", "I_MPI_", "MV2_",  "MVP_",
+                                 "HCOLL_",     "UCC_",   "SHARP_", "PSM2_", "PSM3_"};
   std::map<std::string, std::string> variables;
   for (const std::string& entry : environment) {
     const auto equals = entry.find('=');
-    const std::string folded = lower_case(entry);  // the value too: it may list other variables
-    if (equals != std::string::npos && !is_launchers_own(entry) &&
-        std::ranges::any_of(kPrefixes,
-                            [&](const char* prefix) { return entry.starts_with(prefix); }) &&
-        std::ranges::none_of(kSecretWords, [&](const char* word) {
-          return folded.find(word) != std::string::npos;
-        })) {
-      variables[entry.substr(0, equals)] = entry.substr(equals + 1);
-    }
+    if (equals == std::string::npos || is_launchers_own(entry) ||
+        std::ranges::none_of(kPrefixes,
+                             [&](const char* prefix) { return entry.starts_with(prefix); }))
+      continue;
+    const std::string name = entry.substr(0, equals);
+    if (const auto value = storable_value(name, entry.substr(equals + 1))) variables[name] = *value;
   }
   return variables;
 }

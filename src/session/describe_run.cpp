@@ -9,6 +9,7 @@
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/credentials.hpp"
 #include "nbodymark/session/session.hpp"
 
 namespace nbodymark {
@@ -72,11 +73,11 @@ RunRecord describe_run(const Job& job) {
   RunRecord record{
       .run_id = fmt::format("{}-{:08x}", format_utc(now, "%Y%m%dT%H%M%SZ"), std::random_device()()),
       .time = format_utc(now, "%Y-%m-%dT%H:%M:%SZ"),
-      .command = job.command,
       .mpi_version = mpi_library_version(),
       .ranks = job.world.size(),
       .hosts = describe_hosts(job),
       .tuning_variables = tuning_variables(environment)};
+  for (const std::string& word : job.command) record.command.push_back(without_credentials(word));
   for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"}) {
     if (!record.job_id) record.job_id = environment_variable(name);
   }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "nbodymark/comm/clock.hpp"
 #include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/comm/native.hpp"
 #include "nbodymark/core/aborts.hpp"
@@ -96,6 +97,7 @@ int session_main(int argc, char** argv, Threading threading, const Parser& parse
     world.agree([&] {
       if (refusal) throw Error(*refusal);
     });
+    require_sound_clocks(world);
     const Job job = describe_job({argv, static_cast<std::size_t>(argc)}, world);
     Session session(job, options);
     starting.reset();

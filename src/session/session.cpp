@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/schema/credentials.hpp"
 
 namespace nbodymark {
 
 void add_launch_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
   using Text = const std::string&;
   line.option("--label", "TEXT", "for the label column",
-              [&](Text text, Text) { options.label = text; });
+              [&](Text text, Text) { options.label = without_credentials(text); });
   line.option(std::move(timeout_names), "S",
               fmt::format("end the job after this long without progress; 0 never does [{:g}]",
                           options.timeout_seconds),
@@ -47,11 +48,13 @@ void Session::open(ResultKind kind, std::size_t units, const std::function<void(
 void Session::open(const std::vector<PlannedFile>& files, std::size_t units,
                    const std::function<void()>& read_earlier) {
   if (job.world.is_root()) progress.begin(units);
+  // A run that cannot count its rows beforehand is still incomplete without any.
+  if (!record.planned_rows) record.planned_rows = 1;
   job.world.agree([&] {
     if (!job.world.is_root() || files.empty()) return;
     watchdog.alone("opening " + files.front().csv.string(), [&] {
       for (const PlannedFile& file : files)
-        writers_.try_emplace(file.kind, file.csv, file.kind, watchdog);
+        writers_.try_emplace(file.kind, file.csv, file.kind, &watchdog);
       read_earlier();
       for (const PlannedFile& file : files) {
         std::error_code ignored;
@@ -73,11 +76,19 @@ void Session::report_wrong(std::string_view message) {
   any_wrong_ = true;
 }
 
-ExitCode Session::finish() {
+void Session::mark_complete() {
   watchdog.watch("finishing", job.world.size(), kStartAllowanceSeconds);
+  job.world.barrier();  // a rank that has failed never arrives
+  job.world.agree([&] {
+    for (auto& [kind, writer] : writers_) writer.mark_complete();
+  });
+}
+
+ExitCode Session::finish() {
+  mark_complete();
   job.world.agree([&] {
     if (!job.world.is_root()) return;
-    for (auto& [kind, writer] : writers_) writer.finish();
+    for (auto& [kind, writer] : writers_) writer.close();
     watchdog.alone("writing to stdout", [] {
       if (!flush_to_disk(STDOUT_FILENO))
         throw run_error("cannot write to stdout: {}", errno_text());

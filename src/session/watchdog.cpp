@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -209,7 +208,7 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
   has_moved_after(kTimeForNotes);
   request_aborts();
   if (has_aborts()) std::this_thread::sleep_for(kTimeForNotes);
-  std::_Exit(static_cast<int>(ExitCode::failed));
+  end_job(ExitCode::failed);
 }
 
 }  // namespace nbodymark

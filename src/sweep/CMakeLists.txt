@@ -12,7 +12,7 @@ else()
   set(mpi_t_part tuning/mpi_t/control_variables_absent.cpp)
 endif()
 nbodymark_module(sweep
-  FOLDERS benchmarks timing fabric dialects dialects/imb dialects/nccl dialects/osu pairs replay run
+  FOLDERS benchmarks timing check fabric dialects dialects/imb dialects/nccl dialects/osu pairs replay run
           tuning tuning/guidelines tuning/rules tuning/libraries ${gpu_part}
   SOURCES ${mpi_t_part}
   PUBLIC nbodymark::session nbodymark::transport

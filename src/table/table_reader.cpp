@@ -164,12 +164,12 @@ void TableReader::choose_delimiter(std::string_view header_line) {
 }
 
 bool TableReader::take_row(bool may_be_torn) {
-  const std::string_view before = rest_;
+  from_row_ = rest_;
   row_line_ = next_line_++;
   const std::string_view line = take_line(rest_);
   if (line.size() > kLongestLineBytes) throw error_at(row_line_, "the line is over 1 MiB long");
   if (is_comment(line) || is_empty_row(line)) return false;
-  const std::string_view after_line = std::exchange(rest_, before);
+  const std::string_view after_line = std::exchange(rest_, from_row_);
   const bool closed = take_record(rest_, delimiter_, row_);
   if (!closed && !may_be_torn) throw error_at(row_line_, "a quote is never closed");
   if (!closed || rest_.size() < after_line.size()) {  // a quoted cell spans lines
@@ -202,6 +202,11 @@ bool TableReader::next(const std::function<void(std::size_t line)>& on_short_row
     return true;
   }
   return false;
+}
+
+std::string_view TableReader::row_text() const {
+  const std::string_view text = from_row_.substr(0, from_row_.size() - rest_.size());
+  return text.substr(0, text.find_last_not_of("\r\n") + 1);
 }
 
 double TableReader::number(std::size_t column) {

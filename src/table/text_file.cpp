@@ -1,12 +1,16 @@
 #include "nbodymark/table/text_file.hpp"
 
+#include <dirent.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <random>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/table/shared_file.hpp"
 
 namespace nbodymark {
 
@@ -18,6 +22,23 @@ namespace {
 bool is_binary(std::string_view start) {
   const std::string_view text = start.substr(std::min(start.find_first_not_of('\0'), start.size()));
   return start.starts_with("\xFF\xFE") || text.find('\0') < text.find('\n');
+}
+
+/// Only root may give a file away, so others keep just the group.
+void copy_permissions(const fs::path& from, int to) {
+  struct stat old{};
+  if (stat(from.c_str(), &old) != 0) return;
+  if (fchown(to, old.st_uid, old.st_gid) != 0)
+    std::ignore = fchown(to, static_cast<uid_t>(-1), old.st_gid);
+  fchmod(to, old.st_mode & ALLPERMS);
+}
+
+/// Makes a rename in it survive a crash, where the file system can.
+void flush_folder(const fs::path& folder) {
+  if (DIR* const entries = opendir(folder.c_str())) {
+    flush_to_disk(dirfd(entries));
+    closedir(entries);
+  }
 }
 
 }  // namespace
@@ -48,6 +69,16 @@ std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
   return text;
 }
 
+std::string read_start(const fs::path& path, std::size_t most_bytes) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return "";
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw usage_error("cannot read {}: {}", path.string(), errno_text());
+  std::string start(most_bytes, '\0');
+  start.resize(stream.read(start.data(), std::ssize(start)).gcount());
+  return std::string(without_byte_order_mark(start));
+}
+
 std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
@@ -68,8 +99,9 @@ std::string_view take_line(std::string_view& text) {
 
 bool is_same_file(const fs::path& one, const fs::path& other) {
   std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(one), ignored) ==
-         fs::weakly_canonical(fs::absolute(other), ignored);
+  return fs::equivalent(one, other, ignored) ||
+         fs::weakly_canonical(fs::absolute(one), ignored) ==
+             fs::weakly_canonical(fs::absolute(other), ignored);
 }
 
 void require_replaceable(const fs::path& path) {
@@ -85,20 +117,37 @@ void require_replaceable(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view text) {
-  const fs::path target = fs::weakly_canonical(path);
-  const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
-  std::FILE* file = std::fopen(draft.c_str(), "we");
+  const fs::path target = fs::weakly_canonical(fs::absolute(path));
+  // Processes on two hosts may have the same id, so the draft's name is random.
+  const fs::path draft = fmt::format("{}.{:08x}.part", target.string(), std::random_device()());
+  std::FILE* file = std::fopen(draft.c_str(), "wxe");
+  if (file != nullptr) copy_permissions(target, fileno(file));
   // On the disk before the rename, or a crash could leave an empty file under the name.
   const bool is_written = file != nullptr &&
                           std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
                           std::fflush(file) == 0 && flush_to_disk(fileno(file));
-  if (file == nullptr || std::fclose(file) != 0 || !is_written) {
+  if (file == nullptr || std::fclose(file) != 0 || !is_written ||
+      std::rename(draft.c_str(), target.c_str()) != 0) {
     const std::string cause = errno_text();
     std::error_code ignored;
     fs::remove(draft, ignored);
     throw run_error("cannot write {}: {}", path.string(), cause);
   }
-  fs::rename(draft, target);
+  flush_folder(target.parent_path());
+}
+
+void edit_file(const fs::path& path, const std::function<std::string(std::string_view)>& edit) {
+  SharedFile file(path);
+  file.with_lock([&] {
+    const std::string text = file.read();
+    try {
+      file.replace(edit(without_byte_order_mark(text)));
+    } catch (...) {
+      std::error_code ignored;
+      if (text.empty()) fs::remove(path, ignored);  // it was created only to be locked
+      throw;
+    }
+  });
 }
 
 }  // namespace nbodymark

@@ -16,6 +16,27 @@ class MpiStopwatch {
   double start_seconds_ = mpi_seconds();
 };
 
+/// Compares MPI_Wtime with the system's monotonic clock, from its construction on.
+class ClockCheck {
+ public:
+  /// Throws if the two clocks disagree on the time that has passed.
+  void verify() const;
+
+ private:
+  /// MPI_Wtime between two readings of the system's clock, so that an interruption is no error.
+  struct Reading {
+    double before_seconds;
+    double mpi_seconds;
+    double after_seconds;
+  };
+  static Reading read();
+
+  Reading start_ = read();
+};
+
+/// Collective. Runs a ClockCheck for long enough to judge the clock before anything is timed.
+void require_sound_clocks(const Communicator& ranks);
+
 /// How this rank's clock stood to the root's at one moment.
 struct ClockReading {
   double local_seconds = 0;

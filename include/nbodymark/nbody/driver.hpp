@@ -15,6 +15,6 @@ using MakeBackends = Backends (*)(const Job& job);
 Backends all_backends(const Job& job);
 
 /// Collective. Runs all that the options ask for, appends the rows and prints the summary.
-void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_backends);
+void run_nbody(Session& session, NbodyOptions options, MakeBackends make_backends);
 
 }  // namespace nbodymark

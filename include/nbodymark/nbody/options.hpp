@@ -52,6 +52,10 @@ struct NbodyOptions {
   double trial_seconds = 0.5;
   std::optional<std::uint64_t> steps;
   Physics physics;
+  bool has_gravity = false;  ///< from the user, so that a file's units do not set it
+  std::string dt_unit;       ///< as in --dt 0.5day; empty for the bodies' own
+  /// The relative error of the energy above which a trial is wrong.
+  std::optional<double> max_drift;
   std::uint64_t seed = 1;
 
   std::optional<std::filesystem::path> input;

@@ -80,8 +80,10 @@ std::string health_text(const Health& health);
 std::string health_csv(const Health& health);
 /// The hosts at fault as a Slurm host list, without a newline.
 std::string exclude_list(const Health& health);
-/// Writes limits a margin short of the usual figures. Throws, with exit code 3, unless the run
-/// passed.
+/// Throws a usage error unless the file is new, or is one that write_limits wrote.
+void require_limits_writable(const std::string& path);
+/// Writes limits a margin short of the median values, and keeps the file's rules for all that this
+/// run did not measure. Throws, with exit code 3, unless the run passed.
 void write_limits(const Health& health, const std::string& path);
 
 }  // namespace nbodymark

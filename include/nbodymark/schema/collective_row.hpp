@@ -37,7 +37,8 @@
   COLUMN(status, std::string, Meaning{})                                                     \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                      \
   COLUMN(run_id, std::string, Meaning{})                                                     \
-  COLUMN(overlap_percent, std::optional<double>, higher("overlap", "%"))
+  COLUMN(overlap_percent, std::optional<double>, higher("overlap", "%"))                     \
+  COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 
 namespace nbodymark {

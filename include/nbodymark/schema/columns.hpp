@@ -66,6 +66,8 @@ struct ResultFormat {
 const ResultFormat& format_of(ResultKind kind);
 /// Of the first kind that has it, in any letter case; null if it is not ours.
 const Column* find_column(std::string_view name);
+/// The place of one of that kind's columns in a row's cells.
+std::size_t column_index(ResultKind kind, std::string_view name);
 Cells key_columns_of(ResultKind kind);
 std::string csv_header(ResultKind kind);
 

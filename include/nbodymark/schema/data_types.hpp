@@ -27,6 +27,11 @@ struct DataType {
   std::string_view name;
   std::size_t bytes;
   int exponent_bits;  ///< 0 for an integer
+
+  [[nodiscard]] constexpr bool is_unsigned() const {
+    return id == TypeId::byte || id == TypeId::uint8 || id == TypeId::uint32 ||
+           id == TypeId::uint64;
+  }
 };
 
 /// IMB's byte, which is never reduced, and then nccl-tests' types.

@@ -8,14 +8,16 @@
 namespace nbodymark {
 
 /// The bits of a value that is 0 or in a float's normal range, rounded to nearest; or of a whole
-/// number.
+/// number that is not negative.
 constexpr std::uint64_t encode(double value, const DataType& type) {
   if (type.exponent_bits == 0 || value == 0) return static_cast<std::uint64_t>(value);
   const auto bits = std::bit_cast<std::uint64_t>(value);
   if (type.bytes == sizeof(double)) return bits;
+  const std::uint64_t sign = bits >> 63 << (8 * type.bytes - 1);
+  const std::uint64_t magnitude = bits << 1 >> 1;
   const int dropped = 52 - (8 * static_cast<int>(type.bytes) - 1 - type.exponent_bits);
   const std::uint64_t rebias = 1024 - (std::uint64_t{1} << (type.exponent_bits - 1));
-  return (bits - (rebias << 52) + (std::uint64_t{1} << (dropped - 1))) >> dropped;
+  return sign | (magnitude - (rebias << 52) + (std::uint64_t{1} << (dropped - 1))) >> dropped;
 }
 
 }  // namespace nbodymark

@@ -47,7 +47,8 @@
   COLUMN(label, std::string, key(1, "{}", Role::place))                                   \
   COLUMN(run_id, std::string, Meaning{})                                                  \
   COLUMN(copy, std::string, key(17, "{}", Role::variant))                                 \
-  COLUMN(variant, std::string, Meaning{})
+  COLUMN(variant, std::string, Meaning{})                                                 \
+  COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 
 namespace nbodymark {

@@ -21,7 +21,8 @@
   COLUMN(from_gpu_gbs, std::optional<double>, higher("copy from the GPU", "GB/s"))       \
   COLUMN(status, std::string, Meaning{})                                                 \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                  \
-  COLUMN(run_id, std::string, Meaning{})
+  COLUMN(run_id, std::string, Meaning{})                                                 \
+  COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 
 namespace nbodymark {

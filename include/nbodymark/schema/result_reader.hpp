@@ -45,6 +45,10 @@ class ResultReader {
   std::string canonical(std::size_t column);
   [[nodiscard]] RowState state() const;
 
+  /// The file's text, less the zero bytes of a crash, and the part of it that holds this row.
+  [[nodiscard]] std::string_view file_text() const { return text_; }
+  [[nodiscard]] std::string_view row_text() const { return table_.row_text(); }
+
   /// A usage error about this row.
   [[nodiscard]] Error error(std::string_view message) const {
     return table_.error_at(table_.line(), message);

@@ -70,8 +70,7 @@ struct LaunchPlan {
 /// Every launch among the lines of that file that can be read, in its order.
 std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records);
 
-/// The tuning variables among NAME=VALUE entries, less the launcher's own and any that may hold a
-/// key or token.
+/// The tuning variables among NAME=VALUE entries, less the launcher's own, and without credentials.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);
 
 }  // namespace nbodymark

@@ -3,9 +3,15 @@
 #include <string>
 #include <thread>
 
+#include "nbodymark/core/error.hpp"
+
 namespace nbodymark {
 
-/// Prints the error and exits with 1, from any thread, and even if stderr hangs.
+/// Ends this process at once, so that the launcher ends the others and exits with that code. It
+/// makes no MPI call, so any thread may call it.
+[[noreturn]] void end_job(ExitCode code);
+
+/// Prints the error and ends the job with exit code 1, from any thread, and even if stderr hangs.
 [[noreturn]] void end_process(const std::string& message);
 
 /// Ends the process unless it is destroyed in time. It needs neither MPI nor a file system. Time in

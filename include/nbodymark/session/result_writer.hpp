@@ -1,39 +1,61 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "nbodymark/schema/columns.hpp"
+#include "nbodymark/schema/result_edits.hpp"
 #include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/session/watchdog.hpp"
-#include "nbodymark/table/append_file.hpp"
+#include "nbodymark/table/shared_file.hpp"
 
 namespace nbodymark {
 
-/// NAME.csv, and NAME.runs.jsonl beside it. Rows go in under the file's own columns, which may be
-/// an earlier release's.
+/// Writes one run to NAME.csv, and its record to NAME.runs.jsonl. A CSV that lacks some of the
+/// columns, as an earlier release's does, is given them first.
+///
+/// Each row's `run_rows` is the fewest rows that the complete run can have, and counts one more
+/// than are written until mark_complete(). So the CSV alone tells whether it holds the whole run.
 class ResultWriter {
  public:
   /// Throws a usage error if either file cannot take this kind of result. It changes neither.
-  ResultWriter(std::filesystem::path csv, ResultKind kind, Watchdog& watchdog);
+  /// `watchdog` is null for a writer on the watchdog's own thread.
+  ResultWriter(std::filesystem::path csv, ResultKind kind, Watchdog* watchdog);
 
-  /// A device or pipe, such as /dev/null, gets no record.
+  /// A device or pipe, such as /dev/null, gets no record. Without this call, rows go in with an
+  /// empty `run_rows`, and do not count towards their run.
   void begin(const RunRecord& record);
   /// At least one.
-  void append(const std::vector<Cells>& rows);
+  void append(std::vector<Cells> rows);
+  /// Changes that column in rows that are already written, atomically. Returns how many it changed,
+  /// which in a pipe is none.
+  std::size_t correct(std::string_view column, const NewCell& new_cell);
+  /// Says in the last row that no more will come.
+  void mark_complete();
   /// Throws unless every row has reached the disk.
-  void finish();
+  void close();
 
  private:
-  void append_to(AppendFile& file, const std::filesystem::path& path, std::string_view line);
+  void watched(const std::string& activity, const SharedFile::Action& work) const;
+  [[nodiscard]] SharedFile open(const std::filesystem::path& path) const;
+  /// Runs `work` under the CSV's lock, once the file has all the columns.
+  void with_current_columns(const SharedFile::Action& work);
+  void add_missing_columns();
+  [[nodiscard]] std::string line_of(const Cells& row) const;
 
-  Watchdog& watchdog_;
+  Watchdog* watchdog_;
   std::filesystem::path path_;
   ResultKind kind_;
-  bool has_record_;
+  bool is_stream_;
+  std::string header_;                ///< as it was last read or written
   std::vector<std::size_t> columns_;  ///< of the file, by their places in a row
-  std::optional<AppendFile> csv_;
+  std::optional<SharedFile> csv_;
+  std::optional<std::uint64_t> planned_rows_;
+  std::uint64_t written_rows_ = 0;
+  Cells last_row_;
+  std::uint64_t last_row_end_ = 0;  ///< its offset, unless the file has been replaced since
 };
 
 }  // namespace nbodymark

@@ -67,8 +67,14 @@ class Session {
     std::vector<Cells> lines;
     lines.reserve(rows.size());
     for (Row& row : rows) lines.push_back(stamped(row));
-    if (!writers_.empty() && !rows.empty()) writers_.at(kind).append(lines);
+    if (!writers_.empty() && !rows.empty()) writers_.at(kind).append(std::move(lines));
   }
+  /// Changes a column of rows that are already written, and returns how many it changed.
+  std::size_t correct(ResultKind kind, std::string_view column, const NewCell& new_cell) {
+    return writers_.at(kind).correct(column, new_cell);
+  }
+  /// Collective. Says in the files that the run has all its rows. finish() does so too.
+  void mark_complete();
   /// To stdout, under the watchdog.
   void print(std::string_view text);
   /// Prints it, and makes the exit code say so.

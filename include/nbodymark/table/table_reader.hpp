@@ -41,6 +41,8 @@ class TableReader {
   bool next(const std::function<void(std::size_t line)>& on_short_row = nullptr);
   [[nodiscard]] const Cells& row() const { return row_; }
   [[nodiscard]] std::size_t line() const { return row_line_; }
+  /// The part of the text that holds this row, without its line end.
+  [[nodiscard]] std::string_view row_text() const;
 
   /// A cell of this row, or an error that names it. One file must keep to one decimal mark.
   double number(std::size_t column);
@@ -62,6 +64,7 @@ class TableReader {
   char delimiter_ = kBlanks;
   std::size_t width_ = 0;
   Cells row_;
+  std::string_view from_row_;  ///< the text from this row on
   std::size_t row_line_ = 0;
   std::size_t next_line_ = 1;
   std::size_t first_point_line_ = 0;

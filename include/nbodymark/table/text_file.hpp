@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,10 @@ inline constexpr std::size_t kLargestInputBytes = std::size_t{2} << 30;
 std::string read_text_file(const std::filesystem::path& path,
                            std::size_t limit_bytes = kLargestInputBytes);
 
+/// A plain file's first bytes, less any byte-order mark, to tell what it holds. Empty if there is
+/// no such file.
+std::string read_start(const std::filesystem::path& path, std::size_t most_bytes);
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 /// Removes the first line and its LF, CRLF or CR from `text`, and returns the line.
@@ -26,7 +31,13 @@ bool is_same_file(const std::filesystem::path& one, const std::filesystem::path&
 /// Throws a usage error unless replace_file could write here.
 void require_replaceable(const std::filesystem::path& path);
 
-/// Leaves either the old file or the whole new one, whatever happens on the way.
+/// Leaves either the old file or the whole new one, whatever happens on the way. The file keeps its
+/// permissions.
 void replace_file(const std::filesystem::path& path, std::string_view text);
+
+/// Replaces the file with what `edit` makes of its text, which is empty if there is no file yet.
+/// Jobs that edit one file at the same time take turns.
+void edit_file(const std::filesystem::path& path,
+               const std::function<std::string(std::string_view)>& edit);
 
 }  // namespace nbodymark

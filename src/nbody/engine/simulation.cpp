@@ -52,16 +52,32 @@ Snapshot Simulation::snapshot() {
   context_.device.update({&clear, 1}, 3 * context_.partition.stride());
   exchange_->add_forces(state_.positions, spare_);
 
-  // The masses stay the host's, so that one that the device has wrong shows in the checks.
-  Snapshot now{initial_, download(spare_)};
-  const std::vector<Vector3> positions = download(state_.positions);
-  const std::vector<Vector3> velocities = download(state_.velocities);
-  for (std::size_t i = 0; i < now.bodies.size(); ++i) {
-    now.bodies[i].position = positions[i];
-    now.bodies[i].velocity = velocities[i];
-    for (double& component : now.accelerations[i]) component *= gravity_;
+  Snapshot now{download_bodies(state_.positions, state_.velocities), download(spare_)};
+  for (Vector3& acceleration : now.accelerations) {
+    for (double& component : acceleration) component *= gravity_;
   }
   return now;
+}
+
+Device::Action Simulation::prepare_to_keep_bodies() {
+  kept_ = context_.device.allocate(2 * context_.partition.vector_bytes());
+  return [this] {
+    const std::array<Update, 2> copies{
+        {{kept_.get(), state_.positions}, {kept_velocities(), state_.velocities}}};
+    context_.device.update(copies, 3 * context_.partition.stride());
+  };
+}
+
+/// The masses stay the host's, so that one that the device has wrong shows in the checks.
+Bodies Simulation::download_bodies(const std::byte* positions, const std::byte* velocities) {
+  Bodies bodies = initial_;
+  const std::vector<Vector3> places = download(positions);
+  const std::vector<Vector3> speeds = download(velocities);
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    bodies[i].position = places[i];
+    bodies[i].velocity = speeds[i];
+  }
+  return bodies;
 }
 
 PairSums Simulation::pair_sums() {

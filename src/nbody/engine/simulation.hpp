@@ -29,6 +29,11 @@ class Simulation {
   /// Evaluates the forces once more, leaving the run undisturbed.
   Snapshot snapshot();
 
+  /// Returns an action that queues a copy of the positions and velocities, which takes no time
+  /// beside a step. kept_bodies() then has them, however many steps follow.
+  Device::Action prepare_to_keep_bodies();
+  Bodies kept_bodies() { return download_bodies(kept_.get(), kept_velocities()); }
+
   /// This rank's share of the sums over all pairs, with G = 1. It does without the exchange, which
   /// it serves to check.
   PairSums pair_sums();
@@ -41,11 +46,16 @@ class Simulation {
   void run(const std::vector<Stage>& stages);
   void upload(std::byte* block, const std::vector<double>& reals);
   std::vector<Vector3> download(const std::byte* block);
+  Bodies download_bodies(const std::byte* positions, const std::byte* velocities);
+  [[nodiscard]] std::byte* kept_velocities() const {
+    return kept_.get() + context_.partition.vector_bytes();
+  }
 
   RankContext context_;
   double gravity_;
   Bodies initial_;
   Buffer memory_;
+  Buffer kept_ = no_buffer();
   StateBlocks state_{};
   std::byte* spare_ = nullptr;  ///< a block of positions that no step uses
   std::unique_ptr<Exchange> exchange_;

@@ -50,7 +50,8 @@ std::optional<NameWithUnit> name_with_unit(std::string_view written) {
   for (; end != std::string::npos && end > 0; end = name.rfind('_', end - 1)) {
     const auto field = field_named(name.substr(0, end));
     if (!field) continue;
-    const std::string unit = bare_name(name.substr(end + (name[end] == ' ' ? 4 : 1)));
+    const std::string_view suffix = written.substr(end + (name[end] == ' ' ? 4 : 1));
+    const std::string unit = bare_name(suffix);
     const auto holds = [&](const char* part) { return unit.find(part) != std::string::npos; };
     constexpr std::array kNoUnits{"err",   "sig", "std", "min",   "max", "frac",
                                   "ratio", "dot", "acc", "force", "id"};
@@ -58,39 +59,41 @@ std::optional<NameWithUnit> name_with_unit(std::string_view written) {
     const bool is_mass_unit = is_among(unit, "kg g") ||
                               std::ranges::any_of(std::array{"sun", "sol", "earth", "jup"}, holds);
     if (std::ranges::any_of(kNoUnits, holds) || (end == 1 && *field == 0 && !is_mass_unit)) break;
-    return NameWithUnit{*field, unit};
+    return NameWithUnit{*field, std::string(suffix)};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
+std::string unit_in_brackets(std::string_view name) {
+  const std::size_t mark = name.find_first_of("([/");
+  if (mark == std::string_view::npos) return "";
+  std::string_view unit = trim(name.substr(mark + 1));
+  if (name[mark] != '/') unit = unit.substr(0, unit.find_last_of(")]"));
+  return std::string(unit);
+}
+
 BodyColumns::BodyColumns(const Cells& names) {
-  const auto take = [&](std::size_t field, std::size_t column) {
+  const auto take = [&](std::size_t field, std::size_t column, const std::string& unit) {
     if (const auto earlier = column_of[field]) {
       fault = fmt::format("columns {} and {} both name {}; rename one", *earlier + 1, column + 1,
                           kFieldNames[field]);
     }
     column_of[field] = column;
+    unit_of[field] = unit;
   };
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (const auto field = field_named(names[column])) take(*field, column);
+    if (const auto field = field_named(names[column]))
+      take(*field, column, unit_in_brackets(names[column]));
   }
   const auto plain = column_of;
-  std::array<std::string, kFields> units;
   for (std::size_t column = 0; column < names.size(); ++column) {
     const auto named = name_with_unit(names[column]);
     if (!named || plain[named->field]) continue;
     // Beside a plain x and y, z_score is no coordinate.
     if ((named->field == kZ || named->field == kVz) && plain[named->field - 2]) continue;
-    take(named->field, column);
-    units[named->field] = named->unit;
-  }
-  for (const std::size_t field : {kZ - 1, kZ, kVz - 1, kVz}) {
-    if (units[field].empty() || units[field - 1].empty() || units[field] == units[field - 1])
-      continue;
-    fault = fmt::format("{} and {} are in different units, which are not converted",
-                        names[column_of[field - 1].value()], names[column_of[field].value()]);
+    take(named->field, column, named->unit);
   }
   std::vector<std::string> missing;
   for (std::size_t field = 0; field < kFields; ++field) {

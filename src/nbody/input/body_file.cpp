@@ -127,6 +127,24 @@ Layout find_layout(const TableReader& table, const std::string& file, const Cell
   return layout_by_width(table, file);
 }
 
+/// --columns says which column is which, and does not undo the units that the file gives them.
+void add_units_of_header(const TableReader& table, BodyColumns& fields) {
+  std::vector<Cells> headers{table.header()};
+  for (const TableReader::Line& line : table.preamble())
+    std::ranges::move(possible_names(line.text), std::back_inserter(headers));
+  std::erase_if(headers, [&](const Cells& names) { return names.size() != table.width(); });
+  for (const Cells& names : headers) {
+    const BodyColumns named(names);
+    for (std::size_t field = 0; field < BodyColumns::kFields; ++field) {
+      const auto column = fields.column_of[field];
+      if (!column || !fields.unit_of[field].empty()) continue;
+      const std::string unit = named.column_of[field] == column ? named.unit_of[field]
+                                                                : unit_in_brackets(names[*column]);
+      if (is_known_unit(field, unit)) fields.unit_of[field] = unit;
+    }
+  }
+}
+
 bool names_a_total(const std::string& cell) {
   if (cell.empty() || std::isalpha(static_cast<unsigned char>(cell.front())) == 0) return false;
   const std::string text = lower_case(cell);
@@ -163,20 +181,22 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
   if (table.width() == 0) throw usage_error("{} holds no rows of numbers", name);
   refuse_numbered_header(table);
   const Layout layout = find_layout(table, name, columns);
-  const BodyColumns fields(layout.names);
+  BodyColumns fields(layout.names);
   if (!fields.fault.empty()) {
     throw layout.line == 0 ? usage_error("--columns: {}", fields.fault)
                            : table.error_at(layout.line, fields.fault);
   }
 
-  BodyFile file{.name = name, .assumption = layout.assumption};
+  if (!columns.empty()) add_units_of_header(table, fields);
+  BodyFile file{.name = name, .assumption = layout.assumption, .units = fields.unit_of};
   if (fields.recognised() < BodyColumns::kFields) {
     file.assumption = fmt::format("{} lacks a column named z or vz; taking it as 0", name);
   }
   if (counted) file.assumption += (file.assumption.empty() ? name + ": " : "; ") + counted->note;
   constexpr std::string_view kDeleteTotals =
       "this row looks like a spreadsheet's total, and not a body; delete it";
-  const bool has_snapshots = join(layout.names, ",").starts_with("step,time,id,");
+  const bool has_snapshots =
+      layout.names[0] == "step" && layout.names[1].starts_with("time") && layout.names[2] == "id";
   std::optional<double> step;
   while (table.next()) {
     if (has_snapshots && !step) step = table.number(0);
@@ -206,8 +226,14 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
   return file;
 }
 
-std::string format_body_file(const Bodies& bodies) {
-  std::string text = fmt::format("{}\n", kSavedStateHeader);
+std::string body_header(const std::optional<UnitSystem>& units) {
+  if (!units) return "mass,x,y,z,vx,vy,vz";
+  return fmt::format("mass [{0}],x [{1}],y [{1}],z [{1}],vx [{2}],vy [{2}],vz [{2}]", units->mass,
+                     units->length, units->velocity);
+}
+
+std::string format_body_file(const Bodies& bodies, const std::optional<UnitSystem>& units) {
+  std::string text = body_header(units) + '\n';
   for (const auto& [mass, x, v] : bodies) {
     text += fmt::format("{},{},{},{},{},{},{}\n", mass, x[0], x[1], x[2], v[0], v[1], v[2]);
   }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernels/work.hpp"
 #include "nbodymark/nbody/body.hpp"
+#include "src/nbody/input/physical_units.hpp"
 
 namespace nbodymark {
 
@@ -15,16 +17,18 @@ struct BodyFile {
   Bodies bodies;
   std::vector<std::size_t> lines;  ///< by body
   std::string assumption;          ///< what was taken for granted, to tell the user; may be empty
+  ColumnUnits units;               ///< that the bodies are still in
 };
 
 /// `columns` is --columns, or empty. Every failure is a usage error that names file and line.
 BodyFile parse_body_file(std::string_view text, const std::string& name,
                          const std::vector<std::string>& columns);
 
-inline constexpr std::string_view kSavedStateHeader = "mass,x,y,z,vx,vy,vz";
+/// "mass,x,y,z,vx,vy,vz", with the units in brackets if there are any.
+std::string body_header(const std::optional<UnitSystem>& units);
 
 /// CSV that parse_body_file reads back to the same bits.
-std::string format_body_file(const Bodies& bodies);
+std::string format_body_file(const Bodies& bodies, const std::optional<UnitSystem>& units = {});
 
 /// Throws a usage error, naming file and line, for bodies whose forces this precision cannot hold.
 void require_representable(const BodyFile& file, const Physics& physics, Precision precision);

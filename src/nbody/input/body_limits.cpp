@@ -113,7 +113,8 @@ void require_representable(const BodyFile& file, const Physics& physics, Precisi
     if (file.bodies[index].mass > 0 && body.mass < limits.lightest) {
       refuse("light beside the heaviest");
     }
-    if (norm(body.velocity) * std::max(units.physics().dt, 0x1p-20) > limits.longest_step) {
+    if (norm(body.velocity) * std::max(std::abs(units.physics().dt), 0x1p-20) >
+        limits.longest_step) {
       refuse("fast beside the system's size and mass");
     }
   }

@@ -21,18 +21,39 @@ std::uint64_t content_hash(const Bodies& bodies) {
   return hash;
 }
 
+void adopt_units(const std::optional<UnitSystem>& units, const std::string& file,
+                 NbodyOptions& options) {
+  if (!options.dt_unit.empty()) {
+    const double seconds = seconds_in(options.dt_unit, "--dt");
+    if (!units)
+      throw usage_error("--dt has a unit, but {} does not give those of all its columns", file);
+    options.physics.dt *= seconds / units->time_seconds;
+  }
+  if (!units) return;
+  options.physics.gravity = units->gravity;
+  print_note(fmt::format(
+      "{0} gives its units, so the run and its files are in {1}, {2} and {3}, with G = {4:.6g}; "
+      "the step is {5:g} {6}",
+      file, units->mass, units->length, units->velocity, units->gravity, options.physics.dt,
+      units->time));
+}
+
 }  // namespace
 
 BodySource::BodySource(std::uint64_t seed)
     : seed_(seed), identity_(fmt::format("plummer:{}", seed)) {}
 
-BodySource::BodySource(const Communicator& world, Watchdog& watchdog,
-                       const std::filesystem::path& path, const std::vector<std::string>& columns) {
+BodySource::BodySource(const Communicator& world, Watchdog& watchdog, NbodyOptions& options) {
+  const std::string path = options.input.value().string();
   world.agree([&] {
     if (!world.is_root()) return;
-    watchdog.alone("reading " + path.string(),
-                   [&] { file_ = parse_body_file(read_text_file(path), path.string(), columns); });
+    watchdog.alone("reading " + path,
+                   [&] { file_ = parse_body_file(read_text_file(path), path, options.columns); });
     if (!file_.assumption.empty()) print_note(file_.assumption);
+    const auto gravity =
+        options.has_gravity ? std::optional(options.physics.gravity) : std::nullopt;
+    units_ = convert_to_one_system(file_.bodies, file_.units, gravity, path);
+    adopt_units(units_, path, options);
     identity_ = fmt::format("file:{:016x}", content_hash(file_.bodies));
     file_scale_ = SystemScale::of(file_.bodies);
   });
@@ -41,6 +62,7 @@ BodySource::BodySource(const Communicator& world, Watchdog& watchdog,
   count_ = count;
   world.broadcast(identity_);
   world.broadcast(file_scale_);
+  world.broadcast(options.physics);
 }
 
 void BodySource::share(const Communicator& world, bool want) {

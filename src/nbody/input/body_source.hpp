@@ -2,12 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "nbodymark/session/watchdog.hpp"
+#include "nbodymark/nbody/options.hpp"
 #include "src/nbody/engine/partition.hpp"
 #include "src/nbody/input/body_file.hpp"
 #include "src/nbody/input/units.hpp"
@@ -18,15 +16,16 @@ namespace nbodymark {
 class BodySource {
  public:
   explicit BodySource(std::uint64_t seed);
-  /// Collective.
-  BodySource(const Communicator& world, Watchdog& watchdog, const std::filesystem::path& path,
-             const std::vector<std::string>& columns);
+  /// Collective. Reads the options' input, and sets their G and time step from its units.
+  BodySource(const Communicator& world, Watchdog& watchdog, NbodyOptions& options);
 
   /// Collective. Gives a file's bodies to the ranks that `want` them, so that they can be roots.
   void share(const Communicator& world, bool want);
 
   /// The `input` column.
   [[nodiscard]] const std::string& identity() const { return identity_; }
+  /// On the root, those of a file whose header names them.
+  [[nodiscard]] const std::optional<UnitSystem>& units() const { return units_; }
   /// A file's number of bodies.
   [[nodiscard]] std::optional<std::size_t> fixed_count() const { return count_; }
 
@@ -44,6 +43,7 @@ class BodySource {
   std::optional<std::size_t> count_;
   SystemScale file_scale_{};
   BodyFile file_;
+  std::optional<UnitSystem> units_;
 };
 
 }  // namespace nbodymark

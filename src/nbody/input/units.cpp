@@ -43,11 +43,12 @@ Units::Units(const SystemScale& scale, const Physics& users, Precision precision
 
   // One step of the longest dt must not throw a body to where r⁻³ underflows.
   const bool wide = precision == Precision::fp64;
-  if (physics_.dt > (wide ? 0x1p24 : 0x1p16) || physics_.dt < (wide ? 0x1p-900 : 0x1p-100)) {
+  const double step = std::abs(physics_.dt);
+  if (step > (wide ? 0x1p24 : 0x1p16) || step < (wide ? 0x1p-900 : 0x1p-100)) {
     throw usage_error(
         "--dt {:g} is {:.1e} of this system's free-fall time, which {} cannot follow; check that "
         "--dt and --gravity are in the bodies' units",
-        users.dt, physics_.dt, row_of(kPrecisions, precision).name);
+        users.dt, step, row_of(kPrecisions, precision).name);
   }
 }
 

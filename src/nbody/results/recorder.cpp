@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/nbody/results/corrections.hpp"
 #include "src/nbody/results/rows.hpp"
 #include "src/nbody/run/variants.hpp"
 
@@ -13,7 +14,7 @@ TrialRecorder::TrialRecorder(Session& session, const NbodyOptions& options,
     : session_(session), options_(options), source_(source), earlier_(options) {}
 
 void TrialRecorder::continue_earlier(Case& shape, const std::vector<Site>& sites) const {
-  const EarlierRows::Row* latest = nullptr;
+  const EarlierRow* latest = nullptr;
   Case earlier = shape;
   for (const auto& kernel : kKernels) {
     // The rows of a kernel that is named beside `auto` are that case's.
@@ -62,6 +63,12 @@ MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Site
       }
     }
     if (earlier.steps > 0) missing.steps = earlier.steps;
+    const std::size_t copy = opened.earlier.size() - 1;
+    for (const EarlierRow* row : earlier.comparable) {
+      if (!row->is_wrong) agreements_[copy].add_earlier(cases_.size() - 1, row->state_hash);
+      has_earlier_tie_ |= row->is_wrong;
+      voters_.push_back({cases_.size() - 1, copy, row->trial, row->state_hash, row->is_wrong, row});
+    }
     if (earlier.any_wrong) {
       session_.report_wrong(
           fmt::format("an earlier trial of {} is wrong", shape.describe(site.copy)));
@@ -74,51 +81,72 @@ void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
                            std::vector<CopyResult> results) {
   const OpenCase& opened = cases_.at(case_number);
   check_copies_agree(opened.shape, opened.blank_rows, results, tallies_);
-  WaitingTrial& added = waiting_.emplace_back(
-      WaitingTrial{case_number, trial, recorded_seconds_, std::move(results)});
-  for (std::size_t copy = 0; copy < added.results.size(); ++copy) {
-    report_faults(added, copy, 0);
-    added.votes.push_back(
-        agreements_[copy].vote(opened.shape, opened.earlier[copy], added.results[copy]));
-  }
-  recorded_seconds_ = stopwatch_.seconds();
-
-  constexpr double kMostWaitingSeconds = 60;  // of work, which a job that is killed would lose
-  while (!waiting_.empty() &&
-         (recorded_seconds_ - waiting_.front().began_seconds > kMostWaitingSeconds ||
-          std::ranges::none_of(waiting_.front().votes, Agreement::is_open)))
-    write_oldest();
-}
-
-void TrialRecorder::close_group() {
-  while (!waiting_.empty()) write_oldest();
-  agreements_.clear();
-}
-
-void TrialRecorder::write_oldest() {
-  WaitingTrial& oldest = waiting_.front();
-  const OpenCase& opened = cases_[oldest.case_number];
-  for (std::size_t copy = 0; copy < oldest.results.size(); ++copy) {
-    CopyResult& result = oldest.results[copy];
-    const std::size_t reported = result.faults.size();
-    Agreement::judge(oldest.votes[copy], result, tallies_);
-    report_faults(oldest, copy, reported);
-    if (opened.earlier[copy].trials.contains(oldest.trial)) continue;
-
-    NbodyRow& row = rows_[oldest.case_number].copies[copy].emplace_back(opened.blank_rows[copy]);
-    row.trial = oldest.trial;
+  for (std::size_t copy = 0; copy < results.size(); ++copy) {
+    CopyResult& result = results[copy];
+    report(case_number, copy, trial, result.faults);
+    std::vector<NbodyRow>& rows = rows_[case_number].copies[copy];
+    const bool is_new = !opened.earlier[copy].trials.contains(trial);
+    if (result.faults.empty()) {
+      agreements_[copy].vote(case_number, opened.shape, result, tallies_);
+      Voter& voter = voters_.emplace_back(
+          Voter{case_number, copy, trial, format_hash(result.measurement.state_hash)});
+      result.faults = lost_votes(voter);
+      voter.is_wrong = !result.faults.empty();
+      if (is_new) voter.row = rows.size();
+    }
+    if (!is_new) continue;
+    NbodyRow& row = rows.emplace_back(opened.blank_rows[copy]);
+    row.trial = trial;
     add_results(session_.job, options_, result, row);
     session_.append(row);
   }
-  last_is_right_ = oldest.results.front().faults.empty();
-  waiting_.pop_front();
+  last_is_right_ = results.front().faults.empty();
+  if (has_earlier_tie_ || !std::ranges::all_of(agreements_, &Agreement::is_unanimous))
+    correct_rows();
 }
 
-void TrialRecorder::report_faults(const WaitingTrial& waiting, std::size_t copy,
-                                  std::size_t first) {
-  const OpenCase& opened = cases_[waiting.case_number];
-  for (const std::string& fault : std::span(waiting.results[copy].faults).subspan(first)) {
-    session_.report_wrong(fmt::format("wrong result in trial {} of {}: {}", waiting.trial,
+std::vector<std::string> TrialRecorder::lost_votes(const Voter& voter) const {
+  const Agreement& agreement = agreements_[voter.copy];
+  std::vector<std::string> faults = agreement.state_faults(voter.case_number, voter.state_hash);
+  if (voter.earlier != nullptr) return faults;
+  if (const auto fault = agreement.checksum_fault(voter.case_number)) faults.push_back(*fault);
+  return faults;
+}
+
+void TrialRecorder::correct_rows() {
+  std::map<std::string, bool> changed;
+  for (Voter& voter : voters_) {
+    if (!voter.is_wrong && agreements_[voter.copy].is_unanimous()) continue;
+    const bool is_wrong = !lost_votes(voter).empty();
+    if (std::exchange(voter.is_wrong, is_wrong) == is_wrong) continue;
+    if (voter.earlier != nullptr) changed[voter.earlier->identity] = is_wrong;
+    if (!voter.row) continue;
+    NbodyRow& row = rows_[voter.case_number].copies[voter.copy][*voter.row];
+    row.status = is_wrong ? "wrong" : "ok";
+    changed[row_identity(row)] = is_wrong;
+  }
+  correct_statuses(session_, changed);
+}
+
+std::optional<std::string> TrialRecorder::agreed_hash(std::size_t case_number) const {
+  return agreements_.at(0).agreed_hash(case_number);
+}
+
+void TrialRecorder::close_group() {
+  correct_rows();  // --resume may have found rows that disagree, and nothing to run
+  for (const Voter& voter : voters_) {
+    if (voter.is_wrong && (voter.earlier == nullptr || !voter.earlier->is_wrong))
+      report(voter.case_number, voter.copy, voter.trial, lost_votes(voter));
+  }
+  voters_.clear();
+  agreements_.clear();
+}
+
+void TrialRecorder::report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
+                           const std::vector<std::string>& faults) const {
+  const OpenCase& opened = cases_[case_number];
+  for (const std::string& fault : faults) {
+    session_.report_wrong(fmt::format("wrong result in trial {} of {}: {}", trial,
                                       opened.shape.describe(opened.blank_rows[copy].copy), fault));
   }
 }

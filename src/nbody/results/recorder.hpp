@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "nbodymark/core/stopwatch.hpp"
 #include "src/nbody/results/resume.hpp"
 #include "src/nbody/results/summary.hpp"
 #include "src/nbody/verify/agreement.hpp"
@@ -18,7 +17,8 @@ struct MissingTrials {
   std::uint64_t steps = 0;  ///< of the trials that it has; 0 if none
 };
 
-/// On the root, holds trials against each other, and appends their rows.
+/// On the root, appends each trial's row as it ends, and corrects the rows that later trials
+/// outvote.
 class TrialRecorder {
  public:
   TrialRecorder(Session& session, const NbodyOptions& options, const BodySource& source);
@@ -32,15 +32,16 @@ class TrialRecorder {
   /// Cases are numbered in the order of these calls.
   MissingTrials open_case(const Case& shape, const std::vector<Site>& sites);
 
-  /// Takes a result for each copy. Rows are written in order, and wait while later ones may
-  /// outvote them.
+  /// Takes a result for each copy.
   void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult> results);
 
-  /// Writes the rows that wait, as no more with their N and precision will come.
-  void close_group();
-
-  /// Of the first copy, in the trial that was judged last.
+  /// Of the first copy, in the trial that was recorded last.
   [[nodiscard]] bool last_is_right() const { return last_is_right_; }
+  /// The state hash that the first copy's trials of a case in this group agree on, if they do.
+  [[nodiscard]] std::optional<std::string> agreed_hash(std::size_t case_number) const;
+
+  /// Reports the trials that lost a vote, as no more with their N and precision will come.
+  void close_group();
 
   /// `placement` is the line on where the threads ran.
   void print_summary(const std::string& placement) const;
@@ -52,16 +53,21 @@ class TrialRecorder {
     std::vector<EarlierTrials> earlier;
   };
 
-  struct WaitingTrial {
+  /// A trial that passed its own checks, so that its status depends on the votes.
+  struct Voter {
     std::size_t case_number;
+    std::size_t copy;
     std::uint64_t trial;
-    double began_seconds;
-    std::vector<CopyResult> results;  ///< by copy, as is the next
-    std::vector<Agreement::Votes> votes;
+    std::string state_hash;
+    bool is_wrong = false;                ///< as its row says now
+    const EarlierRow* earlier = nullptr;  ///< if --resume found it
+    std::optional<std::size_t> row;       ///< among the new rows of its case and copy
   };
 
-  void write_oldest();
-  void report_faults(const WaitingTrial& waiting, std::size_t copy, std::size_t first);
+  [[nodiscard]] std::vector<std::string> lost_votes(const Voter& voter) const;
+  void correct_rows();
+  void report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
+              const std::vector<std::string>& faults) const;
 
   Session& session_;
   const NbodyOptions& options_;
@@ -70,9 +76,8 @@ class TrialRecorder {
   std::vector<OpenCase> cases_;
   std::vector<CaseRows> rows_;
   std::vector<Agreement> agreements_;  ///< by copy
-  std::deque<WaitingTrial> waiting_;
-  Stopwatch stopwatch_;
-  double recorded_seconds_ = 0;  ///< when the latest trial ended
+  std::vector<Voter> voters_;          ///< of this group
+  bool has_earlier_tie_ = false;
   bool last_is_right_ = false;
   Tallies tallies_;
   std::size_t resumed_trials_ = 0;

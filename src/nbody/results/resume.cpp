@@ -1,7 +1,9 @@
 #include "src/nbody/results/resume.hpp"
 
-#include "nbodymark/schema/result_reader.hpp"
+#include <algorithm>
+
 #include "nbodymark/table/text_file.hpp"
+#include "src/nbody/results/corrections.hpp"
 
 namespace nbodymark {
 namespace {
@@ -51,33 +53,37 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
                       : known && launch->second.trial_length != trial_length(options))
       continue;
     const bool is_wrong = rows.state() != RowState::usable;
-    const bool has_hash = !is_wrong && known && launch->second.same_build;
+    const bool has_hash = known && launch->second.same_build;
     by_settings_[settings_of(rows, settings_)].push_back(
         {place, count_in(rows, "trial"), steps, std::string(variant ? rows.text(*variant) : ""),
-         is_wrong, std::string(has_hash ? rows.text(needed_column(rows, "state_hash")) : "")});
+         is_wrong, std::string(has_hash ? rows.text(needed_column(rows, "state_hash")) : ""),
+         has_hash ? row_identity(rows) : ""});
   }
 }
 
 EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
   EarlierTrials earlier;
-  for (const Row& row : rows_like(blank)) {
+  for (const EarlierRow& row : rows_like(blank)) {
     if (!row.variant.empty() && row.variant != blank.variant) continue;
     if (earlier.steps != row.steps)  // the latest launch's calibration stands
       earlier = {.steps = row.steps, .any_wrong = earlier.any_wrong};
     earlier.trials.insert(row.trial);
     earlier.any_wrong = earlier.any_wrong || row.is_wrong;
-    if (!row.state_hash.empty() && row.variant == blank.variant)
-      ++earlier.state_hashes[row.state_hash];
+    if (!row.state_hash.empty() && row.variant == blank.variant) earlier.comparable.push_back(&row);
   }
+  const auto is_wrong = [](const EarlierRow* row) { return row->is_wrong; };
+  const auto differs = [&](const EarlierRow* row) {
+    return row->state_hash != earlier.comparable.front()->state_hash;
+  };
+  const bool is_tie = std::ranges::all_of(earlier.comparable, is_wrong) &&
+                      std::ranges::any_of(earlier.comparable, differs);
+  if (!is_tie) std::erase_if(earlier.comparable, is_wrong);
   return earlier;
 }
 
-std::span<const EarlierRows::Row> EarlierRows::rows_like(const NbodyRow& blank) const {
+std::span<const EarlierRow> EarlierRows::rows_like(const NbodyRow& blank) const {
   if (by_settings_.empty()) return {};
-  ResultReader rows(csv_header(ResultKind::nbody) + '\n' + join(blank.cells(), ","), "",
-                    ResultKind::nbody);
-  rows.next();
-  const auto found = by_settings_.find(settings_of(rows, settings_));
+  const auto found = by_settings_.find(settings_of(*read_back(blank), settings_));
   if (found == by_settings_.end()) return {};
   return found->second;
 }

@@ -12,13 +12,23 @@
 
 namespace nbodymark {
 
+struct EarlierRow {
+  std::size_t place;  ///< in the file
+  std::uint64_t trial;
+  std::uint64_t steps;
+  std::string variant;
+  bool is_wrong;
+  std::string state_hash;  ///< empty unless this build made it, as is the next
+  std::string identity;
+};
+
 /// What the output file already holds of one case.
 struct EarlierTrials {
   std::set<std::uint64_t> trials;
   std::uint64_t steps = 0;
   bool any_wrong = false;
-  std::map<std::string, std::size_t>
-      state_hashes;  ///< how many right trials of this build had each
+  /// The rows whose status new trials may change: the right ones, or else those of a tied vote.
+  std::vector<const EarlierRow*> comparable;
 };
 
 /// The rows of earlier launches with the same trial length. It reads the file once.
@@ -30,20 +40,12 @@ class EarlierRows {
   /// those that name none do.
   [[nodiscard]] EarlierTrials of(const NbodyRow& blank) const;
 
-  struct Row {
-    std::size_t place;  ///< in the file
-    std::uint64_t trial;
-    std::uint64_t steps;
-    std::string variant;
-    bool is_wrong;
-    std::string state_hash;  ///< empty unless this build made it
-  };
   /// With these settings and any variant, in the file's order.
-  [[nodiscard]] std::span<const Row> rows_like(const NbodyRow& blank) const;
+  [[nodiscard]] std::span<const EarlierRow> rows_like(const NbodyRow& blank) const;
 
  private:
   Cells settings_;  ///< the columns that must match, of those that the file has
-  std::map<std::string, std::vector<Row>> by_settings_;
+  std::map<std::string, std::vector<EarlierRow>> by_settings_;
 };
 
 /// For the run record: "0.5 s" or "100 steps".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "nbodymark/nbody/options.hpp"
@@ -7,15 +8,20 @@
 
 namespace nbodymark {
 
+/// Throws a usage error unless each file of --save-state and --snapshots is new, or is an earlier
+/// one of its own kind.
+void require_outputs_free(const NbodyOptions& options);
+
 /// Writes the files of --save-state and --snapshots, on the root, unless their run was wrong.
 class SavedBodies {
  public:
-  SavedBodies(Session& session, const NbodyOptions& options)
-      : session_(session), options_(options) {}
+  SavedBodies(Session& session, const NbodyOptions& options, const BodySource& source)
+      : session_(session), options_(options), units_(source.units()) {}
 
-  /// `steps` includes the warm-up.
   void write_state(const Bodies& bodies, std::uint64_t steps, bool is_right);
-  void write_snapshots(const Snapshots& files, std::uint64_t steps);
+  /// `trials_hash` is the state hash that the case's trials agree on, if they do.
+  void write_snapshots(const Snapshots& files, std::uint64_t steps,
+                       const std::optional<std::string>& trials_hash);
 
   /// A line for each file that was written.
   [[nodiscard]] const std::string& summary() const { return summary_; }
@@ -26,6 +32,7 @@ class SavedBodies {
 
   Session& session_;
   const NbodyOptions& options_;
+  std::optional<UnitSystem> units_;
   std::string summary_;
 };
 

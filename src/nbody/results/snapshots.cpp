@@ -38,6 +38,11 @@ void add_rows(Snapshots& files, const std::string& moment, const Bodies& bodies,
 
 }  // namespace
 
+std::string snapshot_header(const std::optional<UnitSystem>& units) {
+  return fmt::format("step,time{},id,{}", units ? " [" + units->time + ']' : "",
+                     body_header(units));
+}
+
 std::filesystem::path totals_path(const std::filesystem::path& snapshots) {
   return std::filesystem::path(snapshots).replace_extension(".totals.csv");
 }
@@ -67,31 +72,41 @@ Snapshots take_snapshots(const CaseContext& context, const Preparation& preparat
                          preparation.quiet_seconds);
   CaseRun run(context);
   const Physics& physics = run.units.physics();
-  Snapshots files{fmt::format("{}\n", kSnapshotHeader), fmt::format("{}\n", kTotalsHeader)};
+  Snapshots files{snapshot_header(context.source.units()) + '\n',
+                  fmt::format("{}\n", kTotalsHeader)};
   Bodies all(ranks.is_root() ? context.shape.bodies : 0);
+  const auto take_steps = [&](std::uint64_t steps) {
+    run.with_step([&](const Device::Action& step) {
+      for (std::uint64_t done = 0; done < steps; ++done) step();
+    });
+  };
   for (std::uint64_t done = 0;;) {
     Snapshot state = run.simulation.snapshot();
     const Energy energy =
         total_energy(ranks, state.bodies, run.simulation.pair_sums(), physics.gravity);
-    if (done == preparation.steps) {
-      files.is_right =
-          first_rank_not_finite(ranks, state) == ranks.size() &&
-          !check_forces(ranks, context.shape.partition(), state, physics, 0).worst_miss;
-    }
+    if (!files.fault) files.fault = energy_fault(context.options, preparation, energy);
+    if (done == preparation.steps &&
+        (first_rank_not_finite(ranks, state) < ranks.size() ||
+         check_forces(ranks, context.shape.partition(), state, physics, 0).worst_miss))
+      files.fault = "the forces at the end of its run are wrong";
     for (Body& body : state.bodies) body = run.units.to_users(body);
     ranks.gather<Body>(state.bodies, all);
     if (ranks.is_root()) {
-      const double time = context.options.physics.dt * static_cast<double>(done);
+      const double time = context.options.physics.dt * static_cast<double>(done) + 0.0;  // not −0
       add_rows(files, fmt::format("{},{:.15g}", done, time), all,
                run.units.energy_to_users(energy.total()));
     }
-    if (done == preparation.steps) return files;
+    if (done == preparation.steps) break;
 
-    const std::uint64_t next = std::min(done + interval, preparation.steps);
-    run.with_step([&](const Device::Action& step) {
-      for (; done < next; ++done) step();
-    });
+    const std::uint64_t steps = std::min(interval, preparation.steps - done);
+    take_steps(steps);
+    done += steps;
   }
+  take_steps(context.options.warmup_steps);
+  Bodies last = run.simulation.snapshot().bodies;
+  for (Body& body : last) body = run.units.to_users(body);
+  files.state_hash = state_hash(ranks, last, context.shape.partition().begin(ranks.rank()));
+  return files;
 }
 
 }  // namespace nbodymark

@@ -9,7 +9,7 @@
 // The motion of a case's bodies, for --snapshots.
 namespace nbodymark {
 
-inline constexpr std::string_view kSnapshotHeader = "step,time,id,mass,x,y,z,vx,vy,vz";
+std::string snapshot_header(const std::optional<UnitSystem>& units);
 inline constexpr std::string_view kTotalsHeader = "step,time,energy,lx,ly,lz";
 
 /// Beside the snapshots: orbit.totals.csv for orbit.csv. An energy takes G and the softening, which
@@ -25,7 +25,8 @@ struct Snapshots {
   std::string bodies;
   std::string totals;
   std::size_t count = 0;
-  bool is_right = false;  ///< the last one's forces passed their check
+  std::optional<std::string> fault;  ///< why they are wrong
+  std::uint64_t state_hash = 0;      ///< after the steps of a warm-up more, as a trial's is
 };
 
 /// Collective over the case's ranks. Runs the case untimed, from its initial state.

@@ -118,7 +118,7 @@ std::string describe_drift(const std::vector<CaseRows>& cases) {
   return fmt::format(
       "ENERGY DRIFTED by {:.{}f}% ({}). The timings hold, but the orbits do not:\n"
       "  try a shorter --dt than {:g}, or more --softening where bodies pass close.\n",
-      100 * drift, drift < 0.1 ? 2 : 0, where, worst->dt);
+      100 * drift, drift < 0.1 ? 2 : 0, where, std::abs(worst->dt));
 }
 
 std::string verdict(const Tally& tally, std::string_view what, std::string_view why_not) {

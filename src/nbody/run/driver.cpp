@@ -27,7 +27,7 @@ class Driver {
         source_(source),
         copy_(ranks_of_copy(job_, options.each)),
         power_(job_, options.sysfs),
-        saved_(session, options) {
+        saved_(session, options, source) {
     for (const Case& shape : groups.at(0)) {
       shape.backend->describe(session.record);
       sites_[{shape.backend, shape.ranks}] =
@@ -38,7 +38,7 @@ class Driver {
       const std::filesystem::path& csv = options.session.output.value();
       watchdog_.alone("opening " + csv.string(), [&] {
         // A file that cannot take the rows is refused before anything is timed.
-        const ResultWriter checked(csv, ResultKind::nbody, watchdog_);
+        const ResultWriter checked(csv, ResultKind::nbody, &watchdog_);
         recorder_.emplace(session, options, source);
       });
     });
@@ -68,8 +68,11 @@ class Driver {
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
     }
+    const auto last_hash =
+        recorder_ ? recorder_->agreed_hash(cases.back().case_number) : std::nullopt;
+    progress_.erase();
     if (recorder_) recorder_->close_group();
-    if (last_group && options_.snapshots) write_snapshots(group.back(), cases.back());
+    if (last_group && options_.snapshots) write_snapshots(group.back(), cases.back(), last_hash);
   }
 
   void print_summary(const std::string& placement) const {
@@ -166,7 +169,7 @@ class Driver {
     TrialResult own;
     Bodies all(saves && recorder_ ? shape.bodies : 0);
     on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
-      own = run_trial(context, prepared.preparation, trial);
+      own = run_trial(context, prepared.preparation, trial, saves);
       if (saves && context.case_ranks.ranks.front() == 0)
         context.ranks.gather<Body>(own.bodies, all);
     });
@@ -174,10 +177,7 @@ class Driver {
     if (!recorder_) return;
     progress_.erase();
     recorder_->record(prepared.case_number, trial, std::move(results));
-    if (!saves) return;
-    recorder_->close_group();
-    saved_.write_state(all, options_.warmup_steps + prepared.preparation.steps,
-                       recorder_->last_is_right());
+    if (saves) saved_.write_state(all, prepared.preparation.steps, recorder_->last_is_right());
   }
 
   /// A result for each copy.
@@ -219,14 +219,15 @@ class Driver {
     job_.world.barrier();
   }
 
-  void write_snapshots(const Case& shape, const PreparedCase& prepared) {
+  void write_snapshots(const Case& shape, const PreparedCase& prepared,
+                       const std::optional<std::string>& trials_hash) {
     const std::uint64_t steps = prepared.preparation.steps;
     job_.world.agree([&] { snapshot_interval(options_, shape.bodies, steps); });
     Snapshots files;
     on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
       files = take_snapshots(context, prepared.preparation);
     });
-    if (recorder_) saved_.write_snapshots(files, steps);
+    if (recorder_) saved_.write_snapshots(files, steps, trials_hash);
   }
 
   const Job& job_;
@@ -246,7 +247,7 @@ class Driver {
 
 }  // namespace
 
-void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_backends) {
+void run_nbody(Session& session, NbodyOptions options, MakeBackends make_backends) {
   const Job& job = session.job;
   const Backends backends = make_backends(job);
   if (options.list) {
@@ -254,9 +255,8 @@ void run_nbody(Session& session, const NbodyOptions& options, MakeBackends make_
     if (job.world.is_root()) print_now(text + '\n' + PowerReader(job, options.sysfs).describe());
     return;
   }
-  BodySource source = options.input
-                          ? BodySource(job.world, session.watchdog, *options.input, options.columns)
-                          : BodySource(options.seed);
+  BodySource source =
+      options.input ? BodySource(job.world, session.watchdog, options) : BodySource(options.seed);
   std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
   const std::string placement = check_placement(job, groups.at(0));

@@ -8,6 +8,7 @@
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/comm/affinity.hpp"
 #include "nbodymark/core/stopwatch.hpp"
+#include "src/nbody/results/corrections.hpp"
 #include "src/nbody/results/rows.hpp"
 
 namespace nbodymark {
@@ -52,6 +53,7 @@ class Screener final : public Screening {
   void prepare(std::uint64_t seed, std::optional<double> trial_seconds) override {
     source_ = BodySource(seed);
     polls_.clear();
+    voters_.clear();
     if (trial_seconds) {
       options_.trial_seconds = *trial_seconds;
       steps_.clear();
@@ -90,12 +92,15 @@ class Screener final : public Screening {
       }
     }
     outvote(ballots);
+    correct_earlier_rows();
     std::vector<NbodyRow> rows;
     for (const Ballot& ballot : ballots) {
       NbodyRow& row = rows.emplace_back(ballot.blank);
       row.input = source_.identity();
       row.trial = trial;
       add_results(session_.job, options_, ballot.result, row);
+      session_.stamped(row);
+      if (ballot.poll != nullptr) voters_.push_back({row, ballot.poll, ballot.side});
       for (const std::string& fault : ballot.result.faults) {
         session_.report_wrong(
             fmt::format("wrong result in trial {} of the {} kernel on {}, from {}: {}", trial,
@@ -118,6 +123,14 @@ class Screener final : public Screening {
   struct Ballot {
     NbodyRow blank;
     CopyResult result;
+    const Poll* poll = nullptr;  ///< null if it failed its own checks
+    std::size_t side = 0;
+  };
+
+  struct Voter {
+    NbodyRow row;
+    const Poll* poll;
+    std::size_t side;
   };
 
   void add_turn(std::size_t place, ForceKernel kernel, std::size_t bodies) {
@@ -180,7 +193,6 @@ class Screener final : public Screening {
 
   /// Makers' estimates of 1/r differ, so only the exact kernel is compared across hardware.
   void outvote(std::vector<Ballot>& ballots) {
-    std::vector<std::tuple<Ballot*, Poll*, std::size_t>> votes;
     for (Ballot& ballot : ballots) {
       if (!ballot.result.faults.empty()) continue;
       const NbodyRow& row = ballot.blank;
@@ -188,17 +200,28 @@ class Screener final : public Screening {
       Poll& poll = polls_[is_exact ? ""
                                    : fmt::format("{} {} {} {}", row.device, row.isa,
                                                  row.cpu_threads, row.variant)];
-      votes.emplace_back(&ballot, &poll,
-                         poll.vote({format_hash(ballot.result.measurement.state_hash), row.copy}));
+      ballot.poll = &poll;
+      ballot.side = poll.vote({format_hash(ballot.result.measurement.state_hash), row.copy});
     }
-    for (const auto& [ballot, poll, side] : votes) {
-      const Poll::Side* rival = poll->judge(side);
-      if (rival == nullptr) continue;
-      const Poll::Side& own = poll->sides()[side];
-      ballot->result.faults.push_back(
+    for (Ballot& ballot : ballots) {
+      const Poll::Side* other = ballot.poll ? ballot.poll->beaten_by(ballot.side) : nullptr;
+      if (other == nullptr) continue;
+      const Poll::Side& own = ballot.poll->sides()[ballot.side];
+      ballot.result.faults.push_back(
           fmt::format("the state hash is {} in {} row(s), but {} in {}, first on {}", own.text,
-                      own.votes, rival->text, rival->votes, rival->witness));
+                      own.votes, other->text, other->votes, other->witness));
     }
+  }
+
+  void correct_earlier_rows() {
+    std::map<std::string, bool> changed;
+    for (auto& [row, poll, side] : voters_) {
+      const bool is_wrong = poll->beaten_by(side) != nullptr;
+      if (is_wrong == row.is_wrong()) continue;
+      row.status = is_wrong ? "wrong" : "ok";
+      changed[row_identity(row)] = is_wrong;
+    }
+    correct_statuses(session_, changed);
   }
 
   Session& session_;
@@ -213,6 +236,7 @@ class Screener final : public Screening {
   std::vector<Turn> turns_;
   std::map<ForceKernel, std::uint64_t> steps_;
   std::map<std::string, Poll> polls_;  ///< of these bodies, by what must agree
+  std::vector<Voter> voters_;          ///< in those polls
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "nbodymark/comm/clock.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/precision.hpp"
 #include "src/nbody/backends/backend.hpp"
@@ -113,15 +114,36 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
   return found;
 }
 
+std::optional<std::string> energy_fault(const NbodyOptions& options, const Preparation& preparation,
+                                        const Energy& energy) {
+  const double error = energy_error(preparation.initial_energy, energy);
+  if (!options.max_drift || error <= *options.max_drift) return std::nullopt;
+  return fmt::format(
+      "the energy changed by {:.4g}%, which is over the bound of {:g}%, so the orbits are wrong. "
+      "Use "
+      "a shorter --dt than {:g}, or --softening where bodies pass close; --max-drift raises the "
+      "bound",
+      100 * error, 100 * *options.max_drift, std::abs(options.physics.dt));
+}
+
 TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
-                      std::uint64_t trial) {
+                      std::uint64_t trial, bool keeps_bodies) {
   const Communicator& ranks = context.ranks;
   context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
                          context.case_ranks.ranks, preparation.quiet_seconds);
   CaseRun run(context);
   RankTime time{};
   std::optional<double> peak_rate;
-  run.with_step([&](const Device::Action& step) {
+  const Device::Action keep_bodies =
+      keeps_bodies ? run.simulation.prepare_to_keep_bodies() : nullptr;
+  const ClockCheck clocks;
+  run.with_step([&](const Device::Action& plain_step) {
+    std::uint64_t taken = 0;
+    const Device::Action keeping_step = [&] {
+      plain_step();
+      if (++taken == preparation.steps) keep_bodies();
+    };
+    const Device::Action& step = keeps_bodies ? keeping_step : plain_step;
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
     const double waited_before_seconds = run.simulation.waited_seconds();
     run.device->drain();
@@ -136,6 +158,7 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
                   flops_per_interaction(context.shape.kernel, run.device->weight_flops());
     }
   });
+  clocks.verify();
   Measurement result = reduce_times(context.case_ranks, ranks.all_gather(time));
   result.peak_interactions_per_second = peak_rate;
   result.power = context.power.result(ranks, context.shape);
@@ -149,12 +172,17 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
   result.force_error = forces.error;
   std::vector<std::string> faults = find_faults(context, state, forces, energy);
   if (!std::isfinite(preparation.checksum)) faults.emplace_back("the checksum is not finite");
+  if (const auto fault = energy_fault(context.options, preparation, energy);
+      fault && faults.empty())
+    faults.push_back(*fault);
   if (const double initial = preparation.initial_energy.total(); initial != 0) {
     result.energy_drift = std::abs((energy.total() - initial) / initial);
   }
   for (Body& body : state.bodies) body = run.units.to_users(body);
   result.state_hash = state_hash(ranks, state.bodies, partition.begin(ranks.rank()));
-  return {result, std::move(faults), std::move(state.bodies)};
+  Bodies kept = keeps_bodies ? run.simulation.kept_bodies() : Bodies();
+  for (Body& body : kept) body = run.units.to_users(body);
+  return {result, std::move(faults), std::move(kept)};
 }
 
 }  // namespace nbodymark

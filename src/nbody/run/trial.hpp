@@ -52,7 +52,7 @@ struct Measurement {
 struct TrialResult {
   Measurement measurement;
   std::vector<std::string> faults;  ///< checks that failed
-  Bodies bodies;                    ///< this rank's at the end, in the user's units
+  Bodies bodies;                    ///< this rank's, in the user's units, if they were kept
 };
 
 /// How long prepare_case may take on a very slow core.
@@ -60,7 +60,13 @@ double preparing_allowance_seconds(const NbodyOptions& options, const Case& shap
 
 /// Both are collective over the case's ranks. With 0 `steps`, it calibrates them.
 Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
+/// `keeps_bodies` keeps them as they are after the trial's number of steps from the initial state.
+/// The trial itself goes further, by its warm-up.
 TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
-                      std::uint64_t trial);
+                      std::uint64_t trial, bool keeps_bodies = false);
+
+/// Why that energy is too far from the initial one, if it is.
+std::optional<std::string> energy_fault(const NbodyOptions& options, const Preparation& preparation,
+                                        const Energy& energy);
 
 }  // namespace nbodymark

@@ -8,72 +8,85 @@
 namespace nbodymark {
 namespace {
 
-std::string describe_loss(const Agreement::Vote& vote, const Poll::Side& rival) {
-  const Poll::Side& own = vote.poll->sides()[vote.side];
-  std::string text;
-  if (vote.tally == &Tallies::checksums) {
-    text = fmt::format("the checksum is {}, but {} gave {}; rounding allows a difference of {:.1e}",
-                       own.text, rival.witness, rival.text, own.tolerance + rival.tolerance);
-  } else if (vote.tally == &Tallies::exact_hashes) {
-    text = fmt::format("the exact kernel's state hash is {}, but {} gave {}", own.text,
-                       rival.witness, rival.text);
-  } else {
-    text = fmt::format("the state hash is {}, but {} trial ended in {}", own.text,
-                       &rival < &own ? "an earlier" : "a later", rival.text);
-  }
-  if (rival.votes == own.votes) return text + "; neither has a majority";
-  return text + fmt::format(". The rows vote {} to {} {}", rival.votes, own.votes,
-                            rival.votes > own.votes
-                                ? "for that"
-                                : "against that, but its row is already written as ok");
+std::string score(const Poll::Side& own, const Poll::Side& other, std::string_view voters) {
+  if (other.votes == own.votes) return "; neither has a majority";
+  return fmt::format(". The {} vote {} to {} for that", voters, other.votes, own.votes);
 }
 
 }  // namespace
 
-Agreement::Votes Agreement::vote(const Case& shape, const EarlierTrials& resumed,
-                                 const CopyResult& result) {
-  if (!result.faults.empty()) return {};
+void Agreement::add_earlier(std::size_t case_number, const std::string& state_hash) {
+  is_unanimous_ &= cases_[case_number].hashes.vote({state_hash}) == 0;
+}
+
+void Agreement::vote(std::size_t case_number, const Case& shape, const CopyResult& result,
+                     Tallies& tallies) {
   const Preparation& preparation = result.preparation;
-  const std::string name = shape.describe();
-  const Poll::Side hash{format_hash(result.measurement.state_hash), name};
+  CaseVotes& own = cases_[case_number];
+  own.name = shape.describe();
+  const Poll::Side hash{format_hash(result.measurement.state_hash), own.name};
 
-  Poll& trials = trial_hashes_[name];
-  if (trials.sides().empty() && resumed.steps == preparation.steps) {
-    for (const auto& [text, rows] : resumed.state_hashes)
-      trials.vote({.text = text, .votes = rows, .written_as_right = !resumed.any_wrong});
+  const bool is_first_trial = own.hashes.sides().empty();
+  const bool is_as_first = own.hashes.vote(hash) == 0;
+  if (!is_first_trial) is_unanimous_ &= tallies.trial_hashes.count(is_as_first);
+
+  if (!own.checksum_side) {
+    own.checksum_side = checksums_.vote({fmt::to_string(preparation.checksum), own.name,
+                                         preparation.checksum, preparation.checksum_tolerance});
   }
-  const bool is_first_trial = trials.sides().empty();
-  Votes votes{{&trials, trials.vote(hash), &Tallies::trial_hashes, is_first_trial}};
+  if (checksums_.sides().front().witness != own.name)
+    is_unanimous_ &= tallies.checksums.count(own.checksum_side == 0U);
 
-  const auto across_cases = [&](Poll& poll, const Poll::Side& ballot, Tally Tallies::* tally) {
-    const std::size_t side = poll.vote(ballot);
-    votes.push_back({&poll, side, tally, poll.sides().front().witness == name});
-  };
-  across_cases(checksums_,
-               {fmt::to_string(preparation.checksum), name, preparation.checksum,
-                preparation.checksum_tolerance},
-               &Tallies::checksums);
-  if (shape.kernel == ForceKernel::exact)
-    across_cases(exact_hashes_[preparation.steps], hash, &Tallies::exact_hashes);
-  return votes;
+  if (shape.kernel != ForceKernel::exact) return;
+  own.exact_steps = preparation.steps;
+  const Poll::Side& first = first_exact_hashes_.try_emplace(preparation.steps, hash).first->second;
+  if (first.witness != own.name)
+    is_unanimous_ &= tallies.exact_hashes.count(first.text == hash.text);
 }
 
-bool Agreement::is_open(const Votes& votes) {
-  return std::ranges::any_of(votes, [](const Vote& vote) {
-    return vote.poll->sides().size() > 1 ||
-           (vote.tally == &Tallies::trial_hashes && vote.poll->sides().front().votes == 1);
-  });
+std::optional<std::string> Agreement::agreed_hash(std::size_t case_number) const {
+  if (!cases_.contains(case_number)) return std::nullopt;
+  const Poll& poll = cases_.at(case_number).hashes;
+  const auto leader = std::ranges::max_element(poll.sides(), {}, &Poll::Side::votes);
+  if (poll.beaten_by(leader - poll.sides().begin()) != nullptr) return std::nullopt;
+  return leader->text;
 }
 
-void Agreement::judge(const Votes& votes, CopyResult& result, Tallies& tallies) {
-  for (const Vote& vote : votes) {
-    if (!vote.is_first) (tallies.*vote.tally).count(vote.side == 0);
-    if (const Poll::Side* rival = vote.poll->judge(vote.side))
-      result.faults.push_back(describe_loss(vote, *rival));
+std::vector<std::string> Agreement::state_faults(std::size_t case_number,
+                                                 const std::string& state_hash) const {
+  constexpr const char* kUnconfirmed = "no right trial has its state hash";
+  if (!cases_.contains(case_number)) return {kUnconfirmed};
+  const CaseVotes& own = cases_.at(case_number);
+  const std::vector<Poll::Side>& sides = own.hashes.sides();
+  const auto side = std::ranges::find(sides, state_hash, &Poll::Side::text);
+  if (side == sides.end()) return {kUnconfirmed};
+  if (const Poll::Side* other = own.hashes.beaten_by(side - sides.begin())) {
+    return {fmt::format("the state hash is {}, but {} trial ended in {}{}", state_hash,
+                        other < &*side ? "an earlier" : "a later", other->text,
+                        score(*side, *other, "trials"))};
   }
-  for (const Vote& vote : votes) {
-    if (result.faults.empty()) vote.poll->note_written_as_right(vote.side);
+  if (!own.exact_steps) return {};
+
+  Poll exact;
+  exact.vote({state_hash, own.name});
+  for (const auto& [number, votes] : cases_) {
+    if (number == case_number || votes.exact_steps != own.exact_steps) continue;
+    if (const auto hash = agreed_hash(number)) exact.vote({*hash, votes.name});
   }
+  const Poll::Side* other = exact.beaten_by(0);
+  if (other == nullptr) return {};
+  return {fmt::format("the exact kernel's state hash is {}, but {} gave {}{}", state_hash,
+                      other->witness, other->text, score(exact.sides().front(), *other, "cases"))};
+}
+
+std::optional<std::string> Agreement::checksum_fault(std::size_t case_number) const {
+  const std::size_t side = cases_.at(case_number).checksum_side.value();
+  const Poll::Side* other = checksums_.beaten_by(side);
+  if (other == nullptr) return std::nullopt;
+  const Poll::Side& own = checksums_.sides()[side];
+  return fmt::format("the checksum is {}, but {} gave {}; rounding allows a difference of {:.1e}{}",
+                     own.text, other->witness, other->text, own.tolerance + other->tolerance,
+                     score(own, *other, "cases"));
 }
 
 void check_copies_agree(const Case& shape, const std::vector<NbodyRow>& blank_rows,

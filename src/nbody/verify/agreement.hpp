@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "nbodymark/schema/nbody_row.hpp"
-#include "src/nbody/results/resume.hpp"
 #include "src/nbody/run/trial.hpp"
 #include "src/nbody/verify/poll.hpp"
 
@@ -39,31 +39,37 @@ struct Tallies {
   Tally copy_hashes;   ///< between the copies of --each
 };
 
-/// The checks between one copy's rows with one N and precision. The majority is right.
+/// The majority votes between one copy's trials with one N and precision. A case's trials vote on
+/// its state hash. Between cases each has one vote, however many trials it has had so far.
 class Agreement {
  public:
-  /// One row's vote in one poll.
-  struct Vote {
-    Poll* poll;
-    std::size_t side;
-    Tally Tallies::* tally;
-    bool is_first;  ///< it has nothing earlier to be compared with
-  };
-  using Votes = std::vector<Vote>;
+  /// For a trial that passed its own checks, as the next is too.
+  void vote(std::size_t case_number, const Case& shape, const CopyResult& result, Tallies& tallies);
+  /// For a row that --resume found, before the case's first new trial.
+  void add_earlier(std::size_t case_number, const std::string& state_hash);
 
-  /// `resumed` is what the file held of the case. A row that is already wrong has no vote.
-  Votes vote(const Case& shape, const EarlierTrials& resumed, const CopyResult& result);
+  [[nodiscard]] bool is_unanimous() const { return is_unanimous_; }
 
-  /// Whether the row may yet turn out either way: it is its case's only one, or rows differ.
-  static bool is_open(const Votes& votes);
-
-  /// Adds a fault to `result` for each poll that it loses by the votes so far.
-  static void judge(const Votes& votes, CopyResult& result, Tallies& tallies);
+  /// Why the case's trials with that hash are wrong, by the votes so far.
+  [[nodiscard]] std::vector<std::string> state_faults(std::size_t case_number,
+                                                      const std::string& state_hash) const;
+  /// The same for the case's checksum, which its new trials share.
+  [[nodiscard]] std::optional<std::string> checksum_fault(std::size_t case_number) const;
+  /// The hash that most of the case's trials have, if there is one.
+  [[nodiscard]] std::optional<std::string> agreed_hash(std::size_t case_number) const;
 
  private:
+  struct CaseVotes {
+    std::string name;
+    Poll hashes;
+    std::optional<std::size_t> checksum_side;
+    std::optional<std::uint64_t> exact_steps;  ///< if its kernel is the exact one
+  };
+
+  std::map<std::size_t, CaseVotes> cases_;
   Poll checksums_;
-  std::map<std::string, Poll> trial_hashes_;    ///< by case
-  std::map<std::uint64_t, Poll> exact_hashes_;  ///< by steps
+  std::map<std::uint64_t, Poll::Side> first_exact_hashes_;  ///< by steps
+  bool is_unanimous_ = true;
 };
 
 /// Adds a fault to each copy whose state hash is not the commonest. Makers' estimates of 1/r

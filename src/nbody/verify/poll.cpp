@@ -18,16 +18,15 @@ std::size_t Poll::vote(const Side& ballot) {
   return index;
 }
 
-const Poll::Side* Poll::judge(std::size_t side) {
+const Poll::Side* Poll::beaten_by(std::size_t side) const {
   const Side& own = sides_.at(side);
-  const Side* rival = nullptr;
+  const Side* leader = nullptr;
   for (const Side& other : sides_) {
-    const bool counts = other.votes >= own.votes || (other.written_as_right && !any_failed_);
-    if (&other != &own && counts && (rival == nullptr || other.votes > rival->votes))
-      rival = &other;
+    if (&other != &own && other.votes >= own.votes &&
+        (leader == nullptr || other.votes > leader->votes))
+      leader = &other;
   }
-  any_failed_ = any_failed_ || rival != nullptr;
-  return rival;
+  return leader;
 }
 
 }  // namespace nbodymark

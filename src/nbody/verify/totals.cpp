@@ -49,6 +49,12 @@ Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairS
   return {static_cast<double>(sums[0]), static_cast<double>(sums[1]), static_cast<double>(sums[2])};
 }
 
+double energy_error(const Energy& initial, const Energy& now) {
+  const double scale =
+      std::max(std::abs(initial.total()), 1e-3 * (initial.kinetic + std::abs(initial.potential)));
+  return scale > 0 ? std::abs(now.total() - initial.total()) / scale : 0;
+}
+
 std::uint64_t state_hash(const Communicator& ranks, const Bodies& bodies, std::size_t first) {
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) {

@@ -29,6 +29,10 @@ struct Energy {
 Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairSums& pairs,
                     double gravity);
 
+/// The change of the energy, relative to the initial energy or, where that is nearly 0 as in a
+/// parabolic encounter, to a thousandth of its parts' magnitudes. It is 0 if there is no energy.
+double energy_error(const Energy& initial, const Energy& now);
+
 /// Of the bits of all positions and velocities, however they are dealt to ranks. `first` is the
 /// index of this rank's first body.
 std::uint64_t state_hash(const Communicator& ranks, const Bodies& bodies, std::size_t first);

@@ -1,6 +1,7 @@
 #include "src/report/dataset/cut_launches.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/run_record.hpp"
@@ -48,21 +49,20 @@ bool is_selected(const UnfinishedRun& run, const Selection& selection) {
 
 }  // namespace
 
-std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
+std::vector<UnfinishedRun> find_cut_launches(const Completeness& csv,
                                              const std::vector<LaunchPlan>& plans,
                                              const std::map<std::string, LaunchRows>& launches,
                                              const Selection& selection) {
-  const std::filesystem::path records = find_run_records(csv);
   const auto rows_of = [&](const LaunchPlan& plan) {
     return launches.contains(plan.run_id) ? launches.at(plan.run_id) : LaunchRows{};
   };
   const auto is_whole = [&](const LaunchPlan& plan) {
-    return rows_of(plan).count >= plan.planned_rows.value_or(0);
+    return !csv.doubt(plan.run_id, rows_of(plan).count, &plan);
   };
 
   // Records outlive a CSV that was deleted or moved away, and then have no rows in the next.
-  const auto first_with_rows =
-      std::ranges::find_if(plans, [&](const LaunchPlan& plan) { return rows_of(plan).count > 0; });
+  const auto first_with_rows = std::ranges::find_if(
+      plans, [&](const LaunchPlan& plan) { return rows_of(plan).count.all > 0; });
   auto first_judged = plans.begin();
   for (auto plan = plans.begin(); plan != plans.end(); ++plan) {
     if (plan <= first_with_rows && plan->starts_csv.value_or(true)) first_judged = plan;
@@ -70,20 +70,27 @@ std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
   }
 
   std::vector<UnfinishedRun> cut;
+  const auto judge = [&](const UnfinishedRun& run, const RowCount& rows, const LaunchPlan* plan) {
+    const auto doubt = csv.doubt(run.run_id.value(), rows, plan);
+    if (!doubt || !is_selected(run, selection)) return;
+    print_warning(*doubt);
+    cut.push_back(run);
+  };
   for (auto plan = first_judged; plan != plans.end(); ++plan) {
     const LaunchRows rows = rows_of(*plan);
     const auto completes = [&](const LaunchPlan& later) {
       return std::ranges::count(later.command, "--resume") > 0 && is_whole(later) &&
              later.ranks == plan->ranks && work_of(later) == work_of(*plan);
     };
-    const UnfinishedRun run{csv, plan->run_id, rows.count > 0 ? rows.label : label_of(*plan)};
-    if (is_whole(*plan) || !is_selected(run, selection) ||
-        std::any_of(plan + 1, plans.end(), completes))
-      continue;
-    print_warning(fmt::format(
-        "{} has {} of the {} rows that {} plans for run {}: it was cut short, or is still running",
-        csv, rows.count, plan->planned_rows.value(), records.filename().string(), plan->run_id));
-    cut.push_back(run);
+    if (is_whole(*plan) || std::any_of(plan + 1, plans.end(), completes)) continue;
+    judge({csv.path(), plan->run_id, rows.count.all > 0 ? rows.label : label_of(*plan)}, rows.count,
+          &*plan);
+  }
+  std::set<std::string_view> recorded;
+  for (const LaunchPlan& plan : plans) recorded.insert(plan.run_id);
+  for (const auto& [run_id, rows] : launches) {
+    if (!recorded.contains(run_id) && !rows.is_in_base)
+      judge({csv.path(), run_id, rows.label}, rows.count, nullptr);
   }
   return cut;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "nbodymark/report/dataset.hpp"
-#include "nbodymark/schema/run_record.hpp"
+#include "src/report/dataset/completeness.hpp"
 
 namespace nbodymark {
 
@@ -13,16 +13,15 @@ namespace nbodymark {
 /// say.
 inline constexpr std::string_view kCutShortMark = " (cut short)";
 
-/// What a CSV holds of one launch, whatever --where says.
 struct LaunchRows {
-  std::size_t count = 0;
+  RowCount count;
   std::string label;
   bool is_in_base = false;  ///< the file is the base's with later launches appended
 };
 
-/// The launches that `plans`, the run records beside `csv`, planned more rows for, unless --resume
-/// has completed them. Each gets a warning. `launches` is by run_id.
-std::vector<UnfinishedRun> find_cut_launches(const std::string& csv,
+/// The runs that are not shown to be complete, unless --resume has completed them. Each gets a
+/// warning. `plans` are the run records beside the CSV, and `launches` is by run_id.
+std::vector<UnfinishedRun> find_cut_launches(const Completeness& csv,
                                              const std::vector<LaunchPlan>& plans,
                                              const std::map<std::string, LaunchRows>& launches,
                                              const Selection& selection);

@@ -29,6 +29,7 @@ struct Loader::Rows {
     std::size_t key;
     RowState state;
     std::size_t first_value;
+    std::uint64_t run_rows;
   };
 
   ResultKind kind;
@@ -111,6 +112,7 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
         static_cast<float>(parse_number(text_of(column)).value_or(0)));
   };
 
+  const Completeness completeness(file, path);
   Rows read{file.kind(), {.numbers_its_trials = trial.has_value()}};
   // Rows are told apart by their raw cells, so that each case is parsed and filtered once.
   std::unordered_map<std::string, std::size_t> key_of_cells;
@@ -138,7 +140,7 @@ Loader::Rows Loader::read_rows(ResultReader& file, const std::string& path) {
     place = mix(key.hash, place);
     const std::uint64_t outcome = mix(bits_of(usual_figure), static_cast<std::uint64_t>(state));
     read.marks.rows.push_back({launch->second, place, mix(place, outcome)});
-    read.rows.push_back({known->second, state, read.values.size()});
+    read.rows.push_back({known->second, state, read.values.size(), completeness.run_rows()});
     if (state != RowState::usable) continue;
     // Each probe has its own figure, and a presence row none.
     if (file.kind() == ResultKind::probe && dataset_.asked_metric.empty())
@@ -217,7 +219,8 @@ void Loader::load(const std::string& path) {
     if (repeats[at] == Repeat::none) add_row(rows, at, path);
     LaunchRows& launch = launches[rows.marks.run_ids[rows.marks.rows[at].launch]];
     launch.is_in_base = !base_file_.empty() && repeats[at] == Repeat::of_earlier_file;
-    if (launch.count++ == 0) launch.label = rows.keys[rows.rows[at].key].label;
+    if (launch.count.all == 0) launch.label = rows.keys[rows.rows[at].key].label;
+    launch.count.add(rows.rows[at].run_rows);
   }
 
   if (std::ranges::any_of(rows.marks.run_ids,
@@ -235,7 +238,7 @@ void Loader::load(const std::string& path) {
       if (const auto known = launches_.find(plan.run_id); known != launches_.end())
         dataset_.launches[known->second] = {plan.run_id, plan.time, setup_of(plan)};
     }
-    std::ranges::move(find_cut_launches(path, plans, launches, selection_),
+    std::ranges::move(find_cut_launches({*file.rows, path}, plans, launches, selection_),
                       std::back_inserter(dataset_.unfinished_runs));
   }
 }

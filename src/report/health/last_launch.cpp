@@ -25,7 +25,7 @@ class FileSet {
                        [&](const std::string& run_id) -> Launch& { return launches_[run_id]; });
     Cells& order = orders_.emplace_back();
     for (const auto& [run_id, count] : counts) order.push_back(run_id);
-    add_records(path, {counts.begin(), counts.end()}, order);
+    add_records({file, path}, {counts.begin(), counts.end()}, order);
   }
 
   void move_judged(const Filter& where, Launches& chosen) {
@@ -58,25 +58,32 @@ class FileSet {
   }
 
  private:
-  void add_records(const std::string& csv, const std::map<std::string, std::size_t>& counts,
+  /// Returns whether the run is in doubt.
+  bool judge_completeness(const Completeness& file, const std::string& run_id, const RowCount& rows,
+                          const LaunchPlan* plan) {
+    const auto doubt = file.doubt(run_id, rows, plan);
+    if (doubt) launches_[run_id].cut_short.push_back(*doubt);
+    return doubt.has_value();
+  }
+
+  void add_records(const Completeness& file, const std::map<std::string, RowCount>& counts,
                    Cells& order) {
+    const std::string& csv = file.path();
+    std::map<std::string, RowCount> unrecorded = counts;
     Cells after_last_rows;
     for (LaunchPlan& plan : read_launch_plans(find_run_records(csv))) {
-      const std::size_t rows = counts.contains(plan.run_id) ? counts.at(plan.run_id) : 0;
-      Launch& launch = launches_[plan.run_id];
-      launch.recorded_hosts = std::move(plan.hosts);
-      const bool is_cut = rows < plan.planned_rows.value_or(0);
-      if (is_cut) {
-        launch.cut_short.push_back(fmt::format("{} has {} of the {} rows that were planned", csv,
-                                               rows, plan.planned_rows.value_or(0)));
-      }
+      const RowCount rows = counts.contains(plan.run_id) ? counts.at(plan.run_id) : RowCount();
+      unrecorded.erase(plan.run_id);
+      launches_[plan.run_id].recorded_hosts = std::move(plan.hosts);
+      const bool is_cut = judge_completeness(file, plan.run_id, rows, &plan);
       const bool is_of_hosts =
           is_health_file(csv) || std::ranges::any_of(plan.command, [](const std::string& word) {
             return word.starts_with("--each") || word == "--pairs";
           });
-      if (rows > 0) after_last_rows.clear();
-      if (rows == 0 && is_cut && is_of_hosts) after_last_rows.push_back(plan.run_id);
+      if (rows.all > 0) after_last_rows.clear();
+      if (rows.all == 0 && is_cut && is_of_hosts) after_last_rows.push_back(plan.run_id);
     }
+    for (const auto& [run_id, rows] : unrecorded) judge_completeness(file, run_id, rows, nullptr);
     order.insert(order.end(), after_last_rows.begin(), after_last_rows.end());
     rowless_.insert(after_last_rows.begin(), after_last_rows.end());
   }

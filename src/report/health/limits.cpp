@@ -6,6 +6,43 @@
 #include "src/report/health/launch.hpp"
 
 namespace nbodymark {
+namespace {
+
+constexpr std::string_view kHeading = "# Limits for nbodymark-health: a margin short of";
+
+/// The column and the scope, which a newer rule for the same thing has too.
+std::string subject_of(const Rule& rule) {
+  return rule.bound.column +
+         rule.text.substr(std::min(rule.text.find(" where "), rule.text.size()));
+}
+
+void require_own_limits(std::string_view text, const std::string& path) {
+  if (text.empty()) return;
+  if (text.find(kHeading) == std::string_view::npos) {
+    throw usage_error(
+        "--write-limits would overwrite {}, which it did not write; name another file", path);
+  }
+  parse_limits(text, path);
+}
+
+/// The file's lines but its heading and the rules that `newer` replaces. A rule with a comment
+/// behind it is the user's own, and stays.
+Cells lines_to_keep(std::string_view text, const std::string& path,
+                    const std::map<std::string, Rule>& newer) {
+  Cells kept;
+  while (!text.empty()) {
+    const std::string_view line = trim(take_line(text));
+    if (line.empty() || line.starts_with(kHeading)) continue;
+    if (!line.starts_with('#')) {
+      const Rule rule = parse_limits(line, path).at(0);
+      if (rule.text == line && newer.contains(subject_of(rule))) continue;
+    }
+    kept.emplace_back(line);
+  }
+  return kept;
+}
+
+}  // namespace
 
 void apply_limit(const Rule& rule, bool is_missed, Finding& finding) {
   const Column* column = find_column(rule.bound.column);
@@ -35,6 +72,12 @@ std::string suggest_limit(const HostSeries& series, std::string_view column,
       series.scope.empty() ? "" : " where ", series.scope);
 }
 
+void require_limits_writable(const std::string& path) {
+  constexpr std::size_t kLargestBytes = 1 << 20;
+  require_replaceable(path);
+  require_own_limits(read_start(path, kLargestBytes), path);
+}
+
 void write_limits(const Health& health, const std::string& path) {
   if (!health.passed()) {
     throw Error(ExitCode::wrong,
@@ -45,15 +88,19 @@ void write_limits(const Health& health, const std::string& path) {
   for (const Distribution& spread : health.distributions) {
     if (spread.suggested_limit.empty()) continue;
     const Rule rule(spread.suggested_limit, path);
-    const std::size_t scope = std::min(rule.text.find(' '), rule.text.size());
-    Rule& kept = rules.try_emplace(spread.column + rule.text.substr(scope), rule).first->second;
+    Rule& kept = rules.try_emplace(subject_of(rule), rule).first->second;
     if (!kept.bound.holds(rule.bound.number.value_or(0))) kept = rule;
   }
-  std::string text = fmt::format(
-      "# Limits for nbodymark-health: a margin short of the usual figures of {} healthy host(s).\n",
-      health.hosts.size());
-  for (const auto& [scope, rule] : rules) text += rule.text + '\n';
-  replace_file(path, text);
+  edit_file(path, [&](std::string_view old) {
+    require_own_limits(old, path);
+    std::string text =
+        fmt::format("{} the usual figures of {} healthy host(s).\n", kHeading, health.hosts.size());
+    for (const auto& [subject, rule] : rules) text += rule.text + '\n';
+    const Cells kept = lines_to_keep(old, path, rules);
+    if (kept.empty()) return text;
+    print_note(fmt::format("{} keeps its lines that this run does not replace, at its end", path));
+    return text + join(kept, "\n") + '\n';
+  });
 }
 
 }  // namespace nbodymark

@@ -207,22 +207,23 @@ class RowReader {
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::size_t>> read_host_rows(ResultReader& file,
-                                                                const std::string& path,
-                                                                const Filter& where,
-                                                                const Rules& limits,
-                                                                const LaunchOfId& launch_of) {
+std::vector<std::pair<std::string, RowCount>> read_host_rows(ResultReader& file,
+                                                             const std::string& path,
+                                                             const Filter& where,
+                                                             const Rules& limits,
+                                                             const LaunchOfId& launch_of) {
   RowReader reader(file, path, where, limits, launch_of);
-  std::vector<std::pair<std::string, std::size_t>> counts;
+  const Completeness completeness(file, path);
+  std::vector<std::pair<std::string, RowCount>> counts;
   while (file.next()) {
     reader.add_row();
     if (counts.empty() || counts.back().first != reader.run_id()) {
       auto own = std::ranges::find(counts, reader.run_id(),
                                    [](const auto& count) { return std::string_view(count.first); });
-      if (own == counts.end()) own = counts.emplace(own, reader.run_id(), 0);
+      if (own == counts.end()) own = counts.emplace(own, reader.run_id(), RowCount());
       std::rotate(own, own + 1, counts.end());
     }
-    ++counts.back().second;
+    counts.back().second.add(completeness.run_rows());
   }
   return counts;
 }

@@ -54,7 +54,7 @@ std::string LogOutput::finish() {
 }
 
 bool is_own_option(std::string_view word) {
-  return is_among(word.substr(0, word.find('=')), "off_cache root_shift sync tests buffers");
+  return is_among(word.substr(0, word.find('=')), "off_cache root_shift sync tests buffers check");
 }
 
 std::string operation_name(std::string_view as_logged) {

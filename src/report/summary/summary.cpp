@@ -107,7 +107,8 @@ Report summarise(const Dataset& dataset, const Rules& requirements, const Filter
     print_error(fmt::format("{} of {} case(s) miss a requirement", missed, dataset.cases.size()));
   const bool lacks_results = !requirements.empty() && !dataset.unfinished_runs.empty();
   if (lacks_results)
-    print_error("a file without results, or with a run that is cut short, meets no requirement");
+    print_error(
+        "a file without results, or with a run that may be incomplete, meets no requirement");
   Report report{.passed = missed == 0 && all_match && !lacks_results};
   report.tables.push_back(std::move(cases));  // a list in braces would copy it
   for (const auto section : {overtakes, latency_fits, outliers})

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "nbodymark/schema/operations.hpp"
 
 namespace nbodymark {
@@ -22,6 +24,15 @@ struct Messaging {
   WindowKind window_kind = WindowKind::allocate;
   Sync sync = Sync::flush;
   bool scatters_equal_blocks = false;  ///< Reduce_scatter calls MPI_Reduce_scatter_block
+  /// For checking a window that shares one buffer. It then has this many: from `first_apart` on
+  /// each message gets its own, and the last buffer takes all the others.
+  int check_buffers = 1;
+  int first_apart = 0;
+
+  [[nodiscard]] int buffers() const { return separate_buffers ? window : check_buffers; }
+  [[nodiscard]] std::size_t buffer_of(int message) const {
+    return std::min<unsigned>(message - first_apart, buffers() - 1);
+  }
 
   /// For a window of that many messages, if the operation has one.
   static Messaging of(const Operation& operation, int window) {

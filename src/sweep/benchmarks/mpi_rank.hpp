@@ -45,7 +45,7 @@ class MpiRank {
   [[nodiscard]] int peer(int distance) const { return (rank + ranks + distance) % ranks; }
   /// Where the window's message of that number lies in its buffer.
   [[nodiscard]] std::size_t offset_bytes(int message) const {
-    return messaging.separate_buffers ? message * block_bytes : 0;
+    return messaging.buffer_of(message) * block_bytes;
   }
 
   MPI_Comm comm;

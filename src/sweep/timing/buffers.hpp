@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "src/sweep/fabric/fabric.hpp"
@@ -16,9 +15,17 @@ double buffer_bytes_needed(const Series& series, const Size& size);
 /// What MPI may allocate beside that.
 double library_bytes_needed(const Series& series, const Size& size);
 
+/// How many buffers the check of a window gives its messages of that size. It is 1 if no such check
+/// is needed.
+int window_check_buffers(const Series& series, const Size& size);
+
 /// The send and receive buffers of this process's ranks for one series, and the calls on them.
 class SeriesBuffers {
  public:
+  /// Allocated before and behind each buffer, for guard bytes. A page leaves its alignment as it
+  /// is.
+  static constexpr std::size_t kMarginBytes = 4096;
+
   /// Collective. `process` is the number within its group.
   SeriesBuffers(Fabric& fabric, const Series& series, int process);
 
@@ -31,16 +38,17 @@ class SeriesBuffers {
     return calls_;
   }
 
-  /// Whether the library defines the result of the selected calls.
-  [[nodiscard]] bool checkable() const;
+  /// Spreads the messages of a window over several buffers, or gathers them in one again.
+  void spread_window(int check_buffers, int first_apart);
 
-  /// Whether it also defines what the last of that many calls leaves, when they run `rounds` times.
-  [[nodiscard]] bool defines_last_of(std::uint64_t calls, std::uint64_t rounds) const;
-
-  /// Gives that call the data of that pass to send, and poison where it receives.
-  void poison(std::uint64_t call, std::uint64_t pass);
-  /// Afterwards, raises each local rank's entry to its count of wrong elements.
-  void count_wrong(std::uint64_t call, std::uint64_t pass, std::span<std::uint64_t> most_wrong);
+  [[nodiscard]] int first_rank() const { return first_rank_; }
+  /// Of the selected calls.
+  [[nodiscard]] std::size_t send_blocks() const;
+  [[nodiscard]] std::size_t receive_blocks() const;
+  /// How many calls in a row receive at different places.
+  [[nodiscard]] std::size_t receive_places() const { return receive_slide_.places; }
+  /// All that the rank's call of that iteration may write. In place, it holds what is sent too.
+  [[nodiscard]] std::span<std::byte> writable(int local_rank, std::uint64_t iteration) const;
 
  private:
   /// Where successive calls find one buffer.
@@ -55,12 +63,11 @@ class SeriesBuffers {
   [[nodiscard]] Slide slide_for(std::size_t used_bytes, std::size_t capacity_bytes) const;
   void aim(std::uint64_t iteration);
   std::shared_ptr<std::byte> allocate(int local_rank, std::size_t bytes, Exposed role);
-  [[nodiscard]] Pattern pattern_of(std::uint64_t pass) const;
-  [[nodiscard]] std::vector<Segment> expected(int local_rank, const Pattern& pattern) const;
 
   Fabric& fabric_;
   const Series& series_;
   const Method& method_;
+  Messaging messaging_;
   int first_rank_;
   std::size_t send_capacity_bytes_ = 0;
   std::size_t receive_capacity_bytes_ = 0;
@@ -69,8 +76,6 @@ class SeriesBuffers {
   Slide send_slide_;
   Slide receive_slide_;
   bool calls_vary_ = false;
-  std::pair<const std::byte*, std::uint64_t>
-      filled_;  ///< the first rank's send buffer, and the pass
   std::vector<Call> calls_;
 };
 

@@ -27,9 +27,17 @@ inline void Loops::issue(std::uint64_t iteration) {
   });
 }
 
-inline void Loops::pause(int barriers) {
+inline void Loops::before_call(std::uint64_t iteration) {
+  if (!method_.checks_each_call) return;
+  check_.use_new_data();
+  check_.prepare(iteration, true);
+  team_.group.barrier();  // or the call's time would hold another rank's checking
+}
+
+inline void Loops::after_call(int barriers) {
   watchdog_.beat();
   for (int done = 0; done < barriers; ++done) team_.group.barrier();
+  if (method_.checks_each_call) check_.inspect();
 }
 
 double Loops::time_one_call() {
@@ -55,12 +63,13 @@ double Loops::time_each_call(std::uint64_t iterations, int barriers) {
   durations.assign(iterations, 0);
   start_together();
   for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
+    before_call(iteration);
     const double start = mpi_seconds();
     issue(iteration);
     fabric_.wait();
     durations[iteration] = mpi_seconds() - start;
     arrivals[iteration] = start;
-    pause(barriers);
+    after_call(barriers);
   }
   fabric_.close();
   for (double& seconds : durations) seconds /= static_cast<double>(method_.batch_calls);
@@ -93,6 +102,7 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
   overlapped_durations.assign(iterations, 0);
   start_together();
   for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
+    before_call(iteration);
     const double start = mpi_seconds();
     double now = start;
     const auto charge = [&](double& part_us) {
@@ -111,7 +121,7 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
     fabric_.wait();
     charge(mean.wait_us);
     overlapped_durations[iteration] = now - start;
-    pause(method_.barriers);
+    after_call(method_.barriers);
   }
   fabric_.close();
   mean.overall_us = mean.start_us + mean.compute_us + mean.poll_us + mean.wait_us;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "nbodymark/session/watchdog.hpp"
-#include "src/sweep/timing/buffers.hpp"
+#include "src/sweep/check/data_check.hpp"
 #include "src/sweep/timing/measurement.hpp"
 
 namespace nbodymark {
@@ -20,8 +20,13 @@ struct Team {
 class Loops {
  public:
   Loops(const Team& team, Fabric& fabric, const Method& method, SeriesBuffers& buffers,
-        Watchdog& watchdog)
-      : team_(team), fabric_(fabric), method_(method), buffers_(buffers), watchdog_(watchdog) {}
+        DataCheck& check, Watchdog& watchdog)
+      : team_(team),
+        fabric_(fabric),
+        method_(method),
+        buffers_(buffers),
+        check_(check),
+        watchdog_(watchdog) {}
 
   /// Call 0 alone, whatever the method repeats or batches.
   double time_one_call();
@@ -41,12 +46,14 @@ class Loops {
   void start_together();
   void issue(std::uint64_t iteration);
   void issue_call(std::uint64_t call);
-  void pause(int barriers);
+  void before_call(std::uint64_t iteration);
+  void after_call(int barriers);
 
   Team team_;
   Fabric& fabric_;
   const Method& method_;
   SeriesBuffers& buffers_;
+  DataCheck& check_;
   Watchdog& watchdog_;
 };
 

@@ -85,7 +85,8 @@ struct Method {
   std::optional<std::uint64_t> warmup_calls;
   std::optional<LargeSizes> large;
   std::uint64_t check_passes = 1;
-  std::uint64_t first_pass = 0;  ///< each pass has its own data
+  bool checks_each_call = false;  ///< of those that are clocked singly, and not only the last
+  std::uint64_t first_pass = 0;   ///< each pass has its own data
 
   std::vector<bool> in_place{false};  ///< the placements, in turn
   bool slides_by_message = false;     ///< within the largest size's buffer

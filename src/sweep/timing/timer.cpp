@@ -13,7 +13,8 @@ SeriesTimer::SeriesTimer(const Team& team, Fabric& fabric, const Series& series,
       series_(series),
       method_(series.method),
       buffers_(fabric, series, team.group.rank()),
-      loops_(team, fabric, method_, buffers_, watchdog),
+      check_(fabric, series, buffers_),
+      loops_(team, fabric, method_, buffers_, check_, watchdog),
       legs_(series.benchmark->legs(method_.messaging, series.ranks)),
       largest_bytes_(
           series.block_bytes(std::ranges::max(series.sizes, {}, &Size::block_elements))) {
@@ -45,10 +46,10 @@ double SeriesTimer::probe(const Size& size, bool in_place) {
   size_ = size;
   in_place_ = in_place;
   buffers_.select(size, in_place);
-  wrong_.assign(method_.check_passes > 0 && buffers_.checkable() ? series_.local_ranks() : 0, 0);
+  check_.begin();
   for (std::uint64_t pass = 0; pass < std::max<std::uint64_t>(method_.check_passes, 1); ++pass) {
-    pass_ = method_.first_pass + pass;
-    checked(1, 1, [&] { call_seconds_ = loops_.time_one_call(); });
+    check_.use_new_data();
+    call_seconds_ = check_one_call();
   }
   call_seconds_ = team_.all.max(call_seconds_);
   constexpr std::uint64_t kMostLoops = 4;  // a trial run, the timed one, samples and overlap
@@ -67,22 +68,44 @@ void SeriesTimer::warm_up() {
   if (warmup_iterations() > 0) loops_.time(warmup_iterations());
 }
 
+double SeriesTimer::check_one_call() {
+  if (check_.is_on()) check_.prepare(0, true);
+  const double seconds = loops_.time_one_call();
+  check_.inspect();
+  return seconds;
+}
+
+void SeriesTimer::check_window() {
+  const int window = method_.messaging.window;
+  const int buffers = window_check_buffers(series_, size_);
+  if (buffers == 1) return;
+  const int apart = buffers == window ? window : buffers - 1;
+  for (int first = 0; first < window; first += apart) {
+    buffers_.spread_window(buffers, std::min(first, window - apart));
+    check_one_call();
+  }
+  buffers_.spread_window(1, 0);
+}
+
 void SeriesTimer::checked(std::uint64_t calls, std::uint64_t rounds,
                           const std::function<void()>& loop) {
-  if (wrong_.empty()) return loop();
-  if (!buffers_.defines_last_of(calls, rounds)) {
+  if (!check_.is_on() || method_.checks_each_call) return loop();
+  if (!check_.defines_last_of(calls, rounds)) {
     loop();
-    calls = 1;  // one more, which shows a library that has gone wrong since the first
-    buffers_.poison(0, pass_);
-    loops_.time_one_call();
-  } else {
-    buffers_.poison(calls - 1, pass_);
-    loop();
+    check_one_call();  // one more, which shows a library that has gone wrong since the first
+    return;
   }
-  buffers_.count_wrong(calls - 1, pass_, wrong_);
+  check_.prepare(calls - 1, calls == 1);
+  loop();
+  check_.inspect();
 }
 
 CallResult SeriesTimer::measure() {
+  const ClockCheck clocks;
+  // A library that repeats its first result must not pass. The warm-up brings the data to the
+  // caches.
+  check_.use_new_data();
+  if (check_.is_on()) check_.prepare(0, true);
   warm_up();
   const std::uint64_t count = iterations();
   const bool judges_arrivals = method_.finds_late_rank && method_.clocks_each_call &&
@@ -103,6 +126,9 @@ CallResult SeriesTimer::measure() {
   // A second loop, so that its clock readings do not slow the first.
   if (!method_.clocks_each_call && method_.samples_calls)
     checked(count * method_.batch_calls, 1, [&] { loops_.time_each_call(count, 0); });
+
+  clocks.verify();
+  check_window();
 
   const std::vector<double> means_us = team_.all.all_gather(1e6 * own_seconds / legs_);
   CallResult result{combine(0, series_.groups, means_us, overlaps), size_, in_place_};
@@ -153,11 +179,12 @@ void SeriesTimer::add_single_calls(CallResult& result) {
 }
 
 std::vector<std::uint64_t> SeriesTimer::wrong_by_rank() const {
-  std::vector<std::uint64_t> by_rank(wrong_.size() * team_.all.size());
-  for (std::size_t local = 0; local < wrong_.size(); ++local) {
-    const std::vector<std::uint64_t> by_process = team_.all.all_gather(wrong_[local]);
+  const std::vector<std::uint64_t>& wrong = check_.most_wrong();
+  std::vector<std::uint64_t> by_rank(wrong.size() * team_.all.size());
+  for (std::size_t local = 0; local < wrong.size(); ++local) {
+    const std::vector<std::uint64_t> by_process = team_.all.all_gather(wrong[local]);
     for (std::size_t process = 0; process < by_process.size(); ++process)
-      by_rank[process * wrong_.size() + local] = by_process[process];
+      by_rank[process * wrong.size() + local] = by_process[process];
   }
   return by_rank;
 }

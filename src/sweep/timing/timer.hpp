@@ -23,6 +23,9 @@ class SeriesTimer {
   [[nodiscard]] bool is_large() const;
   [[nodiscard]] bool is_timed(int process_in_group) const;
   void warm_up();
+  /// Returns its seconds.
+  double check_one_call();
+  void check_window();
   /// Runs `loop`, of that many calls `rounds` times, between poison and a check.
   void checked(std::uint64_t calls, std::uint64_t rounds, const std::function<void()>& loop);
   [[nodiscard]] GroupResult combine(int first_group, int groups, std::span<const double> means_us,
@@ -34,6 +37,7 @@ class SeriesTimer {
   const Series& series_;
   const Method& method_;
   SeriesBuffers buffers_;
+  DataCheck check_;
   Loops loops_;
   int legs_;
   std::size_t largest_bytes_;
@@ -42,8 +46,6 @@ class SeriesTimer {
   Size size_{};
   bool in_place_ = false;
   double call_seconds_ = 0;
-  std::uint64_t pass_ = 0;
-  std::vector<std::uint64_t> wrong_;  ///< by local rank; empty if unchecked
 };
 
 }  // namespace nbodymark

@@ -70,6 +70,9 @@ class OsuFlags {
     request_.sizes.bytes = sizes_in(range_);
     method_.keeps_single_calls = !layout_.percentiles.empty();
     method_.samples_calls = method_.keeps_single_calls || request_.session.output;
+    method_.checks_each_call = layout_.shows_validation;
+    // Fresh data in every iteration changes what the caches hold, and so the times.
+    if (method_.checks_each_call) method_.options.emplace_back("check=each");
     if (method_.root_shift) method_.options.emplace_back("root_shift");
     if (method_.polls > 0) method_.options.push_back(fmt::format("tests={}", method_.polls));
     if (method_.messaging.separate_buffers && !operation_.one_sided && operation_.is_windowed())
@@ -133,7 +136,7 @@ class OsuFlags {
   }
 
   void add_data_flags() {
-    line_.flag("-c,--validation", "a column for the check, which is made anyway",
+    line_.flag("-c,--validation", "check every iteration, and print a column for it",
                layout_.shows_validation);
     line_.option("-u,--validation-warmup", "K", "changes nothing: the check is off the clock",
                  [](Text count, Text flag) { parse_int(count, flag, 0); });
