@@ -1,4 +1,4 @@
-install(FILES README.md LICENSE CITATION.cff DESTINATION share/doc/nbodymark)
+install(FILES README.md CHANGELOG.md LICENSE CITATION.cff DESTINATION share/doc/nbodymark)
 install(DIRECTORY scripts/slurm DESTINATION share/nbodymark USE_SOURCE_PERMISSIONS)
 # The Spack recipe builds the clone that holds it, so it is of no use in a prefix.
 install(DIRECTORY docs examples results DESTINATION share/doc/nbodymark

@@ -37,6 +37,7 @@ nbodymark_test(unit_tests LABEL unit
           nbody/many_cores_test.cpp
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
           sweep/tuning_search_test.cpp table/table_test.cpp
+          core/credentials_test.cpp nbody/physical_units_test.cpp table/result_edits_test.cpp
   LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
 
 # Without the support library, so that scripts/arm-check has little to cross-compile.
@@ -58,8 +59,10 @@ set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/nvml)
 add_library(mpi_faults MODULE sweep/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
+add_library(subtle_faults MODULE sweep/subtle_faults.cpp)
+target_link_libraries(subtle_faults PRIVATE MPI::MPI_CXX)
 add_library(virtual_clock MODULE timing/virtual_clock.cpp)
-target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX)
+target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(tiring_mpi MODULE sweep/tiring_mpi.cpp)
 target_link_libraries(tiring_mpi PRIVATE MPI::MPI_CXX)
 add_library(uneven_mpi MODULE sweep/uneven_mpi.cpp)
@@ -76,6 +79,7 @@ nbodymark_test(program_tests LABEL mpi
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp
+          session/result_files_test.cpp sweep/library_faults_test.cpp
           session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
           sweep/tuning_test.cpp
   LIBRARIES nbodymark::schema)

@@ -1,7 +1,6 @@
 #include "nbodymark/core/cgroup.hpp"
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
-#include "nbodymark/schema/run_record.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nbodymark::test {
@@ -71,14 +70,6 @@ TEST_F(Quota, TheLowestCountsInBothVersions) {
   write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
   write("sys/fs/cgroup/cpu/box/cpu.cfs_quota_us", "200000\n");
   EXPECT_EQ(cpu_quota(path("")).cpus, 4);
-}
-
-TEST(RunRecord, KeepsTuningVariablesAndNoSecrets) {
-  const std::map<std::string, std::string> kept{{"NCCL_ALGO", "Ring"}, {"OMP_PLACES", "a=b"}};
-  EXPECT_EQ(tuning_variables({"NCCL_ALGO=Ring", "OMP_PLACES=a=b", "HOME=/home/a", "FI_AUTH_KEY=1",
-                              "UCX_TOKEN=2", "OMPI_MCA_ess_base_jobid=4", "OMPI_MCA_orte_launch=1",
-                              "OMPI_MCA_orte_precondition_transports=3"}),
-            kept);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -107,6 +108,8 @@ class FaultyBackend final : public Backend {
     }
     std::string fault = environment_variable("FAULT").value_or("");
     if (!kind().distributed && shape.each == Each::launch) fault = "";
+    if (fault.ends_with("killed-in-trial-" + std::to_string(devices_))) std::raise(SIGKILL);
+    fault = fault.substr(0, fault.find(','));
     if (++devices_ != 3 && fault == "flipped-bit") fault = "";
     if (fault == "first-case-is-off" && shape.threads == 1) fault = "long-step";
     if (fault == "flipped-bit-always" || (fault == "flipped-bit-first" && devices_ == 2))

@@ -16,7 +16,9 @@ TEST_F(UsersFiles, ARunContinuesFromItsSavedStateBitForBit) {
     const std::string exact = "--kernel exact --precision " + precision;
     ASSERT_TRUE(exits(quick(exact + " -N 50 --steps 4 --save-state whole.csv"), 0));
     ASSERT_TRUE(exits(quick(exact + " -N 50 --steps 2 --save-state half.csv", 3), 0));
-    ASSERT_TRUE(exits(quick(exact + " --input half.csv --steps 2 --save-state halves.csv", 2), 0));
+    ASSERT_TRUE(exits(
+        quick(exact + " --input half.csv --softening 0.01 --steps 2 --save-state halves.csv", 2),
+        0));
     EXPECT_EQ(rows("whole.csv").size(), 50U);
     EXPECT_EQ(read("halves.csv"), read("whole.csv"));
   }
@@ -40,19 +42,28 @@ TEST_F(UsersFiles, AForeignFileIsLeftAsItIs) {
       exits(quick("-N 8 --output other.csv --save-state results.csv"), 2, "not a saved state"));
 }
 
-TEST_F(UsersFiles, RowsGoInUnderAnEarlierHeader) {
+TEST_F(UsersFiles, AFileWithoutSomeColumnsGainsThem) {
   ASSERT_TRUE(exits(quick("-N 8 --output new.csv"), 0));
   ASSERT_TRUE(exits(shell("cut -d, -f1-24,27-39 new.csv >results.csv"), 0));
-  const std::string before = read("results.csv");
-  const Outcome outcome = quick("-N 8,16 --resume");
-  EXPECT_TRUE(exits(outcome, 0, "so its new rows leave out cpu_ghz, peak_fraction, copy"));
-  EXPECT_EQ(count_of(outcome.err, "warning"), 1U);
-  EXPECT_THAT(read("results.csv"), testing::StartsWith(before));
+  EXPECT_TRUE(exits(quick("-N 8,16 --resume"), 0, "has gained cpu_ghz, peak_fraction, copy"));
+  EXPECT_EQ(rows().at(0)["peak_fraction"], "");
+  EXPECT_GT(rows().back().number("peak_fraction"), 0);
   EXPECT_EQ(rows().size(), 2 * rows("new.csv").size());
   EXPECT_EQ(distinct(rows(), "status"), Texts{"ok"});
   // Without a status, a wrong row would look right.
   ASSERT_TRUE(exits(shell("cut -d, -f1-11 new.csv >results.csv"), 0));
   EXPECT_TRUE(exits(quick("-N 8"), 2, "not this program's header"));
+}
+
+TEST_F(UsersFiles, OwnBodiesAreNotTakenForASavedState) {
+  for (const char* text : {"mass,x,y,z,vx,vy,vz,name\n1,0,0,0,0,0,0,a\n", "\nmy notes\n",
+                           "mass,x,y,z,vx,vy,vz\n1.0,0,0,0,0,0,0\n"}) {
+    write("mine.csv", text);
+    EXPECT_TRUE(exits(quick("-N 8 --save-state mine.csv"), 2, "not a saved state")) << text;
+    EXPECT_EQ(read("mine.csv"), text);
+  }
+  write("mine.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,1,0\n");
+  EXPECT_TRUE(exits(quick("--input mine.csv --save-state mine.csv"), 2, "not a saved state"));
 }
 
 TEST_F(UsersFiles, OurHeaderIsKnownAfterASpreadsheetSavedIt) {

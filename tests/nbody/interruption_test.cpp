@@ -68,7 +68,7 @@ TEST_F(Interruptions, WithoutLocksOneJobWorksAndSaysWhatToDo) {
 
 TEST_F(Interruptions, AStoppedRankIsNamedOnce) {
   const Outcome outcome = interrupt("STOP", "--timeout 2");
-  EXPECT_NE(outcome.exit_code, 0);
+  EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.err, HasSubstr("no sign of life from rank 1 on " + rows().at(0)["host"]));
   EXPECT_THAT(outcome.err, HasSubstr("MPI N=256"));
   EXPECT_EQ(count_of(outcome.err, "timed out"), 1U);

@@ -64,8 +64,8 @@ TEST_F(Orbits, SnapshotsFollowACircularBinaryOnAnyRanks) {
           "nbodymark --backend mpi --threads 1 --input start.txt --softening 0 --gravity 2 "
           "--trials 1 --steps 1000 --every 300 --snapshots orbit.csv --save-state end.csv");
   ASSERT_TRUE(exits(outcome, 0));
-  EXPECT_THAT(outcome.out, HasSubstr("end.csv has the bodies at t = 1.003, after 1003 steps, of "
-                                     "which 3 warmed up; --warmup 0"));
+  EXPECT_THAT(outcome.out, HasSubstr("end.csv has the bodies at t = 1, after 1000 steps."));
+  EXPECT_NEAR(rows("end.csv").at(0).number("x"), std::cos(1), 1e-12);
   EXPECT_THAT(outcome.out, HasSubstr("orbit.csv has 5 snapshots, up to t = 1,"));
   EXPECT_THAT(read("orbit.csv"),
               testing::StartsWith("step,time,id,mass,x,y,z,vx,vy,vz\n0,0,1,2,1,0,0,0,1,0\n"));
@@ -103,10 +103,59 @@ TEST_F(Orbits, ALargeDriftOfTheEnergyIsToldWithItsRemedy) {
       "--dt ";
   EXPECT_THAT(run(0, driver + "0.001").out,
               testing::ContainsRegex("of itself in the worst trial.*Light bodies"));
-  const std::string coarse = run(0, driver + "0.5").out;
+  const std::string coarse = run(0, driver + "0.5 --max-drift 1e6").out;
   EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.0f}%",
                                             100 * rows().at(1).number("energy_drift"))));
   EXPECT_THAT(coarse, HasSubstr("shorter --dt than 0.5"));
+}
+
+TEST_F(Orbits, AnEnergyErrorOverTheBoundFailsAndSavesNothing) {
+  // A bound pair that passes much too close for the step.
+  write("start.txt", "m x y vx vy\n1 -1 0 0 0.01\n1 1 0 0 -0.01\n");
+  const std::string driver =
+      "nbodymark --backend cpu --threads 1 --input start.txt --trials 1 --steps 4000 --save-state "
+      "end.csv --snapshots orbit.csv";
+  EXPECT_TRUE(exits(run(0, driver), 3, "over the bound of 10%"));
+  EXPECT_EQ(rows().at(0)["status"], "wrong");
+  EXPECT_FALSE(exists("end.csv") || exists("orbit.csv"));
+  EXPECT_TRUE(exits(run(0, driver + " --max-drift 1e9"), 0));
+  EXPECT_TRUE(exists("end.csv") && exists("orbit.csv"));
+}
+
+TEST_F(Orbits, AParabolicEncounterIsNotFailedForItsZeroEnergy) {
+  evolve("m x y vx vy\n1 -1 0 0 0.7071067811865476\n1 1 0 0 -0.7071067811865476\n", 1, 10);
+  EXPECT_GT(rows().at(0).number("energy_drift"), 1);
+}
+
+TEST_F(Orbits, OwnBodiesAreNotSoftenedAndGoBackwardsToo) {
+  // A circular orbit of radius 0.05, whose angular speed is 0.05^-1.5.
+  write("start.txt", "m x y vx vy\n1 0 0 0 0\n0 0.05 0 0 4.47213595499958\n");
+  // The last count is below the warm-up's.
+  for (const auto& [dt, steps] : {std::pair{1e-4, 350}, {-1e-4, 350}, {1e-4, 2}}) {
+    ASSERT_TRUE(exits(run(0, fmt::format("nbodymark --backend cpu --threads 1 --input start.txt "
+                                         "--trials 1 --dt {} --steps {} --save-state end.csv",
+                                         dt, steps)),
+                      0));
+    const double angle = dt * steps * std::pow(0.05, -1.5);
+    EXPECT_NEAR(rows("end.csv").at(1).number("x"), 0.05 * std::cos(angle), 1e-9);
+    EXPECT_NEAR(rows("end.csv").at(1).number("y"), 0.05 * std::sin(angle), 1e-9);
+  }
+}
+
+TEST_F(Orbits, EarthInAuAndKilometresASecondIsBackAfterASiderealYear) {
+  write("start.csv",
+        "mass [Msun],x [AU],y [AU],vx [km/s],vy [km/s]\n1,0,0,0,0\n0,1,0,0,29.784692\n");
+  const std::string half_a_year =
+      "nbodymark --backend mpi --threads 1 --trials 1 --dt 0.3652569day --steps 500 ";
+  ASSERT_TRUE(exits(run(2, half_a_year + "--input start.csv --save-state end.csv"), 0,
+                    "Msun, AU and AU/s"));
+  EXPECT_NEAR(rows("end.csv").at(1).number("x [AU]"), -1, 1e-6);
+  ASSERT_TRUE(
+      exits(run(2, half_a_year + "--input end.csv --save-state end.csv --snapshots o.csv"), 0));
+  EXPECT_NEAR(rows("end.csv").at(1).number("x [AU]"), 1, 1e-6);
+  EXPECT_NEAR(rows("end.csv").at(1).number("y [AU]"), 0, 1e-6);
+  ASSERT_TRUE(exits(run(0, "nbodymark-plot o.csv --output o.svg"), 0));
+  EXPECT_THAT(read("o.svg"), HasSubstr("x (AU)"));
 }
 
 TEST_F(Orbits, TheForceFormIsRecordedAndLeavesOutWhatItCannotHold) {

@@ -92,14 +92,42 @@ TEST_F(Faults, AFirstCaseThatIsWrongIsOutvoted) {
   EXPECT_EQ(distinct(where(rows(), "status", "ok"), "cpu_threads"), (Texts{"2", "3"}));
 }
 
-TEST_F(Faults, ACorruptRowThatIsAlreadyWrittenLeavesOneMark) {
+TEST_F(Faults, ACorruptRowOfAnEarlierRunIsCorrected) {
   environment = "FAULT=flipped-bit-first";
   const std::string command = "faulty-nbodymark --backend mpi -N 100 --steps 1 --resume --trials ";
   ASSERT_TRUE(exits(run(0, command + "1"), 0));
   environment = "";
-  EXPECT_TRUE(
-      exits(run(0, command + "5"), 3, "1 to 4 against that, but its row is already written"));
-  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "trial"), Texts{"2"});
+  EXPECT_TRUE(exits(run(0, command + "5"), 3, "The trials vote 4 to 1"));
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "trial"), Texts{"1"});
+  EXPECT_EQ(rows().size(), 5U);
+}
+
+TEST_F(Faults, AResumedTrialSettlesATie) {
+  environment = "FAULT=flipped-bit-first";
+  const std::string command = "faulty-nbodymark --backend mpi -N 100 --steps 1 --resume --trials ";
+  ASSERT_TRUE(exits(run(0, command + "2"), 3));
+  EXPECT_EQ(distinct(rows(), "status"), Texts{"wrong"});
+  environment = "";
+  EXPECT_TRUE(exits(run(0, command + "3"), 3));
+  EXPECT_EQ(distinct(where(rows(), "status", "ok"), "trial"), (Texts{"2", "3"}));
+}
+
+TEST_F(Faults, EachRowIsWrittenWhenItsTrialEnds) {
+  environment = "FAULT=killed-in-trial-2";
+  const std::string command = "faulty-nbodymark --backend mpi -N 100 --steps 1";
+  EXPECT_NE(run(0, command).exit_code, 0);
+  EXPECT_EQ(rows().size(), 1U);
+
+  std::filesystem::remove(path("results.csv"));
+  environment = "FAULT=flipped-bit-first,killed-in-trial-4";
+  EXPECT_NE(run(0, command).exit_code, 0);
+  EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "trial"), Texts{"1"});
+  EXPECT_EQ(distinct(where(rows(), "status", "ok"), "trial"), (Texts{"2", "3"}));
+}
+
+TEST_F(Faults, SnapshotsThatEndUnlikeTheTrialsAreNotWritten) {
+  EXPECT_TRUE(exits(run_with("flipped-bit", "--snapshots o.csv"), 3, "and the trials in"));
+  EXPECT_FALSE(exists("o.csv"));
 }
 
 TEST_F(Faults, ANonFiniteStateIsWrongAndIsNotSaved) {

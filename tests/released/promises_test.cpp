@@ -94,13 +94,17 @@ TEST_F(Released, TheExactKernelKeepsItsBits) {
 
 TEST_F(Released, TheGeneratedBodiesAndTheSavedStateKeepTheirBits) {
   const std::string exact = "nbodymark --backend cpu --kernel exact --trials 1 ";
-  ASSERT_TRUE(exits(run(0, exact + "-N 16 --steps 10 --save-state state.csv"), 0));
-  EXPECT_EQ(read("state.csv"), read("old/state.csv"));
+  ASSERT_TRUE(exits(run(0, exact + "-N 16 --steps 10"), 0));
   EXPECT_EQ(rows().at(0)["state_hash"], rows("old/state-run.csv").at(0)["state_hash"]);
 
-  ASSERT_TRUE(exits(run(0, exact + "--input old/state.csv --warmup 0 --steps 5"), 0));
+  // The release saved the state after the warm-up's 3 steps too.
+  ASSERT_TRUE(exits(run(0, exact + "-N 16 --steps 13 --save-state state.csv"), 0));
+  EXPECT_EQ(read("state.csv"), read("old/state.csv"));
+
+  ASSERT_TRUE(
+      exits(run(0, exact + "--input old/state.csv --softening 0.01 --warmup 0 --steps 5"), 0));
   ASSERT_TRUE(exits(run(0, exact + "-N 16 --steps 15"), 0));
-  EXPECT_EQ(rows().at(1)["state_hash"], rows().at(2)["state_hash"]);
+  EXPECT_EQ(rows().at(2)["state_hash"], rows().at(3)["state_hash"]);
 }
 
 TEST_F(Released, TheSweepsPrintTheSameTablesAndRows) {
@@ -136,7 +140,9 @@ TEST_F(Released, FilesTakeAppendedRows) {
        {std::pair<std::string, std::string>{"results", kDriver}, {"collectives", kNccl}}) {
     restore(stem);
     ASSERT_TRUE(exits(run(2, command), 0));
-    EXPECT_THAT(read(stem + ".csv"), StartsWith(read("old/" + stem + ".csv")));
+    const Rows then = rows("old/" + stem + ".csv");
+    for (std::size_t at = 0; at < then.size(); ++at)
+      EXPECT_THAT(rows(stem + ".csv").at(at).cells, testing::IsSupersetOf(then[at].cells));
     EXPECT_THAT(read(stem + ".runs.jsonl"), StartsWith(read("old/" + stem + ".runs.jsonl")));
     EXPECT_EQ(distinct(rows(stem + ".csv"), "status"), Texts{"ok"});
     EXPECT_EQ(distinct(rows(stem + ".csv"), "run_id").size(),

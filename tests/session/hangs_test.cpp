@@ -28,7 +28,7 @@ TEST_F(Hangs, FinalizeEndsAndTheRowsStay) {
 
 TEST_F(Hangs, ASleeperEndsTheJobWhenAllThatWorkAreStopped) {
   const Outcome outcome = run_with("STALL=stop", 3);
-  EXPECT_NE(outcome.exit_code, 0);
+  EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.err, testing::ContainsRegex("no sign of life from rank 0 on .*, rank 1 on "));
 }
 

@@ -28,11 +28,13 @@ void stall_in(std::string_view call) {
   while (true) pause();
 }
 
-bool is_csv(int descriptor) {
+bool has_extension(int descriptor, std::string_view extension) {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored)
-             .extension() == ".csv";
+             .extension() == extension;
 }
+
+bool is_csv(int descriptor) { return has_extension(descriptor, ".csv"); }
 
 template <class Function>
 Function* real(const char* name) {
@@ -72,8 +74,9 @@ ssize_t write(int descriptor, const void* data, size_t bytes) {
 }
 
 int fsync(int descriptor) {
-  if (variable("FAIL") != "fsync" || !is_csv(descriptor))
-    return real<decltype(fsync)>("fsync")(descriptor);
+  const bool fails = (variable("FAIL") == "fsync" && is_csv(descriptor)) ||
+                     (variable("FAIL") == "draft" && has_extension(descriptor, ".part"));
+  if (!fails) return real<decltype(fsync)>("fsync")(descriptor);
   errno = EDQUOT;
   return -1;
 }

@@ -17,21 +17,42 @@ namespace {
 
 const DataType& type_of(TypeId id) { return row_of(kDataTypes, id); }
 
-/// By the formats' definitions. Only normal numbers and 0 occur.
-double decode(std::uint64_t bits, const DataType& type) {
-  if (type.exponent_bits == 0 || bits == 0) return static_cast<double>(bits);
-  const int fraction_bits = 8 * static_cast<int>(type.bytes) - 1 - type.exponent_bits;
+/// By the formats' definitions, in a type that holds every 64-bit integer. Only normal numbers and
+/// 0 occur.
+long double decode(std::uint64_t bits, const DataType& type) {
+  const int width = 8 * static_cast<int>(type.bytes);
+  const bool has_top_bit = (bits >> (width - 1) & 1) != 0;
+  const std::uint64_t rest = bits % (1ULL << (width - 1));
+  if (type.exponent_bits == 0) {
+    const long double top = has_top_bit ? std::ldexp(1.0L, width - 1) : 0;
+    return static_cast<long double>(rest) + (type.name.starts_with('u') ? top : -top);
+  }
+  if (rest == 0) return 0;
+  const int fraction_bits = width - 1 - type.exponent_bits;
   const int exponent =
-      static_cast<int>(bits >> fraction_bits) - ((1 << (type.exponent_bits - 1)) - 1);
-  return std::ldexp(
-      1 + std::ldexp(static_cast<double>(bits % (1ULL << fraction_bits)), -fraction_bits),
-      exponent);
+      static_cast<int>(rest >> fraction_bits) - ((1 << (type.exponent_bits - 1)) - 1);
+  return (has_top_bit ? -1 : 1) *
+         std::ldexp(
+             1 + std::ldexp(static_cast<double>(rest % (1ULL << fraction_bits)), -fraction_bits),
+             exponent);
+}
+
+long double rounded(long double value, const DataType& type) {
+  return decode(encode(static_cast<double>(value), type), type);
+}
+
+bool fits(long double value, const DataType& type) {
+  if (type.exponent_bits > 0) return rounded(value, type) == value;
+  const long double half = std::ldexp(1.0L, 8 * static_cast<int>(type.bytes) - 1);
+  return type.name.starts_with('u') ? value >= 0 && value < 2 * half
+                                    : value >= -half && value < half;
 }
 
 TEST(Pattern, EncodesKnownValues) {
   EXPECT_EQ(encode(1234567, type_of(TypeId::fp32)), std::bit_cast<std::uint32_t>(1234567.0F));
   EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::fp32)), std::bit_cast<std::uint32_t>(1.0F / 3));
   EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::half)), 0x3555U);
+  EXPECT_EQ(encode(-2, type_of(TypeId::half)), 0xc000U);
   EXPECT_EQ(encode(65504, type_of(TypeId::half)), 0x7bffU);
   EXPECT_EQ(encode(1.0 / 3, type_of(TypeId::bfloat16)), 0x3eabU);
   EXPECT_EQ(encode(448, type_of(TypeId::f8e4m3)), 0x7eU);
@@ -39,12 +60,12 @@ TEST(Pattern, EncodesKnownValues) {
 }
 
 /// Reduces one element the long way, and fails if any partial result would be rounded.
-double reduce_by_hand(const Pattern& pattern, const DataType& type, Reduction reduction, int ranks,
-                      std::uint64_t index) {
+long double reduce_by_hand(const Pattern& pattern, const DataType& type, Reduction reduction,
+                           int ranks, std::uint64_t index) {
   const double factor = reduction == Reduction::mulsum ? kMulsumFactor : 1;
-  double result = factor * decode(pattern.bits(0, index), type);
+  long double result = factor * decode(pattern.bits(0, index), type);
   for (int rank = 1; rank < ranks; ++rank) {
-    const double value = factor * decode(pattern.bits(rank, index), type);
+    const long double value = factor * decode(pattern.bits(rank, index), type);
     if (reduction == Reduction::prod) {
       result *= value;
     } else if (reduction == Reduction::max || reduction == Reduction::min) {
@@ -52,11 +73,11 @@ double reduce_by_hand(const Pattern& pattern, const DataType& type, Reduction re
     } else {
       result += value;
     }
-    if (decode(encode(result, type), type) != result) return NAN;
+    if (!fits(result, type)) return NAN;
   }
-  if (type.exponent_bits == 0 && result >= std::ldexp(1, 8 * static_cast<int>(type.bytes) - 1))
-    return NAN;
-  return reduction == Reduction::avg ? decode(encode(result / ranks, type), type) : result;
+  if (reduction != Reduction::avg) return result;
+  if (type.exponent_bits == 0) return (result - std::fmod(result, ranks)) / ranks;
+  return rounded(static_cast<double>(result) / ranks, type);
 }
 
 TEST(Pattern, ReducesExactlyInEveryTypeAtAnyRankCount) {
@@ -71,6 +92,19 @@ TEST(Pattern, ReducesExactlyInEveryTypeAtAnyRankCount) {
               << type.name << ' ' << name << " on " << ranks;
         }
       }
+    }
+  }
+}
+
+TEST(Pattern, EveryReductionHasValuesWithAndWithoutTheTopBit) {
+  for (const DataType& type : std::span(kDataTypes).subspan(1)) {
+    for (const auto& [reduction, name] : kReductions) {
+      if (reduction == Reduction::avg && type.is_unsigned()) continue;  // it halves the sum
+      const Pattern pattern(type, reduction, 2, 7);
+      std::set<std::uint64_t> top_bits;
+      for (std::uint64_t index = 0; index < 32; ++index)
+        top_bits.insert(pattern.bits(Origin::kAllRanks, index) >> (8 * type.bytes - 1) & 1);
+      EXPECT_EQ(top_bits.size(), 2U) << type.name << ' ' << name;
     }
   }
 }

@@ -1,5 +1,5 @@
-#include "nbodymark/table/append_file.hpp"
 #include "nbodymark/table/cells.hpp"
+#include "nbodymark/table/shared_file.hpp"
 #include "nbodymark/table/table_reader.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "tests/support/scratch.hpp"
@@ -33,7 +33,8 @@ using Files = Scratch;
 
 TEST_F(Files, ATornLineIsNeverJoined) {
   write("a.csv", "a,b\n1,");
-  AppendFile(path("a.csv"), "a,b").append("3,4");
+  SharedFile file(path("a.csv"));
+  file.with_lock([&] { file.append("3,4"); });
   EXPECT_EQ(read("a.csv"), "a,b\n1,\n3,4\n");
 }
 

@@ -1,12 +1,15 @@
 // Preloaded by tests, so that every reported time has a known value. MPI_Wtime stands still but for
 // the calls below. On rank r, a barrier takes 1000 (r + 1) µs, and the other calls take 1, 2 ...
 // 100 times (r + 1) µs in turn, so any 100 in a row hold each of those once. With CLOCK_TICK_US,
-// reading the clock takes that long too.
+// reading the clock takes that long too. The system clock that MPI_Wtime is checked against keeps
+// the same time.
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 
 namespace {
 
@@ -46,6 +49,16 @@ double MPI_Wtime() {
   if (const char* tick = std::getenv("CLOCK_TICK_US"))
     own_clock().microseconds += std::strtoull(tick, nullptr, 10);
   return static_cast<double>(own_clock().microseconds) / 1e6;
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int clock_gettime(clockid_t clock, timespec* now) {
+  static const auto real =
+      reinterpret_cast<int (*)(clockid_t, timespec*)>(dlsym(RTLD_NEXT, "clock_gettime"));
+  if (clock != CLOCK_BOOTTIME) return real(clock, now);
+  now->tv_sec = static_cast<time_t>(own_clock().microseconds / 1'000'000);
+  now->tv_nsec = static_cast<long>(own_clock().microseconds % 1'000'000 * 1000);
+  return 0;
 }
 
 int MPI_Barrier(MPI_Comm comm) {
