@@ -18,3 +18,13 @@ nbodymark_module(sweep
   PUBLIC nbodymark::session nbodymark::transport
   PRIVATE MPI::MPI_CXX nbodymark::findings nbodymark::stats nlohmann_json::nlohmann_json
           ${CMAKE_DL_LIBS})
+
+if(NBODYMARK_HAS_NCCL)
+  # --tune finds it in ../lib from its own program, in a build and in an install.
+  add_library(nccl-tuner-nbodymark MODULE tuning/nccl_plugin/plugin.cpp)
+  target_include_directories(nccl-tuner-nbodymark PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(nccl-tuner-nbodymark PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_dependencies(nbodymark_sweep nccl-tuner-nbodymark)
+  install(TARGETS nccl-tuner-nbodymark DESTINATION lib)
+endif()

@@ -179,6 +179,14 @@ TEST(Judging, ARuleStopsWhereItLosesOnNewPages) {
   EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 11}, Found{kA, 16, 19}));
 }
 
+TEST(Judging, NoRangeBridgesSizesThatLieFarApart) {
+  TuningField field = tuning_field();
+  field.after_gaps = {5};
+  const Race race =
+      made_up([](Stage, Entry entry) { return entry.candidate == kA ? 0.5 : 1; }, 0.01);
+  EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 4}, Found{kA, 5, 19}));
+}
+
 TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
   const Race race = made_up(
       [](Stage stage, Entry entry) {

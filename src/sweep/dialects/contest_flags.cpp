@@ -23,7 +23,8 @@ void add_contest_flags(CommandLine& line, Choices& choices) {
   line.section("Making the library faster");
   line.flag("--guidelines", "time each collective beside other calls that give the same result",
             choices.guidelines);
-  line.option("--tune", "FILE", "time the library's own algorithms, and write its tuning file",
+  line.option("--tune", "FILE",
+              "time the library's own algorithms, and write or update its tuning file",
               [&](const std::string& path, const std::string& flag) {
                 if (path == "-" || find_operation(split(path, ',').front()) != nullptr)
                   throw usage_error("--tune takes the file to write first, as in --tune rules.txt");

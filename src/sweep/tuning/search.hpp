@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "src/sweep/tuning/judge.hpp"
@@ -48,6 +49,7 @@ struct TuningField {
   /// What a file leaves the sizes without a rule to, if that is not the default.
   std::optional<std::size_t> fallback;
   std::size_t first_cold = SIZE_MAX;  ///< from this size up, a rule must not lose in Stage::cold
+  std::set<std::size_t> after_gaps;   ///< sizes too far above the one before to share its range
 };
 
 struct TuningOutcome {
@@ -55,6 +57,9 @@ struct TuningOutcome {
   std::vector<std::size_t> control_wins;     ///< sizes
   std::optional<std::size_t> fallback_loss;  ///< a size without a rule, where it is slower
 };
+
+/// The gain of `candidate` at each size of `range`, from new rounds; 0 where it has no times.
+std::vector<double> fresh_gains(const Race& race, std::size_t candidate, const Range& range);
 
 TuningOutcome find_ranges(const Race& race, const TuningField& field, double chance);
 

@@ -9,8 +9,8 @@ namespace nbodymark {
 /// Collective. Times each collective of `plan` beside its replacements, and prints those that lose.
 void check_guidelines(const Venue& venue, std::vector<Series> plan);
 
-/// Collective. Times the library's algorithms, and writes its tuning file. An operation that the
-/// library has no rules for is an error if `were_named`, and is otherwise skipped.
+/// Collective. Times the library's algorithms, and updates its tuning file. An operation that the
+/// library follows no rules for is an error if `were_named`, and is otherwise skipped.
 void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::path& file,
           bool were_named);
 

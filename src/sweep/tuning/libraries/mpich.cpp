@@ -1,61 +1,16 @@
-// MPICH 4's algorithm variables, and its JSON tree of tests.
-
-#include <dlfcn.h>
-#include <nlohmann/json.hpp>
+// MPICH 4's algorithm variables.
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <climits>
-#include <fstream>
-#include <sstream>
 
 #include "nbodymark/core/names.hpp"
-#include "src/sweep/tuning/libraries/library.hpp"
+#include "src/sweep/tuning/libraries/mpich_file.hpp"
 #include "src/sweep/tuning/mpi_t/control_variables.hpp"
 
 namespace nbodymark {
 namespace {
 
-using Json = nlohmann::ordered_json;  // MPICH tries an object's keys in order
-
 constexpr const char* kFileVariable = "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE";
-
-struct Collective {
-  std::string_view name;
-  std::string_view size_key;  ///< empty if ranks may see different sizes, or none
-};
-
-// clang-format off
-constexpr auto kCollectives = std::to_array<Collective>({
-    {"allgather", "total_msg_size"}, {"allgatherv", "total_msg_size"}, {"allreduce", "avg_msg_size"},
-    {"alltoall", "avg_msg_size"}, {"alltoallv", ""}, {"barrier", ""}, {"bcast", "avg_msg_size"},
-    {"gather", ""}, {"reduce", "avg_msg_size"}, {"reduce_scatter", "total_msg_size"},
-    {"reduce_scatter_block", "total_msg_size"}, {"scatter", ""}});
-
-/// What a file must test before it names an algorithm: MPICH checks only one that is forced.
-struct Known {
-  std::string_view name;
-  std::string_view needs;  ///< blank-separated; "commutative" counts for reductions alone
-};
-
-constexpr auto kKnown = std::to_array<Known>({
-    {"auto", ""}, {"nb", ""}, {"binomial", ""}, {"brucks", ""}, {"dissemination", ""},
-    {"scattered", ""}, {"recursive_doubling", ""}, {"scatter_ring_allgather", ""},
-    {"scatter_recursive_doubling_allgather", ""}, {"smp", "parent commutative"},
-    {"ring", "commutative"}, {"pairwise", "commutative"}, {"recursive_halving", "commutative"},
-    {"reduce_scatter_allgather", "built_in count"}, {"reduce_scatter_gather", "built_in count"},
-    {"noncommutative", "regular"}, {"pairwise_sendrecv_replace", "in_place"},
-    {"tree", "parameters"}, {"pipelined_tree", "parameters"}, {"recexch", "parameters"},
-    {"recexch_doubling", "parameters"}, {"recexch_halving", "parameters"},
-    {"k_brucks", "parameters"}, {"k_dissemination", "parameters"},
-    {"k_reduce_scatter_allgather", "parameters"}, {"recursive_multiplying", "parameters"}});
-// clang-format on
-
-const Collective* find_collective(const Operation& operation) {
-  const auto* found = std::ranges::find(kCollectives, operation.name, &Collective::name);
-  return found == kCollectives.end() ? nullptr : found;
-}
 
 std::string variable_of(const Operation& operation, std::string_view ending) {
   std::string name(operation.name);
@@ -65,13 +20,13 @@ std::string variable_of(const Operation& operation, std::string_view ending) {
 
 /// By number, which shifts between releases; null for one that is new. The description lists them
 /// as "name - text", with nothing between one's text and the next name.
-std::vector<const Known*> listed_in(std::string_view description) {
-  std::vector<const Known*> listed;
+std::vector<const MpichAlgorithm*> listed_in(std::string_view description) {
+  std::vector<const MpichAlgorithm*> listed;
   for (auto dash = description.find(" - "); dash != std::string_view::npos;
        dash = description.find(" - ", dash + 1)) {
     const std::string_view before = trim(description.substr(0, dash));
-    const Known*& found = listed.emplace_back();
-    for (const Known& known : kKnown) {
+    const MpichAlgorithm*& found = listed.emplace_back();
+    for (const MpichAlgorithm& known : kMpichAlgorithms) {
       if (before.ends_with(known.name) && !before.ends_with(fmt::format("_{}", known.name)))
         found = &known;
     }
@@ -79,69 +34,12 @@ std::vector<const Known*> listed_in(std::string_view description) {
   return listed;
 }
 
-/// A file replaces the whole tree, so ours starts from the one in the library that is running.
-Json built_in_tree() {
-  Dl_info library{};
-  std::ostringstream bytes;
-  if (dladdr(dlsym(RTLD_DEFAULT, "PMPI_Init"), &library) != 0)
-    bytes << std::ifstream(library.dli_fname, std::ios::binary).rdbuf();
-  const std::string image = std::move(bytes).str();
-  for (auto at = image.find("{\"collective="); at != std::string::npos;
-       at = image.find("{\"collective=", at + 1)) {
-    const std::string_view text(image.c_str() + at);
-    if (text.find("algorithm=MPIR_Bcast_intra") != std::string_view::npos && Json::accept(text))
-      return Json::parse(text);
-  }
-  throw usage_error(
-      "its built-in choices, which a file must repeat, are not in its shared library");
-}
-
-Json either(const char* test, const Json& then, const char* opposite, const Json& otherwise) {
-  return {{test, then}, {opposite, otherwise}};
-}
-
-/// Unless it is there already, from the range before.
-void add_test(Json& tests, const std::string& test, const Json& then) {
-  if (!tests.contains(test)) tests[test] = then;
-}
-
-Json guarded_choice(const Rule& rule, const Json& usual) {
-  const Operation& operation = *rule.operation;
-  const std::string& name = rule.algorithm.name;
-  if (rule.algorithm.is_fallback) return usual;
-  Json choice{{fmt::format("algorithm=MPIR_{}_{}_{}", operation.imb_name,
-                           name == "nb" ? "allcomm" : "intra", name),
-               Json::object()}};
-  const std::string_view needs = row_named(kKnown, name, "MPICH").needs;
-  if (is_among("count", needs)) choice = either("count<pow2", usual, "count=any", choice);
-  if (is_among("built_in", needs))
-    choice = either("is_op_built_in=yes", choice, "is_op_built_in=no", usual);
-  if (is_among("commutative", needs) && operation.reduces)
-    choice = either("is_commutative=yes", choice, "is_commutative=no", usual);
-  if (is_among("regular", needs) && operation.name == "reduce_scatter")
-    choice = either("is_block_regular=yes", choice, "is_block_regular=no", usual);
-  if (is_among("parent", needs))
-    choice = either("comm_hierarchy=parent", choice, "comm_hierarchy=any", usual);
-  return choice;
-}
-
-/// For one number of ranks.
-Json by_size(std::span<const Rule> rules, const Json& usual) {
-  if (!rules.front().sizes) return guarded_choice(rules.front(), usual);
-  const Operation& operation = *rules.front().operation;
-  const std::string_view key = find_collective(operation)->size_key;
-  const std::uint64_t blocks = key == "total_msg_size" ? rules.front().ranks : 1;
-  // Limits are read as int.
-  const auto up_to = [&](std::uint64_t bytes) {
-    return fmt::format("{}<={}", key, std::min<std::uint64_t>(bytes, INT_MAX));
-  };
-  Json tests;
-  for (const Rule& rule : rules) {
-    add_test(tests, up_to(blocks * rule.sizes.value().first_bytes - 1), usual);
-    add_test(tests, up_to(blocks * rule.sizes.value().last_bytes), guarded_choice(rule, usual));
-  }
-  tests[fmt::format("{}=any", key)] = usual;
-  return tests;
+/// Why no file may name it, since none of MPICH's tests can keep it from the calls that it fails.
+std::string fault_of(const Operation& operation, const MpichAlgorithm& algorithm) {
+  if (algorithm.needs == "parameters") return "takes parameters of its own";
+  if (algorithm.name == "noncommutative") return "overruns its buffers if a datatype has gaps";
+  if (algorithm.name == "ring" && operation.name == "allgatherv") return std::string(kCutsByCount);
+  return "";
 }
 
 class Mpich final : public Library {
@@ -155,7 +53,7 @@ class Mpich final : public Library {
       throw usage_error("its device comes first; unset MPIR_CVAR_DEVICE_COLLECTIVES");
     if (variables_.number("MPIR_CVAR_COLLECTIVE_FALLBACK") == kRefuseFallback)
       throw usage_error("an unfit algorithm would fail; unset MPIR_CVAR_COLLECTIVE_FALLBACK");
-    for (const Collective& collective : kCollectives) {
+    for (const MpichCollective& collective : kMpichCollectives) {
       const std::string name = variable_of(*find_operation(collective.name), "INTRA_ALGORITHM");
       if (variables_.number(name).value_or(0) != 0)
         throw usage_error("an algorithm is forced; unset {}", name);
@@ -164,14 +62,14 @@ class Mpich final : public Library {
 
   [[nodiscard]] std::vector<Algorithm> algorithms(const Operation& operation,
                                                   int ranks) const override {
-    if (find_collective(operation) == nullptr) return {};
+    if (find_mpich_collective(operation) == nullptr) return {};
     const auto listed =
         listed_in(variables_.description(variable_of(operation, "INTRA_ALGORITHM")));
     std::vector<Algorithm> all;
     for (int number = 0; number < std::ssize(listed); ++number) {
-      const Known* known = listed[number];
+      const MpichAlgorithm* known = listed[number];
       if (known == nullptr) {
-        all.push_back({fmt::format("number_{}", number), number, 0, "is new to nbodymark"});
+        all.push_back({fmt::format("number_{}", number), number, 0, std::string(kUnknown)});
         continue;
       }
       const bool needs_power_of_two =
@@ -182,14 +80,14 @@ class Mpich final : public Library {
         continue;
       all.push_back({.name = std::string(known->name),
                      .number = number,
-                     .unfit = known->needs == "parameters" ? "takes parameters of its own" : "",
+                     .unfit = fault_of(operation, *known),
                      .is_fallback = number == 0});
     }
     return all;
   }
 
   [[nodiscard]] bool has_ranges(const Operation& operation) const override {
-    return !find_collective(operation)->size_key.empty();
+    return !find_mpich_collective(operation)->size_key.empty();
   }
 
   /// A value holds from the next call, on every communicator. The device's own collective would
@@ -208,36 +106,43 @@ class Mpich final : public Library {
   }
 
   [[nodiscard]] std::string file_text(std::span<const Rule> rules) const override {
-    Json tree = tree_;
-    for (const std::span<const Rule> own : grouped_by(rules, &Rule::operation)) {
-      const Operation& operation = *own.front().operation;
-      Json& branch = tree.at(fmt::format("collective={}", operation.name)).at("comm_type=intra");
-      Json tests;
-      for (const std::span<const Rule> block : grouped_by(own, &Rule::ranks)) {
-        add_test(tests, fmt::format("comm_size<={}", block.front().ranks - 1), branch);
-        add_test(tests, fmt::format("comm_size<={}", block.front().ranks), by_size(block, branch));
-      }
-      tests["comm_size=any"] = branch;
-      branch = benchmark_of(operation).swaps
-                   ? either("is_sendbuf_inplace=no", tests, "is_sendbuf_inplace=yes", branch)
-                   : tests;
+    return mpich_file_text(built_in_, rules);
+  }
+
+  [[nodiscard]] std::vector<Rule> rules_in(std::string_view text) const override {
+    std::vector<Rule> rules = read_mpich_file(built_in_, text);
+    for (Rule& rule : rules) {
+      const std::vector<Algorithm> offered = algorithms(*rule.operation, rule.ranks);
+      const auto found = std::ranges::find(offered, rule.algorithm.name, &Algorithm::name);
+      rule.algorithm.unfit = kUnknown;
+      if (found != offered.end()) rule.algorithm = *found;
     }
-    // MPICH maps the file and reads up to a zero, which only a page that is not full has.
-    const std::string text = tree.dump(1) + '\n';
-    return text.size() % 4096 == 0 ? text + '\n' : text;
+    return rules;
+  }
+
+  [[nodiscard]] bool allows_comments() const override { return false; }
+
+  /// MPICH takes each variable under three prefixes. An I begins the non-blocking form's name.
+  [[nodiscard]] bool affects_algorithms(std::string_view variable) const override {
+    const std::string name = lower_case(variable);
+    if (!name.starts_with("mpir_") && !name.starts_with("mpich_")) return false;
+    const auto has = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+    return has("_coll") || std::ranges::any_of(kMpichCollectives, [&](const MpichCollective& one) {
+             return has(fmt::format("_{}_", one.name)) || has(fmt::format("_i{}_", one.name));
+           });
   }
 
   [[nodiscard]] Settings settings(const std::string& path,
                                   std::span<const Rule> rules) const override {
     Settings all{{kFileVariable, path}};
     for (const std::span<const Rule> own : grouped_by(rules, &Rule::operation))
-      all.emplace_back(variable_of(*own.front().operation, "DEVICE_COLLECTIVE"), "0");
+      all.emplace(variable_of(*own.front().operation, "DEVICE_COLLECTIVE"), "0");
     return all;
   }
 
  private:
   ControlVariables variables_;
-  Json tree_ = built_in_tree();
+  std::string built_in_ = mpich_built_in_choices();
 };
 
 }  // namespace

@@ -1,13 +1,12 @@
-// Open MPI's `tuned` component, and its rules file in the plain form that 4 and 5 both read.
+// Open MPI's `tuned` component: which of its algorithms a rule may name, and when it follows rules.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
-#include <map>
 
 #include "nbodymark/core/names.hpp"
-#include "src/sweep/tuning/libraries/library.hpp"
+#include "src/sweep/tuning/libraries/open_mpi_file.hpp"
 #include "src/sweep/tuning/mpi_t/control_variables.hpp"
 
 namespace nbodymark {
@@ -15,50 +14,55 @@ namespace {
 
 constexpr int kSegmentBytes = 32 << 10;
 
+constexpr std::string_view kReorders = "may be wrong for a non-commutative operation";
+/// coll_tuned_decision_dynamic.c takes a call's size from the send count and type, even in place
+/// and away from Scatter's root. Ranks then disagree on the rule, or crash on an unset datatype.
+constexpr std::string_view kReadsIgnoredArguments =
+    "would make Open MPI read a send type that MPI lets a rank leave unset";
+
+/// A rule can test only the size and the number of ranks, so it may name only an algorithm that is
+/// right for all other arguments. tests/sweep/legal_calls.cpp tries those that are listed as safe.
 struct Collective {
   std::string_view name;
-  int id;  ///< in the file
-  /// Gather and Scatter go by each rank's own send count, which may be 0, and Allgatherv by its
-  /// send type. Ranks would then pick different algorithms.
-  bool has_ranges = true;
-  /// The algorithms that are right for a non-commutative operation, which a rule cannot test.
-  std::string_view keep_order;
+  std::string_view safe;
+  std::string_view fault_of_others;
   std::string_view segmented;  ///< timed in segments too
   std::string_view composed;   ///< of other collectives, which follow their own rules
 };
 
 // clang-format off
 constexpr auto kCollectives = std::to_array<Collective>({
-    {"allgather", 0},
-    {"allgatherv", 1, false},
-    {"allreduce", 2, true, "basic_linear nonoverlapping recursive_doubling rabenseifner", "segmented_ring",
-     "nonoverlapping"},
-    {"alltoall", 3},
-    {"alltoallv", 4, false},
-    {"barrier", 6, false},
-    {"bcast", 7, true, "", "chain pipeline split_binary_tree binary_tree"},
-    {"gather", 9, false},
-    {"reduce", 11, true, "linear in-order_binary rabenseifner", "in-order_binary"},
-    {"reduce_scatter", 12, true, "non-overlapping butterfly", "", "non-overlapping"},
-    {"reduce_scatter_block", 13, true, "basic_linear recursive_doubling recursive_halving butterfly", "",
-     "basic_linear"},
-    {"scatter", 15, false},
+    {"allgather", "", kReadsIgnoredArguments},
+    {"allgatherv", "", kReadsIgnoredArguments},
+    {"allreduce", "basic_linear nonoverlapping recursive_doubling rabenseifner", kReorders,
+     "segmented_ring", "nonoverlapping"},
+    {"alltoall", "", kReadsIgnoredArguments},
+    {"alltoallv", "basic_linear pairwise", kUnknown},
+    {"barrier", "linear double_ring recursive_doubling bruck two_proc tree", kUnknown},
+    {"bcast", "basic_linear chain pipeline binary_tree binomial knomial", kCutsByCount,
+     "chain pipeline split_binary_tree binary_tree"},
+    {"gather", "", kReadsIgnoredArguments},
+    {"reduce", "linear in-order_binary rabenseifner", kReorders, "in-order_binary"},
+    {"reduce_scatter", "non-overlapping butterfly", kReorders, "", "non-overlapping"},
+    {"reduce_scatter_block", "basic_linear recursive_doubling recursive_halving butterfly", kReorders,
+     "", "basic_linear"},
+    {"scatter", "", kReadsIgnoredArguments},
 });
 // clang-format on
 
-const Collective* find_collective(const Operation& operation) {
-  const auto* found = std::ranges::find(kCollectives, operation.name, &Collective::name);
-  return found == kCollectives.end() ? nullptr : found;
+const Collective& collective_of(const Operation& operation) {
+  return row_named(kCollectives, operation.name, "Open MPI");
 }
 
 std::string variable_of(std::string_view collective, std::string_view ending = "") {
   return fmt::format("coll_tuned_{}_algorithm{}", collective, ending);
 }
 
-/// These cut a Bcast by each rank's own count of elements.
-bool cuts_by_count(const Algorithm& algorithm) {
-  return algorithm.segment_bytes > 0 ||
-         is_among(algorithm.name, "split_binary_tree scatter_allgather scatter_allgather_ring");
+/// Segments are counted in elements, on which only the ranks of a reduction must agree.
+std::string fault_of(const Operation& operation, std::string_view name, int segment_bytes) {
+  const Collective& collective = collective_of(operation);
+  const bool is_safe = is_among(name, collective.safe) && (segment_bytes == 0 || operation.reduces);
+  return std::string(is_safe ? "" : collective.fault_of_others);
 }
 
 /// Open MPI then runs another one without a word, whose times would bear this one's name.
@@ -71,58 +75,80 @@ bool is_replaced(const Operation& operation, const Algorithm& algorithm, int ran
 
 class OpenMpi final : public Library {
  public:
-  explicit OpenMpi(int hosts) {
-    const std::optional<int> priority = variables_.number("coll_tuned_priority");
-    if (!priority || *priority < 0 || variables_.number("coll_tuned_use_dynamic_rules") != 1)
+  OpenMpi() : priority_(variables_.number("coll_tuned_priority").value_or(-1)) {
+    // That of `cuda`, which is `accelerator` in version 6, and which the jobs' hosts may have.
+    constexpr int kStagingPriority = 78;
+    if (priority_ < 0 || variables_.number("coll_tuned_use_dynamic_rules") != 1)
       throw usage_error("its component `tuned` is left out, or may not use dynamic rules");
+    if (priority_ >= variables_.number("coll_cuda_priority").value_or(kStagingPriority)) {
+      throw usage_error(
+          "with coll_tuned_priority={}, `tuned` comes before the component that stages GPU "
+          "buffers, "
+          "so reductions on them would crash. Unset it, and leave other components out with "
+          "OMPI_MCA_coll=^han,hcoll,ucc",
+          priority_);
+    }
     if (!variables_.text("coll_tuned_dynamic_rules_filename").empty())
       throw usage_error("a rules file is in force; unset coll_tuned_dynamic_rules_filename");
     for (const Collective& collective : kCollectives) {
       if (variables_.number(variable_of(collective.name)).value_or(0) != 0)
         throw usage_error("an algorithm is forced; unset {}", variable_of(collective.name));
     }
-    for (const std::string_view other : split("han hcoll ucc adapt sm xhc acoll basic", ' ')) {
-      if ((other == "han" && hosts == 1) ||
-          variables_.number(fmt::format("coll_{}_enable", other)) == 0 ||
-          variables_.number(fmt::format("coll_{}_priority", other)) <= priority)
-        continue;
-      throw usage_error(
-          "its component `{0}` comes before `tuned`, whose rules would do nothing. Set "
-          "OMPI_MCA_coll_tuned_priority=100 to tune without `{0}`, and then compare a sweep with "
-          "the file against one with no settings",
-          other);
-    }
   }
 
   [[nodiscard]] std::vector<Algorithm> algorithms(const Operation& operation,
                                                   int ranks) const override {
-    const Collective* collective = find_collective(operation);
     // Allgatherv's is read-only in 4.1.4.
-    if (collective == nullptr || !variables_.is_writable(variable_of(operation.name))) return {};
+    if (!is_open_mpi_collective(operation) || !variables_.is_writable(variable_of(operation.name)))
+      return {};
+    const Collective& collective = collective_of(operation);
+    // Only chains have a fan-out, and they are timed with this one.
+    const int fan_out = variables_.number(variable_of(operation.name, "_chain_fanout")).value_or(0);
     std::vector<Algorithm> all;
-    for (auto [number, name] : variables_.named_values(variable_of(operation.name))) {
+    for (const auto& [number, name] : variables_.named_values(variable_of(operation.name))) {
       if (number == 0) continue;
-      const std::string unfit = operation.reduces && !is_among(name, collective->keep_order)
-                                    ? "may be wrong for a non-commutative operation"
-                                    : "";
       // Allgatherv has an algorithm by the name that the rows give the library's own choice.
-      all.push_back({name == "default" ? "basic_default" : name, number, 0, unfit});
-      if (is_among(name, collective->segmented))
-        all.push_back(
-            {fmt::format("{}/{}K", name, kSegmentBytes >> 10), number, kSegmentBytes, unfit});
+      Algorithm algorithm{.name = name == "default" ? "basic_default" : name,
+                          .number = number,
+                          .unfit = fault_of(operation, name, 0),
+                          .fan_out = fan_out};
+      if (is_among(name, collective.composed))
+        algorithm.warning = "calls other collectives, and was timed without their rules";
+      all.push_back(algorithm);
+      if (!is_among(name, collective.segmented)) continue;
+      algorithm.name = fmt::format("{}/{}K", name, kSegmentBytes >> 10);
+      algorithm.segment_bytes = kSegmentBytes;
+      algorithm.unfit = fault_of(operation, name, kSegmentBytes);
+      all.push_back(algorithm);
     }
     std::erase_if(all, [&](const Algorithm& one) { return is_replaced(operation, one, ranks); });
-    for (Algorithm& algorithm : all) {
-      if (is_among(algorithm.name, collective->composed))
-        algorithm.warning = "calls other collectives, and was timed without their rules";
-      if (operation.name == "bcast" && cuts_by_count(algorithm))
-        algorithm.warning = "needs every rank to pass the same count and datatype";
-    }
     return all;
   }
 
+  [[nodiscard]] std::string skip_reason(const Operation& operation, int ranks,
+                                        int hosts) const override {
+    // han turns itself off on one host, and with one rank on each host.
+    const bool is_hans = hosts > 1 && ranks > hosts &&
+                         variables_.number(fmt::format(
+                             "coll_han_{}_dynamic_global_communicator_module", operation.name));
+    std::vector<std::string> ahead;
+    for (const std::string_view other : split("han hcoll ucc adapt sm xhc acoll basic", ' ')) {
+      if ((other != "han" || is_hans) &&
+          variables_.number(fmt::format("coll_{}_enable", other)) != 0 &&
+          variables_.number(fmt::format("coll_{}_priority", other)) > priority_)
+        ahead.emplace_back(other);
+    }
+    if (ahead.empty()) return "";
+    const std::string chosen = variables_.text("coll");
+    return fmt::format(
+        "Open MPI prefers `{0}` to `tuned`, whose rules would do nothing. Set OMPI_MCA_coll={1}{0} "
+        "to tune without it, and then compare a sweep with the file against one with no settings",
+        join(ahead, ","), chosen.starts_with('^') ? chosen + ',' : "^");
+  }
+
+  /// Open MPI gives Alltoallv and Barrier the size 0.
   [[nodiscard]] bool has_ranges(const Operation& operation) const override {
-    return find_collective(operation)->has_ranges;
+    return !is_among(operation.name, "alltoallv barrier");
   }
 
   /// A communicator keeps the values that it was made with.
@@ -140,58 +166,40 @@ class OpenMpi final : public Library {
   }
 
   [[nodiscard]] std::string file_text(std::span<const Rule> rules) const override {
-    const auto by_operation = grouped_by(rules, &Rule::operation);
-    std::string text = fmt::format(
-        "# Rules for Open MPI's tuned collectives, by nbodymark.\n"
-        "# A rule is: from bytes, algorithm (0 is the default), fan-out, segment bytes.\n"
-        "{} # collectives\n",
-        by_operation.size());
-    for (const std::span<const Rule> own : by_operation) {
-      // A block holds from its number of ranks up, so the default follows each.
-      std::map<int, std::span<const Rule>> blocks{{1, {}}};
-      for (const std::span<const Rule> block : grouped_by(own, &Rule::ranks)) {
-        blocks[block.front().ranks] = block;
-        blocks.try_emplace(block.front().ranks + 1);
+    return open_mpi_file_text(rules);
+  }
+
+  [[nodiscard]] std::vector<Rule> rules_in(std::string_view text) const override {
+    std::vector<Rule> rules = read_open_mpi_file(text);
+    for (Rule& rule : rules) {
+      Algorithm& algorithm = rule.algorithm;
+      algorithm.unfit = kUnknown;
+      for (const auto& [number, name] :
+           variables_.named_values(variable_of(rule.operation->name))) {
+        if (number == algorithm.number)
+          algorithm.unfit = fault_of(*rule.operation, name, algorithm.segment_bytes);
       }
-      const Operation& operation = *own.front().operation;
-      text += fmt::format("{} {} # {}, and its blocks\n", find_collective(operation)->id,
-                          blocks.size(), operation.imb_name);
-      for (const auto& [ranks, block] : blocks) text += block_text(ranks, block);
     }
-    return text;
+    return rules;
+  }
+
+  [[nodiscard]] bool affects_algorithms(std::string_view variable) const override {
+    return variable == "OMPI_MCA_coll" ||
+           (variable.starts_with("OMPI_MCA_coll_tuned_") && !variable.ends_with("_verbose") &&
+            variable.find("dynamic_rules") == std::string_view::npos) ||
+           (variable.starts_with("OMPI_MCA_coll_") &&
+            (variable.ends_with("_enable") || variable.ends_with("_priority")));
   }
 
   [[nodiscard]] Settings settings(const std::string& path,
                                   std::span<const Rule> /*rules*/) const override {
-    Settings all{{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
-                 {"OMPI_MCA_coll_tuned_dynamic_rules_filename", path}};
-    for (const char* name : {"OMPI_MCA_coll_tuned_priority", "OMPI_MCA_coll"}) {
-      if (const auto value = environment_variable(name)) all.emplace_back(name, *value);
-    }
-    return all;
+    return {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
+            {"OMPI_MCA_coll_tuned_dynamic_rules_filename", path}};
   }
 
  private:
-  [[nodiscard]] std::string block_text(int ranks, std::span<const Rule> rules) const {
-    constexpr const char* kUsual = "0 0 0";
-    std::map<std::uint64_t, std::string> from_bytes{{0, kUsual}};
-    for (const Rule& rule : rules) {
-      const std::uint64_t blocks = rule.operation->total_blocks(ranks);
-      // Only chains have a fan-out, and they were timed with this one.
-      const int fan_out =
-          variables_.number(variable_of(rule.operation->name, "_chain_fanout")).value_or(0);
-      from_bytes[rule.sizes ? blocks * rule.sizes->first_bytes : 0] =
-          fmt::format("{} {} {} # {}", rule.algorithm.number, fan_out, rule.algorithm.segment_bytes,
-                      rule.algorithm.name);
-      if (rule.sizes) from_bytes[blocks * (rule.sizes->last_bytes + 1)] = kUsual;
-    }
-    std::string text = fmt::format("  {} {} # from ranks, and rules\n", ranks, from_bytes.size());
-    for (const auto& [bytes, choice] : from_bytes)
-      text += fmt::format("    {} {}\n", bytes, choice);
-    return text;
-  }
-
   ControlVariables variables_;
+  int priority_;
 };
 
 }  // namespace
@@ -199,6 +207,6 @@ class OpenMpi final : public Library {
 // Without it, Open MPI takes a forced algorithm and ignores it.
 void prepare_open_mpi() { setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 1); }
 
-std::unique_ptr<Library> open_open_mpi(int hosts) { return std::make_unique<OpenMpi>(hosts); }
+std::unique_ptr<Library> open_open_mpi() { return std::make_unique<OpenMpi>(); }
 
 }  // namespace nbodymark

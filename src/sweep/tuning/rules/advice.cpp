@@ -17,13 +17,30 @@ std::string for_shell(std::string_view text) {
   return quoted + "'";
 }
 
+}  // namespace
+
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);
   return std::exp(sum / static_cast<double>(values.size()));
 }
 
-}  // namespace
+std::string describe_rule(const Rule& rule) {
+  return fmt::format("{} on {} ranks{} by {}", rule.operation->imb_name, rule.ranks,
+                     rule.sizes ? fmt::format(" from {} to {} bytes", rule.sizes->first_bytes,
+                                              rule.sizes->last_bytes)
+                                : "",
+                     rule.algorithm.name);
+}
+
+std::string file_summary(const std::filesystem::path& file, std::size_t chosen, std::size_t kept) {
+  if (chosen + kept == 0)
+    return fmt::format("The default is kept everywhere, so {} has no rules.\n", file.string());
+  return fmt::format(
+      "{} has {} new rule{}{}. To switch it on, where every host can read it:\n", file.string(),
+      chosen, chosen == 1 ? "" : "s",
+      kept == 0 ? "" : fmt::format(", and keeps {} for cases that this run did not time", kept));
+}
 
 std::string export_line(const Settings& settings) {
   std::string line = "export";

@@ -34,7 +34,8 @@ std::vector<Range> best_ranges(const Standings& standings, const TuningField& fi
       double worth = -std::log(kPriceOfRange);
       bool ever_wins = false;
       for (std::size_t first = last + 1; first-- > 0;) {
-        if (!by_size[first].is_no_slower) break;
+        if (!by_size[first].is_no_slower || (first < last && field.after_gaps.contains(first + 1)))
+          break;
         worth += std::log(by_size[first].gain);
         ever_wins = ever_wins || by_size[first].wins;
         const bool is_allowed = field.has_ranges
@@ -61,6 +62,15 @@ void note(Standings& standings, const TuningField& field, Entry entry, Standing 
 }
 
 }  // namespace
+
+std::vector<double> fresh_gains(const Race& race, std::size_t candidate, const Range& range) {
+  std::vector<double> gains;
+  for (std::size_t size = range.first; size <= range.last; ++size) {
+    const std::vector<Times> fresh = race(Stage::gain, {{candidate, size}, {kDefault, size}});
+    gains.push_back(quoted_gain(fresh[0], fresh[1]));
+  }
+  return gains;
+}
 
 TuningOutcome find_ranges(const Race& race, const TuningField& field, double chance) {
   std::vector<Heat> screened;
@@ -91,13 +101,7 @@ TuningOutcome find_ranges(const Race& race, const TuningField& field, double cha
   }
   outcome.ranges = best_ranges(standings, field);
 
-  for (Range& range : outcome.ranges) {
-    for (std::size_t size = range.first; size <= range.last; ++size) {
-      const std::vector<Times> fresh =
-          race(Stage::gain, {{range.candidate, size}, {kDefault, size}});
-      range.gains.push_back(quoted_gain(fresh[0], fresh[1]));
-    }
-  }
+  for (Range& range : outcome.ranges) range.gains = fresh_gains(race, range.candidate, range);
   for (std::size_t size = 0; field.fallback && !outcome.fallback_loss && size < field.sizes;
        ++size) {
     if (!candidate_at(outcome.ranges, size) &&

@@ -1,15 +1,51 @@
 #include <algorithm>
-#include <fstream>
+#include <cmath>
 
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/sweep/tuning/rules/advice.hpp"
+#include "src/sweep/tuning/rules/tuning_file.hpp"
 #include "src/sweep/tuning/schedule.hpp"
 #include "src/sweep/tuning/search.hpp"
 #include "src/sweep/tuning/tuning.hpp"
 
 namespace nbodymark {
 namespace {
+
+/// A library's times change at thresholds, so nothing is known between sizes that lie far apart.
+std::set<std::size_t> sizes_after_gaps(const Series& series) {
+  std::set<std::size_t> sizes;
+  for (std::size_t at = 1; at < series.sizes.size(); ++at) {
+    if (series.sizes[at].block_elements > 2 * series.sizes[at - 1].block_elements) sizes.insert(at);
+  }
+  return sizes;
+}
+
+BlockSizes bytes_of(const Series& series, std::size_t first, std::size_t last) {
+  return {series.block_bytes(series.sizes[first]), series.block_bytes(series.sizes[last])};
+}
+
+constexpr const char* kNeedsAllSizes =
+    "would hold for all sizes, so every doubling from 64 B to 1 MiB over all ranks must be timed";
+
+/// What the series lets the run choose for.
+std::vector<TimedRange> timed_ranges(const Series& series, const TuningField& field) {
+  const Operation* operation = series.operation;
+  if (!field.has_ranges) {
+    const bool stands_for_all = field.after_gaps.empty() &&
+                                series.block_bytes(series.sizes.front()) <= 64 &&
+                                series.total_bytes(series.sizes.back()) >= 1U << 20;
+    if (operation->moves_data() && !stands_for_all) return {};
+    return {{operation, series.ranks, std::nullopt}};
+  }
+  std::vector<TimedRange> ranges;
+  for (std::size_t first = 0, next = 1; next <= field.sizes; ++next) {
+    if (next < field.sizes && !field.after_gaps.contains(next)) continue;
+    ranges.push_back({operation, series.ranks, bytes_of(series, first, next - 1)});
+    first = next;
+  }
+  return ranges;
+}
 
 class Tuner {
  public:
@@ -18,10 +54,16 @@ class Tuner {
 
   void run(const Series& series, const Communicator& team) {
     const Operation& operation = *series.operation;
-    const std::vector<Algorithm> algorithms = library_.algorithms(operation, series.ranks);
+    std::vector<Algorithm> algorithms = library_.algorithms(operation, series.ranks);
     TuningField field{.sizes = series.sizes.size(),
                       .algorithms = algorithms.size(),
-                      .has_ranges = library_.has_ranges(operation)};
+                      .has_ranges = library_.has_ranges(operation),
+                      .after_gaps = sizes_after_gaps(series)};
+    const std::vector<TimedRange> timed = timed_ranges(series, field);
+    timed_.insert(timed_.end(), timed.begin(), timed.end());
+    for (Algorithm& algorithm : algorithms) {
+      if (timed.empty() && algorithm.unfit.empty()) algorithm.unfit = kNeedsAllSizes;
+    }
     if (venue_.kind.shares_memory_with_library()) {
       field.first_cold = std::ranges::count_if(series.sizes, [&](const Size& size) {
         return series.total_bytes(size) < kLeastReturnedBytes;
@@ -38,14 +80,14 @@ class Tuner {
     };
     const TuningOutcome outcome = find_ranges(contest.race(), field, chance_for_each_size(plan_));
 
+    std::vector<Rule> rules;
     for (const Range& range : outcome.ranges) {
-      const BlockSizes sizes{series.block_bytes(series.sizes[range.first]),
-                             series.block_bytes(series.sizes[range.last])};
-      chosen_.push_back({{&operation, series.ranks, venue_.session.job.hosts_of_first(team.size()),
-                          field.has_ranges ? std::optional(sizes) : std::nullopt,
-                          algorithms[range.candidate - kFirstRival]},
-                         range.gains});
+      rules.push_back({&operation, series.ranks,
+                       field.has_ranges ? std::optional(bytes_of(series, range.first, range.last))
+                                        : std::nullopt,
+                       algorithms[range.candidate - kFirstRival]});
     }
+    choose(series, team, rules, outcome.ranges);
     control_.add(series, contest, outcome.control_wins);
     if (outcome.fallback_loss)
       harm_.emplace(&operation, "slow down " + describe_case(series, *outcome.fallback_loss));
@@ -67,22 +109,28 @@ class Tuner {
   /// On the root.
   void finish(const std::filesystem::path& file) {
     const std::string withheld = withhold_unsafe_rules();
-    std::vector<Rule> rules;
+    TuningFile merged;
+    std::string removed;
+    venue_.session.watchdog.alone("writing " + file.string(), [&] {
+      edit_file(file, [&](std::string_view text) {
+        merged = read_tuning_file(library_, file, text);
+        removed = remove_unsafe(merged.rules);
+        for (const TimedRange& timed : timed_) merged.rules = outside_of(timed, merged.rules);
+        for (const ChosenRule& choice : chosen_) merged.rules.push_back(choice.rule);
+        sort_rules(merged.rules);
+        return tuning_file_text(library_, merged);
+      });
+    });
     for (const auto& [rule, gains] : chosen_) {
-      rules.push_back(rule);
       if (!rule.algorithm.warning.empty())
         remark(*rule.operation, "this " + rule.algorithm.warning, rule.algorithm);
     }
-    venue_.session.watchdog.alone("writing " + file.string(),
-                                  [&] { replace_file(file, library_.file_text(rules)); });
 
-    std::string text =
-        rules.empty()
-            ? fmt::format("The default is kept everywhere, so {} changes nothing.", file.string())
-            : fmt::format("{} has {} rule(s) that beat the default.", file.string(), rules.size());
-    text += " To switch it on, where every host can read it:\n" +
-            export_line(library_.settings(std::filesystem::absolute(file), rules)) +
-            gain_table(chosen_) + '\n' + control_.text() + withheld;
+    std::string text = file_summary(file, chosen_.size(), merged.rules.size() - chosen_.size());
+    Settings settings = library_.settings(std::filesystem::absolute(file), merged.rules);
+    settings.merge(merged.conditions);
+    if (!merged.rules.empty()) text += export_line(settings);
+    text += gain_table(chosen_) + '\n' + control_.text() + removed + withheld;
     for (const auto& [about, names] : remarks_) {
       text += fmt::format("{} {}: {}.\n", about.first, join({names.begin(), names.end()}, ", "),
                           about.second);
@@ -91,6 +139,44 @@ class Tuner {
   }
 
  private:
+  /// Where the library can load a file now, the gains are those through the file, and a rule that
+  /// gains nothing there is dropped. NCCL's plugin cannot choose all that a variable can force.
+  void choose(const Series& series, const Communicator& team, const std::vector<Rule>& rules,
+              const std::vector<Range>& ranges) {
+    if (rules.empty()) return;
+    std::optional<Contest> contest;
+    if (std::optional<Candidate> file = library_.connect_by_file(venue_.kind, team, rules)) {
+      std::vector<Candidate> rivals;
+      rivals.push_back(std::move(*file));
+      contest.emplace(venue_, team, series, "algorithm", std::move(rivals));
+    }
+    for (std::size_t at = 0; at < rules.size(); ++at) {
+      const std::vector<double> gains =
+          contest ? fresh_gains(contest->race(), kFirstRival, ranges[at]) : ranges[at].gains;
+      if (!contest || geometric_mean(gains) >= std::sqrt(kLeastGain)) {
+        chosen_.push_back({rules[at], gains});
+      } else {
+        remark(*series.operation, "dropped where it gained nothing through the file",
+               rules[at].algorithm);
+      }
+    }
+  }
+
+  /// Of the rules that the file had. Returns what the user must know.
+  std::string remove_unsafe(std::vector<Rule>& rules) const {
+    std::string text;
+    std::erase_if(rules, [&](const Rule& rule) {
+      std::string reason = rule.algorithm.unfit;
+      if (const auto harm = harm_.find(rule.operation); harm != harm_.end())
+        reason = "turns the device's own collective off, which would " + harm->second;
+      if (wrong_.contains({rule.operation, rule.algorithm.number})) reason = "gave wrong data";
+      if (!reason.empty())
+        text += fmt::format("The rule for {} was removed: it {}.\n", describe_rule(rule), reason);
+      return !reason.empty();
+    });
+    return text;
+  }
+
   void remark(const Operation& operation, const std::string& what, const Algorithm& algorithm) {
     remarks_[{operation.imb_name, what}].insert(algorithm.name);
   }
@@ -114,6 +200,7 @@ class Tuner {
   const Venue& venue_;
   Library& library_;
   const std::vector<Series>& plan_;
+  std::vector<TimedRange> timed_;
   std::vector<ChosenRule> chosen_;
   ControlRecord control_;
   std::set<std::pair<const Operation*, int>> wrong_;  ///< and the algorithm's number
@@ -122,16 +209,30 @@ class Tuner {
   std::map<std::pair<std::string_view, std::string>, std::set<std::string>> remarks_;
 };
 
-/// Ours begin with a comment that says so or, for MPICH, with its tree of collectives.
-void require_tuning_file_or_none(const std::filesystem::path& file) {
+void require_tuning_file_or_none(const Library& library, const std::filesystem::path& file) {
+  constexpr std::size_t kLargestFileBytes = std::size_t{64} << 20;
   require_replaceable(file);
-  std::string start(100, '\0');
-  const auto bytes = std::ifstream(file).read(start.data(), std::ssize(start)).gcount();
-  if (bytes == 0 || start.find(", by nbodymark.") != std::string::npos ||
-      start.starts_with("{\n \"collective="))
-    return;
-  throw usage_error("--tune would overwrite {}, which it did not write; name another file",
-                    file.string());
+  if (std::filesystem::exists(file))
+    read_tuning_file(library, file, read_text_file(file, kLargestFileBytes));
+}
+
+/// Removes the series that the library would follow no rule for. Returns the reasons.
+std::set<std::string> remove_untunable(std::vector<Series>& plan, const Library& library,
+                                       const Job& job) {
+  std::set<std::string> reasons;
+  std::erase_if(plan, [&](const Series& series) {
+    const Operation& operation = *series.operation;
+    if (library.algorithms(operation, series.ranks).empty()) {
+      reasons.insert(
+          fmt::format("the library offers no choice of algorithm for {}", operation.imb_name));
+      return true;
+    }
+    const std::string reason =
+        library.skip_reason(operation, series.ranks, job.hosts_of_first(series.processes));
+    if (!reason.empty()) reasons.insert(fmt::format("for {}, {}", operation.imb_name, reason));
+    return !reason.empty();
+  });
+  return reasons;
 }
 
 }  // namespace
@@ -141,20 +242,13 @@ void tune(const Venue& venue, std::vector<Series> plan, const std::filesystem::p
   const Job& job = venue.session.job;
   std::unique_ptr<Library> library;
   job.world.agree([&] {
-    library = open_library(venue.transport, job.hosts_of_first(job.world.size()));
-    if (job.world.is_root()) require_tuning_file_or_none(file);
+    library = open_library(venue.transport);
+    if (job.world.is_root()) require_tuning_file_or_none(*library, file);
     plan = for_contests(plan);
-    std::set<std::string> lacking;
-    std::erase_if(plan, [&](const Series& series) {
-      if (!library->algorithms(*series.operation, series.ranks).empty()) return false;
-      lacking.emplace(series.operation->imb_name);
-      return true;
-    });
-    if (lacking.empty()) return;
-    const std::string reason = fmt::format("the library offers no choice of algorithm for {}",
-                                           join({lacking.begin(), lacking.end()}, ", "));
-    if (were_named || plan.empty()) throw usage_error("{}", reason);
-    if (job.world.is_root()) print_note("skipped: " + reason);
+    for (const std::string& reason : remove_untunable(plan, *library, job)) {
+      if (were_named || plan.empty()) throw usage_error("{}", reason);
+      if (job.world.is_root()) print_note("skipped: " + reason);
+    }
   });
   Tuner tuner(venue, *library, plan);
   for_each_series(venue.session, plan,
