@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <array>
 #include <memory>
 
 #include "nbodymark/core/error.hpp"
@@ -88,6 +89,9 @@ Source nvml_source() {
                 .counts_energy = false,
                 .shortest_seconds = 5};
     }
+    std::array<char, 96> uuid{};  // NVML_DEVICE_UUID_V2_BUFFER_SIZE
+    nvml->call("nvmlDeviceGetUUID", device, uuid.data(), static_cast<unsigned>(uuid.size()));
+    sensor.gpu_uuid = uuid.data();
     source.sensors.push_back(std::move(sensor));
   }
   if (source.sensors.empty()) {

@@ -9,6 +9,5 @@ Source rapl_source(const std::filesystem::path& sysfs, std::string_view zone_nam
 /// `counter` is a file's name, in which # stands for an optional digit.
 Source cray_source(const std::filesystem::path& sysfs, std::string_view counter);
 Source acpi_source(const std::filesystem::path& sysfs);
-Source nvml_source();
 
 }  // namespace nbodymark

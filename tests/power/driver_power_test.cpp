@@ -7,7 +7,21 @@
 namespace nbodymark::test {
 namespace {
 
-using Power = Scratch;
+class Power : public Scratch {
+ protected:
+  /// The calibration may fall short on a busy machine, so the trial grows until the sensors have
+  /// enough.
+  [[nodiscard]] Outcome run_past_nvmls_window() const {
+    for (int seconds = 3;; seconds *= 2) {
+      Outcome outcome = run(
+          2, fmt::format(
+                 "nbodymark --backend mpi --threads 1 -N 1K --trials 1 --sysfs sys --seconds {}",
+                 seconds));
+      if (outcome.exit_code != 0 || seconds > 25 || rows().back().number("seconds") >= 2.1)
+        return outcome;
+    }
+  }
+};
 
 TEST_F(Power, ATrialsColumnsComeFromOneReaderOnItsHost) {
   write("sys/class/hwmon/hwmon0/name", "power_meter\n");
@@ -18,16 +32,7 @@ TEST_F(Power, ATrialsColumnsComeFromOneReaderOnItsHost) {
   }
   environment = fmt::format("LD_LIBRARY_PATH='{}':$LD_LIBRARY_PATH",
                             (build_folder() / "tests/nvml").string());
-  // The calibration may fall short on a busy machine, so the trial grows until the sensors have
-  // enough.
-  for (int seconds = 3; seconds < 50 && (rows().empty() || rows().back().number("seconds") < 2.1);
-       seconds *= 2) {
-    ASSERT_TRUE(exits(
-        run(2, fmt::format(
-                   "nbodymark --backend mpi --threads 1 -N 1K --trials 1 --sysfs sys --seconds {}",
-                   seconds)),
-        0));
-  }
+  ASSERT_TRUE(exits(run_past_nvmls_window(), 0));
   const Row row = rows().back();
   EXPECT_NEAR(row.number("power_sys"), 400, 1e-6);
   EXPECT_NEAR(row.number("power_gpu"), 250, 10);
@@ -43,6 +48,14 @@ TEST_F(Power, ATrialsColumnsComeFromOneReaderOnItsHost) {
       summary.number("interactions_per_joule") * 400 / row.number("interactions_per_second"), 1,
       1e-9);
   EXPECT_EQ(summary["energy_of"], "system");
+}
+
+TEST_F(Power, GpusThatOnlyOtherRanksSeeAreAdded) {
+  write("sys/empty", "");
+  environment = fmt::format("FAKE_NVML_OWN_GPU=1 LD_LIBRARY_PATH='{}':$LD_LIBRARY_PATH",
+                            (build_folder() / "tests/nvml").string());
+  ASSERT_TRUE(exits(run_past_nvmls_window(), 0));
+  EXPECT_NEAR(rows().back().number("power_gpu"), 100 + 150, 10);
 }
 
 TEST_F(Power, WhatCannotBeMeasuredIsEmptyAndExplained) {

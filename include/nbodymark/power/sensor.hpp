@@ -26,6 +26,7 @@ struct Sensor {
   bool counts_energy = true;
   double wrap_joules = 0;   ///< 0 if it never wraps
   double shortest_seconds;  ///< a shorter window holds too few of its updates
+  std::string gpu_uuid;     ///< for NVML's sensors, of which each process may see others
 };
 
 /// What one interface offers for one domain of a host. Its sensors add up.
@@ -37,6 +38,9 @@ struct Source {
 
 /// By domain, the first source that works, or else one whose obstacle gives every reason.
 using Survey = std::array<Source, kDomains>;
+
+/// The GPUs that this process may read.
+Source nvml_source();
 
 /// `sysfs` stands for /sys.
 Survey survey_sensors(const std::filesystem::path& sysfs);

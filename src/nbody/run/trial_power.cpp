@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/table/aligned.hpp"
 
 namespace nbodymark {
@@ -29,20 +30,21 @@ CpuSet working_cpus(const Job& job, const Case& shape) {
 
 TrialPower combine_hosts(std::span<const HostShare> ranks, Domain worker) {
   const auto hosts = static_cast<double>(std::ranges::count(ranks, true, &HostShare::is_reader));
-  const auto mean = [&](const auto& value_of) -> std::optional<double> {
+  const auto mean = [&](const auto& value_of, const auto& is_missing) -> std::optional<double> {
+    if (std::ranges::any_of(ranks, is_missing)) return std::nullopt;
     double sum = 0;
-    for (const HostShare& share : ranks) {
-      if (share.is_reader && !value_of(share)) return std::nullopt;
-      sum += value_of(share).value_or(0);
-    }
+    for (const HostShare& share : ranks) sum += value_of(share).value_or(0);
     return sum / hosts;
   };
-  TrialPower power{.cpu_ghz = mean([](const HostShare& share) { return share.cpu_ghz; })};
+  TrialPower power{
+      .cpu_ghz = mean([](const HostShare& share) { return share.cpu_ghz; },
+                      [](const HostShare& share) { return share.is_reader && !share.cpu_ghz; })};
   bool parts_complete = true;
   double parts_watts = 0;
   for (int domain = 0; domain < kDomains; ++domain) {
     const auto& watts = power.watts_per_host[domain] =
-        mean([&](const HostShare& share) { return share.watts[domain]; });
+        mean([&](const HostShare& share) { return share.watts[domain]; },
+             [&](const HostShare& share) { return share.lacks(domain); });
     if (domain == kSystem) continue;
     const bool expected =
         domain == worker ||
@@ -60,10 +62,35 @@ PowerReader::PowerReader(const Job& job, std::filesystem::path sysfs)
   if (job.host.is_root()) survey_ = survey_sensors(sysfs_);
 }
 
+void PowerReader::claim_unseen_gpus(const Communicator& ranks) {
+  const auto uuids_of = [](const Source& source) {
+    std::vector<std::string> uuids;
+    for (const Sensor& sensor : source.sensors) uuids.push_back(sensor.gpu_uuid);
+    return std::string(trim(join(uuids, " ")));
+  };
+  const bool is_reader = job_.host.is_root();
+  if (ranks.first_rank_where(is_reader && !uuids_of(survey_[kGpu]).empty()) == ranks.size()) return;
+  if (!is_reader && !visible_gpus_) visible_gpus_ = nvml_source();
+  if (!is_reader) survey_[kGpu] = *visible_gpus_;
+  std::vector<std::string> seen = ranks.all_gather(uuids_of(survey_[kGpu]));
+  if (is_reader) return;
+  seen.resize(ranks.rank());
+  std::erase_if(survey_[kGpu].sensors, [below = join(seen, " ")](const Sensor& sensor) {
+    return sensor.gpu_uuid.empty() || is_among(sensor.gpu_uuid, below);
+  });
+}
+
 void PowerReader::prepare(const Communicator& ranks, const Case& shape) {
-  if (!job_.host.is_root() || !is_measurable(shape)) return ranks.barrier();
-  meter_.emplace(survey_, cpu_clock_files(sysfs_, working_cpus(job_, shape)),
-                 [&] { ranks.barrier(); });
+  last_ = {};
+  if (!is_measurable(shape)) return ranks.barrier();
+  claim_unseen_gpus(ranks);
+  std::vector<std::filesystem::path> clock_files;
+  if (job_.host.is_root()) {
+    clock_files = cpu_clock_files(sysfs_, working_cpus(job_, shape));
+  } else if (survey_[kGpu].sensors.empty()) {
+    return ranks.barrier();
+  }
+  meter_.emplace(survey_, std::move(clock_files), [&] { ranks.barrier(); });
 }
 
 void PowerReader::start() {
@@ -80,18 +107,21 @@ TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
   HostShare share{job_.host.is_root(), last_.watts, {}, last_.cpu_ghz};
   for (int domain = 0; domain < kDomains; ++domain)
     share.expected[domain] = !survey_[domain].sensors.empty();
+  // A rank whose NVML fails may have a GPU that no other sees.
+  if (visible_gpus_ && visible_gpus_->sensors.empty() && shape.backend->kind().on_gpu)
+    share.expected[kGpu] = true;
   const std::vector<HostShare> shares = ranks.all_gather(share);
 
   // The first host that lacks what some host has a sensor for says why.
   for (int domain = 0; domain < kDomains; ++domain) {
-    const auto lacking = std::ranges::find_if(
-        shares, [&](const HostShare& host) { return host.is_reader && !host.watts[domain]; });
+    const auto lacking =
+        std::ranges::find_if(shares, [&](const HostShare& host) { return host.lacks(domain); });
     if (lacking - shares.begin() != ranks.rank() ||
         std::ranges::none_of(shares, [&](const HostShare& host) { return host.expected[domain]; }))
       continue;
     const std::string note = fmt::format(
         "{} is left empty: on {}, {}", kPowerColumns[domain], job_.host_names[job_.world.rank()],
-        share.expected[domain] ? last_.obstacles[domain] : survey_[domain].obstacle);
+        survey_[domain].sensors.empty() ? survey_[domain].obstacle : last_.obstacles[domain]);
     if (notes_given_.insert(note).second) print_note(note);
   }
   return combine_hosts(shares, shape.backend->kind().on_gpu ? kGpu : kCpu);

@@ -11,12 +11,17 @@
 
 namespace nbodymark {
 
-/// One host's part. A domain is `expected` if the host has a sensor for it.
+/// One rank's part. A domain is `expected` if the rank has a sensor for it. Each host has one
+/// reader, and its other ranks add only the GPUs that no lower rank sees.
 struct HostShare {
   bool is_reader = false;
   std::array<std::optional<double>, kDomains> watts;
   std::array<bool, kDomains> expected{};
   std::optional<double> cpu_ghz;
+
+  [[nodiscard]] bool lacks(int domain) const {
+    return (is_reader || expected[domain]) && !watts[domain];
+  }
 };
 
 struct TrialPower {
@@ -47,9 +52,13 @@ class PowerReader {
   [[nodiscard]] std::string describe() const;
 
  private:
+  /// Collective. A launcher may show each rank only its own GPU, to NVML too.
+  void claim_unseen_gpus(const Communicator& ranks);
+
   const Job& job_;
   std::filesystem::path sysfs_;
   Survey survey_;
+  std::optional<Source> visible_gpus_;  ///< on a host's other ranks, once they have looked
   std::optional<Meter> meter_;
   HostPower last_;
   std::set<std::string> notes_given_;
