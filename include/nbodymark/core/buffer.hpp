@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <new>
 
 namespace nbodymark {
 
 /// Owned memory, on the host or on a GPU.
-using Buffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;
+using Buffer = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
 inline Buffer no_buffer() { return {nullptr, nullptr}; }
 
