@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
 
 namespace nbodymark {
@@ -35,6 +36,16 @@ LauncherVariables innermost_launcher() {
 
 bool is_first_copy() {
   return environment_variable(innermost_launcher().rank).value_or("0") == "0";
+}
+
+std::optional<int> launchers_local_rank() {
+  // Innermost first. Slurm sets PMI_RANK too, but has its own name for this.
+  for (const char* name :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+        "PALS_LOCAL_RANKID", "JSM_NAMESPACE_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+    if (const auto rank = environment_variable(name)) return parse_int(*rank, name, 0);
+  }
+  return std::nullopt;
 }
 
 void require_own_launcher(const Communicator& world) {

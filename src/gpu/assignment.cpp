@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <set>
 
 #include "kernels/cuda/kernels.hpp"
+#include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/gpu/handles.hpp"
 
 namespace nbodymark::gpu {
@@ -76,6 +78,14 @@ std::map<int, GpuInfo> deal_all_gpus(const Communicator& host) {
   return dealt;
 }
 
+void select_before_mpi(bool is_required) {
+  const std::optional<int> rank = launchers_local_rank();
+  int visible = 0;
+  if (!rank || cudaGetDeviceCount(&visible) != cudaSuccess) return;
+  if (*rank < visible || (is_required && visible == 1))
+    cudaSetDevice(*rank % visible);  // which creates the context too, since CUDA 12
+}
+
 Assignment::Assignment(const Job& job, int gpus_per_process) {
   int visible = 0;  // which a failing call leaves unwritten
   const cudaError_t error = cudaGetDeviceCount(&visible);
@@ -101,6 +111,22 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
         "each GPU",
         on_host.size(), visible);
   }
+  if (!obstacle_.empty()) return;
+  std::set<Uuid> unseen(on_host.begin(), on_host.begin() + first);
+  for (int ordinal = 0; ordinal < visible && !unseen.empty(); ++ordinal) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+    unseen.erase(std::bit_cast<Uuid>(properties.uuid));
+  }
+  sees_lower_ranks_ = unseen.empty();
+}
+
+std::string Assignment::peer_obstacle() const {
+  if (sees_lower_ranks_) return "";
+  return "the ranks of a host do not see each other's GPUs, so NCCL would avoid NVLink or fail. "
+         "With Slurm, use --gpus-per-node and --gpu-bind=none instead of --gpus-per-task, and do "
+         "not "
+         "set CUDA_VISIBLE_DEVICES for each rank";
 }
 
 std::string Assignment::obstacle() const {

@@ -42,9 +42,14 @@ Buffer Queue::allocate(std::size_t bytes) const {
   check(error, "cudaMalloc");
   Buffer buffer(static_cast<std::byte*>(data),
                 [](std::byte* owned) { Release<cudaFree>()(owned); });
+  fill_with_zeros(buffer.get(), bytes);
+  return buffer;
+}
+
+void Queue::fill_with_zeros(std::byte* data, std::size_t bytes) const {
+  activate();
   check(cudaMemsetAsync(data, 0, bytes, stream_.get()), "cudaMemsetAsync");
   wait();
-  return buffer;
 }
 
 void Queue::upload(std::byte* to, std::span<const std::byte> from) const {

@@ -18,6 +18,10 @@ std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communica
   throw run_error("{}", nccl_obstacle());
 }
 
+Buffer allocate_for_nccl(const gpu::Queue& /*queue*/, std::size_t /*bytes*/) {
+  throw run_error("{}", nccl_obstacle());
+}
+
 void run_as_nccl_group(const std::function<void()>& /*calls*/) {
   throw run_error("{}", nccl_obstacle());
 }

@@ -25,6 +25,15 @@ NcclLibrary load() {
   NBODYMARK_NCCL_FUNCTIONS(NBODYMARK_LOAD)
 #undef NBODYMARK_LOAD
   library.ncclGetVersion(&library.version);
+  const auto load_from = [&]<class Function>(int version, const char* name, Function& function) {
+    if (library.version >= version) function = reinterpret_cast<Function>(dlsym(handle, name));
+  };
+  load_from(NCCL_VERSION(2, 14, 0), "ncclCommInitRankConfig", library.ncclCommInitRankConfig);
+  load_from(NCCL_VERSION(2, 19, 0), "ncclMemAlloc", library.ncclMemAlloc);
+  load_from(NCCL_VERSION(2, 19, 0), "ncclMemFree", library.ncclMemFree);
+  load_from(NCCL_VERSION(2, 28, 0), "ncclAlltoAll", library.ncclAlltoAll);
+  load_from(NCCL_VERSION(2, 28, 0), "ncclGather", library.ncclGather);
+  load_from(NCCL_VERSION(2, 28, 0), "ncclScatter", library.ncclScatter);
   return library;
 }
 

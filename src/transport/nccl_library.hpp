@@ -25,6 +25,16 @@ struct NcclLibrary {
 #define NBODYMARK_MEMBER(name) decltype(&::name) name = nullptr;
   NBODYMARK_NCCL_FUNCTIONS(NBODYMARK_MEMBER)
 #undef NBODYMARK_MEMBER
+
+  // These are null before the version that has them, whose header also lacks their declarations.
+  using Rooted = ncclResult_t (*)(const void*, void*, size_t, ncclDataType_t, int, ncclComm_t,
+                                  cudaStream_t);
+  ncclResult_t (*ncclMemAlloc)(void**, size_t) = nullptr;
+  ncclResult_t (*ncclMemFree)(void*) = nullptr;
+  ncclResult_t (*ncclCommInitRankConfig)(ncclComm_t*, int, ncclUniqueId, int, void*) = nullptr;
+  decltype(ncclAllGather) ncclAlltoAll = nullptr;
+  Rooted ncclGather = nullptr;
+  Rooted ncclScatter = nullptr;
 };
 
 const NcclLibrary& nccl();

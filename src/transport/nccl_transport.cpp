@@ -70,6 +70,20 @@ void destroy(ncclComm_t comm) {
   remove_abort(comm);
 }
 
+void free_memory(std::byte* data) { nccl().ncclMemFree(data); }
+
+/// With nccl-tests' configuration, where both the header and the library have it.
+ncclResult_t join_communicator(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank) {
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 28, 0)
+  if (nccl().version >= NCCL_VERSION(2, 28, 0)) {
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.nvlinkCentricSched = 1;
+    return nccl().ncclCommInitRankConfig(comm, ranks, id, rank, &config);
+  }
+#endif
+  return nccl().ncclCommInitRank(comm, ranks, id, rank);
+}
+
 class Nccl final : public NcclTransport {
  public:
   Nccl(ncclComm_t comm, int rank, int ranks, gpu::Queue& queue)
@@ -147,19 +161,15 @@ class Nccl final : public NcclTransport {
                                    Operator(call, comm_.get()).handle(), comm_.get(), stream()),
           "ncclReduceScatter");
   }
-  void bcast(const Call& call) const {
-    check(nccl().ncclBroadcast(call.send, call.receive, call.block_elements, type_of(call),
-                               call.root, comm_.get(), stream()),
-          "ncclBroadcast");
-  }
+  void bcast(const Call& call) const { rooted(nccl().ncclBroadcast, "ncclBroadcast", call); }
   void allgather(const Call& call) const {
     check(nccl().ncclAllGather(call.send, call.receive, call.block_elements, type_of(call),
                                comm_.get(), stream()),
           "ncclAllGather");
   }
 
-  /// NCCL's manual builds the rest from one group of messages. `blocks` gets a peer, and gives the
-  /// block that goes to it and the block that comes from it, or −1 for none.
+  /// Before 2.28, NCCL's manual builds the rest from one group of messages. `blocks` gets a peer,
+  /// and gives the block that goes to it and the block that comes from it, or −1 for none.
   template <class BlocksOfPeer>
   void as_messages(const Call& call, const BlocksOfPeer& blocks) const {
     const std::size_t bytes = call.block_elements * call.type.bytes;
@@ -178,14 +188,26 @@ class Nccl final : public NcclTransport {
     });
   }
   void alltoall(const Call& call) const {
+    if (nccl().ncclAlltoAll != nullptr) {
+      return check(nccl().ncclAlltoAll(call.send, call.receive, call.block_elements, type_of(call),
+                                       comm_.get(), stream()),
+                   "ncclAlltoAll");
+    }
     as_messages(call, [](int peer) { return std::pair(peer, peer); });
   }
+  void rooted(NcclLibrary::Rooted function, const char* name, const Call& call) const {
+    check(function(call.send, call.receive, call.block_elements, type_of(call), call.root,
+                   comm_.get(), stream()),
+          name);
+  }
   void gather(const Call& call) const {
+    if (nccl().ncclGather != nullptr) return rooted(nccl().ncclGather, "ncclGather", call);
     as_messages(call, [&](int peer) {
       return std::pair(peer == call.root ? 0 : -1, rank_ == call.root ? peer : -1);
     });
   }
   void scatter(const Call& call) const {
+    if (nccl().ncclScatter != nullptr) return rooted(nccl().ncclScatter, "ncclScatter", call);
     as_messages(call, [&](int peer) {
       return std::pair(rank_ == call.root ? peer : -1, peer == call.root ? 0 : -1);
     });
@@ -245,7 +267,7 @@ std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communica
   run_as_nccl_group([&] {
     for (int local = 0; local < locals; ++local) {
       queues[local].activate();
-      check(nccl().ncclCommInitRank(&comms[local], ranks, id, first + local), "ncclCommInitRank");
+      check(join_communicator(&comms[local], ranks, id, first + local), "ncclCommInitRank");
     }
   });
   std::vector<std::unique_ptr<NcclTransport>> transports(locals);
@@ -253,6 +275,14 @@ std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communica
     transports[local] = std::make_unique<Nccl>(comms[local], first + local, ranks, queues[local]);
   }
   return transports;
+}
+
+Buffer allocate_for_nccl(const gpu::Queue& queue, std::size_t bytes) {
+  if (nccl().ncclMemAlloc == nullptr) return queue.allocate(bytes);
+  queue.activate();
+  void* data = nullptr;
+  check(nccl().ncclMemAlloc(&data, bytes), "ncclMemAlloc");
+  return {static_cast<std::byte*>(data), gpu::Release<free_memory>()};
 }
 
 void run_as_nccl_group(const std::function<void()>& calls) {

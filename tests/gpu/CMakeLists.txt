@@ -83,7 +83,7 @@ if(NBODYMARK_HAS_NCCL)
   target_include_directories(stand_in_nccl SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
                                                           ${NCCL_INCLUDE_DIR})
   target_compile_options(stand_in_nccl PRIVATE -O1)
-  target_link_libraries(stand_in_nccl PRIVATE MPI::MPI_CXX)
+  target_link_libraries(stand_in_nccl PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
   set_target_properties(stand_in_nccl PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2
                                                  LIBRARY_OUTPUT_DIRECTORY ${nccl_folder})
   stand_in_objects(stand_in_mpi "" stand_in_mpi.cpp)
@@ -100,5 +100,8 @@ if(NBODYMARK_HAS_NCCL)
   stand_in_program(sweep nbodymark::sweep)
   stand_in_program(health nbodymark::health_main)
   nbodymark_test(gpu_host_tests LABEL mpi-stand-in
-                 SOURCES host_code_test.cpp outside_facts_test.cpp ../health/gpu_test.cpp)
+                 SOURCES host_code_test.cpp outside_facts_test.cpp nccl_tuning_test.cpp
+                         ../health/gpu_test.cpp)
+  target_include_directories(gpu_host_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                                                           ${NCCL_INCLUDE_DIR})
 endif()

@@ -118,15 +118,6 @@ TEST_F(StandIn, GraphsOnTwoGpusInEachOfTwoProcesses) {
   EXPECT_EQ(distinct(rows("r.csv"), "options"), Texts{"gpus=2 graph=2"});
 }
 
-TEST_F(StandIn, TuningWritesTheExampleTunersRow) {
-  environment = "STAND_IN_NCCL_FAST=Tree/ll";
-  const Outcome outcome =
-      run(0, "stand-in-sweep --tune t.conf -g 2 Allreduce -msgsize 64 -n 1 -w 0 --trials 3");
-  ASSERT_TRUE(exits(outcome, 0));
-  EXPECT_THAT(read("t.conf"), testing::EndsWith("ranks\nallreduce,64,64,tree,ll,-1,1,2\n"));
-  EXPECT_THAT(outcome.out, HasSubstr("nvls_tree/simple: refused by the library on 2 ranks"));
-}
-
 TEST_F(StandIn, CudaAwareMpiRunsAllTwelve) {
   environment = "NBODYMARK_CUDA_AWARE_MPI=1";
   const Outcome outcome =

@@ -2,9 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -48,10 +50,16 @@ struct Allocation {
   std::vector<double> memory;
   std::size_t bytes;
   int gpu;
+  int registrations = 0;
 };
+
+using Clock = std::chrono::steady_clock;
 
 struct Runtime {
   int gpu = 0;
+  bool has_context = false;
+  Clock::time_point busy_until;
+  std::deque<std::pair<Clock::time_point, Work>> host_functions;  ///< and when each is due
   int captures = 0;
   int kernels = 0;  ///< since the latest capture began
   std::map<const void*, Allocation> allocations;
@@ -67,7 +75,10 @@ unsigned& yields() {
   return count;
 }
 
+bool sees_only_own_gpu() { return std::getenv("STAND_IN_OWN_GPU") != nullptr; }
+
 int gpu_count() {
+  if (sees_only_own_gpu()) return 1;
   const char* count = std::getenv("STAND_IN_GPUS");
   return count != nullptr ? std::stoi(count) : 4;
 }
@@ -120,8 +131,19 @@ void trace(const std::string& event) {
 
 void count_kernel() { ++runtime().kernels; }
 int current_gpu() { return runtime().gpu; }
+bool has_context() { return runtime().has_context; }
+bool is_capturing() { return runtime().captures > 0; }
 int gpu_of(cudaStream_t stream) { return stream->gpu; }
 void never_finish(cudaStream_t stream) { stream->stuck = true; }
+
+void count_registration(const void* data, int change) {
+  std::prev(runtime().allocations.upper_bound(data))->second.registrations += change;
+}
+
+void keep_busy(double seconds) {
+  runtime().busy_until = std::max(runtime().busy_until, Clock::now()) +
+                         std::chrono::microseconds(static_cast<long>(1e6 * seconds));
+}
 
 bool on_gpu(const void* data, std::size_t bytes, int gpu) {
   auto found = runtime().allocations.upper_bound(data);
@@ -165,6 +187,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaSetDevice(int gpu) {
   runtime().gpu = gpu;
+  runtime().has_context = true;
   return gpu < gpu_count() ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
@@ -188,6 +211,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
   *properties = {.name = "CPU stand-in, not a GPU"};
   properties->uuid.bytes[0] = static_cast<char>(gpu + 1);
+  if (const pid_t own = getpid(); sees_only_own_gpu())
+    std::memcpy(properties->uuid.bytes, &own, sizeof own);
   properties->pciBusID = gpu;
   properties->major = 9;
   return cudaDeviceGetAttribute(&properties->multiProcessorCount, cudaDevAttrMultiProcessorCount,
@@ -213,7 +238,10 @@ cudaError_t cudaMalloc(void** data, size_t bytes) {
 
 cudaError_t cudaFree(void* data) {
   require_no_capture();
-  require(runtime().allocations.erase(data) == 1, "only what was allocated is freed");
+  require(runtime().allocations.contains(data), "only what was allocated is freed");
+  require(runtime().allocations.at(data).registrations == 0,
+          "a buffer that NCCL used in a graph lives as long as its communicator");
+  runtime().allocations.erase(data);
   return cudaSuccess;
 }
 
@@ -274,6 +302,17 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return cudaErrorNotReady;
   }
   finish(stream->last);
+  const Clock::time_point now = Clock::now();
+  for (auto& due = runtime().host_functions; !due.empty() && due.front().first <= now;
+       due.pop_front())
+    due.front().second();
+  return now < runtime().busy_until ? cudaErrorNotReady : cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  enqueue({&stream, 1}, [=] {
+    runtime().host_functions.emplace_back(runtime().busy_until, [=] { function(data); });
+  });
   return cudaSuccess;
 }
 

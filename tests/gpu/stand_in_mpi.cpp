@@ -1,3 +1,6 @@
+// What MPI does with GPUs. UCX takes the adapter that is nearest to the GPU that is current when
+// MPI starts.
+//
 // What Open MPI before 6 cannot do with a GPU's memory. Its coll/cuda has no MPI_Reduce_scatter, so
 // the CPU reads the buffers; and in place, up to 5.0.10, it stages only one block of the input.
 
@@ -5,9 +8,15 @@
 
 #include "tests/gpu/stand_in.hpp"
 
-#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 6
-
 using namespace nbodymark::stand_in;
+
+int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  trace(has_context() ? "MPI starts on GPU " + std::to_string(current_gpu())
+                      : "MPI starts without a GPU");
+  return PMPI_Init_thread(argc, argv, required, provided);
+}
+
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 6
 
 int MPI_Reduce_scatter(const void* send, void* receive, const int counts[], MPI_Datatype type,
                        MPI_Op op, MPI_Comm comm) {

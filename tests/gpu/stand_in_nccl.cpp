@@ -3,15 +3,18 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
+#include <dlfcn.h>
 #include <mpi.h>
 #include <nccl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +31,10 @@ struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
   double premultiplier = 1;
   std::string algorithm = variable("NCCL_ALGO");  // as they were when it was made
   std::string protocol = variable("NCCL_PROTO");
+  void* tuner_context = nullptr;
+  /// NCCL registers the buffers of a captured call, and may use that registration again whenever
+  /// the address recurs (net.cc). It releases them only in every 11th group (group.cc).
+  std::set<const void*> registered;
 
   static std::string variable(const char* name) {
     const char* value = std::getenv(name);
@@ -48,7 +55,50 @@ struct Step {
   std::vector<int> to;
   std::vector<int> from;
   std::function<void(const std::vector<Bytes>&)> deliver;
+  int collective = -1;  ///< as ncclFunc_t, for those that a tuner is asked about
 };
+
+/// ncclTuner_v4_t of NCCL's tuner_v4.h.
+struct Tuner {
+  const char* name;
+  ncclResult_t (*init)(std::size_t ranks, std::size_t nodes, void* logger, void** context);
+  ncclResult_t (*get_coll_info)(void* context, int collective, std::size_t bytes, int operations,
+                                float** costs, int algorithms, int protocols, int is_registered,
+                                int* channels);
+  ncclResult_t (*destroy)(void* context);
+};
+
+/// NCCL looks for one only once (plugin/tuner.cc).
+const Tuner* tuner() {
+  static const Tuner* const loaded = [] {
+    const char* path = std::getenv("NCCL_TUNER_PLUGIN");
+    void* library = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+    return static_cast<Tuner*>(library != nullptr ? dlsym(library, "ncclTunerPlugin_v4") : nullptr);
+  }();
+  return loaded;
+}
+
+/// As enqueue.cc does, it takes the cheapest pair in the table that the tuner has seen. The default
+/// is Ring/simple, and LL128 is off unless a variable forces it, as on a GPU without NVLink.
+std::string chosen_pair(const Step& step) {
+  ncclComm_t comm = step.comm;
+  if (!comm->algorithm.empty()) return comm->algorithm + '/' + comm->protocol;
+  std::array<float, 21> costs{};  // 7 algorithms, by 3 protocols
+  costs.fill(-1);
+  std::ranges::copy(std::array{9.F, -1.F, 8.F, 7.F, -1.F, 6.F}, costs.begin());
+  int channels = 0;
+  if (tuner() != nullptr && step.collective >= 0) {
+    tuner()->get_coll_info(comm->tuner_context, step.collective,
+                           step.bytes * (step.collective == 2 ? comm->ranks : 1), 1,
+                           reinterpret_cast<float**>(costs.data()), 7, 3, 0, &channels);
+  }
+  require(channels == 0, "a tuner leaves the number of channels to NCCL");
+  const auto cheapest =
+      std::ranges::min_element(costs, {}, [](float cost) { return cost < 0 ? 1e9F : cost; }) -
+      costs.begin();
+  return std::array{"Tree/ll", "Tree/ll128", "Tree/simple", "Ring/ll", "Ring/ll128", "Ring/simple"}
+      .at(cheapest);
+}
 
 struct Group {
   int depth = 0;
@@ -98,9 +148,11 @@ void run_together(const std::vector<Step>& steps) {
 
 void require_buffer(const void* data, std::size_t bytes, ncclComm_t comm) {
   require(on_gpu(data, bytes, comm->gpu), "NCCL's buffers lie within allocations on its GPU");
+  if (is_capturing() && comm->registered.insert(data).second) count_registration(data, 1);
 }
 
-ncclResult_t submit(Step step) {
+ncclResult_t submit(Step step, int collective = -1) {
+  step.collective = collective;
   require(gpu_of(step.stream) == step.comm->gpu, "the stream is on the communicator's GPU");
   require(group().depth > 0 || step.comm->ranks_per_process == 1,
           "calls on several GPUs are grouped");
@@ -211,6 +263,12 @@ auto reducer(void* out, std::size_t first, std::size_t count, ncclDataType_t typ
   };
 }
 
+void begin_new_collective(const char* name) {
+  require(version() >= 22800, "ncclAlltoAll, ncclGather and ncclScatter came in NCCL 2.28");
+  trace(name);
+  ncclGroupStart();
+}
+
 auto copier(void* out) {
   return [=](const std::vector<Bytes>& parts) {
     char* next = static_cast<char*>(out);
@@ -238,10 +296,33 @@ ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int 
           "every rank has the root's id");
   ncclGroupStart();
   *comm = group().new_comms.emplace_back(new ncclComm{rank, ranks, current_gpu()});
-  return ncclGroupEnd();
+  ncclGroupEnd();
+  return tuner() != nullptr ? tuner()->init(ranks, 1, nullptr, &(*comm)->tuner_context)
+                            : ncclSuccess;
+}
+
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 28, 0)
+ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank,
+                                    ncclConfig_t* config) {
+  require(config->magic == 0xcafebeef, "a configuration starts as NCCL_CONFIG_INITIALIZER");
+  trace("nvlinkCentricSched=" + std::to_string(config->nvlinkCentricSched));
+  return ncclCommInitRank(comm, ranks, id, rank);
+}
+#endif
+
+ncclResult_t ncclMemAlloc(void** data, size_t bytes) {
+  require(version() >= 21900, "ncclMemAlloc came in NCCL 2.19");
+  trace("ncclMemAlloc");
+  return cudaMalloc(data, bytes) == cudaSuccess ? ncclSuccess : ncclUnhandledCudaError;
+}
+
+ncclResult_t ncclMemFree(void* data) {
+  return cudaFree(data) == cudaSuccess ? ncclSuccess : ncclUnhandledCudaError;
 }
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm) {
+  for (const void* data : comm->registered) count_registration(data, -1);
+  if (tuner() != nullptr) tuner()->destroy(comm->tuner_context);
   delete comm;
   return ncclSuccess;
 }
@@ -274,11 +355,16 @@ ncclResult_t ncclGroupEnd() {
   for (const Step& step : closed.steps) {
     const std::string& algorithm = step.comm->algorithm;
     if (!algorithm.empty() && algorithm != "Ring" && algorithm != "Tree") return ncclInvalidUsage;
-    if (!fast.empty() && fast != algorithm + '/' + step.comm->protocol) usleep(2000);
+    const std::string pair = chosen_pair(step);
+    trace((is_capturing() ? "captured call by " : "call by ") + pair);
+    if (!fast.empty() && fast != pair) usleep(1000);
     if (std::ranges::count(streams, step.stream) == 0) streams.push_back(step.stream);
     if (breaks()) never_finish(step.stream);
   }
-  enqueue(streams, [steps = std::move(closed.steps)] { run_together(steps); });
+  enqueue(streams, [steps = std::move(closed.steps)] {
+    run_together(steps);
+    if (const char* seconds = std::getenv("STAND_IN_NCCL_SECONDS")) keep_busy(std::stod(seconds));
+  });
   return ncclSuccess;
 }
 
@@ -316,7 +402,8 @@ ncclResult_t ncclBroadcast(const void* send, void* receive, size_t count, ncclDa
                  bytes_of(count, type),
                  comm->rank == root ? everyone(comm) : std::vector<int>{},
                  {root},
-                 copier(receive)});
+                 copier(receive)},
+                0);
 }
 
 ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDataType_t type,
@@ -324,7 +411,8 @@ ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDa
   require_buffer(receive, bytes_of(count, type) * comm->ranks, comm);
   require_placement(send, receive, bytes_of(count, type), comm->ranks, comm->rank);
   return submit(
-      {comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm), copier(receive)});
+      {comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm), copier(receive)},
+      2);
 }
 
 ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
@@ -333,7 +421,8 @@ ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDa
   require_buffer(receive, bytes_of(count, type), comm);
   require_placement(send, receive, bytes_of(count, type), 1, 0);
   return submit({comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm),
-                 reducer(receive, 0, count, type, op, comm)});
+                 reducer(receive, 0, count, type, op, comm)},
+                4);
 }
 
 ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
@@ -346,7 +435,8 @@ ncclResult_t ncclReduce(const void* send, void* receive, size_t count, ncclDataT
                  bytes_of(count, type),
                  {root},
                  comm->rank == root ? everyone(comm) : std::vector<int>{},
-                 reducer(receive, 0, count, type, op, comm)});
+                 reducer(receive, 0, count, type, op, comm)},
+                1);
 }
 
 ncclResult_t ncclReduceScatter(const void* send, void* receive, size_t count, ncclDataType_t type,
@@ -355,6 +445,38 @@ ncclResult_t ncclReduceScatter(const void* send, void* receive, size_t count, nc
   require_buffer(receive, bytes_of(count, type), comm);
   require_placement(receive, send, bytes_of(count, type), comm->ranks, comm->rank);
   return submit({comm, stream, send, bytes_of(count, type) * comm->ranks, everyone(comm),
-                 everyone(comm), reducer(receive, comm->rank * count, count, type, op, comm)});
+                 everyone(comm), reducer(receive, comm->rank * count, count, type, op, comm)},
+                3);
+}
+
+ncclResult_t ncclAlltoAll(const void* send, void* receive, size_t count, ncclDataType_t type,
+                          ncclComm_t comm, cudaStream_t stream) {
+  begin_new_collective("ncclAlltoAll");
+  const std::size_t bytes = bytes_of(count, type);
+  for (const int peer : everyone(comm)) {
+    ncclSend(static_cast<const char*>(send) + peer * bytes, count, type, peer, comm, stream);
+    ncclRecv(static_cast<char*>(receive) + peer * bytes, count, type, peer, comm, stream);
+  }
+  return ncclGroupEnd();
+}
+
+ncclResult_t ncclGather(const void* send, void* receive, size_t count, ncclDataType_t type,
+                        int root, ncclComm_t comm, cudaStream_t stream) {
+  begin_new_collective("ncclGather");
+  ncclSend(send, count, type, root, comm, stream);
+  for (int peer = 0; comm->rank == root && peer < comm->ranks; ++peer)
+    ncclRecv(static_cast<char*>(receive) + peer * bytes_of(count, type), count, type, peer, comm,
+             stream);
+  return ncclGroupEnd();
+}
+
+ncclResult_t ncclScatter(const void* send, void* receive, size_t count, ncclDataType_t type,
+                         int root, ncclComm_t comm, cudaStream_t stream) {
+  begin_new_collective("ncclScatter");
+  for (int peer = 0; comm->rank == root && peer < comm->ranks; ++peer)
+    ncclSend(static_cast<const char*>(send) + peer * bytes_of(count, type), count, type, peer, comm,
+             stream);
+  ncclRecv(receive, count, type, root, comm, stream);
+  return ncclGroupEnd();
 }
 }

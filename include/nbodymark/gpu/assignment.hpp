@@ -23,6 +23,13 @@ std::string obstacle_of(const GpuInfo& gpu);
 /// Returns this rank's, by their places in the order of the host's buses.
 std::map<int, GpuInfo> deal_all_gpus(const Communicator& host);
 
+/// Before MPI_Init. Makes current the GPU that Assignment will give this process, if the launcher
+/// says which that is, because UCX takes the network adapter nearest to the current GPU. Errors are
+/// left for Assignment to report.
+/// A later rank that sees one GPU may have its own, or may be one of a hundred that share it, so it
+/// makes a context only if the GPU `is_required`.
+void select_before_mpi(bool is_required);
+
 /// The GPUs of this process: the next few of those visible, by its rank within the host. Launchers
 /// that show each rank only its own work too.
 class Assignment {
@@ -33,6 +40,8 @@ class Assignment {
   /// Why this process cannot use them while the lower ranks of its host use theirs; empty if it
   /// can.
   [[nodiscard]] std::string obstacle() const;
+  /// Why NCCL cannot reach the GPUs of those lower ranks directly; empty if it can.
+  [[nodiscard]] std::string peer_obstacle() const;
 
   [[nodiscard]] const std::vector<GpuInfo>& gpus() const { return gpus_; }
   /// The least that one of them has.
@@ -44,6 +53,7 @@ class Assignment {
  private:
   std::vector<GpuInfo> gpus_;
   std::string obstacle_;
+  bool sees_lower_ranks_ = true;  ///< their GPUs, that is
 };
 
 }  // namespace nbodymark::gpu

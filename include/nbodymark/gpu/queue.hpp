@@ -24,6 +24,7 @@ class Queue {
 
   /// Filled with zeros.
   [[nodiscard]] Buffer allocate(std::size_t bytes) const;
+  void fill_with_zeros(std::byte* data, std::size_t bytes) const;
   void upload(std::byte* to, std::span<const std::byte> from) const;
   void download(std::span<std::byte> to, const std::byte* from) const;
 

@@ -39,6 +39,9 @@ std::string nccl_known_fault(const Call& call, int ranks);
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,
                                                                  std::span<gpu::Queue> queues);
 
+/// By ncclMemAlloc where NCCL has it, as in nccl-tests. The contents are undefined.
+Buffer allocate_for_nccl(const gpu::Queue& queue, std::size_t bytes);
+
 /// One thread's calls on several GPUs must be made as a group, or the first waits for the rest.
 void run_as_nccl_group(const std::function<void()>& calls);
 

@@ -33,10 +33,11 @@ struct FabricRules {
   bool reduce_scatter_to_front;  ///< in place, the result lands in block 0 and not the rank's own
   bool swaps_in_place;           ///< see Benchmark::swaps
   bool root_copies;              ///< see Benchmark::root_only_sends
+  bool connects_lazily;          ///< a size's first call may set up connections
 };
 
-inline constexpr FabricRules kMpiRules{true, true, false};
-inline constexpr FabricRules kNcclRules{false, false, true};
+inline constexpr FabricRules kMpiRules{true, true, false, false};
+inline constexpr FabricRules kNcclRules{false, false, true, true};
 
 /// This process's ranks of a sweep, joined to the other processes'. It has one for each GPU that it
 /// drives, or else one.
@@ -64,6 +65,9 @@ class Fabric {
   /// Lets running calls move, without waiting for them.
   virtual void poll() {}
   virtual void wait() = 0;
+  /// Where calls are queued, wait() runs `on_progress` once those made so far have finished. This
+  /// holds up the queue for some microseconds.
+  virtual void mark_progress(const Action& /*on_progress*/) {}
   /// An action that repeats the calls that `calls` makes: on a GPU, as one graph launch.
   virtual Action record(const Action& calls) { return calls; }
 };
@@ -108,7 +112,10 @@ class FabricKind {
 
 std::unique_ptr<FabricKind> host_fabric_kind(const Job& job);
 
-// The build chooses the source file of these two.
+// The build chooses the source file of these.
+bool build_has_cuda();
+/// Before MPI_Init, for the transport cuda-mpi.
+void prepare_cuda_mpi();
 /// Collective. Whether any process sees a GPU.
 bool has_gpus(const Job& job);
 /// Collective. Throws a SharedError that says why, if it cannot run here. Under MPI, a process may

@@ -2,6 +2,10 @@
 
 namespace nbodymark {
 
+bool build_has_cuda() { return false; }
+
+void prepare_cuda_mpi() {}
+
 bool has_gpus(const Job& /*job*/) { return false; }
 
 std::unique_ptr<FabricKind> gpu_fabric_kind(const Job& /*job*/, std::string_view transport,

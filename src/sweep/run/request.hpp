@@ -57,8 +57,8 @@ struct Variants {
 
 struct FabricChoice {
   std::string transport = "mpi";
-  int gpus = 1;  ///< for each process
-  bool host_if_no_gpu = false;
+  int gpus = 1;                        ///< for each process
+  bool host_without_cuda = false;      ///< in a build that has none
   bool may_be_meant_for_gpus = false;  ///< nccl-tests' sizes, and no word of a transport
   std::optional<int> half_on_host;     ///< of the ranks, under cuda-mpi
 };

@@ -44,10 +44,10 @@ void read_files(Session& session, SweepRequest& request) {
 /// OSU's programs, when built without CUDA, take "D D" and measure the host. Harnesses rely on it.
 std::unique_ptr<FabricKind> open_fabric(const Job& job, SweepRequest& request) {
   FabricChoice& fabric = request.fabric;
-  if (fabric.host_if_no_gpu && !has_gpus(job)) {
+  if (fabric.host_without_cuda && !build_has_cuda()) {
     fabric = {};
     request.notes.emplace_back(
-        "there is no GPU, so the buffers are on the host; -d cuda insists on one");
+        "this build has no CUDA support, so the buffers are on the host; -d cuda insists on a GPU");
   }
   if (fabric.may_be_meant_for_gpus && has_gpus(job)) {
     request.notes.emplace_back(
@@ -141,6 +141,7 @@ int sweep_main(int argc, char** argv, std::string_view only) {
       [&](std::span<const std::string> arguments) {
         auto text = parse_sweep_flags(arguments, only, request);
         if (request.tuning_file) prepare_tuning(request.fabric.transport, *request.tuning_file);
+        if (!text && request.fabric.transport == "cuda-mpi") prepare_cuda_mpi();
         return text;
       },
       request.session, [&](Session& session) { run_sweep(session, request); });

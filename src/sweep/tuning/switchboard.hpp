@@ -61,6 +61,9 @@ class Switchboard final : public Fabric {
   }
   void run_as_group(const Action& calls) override { current_->fabric->run_as_group(calls); }
   void wait() override { current_->fabric->wait(); }
+  void mark_progress(const Action& on_progress) override {
+    current_->fabric->mark_progress(on_progress);
+  }
   Action record(const Action& calls) override { return current_->fabric->record(calls); }
 
   bool is_cold = false;  ///< for the first call of each loop

@@ -30,7 +30,10 @@ class CudaDevice final : public Device {
         scratch_(queue.allocate(cuda_scratch_bytes(queue.multiprocessors(), law.precision,
                                                    setup.tiling, setup.bodies))) {}
 
-  Buffer allocate(std::size_t bytes) override { return queue_.allocate(bytes); }
+  Buffer allocate(std::size_t bytes) override {
+    return setup_.nccl_pool != nullptr ? setup_.nccl_pool->allocate(queue_, bytes)
+                                       : queue_.allocate(bytes);
+  }
   void upload(std::byte* to, std::span<const std::byte> from) override {
     launch_held();
     queue_.upload(to, from);
@@ -90,11 +93,16 @@ class CudaDevice final : public Device {
     if (setup_.in_graphs) launch = gpu::record_graphs({&queue_, 1}, launch, gpu::Upload::now);
     // A launch into a full queue blocks where no watcher runs, and a broken transport never empties
     // it.
-    constexpr int kMostStepsQueued = 32;
-    unsigned queued = 0;
+    constexpr std::uint64_t kMostWatchedSteps = 32;
+    // The watchdog sees no progress while the queue drains, so that must not take long. No GPU does
+    // so many pairs in under 25 ms, which makes the wait's own cost negligible.
+    constexpr std::uint64_t kMostPairsQueued = 100'000'000'000;
+    std::uint64_t most_steps = 1 + kMostPairsQueued / (1 + setup_.bodies * setup_.bodies);
+    if (!queue_.watchers.empty()) most_steps = std::min(most_steps, kMostWatchedSteps);
+    std::uint64_t queued = 0;
     body([&] {
       launch();
-      if (!queue_.watchers.empty() && ++queued % kMostStepsQueued == 0) drain();
+      if (++queued % most_steps == 0) drain();
     });
     drain();
   }

@@ -3,16 +3,17 @@
 #include <memory>
 
 #include "kernels/cuda/kernels.hpp"
-#include "nbodymark/gpu/queue.hpp"
+#include "nbodymark/gpu/buffer_pool.hpp"
 #include "src/nbody/engine/device.hpp"
 
 namespace nbodymark {
 
 struct CudaSetup {
   gpu::Tiling tiling;
-  std::size_t bodies;  ///< in the largest block
-  bool in_graphs;      ///< a step only queues work, and never waits
-  bool is_alone;       ///< no transport queues work between the device's calls
+  std::size_t bodies;                    ///< in the largest block
+  bool in_graphs;                        ///< a step only queues work, and never waits
+  bool is_alone;                         ///< no transport queues work between the device's calls
+  gpu::BufferPool* nccl_pool = nullptr;  ///< for what NCCL may be given
 };
 
 std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law,

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "kernels/cuda/kernels.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/gpu/assignment.hpp"
 #include "nbodymark/transport/cuda_mpi_transport.hpp"
 #include "nbodymark/transport/nccl_transport.hpp"
@@ -45,13 +47,16 @@ class GpuBackend final : public Backend {
       : Backend(kind),
         job_(job),
         on_nccl_(kind.name == kNcclBackend.name),
-        on_mpi_(kind.name == kCudaMpiBackend.name) {}
+        on_mpi_(kind.name == kCudaMpiBackend.name) {
+    nccl_pool_.keep_buffers();  // since every step is a graph
+  }
 
   std::string obstacle(bool takes_part) override {
     if (!assignment_) assignment_.emplace(job_, 1);
     if (!takes_part) return "";
     std::string obstacle = on_nccl_ ? nccl_obstacle() : "";
     if (obstacle.empty()) obstacle = assignment_->obstacle();
+    if (obstacle.empty() && on_nccl_) obstacle = assignment_->peer_obstacle();
     return obstacle.empty() && on_mpi_ ? cuda_mpi_obstacle() : obstacle;
   }
 
@@ -108,9 +113,9 @@ class GpuBackend final : public Backend {
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
     const bool is_alone = shape.ranks == 1;
-    return make_cuda_device(
-        queue(shape.gpu_ordinal), law,
-        {tiling_of(shape), shape.partition().count(0), is_alone || !on_mpi_, is_alone});
+    return make_cuda_device(queue(shape.gpu_ordinal), law,
+                            {tiling_of(shape), shape.partition().count(0), is_alone || !on_mpi_,
+                             is_alone, on_nccl_ ? &nccl_pool_ : nullptr});
   }
 
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
@@ -131,9 +136,17 @@ class GpuBackend final : public Backend {
   mutable bool is_described_ = false;  ///< so that a warning comes once
   std::optional<gpu::Assignment> assignment_;
   std::map<int, gpu::Queue> queues_;  ///< by ordinal
+  gpu::BufferPool nccl_pool_;         ///< on the rank's own GPU
 };
 
 }  // namespace
+
+void prepare_gpu_backends(const NbodyOptions& options) {
+  const bool is_named = std::ranges::any_of(options.backends, [](const std::string& name) {
+    return lower_case(trim(name)) == kCudaMpiBackend.name;
+  });
+  if (!options.list && (is_named || options.backends.empty())) gpu::select_before_mpi(is_named);
+}
 
 Backends gpu_backends(const Job& job) {
   Backends backends;

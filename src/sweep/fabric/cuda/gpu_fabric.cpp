@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <atomic>
+#include <deque>
 
 #include "nbodymark/gpu/assignment.hpp"
+#include "nbodymark/gpu/buffer_pool.hpp"
 #include "nbodymark/transport/cuda_mpi_transport.hpp"
 #include "nbodymark/transport/nccl_transport.hpp"
 #include "src/sweep/fabric/cuda/pattern_kernels.hpp"
@@ -12,18 +15,21 @@ namespace {
 
 class GpuMemory final : public Memory {
  public:
-  GpuMemory(gpu::Queue& queue, bool calls_are_queued)
+  /// Only NCCL, whose calls are on the queue, has a pool.
+  GpuMemory(gpu::Queue& queue, gpu::BufferPool* nccl_pool)
       : queue_(queue),
-        calls_are_queued_(calls_are_queued),
+        nccl_pool_(nccl_pool),
         counter_(queue.allocate(sizeof(unsigned long long))) {}
 
-  Buffer allocate(std::size_t bytes) override { return queue_.allocate(bytes); }
+  Buffer allocate(std::size_t bytes) override {
+    return nccl_pool_ != nullptr ? nccl_pool_->allocate(queue_, bytes) : queue_.allocate(bytes);
+  }
 
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
     queue_.activate();
     gpu::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, queue_.stream().get()),
                "cudaMemcpyAsync");
-    if (!calls_are_queued_) queue_.wait();
+    if (nccl_pool_ == nullptr) queue_.wait();
   }
 
   void fill(const Segment& segment, bool as_poison) override {
@@ -44,7 +50,7 @@ class GpuMemory final : public Memory {
 
  private:
   gpu::Queue& queue_;
-  bool calls_are_queued_;
+  gpu::BufferPool* nccl_pool_;
   Buffer counter_;
 };
 
@@ -53,7 +59,7 @@ std::shared_ptr<Memory> make_gpu_memory(int ordinal) {
   struct WithQueue {
     explicit WithQueue(int device) : queue(device) {}
     gpu::Queue queue;
-    GpuMemory memory{queue, false};
+    GpuMemory memory{queue, nullptr};
   };
   const auto both = std::make_shared<WithQueue>(ordinal);
   return {both, &both->memory};
@@ -61,10 +67,16 @@ std::shared_ptr<Memory> make_gpu_memory(int ordinal) {
 
 class NcclFabric final : public Fabric {
  public:
-  NcclFabric(const Communicator& processes, const gpu::Assignment& assignment) {
+  NcclFabric(const Communicator& processes, const gpu::Assignment& assignment,
+             std::deque<gpu::BufferPool>& pools)
+      : pools_(pools) {
     for (const gpu::GpuInfo& gpu : assignment.gpus()) queues_.emplace_back(gpu.ordinal);
-    for (gpu::Queue& queue : queues_) memories_.emplace_back(queue, true);
+    for (std::size_t local = 0; local < queues_.size(); ++local)
+      memories_.emplace_back(queues_[local], &pools[local]);
     transports_ = make_nccl_transports(processes, queues_);
+    queues_.front().watchers[this] = [this] {
+      if (passed_mark_.exchange(false)) on_progress_();
+    };
   }
 
   [[nodiscard]] FabricRules rules() const override { return kNcclRules; }
@@ -84,12 +96,25 @@ class NcclFabric final : public Fabric {
 
   void run_as_group(const Action& calls) override { run_as_nccl_group(calls); }
   void wait() override { gpu::wait_for_all(queues_); }
+  void mark_progress(const Action& on_progress) override {
+    on_progress_ = on_progress;
+    queues_.front().activate();
+    gpu::check(
+        cudaLaunchHostFunc(
+            queues_.front().stream().get(),
+            [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &passed_mark_),
+        "cudaLaunchHostFunc");
+  }
   /// As in nccl-tests, the first timed launch pays for the upload.
   Action record(const Action& calls) override {
+    for (gpu::BufferPool& pool : pools_) pool.keep_buffers();
     return gpu::record_graphs(queues_, calls, gpu::Upload::at_first_launch);
   }
 
  private:
+  std::deque<gpu::BufferPool>& pools_;
+  std::atomic<bool> passed_mark_ = false;  ///< set by a thread of CUDA's
+  Action on_progress_;
   std::vector<gpu::Queue> queues_;
   std::vector<GpuMemory> memories_;
   std::vector<std::unique_ptr<NcclTransport>> transports_;
@@ -105,11 +130,12 @@ class GpuFabricKind final : public FabricKind {
     job.world.agree([&] {
       std::string obstacle = on_nccl_ ? nccl_obstacle() : "";
       if (obstacle.empty()) obstacle = assignment_.obstacle();
-      if (obstacle.empty() && !on_nccl_) obstacle = cuda_mpi_obstacle();
+      if (obstacle.empty()) obstacle = on_nccl_ ? assignment_.peer_obstacle() : cuda_mpi_obstacle();
       if (!obstacle.empty())
         throw run_error("transport {} cannot run: {}. --transport mpi times the host", transport,
                         obstacle);
     });
+    for (int local = 0; local < gpus; ++local) pools_.emplace_back(allocate_for_nccl);
     major_version_ = job.world.min(
         std::ranges::min(assignment_.gpus(), {}, &gpu::GpuInfo::major_version).major_version);
   }
@@ -169,7 +195,7 @@ class GpuFabricKind final : public FabricKind {
   }
 
   std::unique_ptr<Fabric> connect(const Communicator& processes) override {
-    if (on_nccl_) return std::make_unique<NcclFabric>(processes, assignment_);
+    if (on_nccl_) return std::make_unique<NcclFabric>(processes, assignment_, pools_);
     return make_mpi_fabric(
         processes,
         own_on_host_ ? make_host_memory() : make_gpu_memory(assignment_.gpus().front().ordinal),
@@ -181,10 +207,15 @@ class GpuFabricKind final : public FabricKind {
   bool on_nccl_;
   bool own_on_host_;
   gpu::Assignment assignment_;
+  std::deque<gpu::BufferPool> pools_;  ///< by local rank, for all of NCCL's communicators
   int major_version_ = 0;
 };
 
 }  // namespace
+
+bool build_has_cuda() { return true; }
+
+void prepare_cuda_mpi() { gpu::select_before_mpi(true); }
 
 bool has_gpus(const Job& job) {
   return job.world.first_rank_where(!gpu::Assignment(job, 1).gpus().empty()) < job.world.size();
