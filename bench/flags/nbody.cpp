@@ -203,7 +203,11 @@ int nbody_main(int argc, char** argv, MakeBackends make_backends) {
   NbodyOptions options;
   return session_main(
       argc, argv, Threading::funneled,
-      [&](std::span<const std::string> arguments) { return parse_nbody_flags(arguments, options); },
+      [&](std::span<const std::string> arguments) {
+        auto text = parse_nbody_flags(arguments, options);
+        if (!text) prepare_gpu_backends(options);
+        return text;
+      },
       options.session, [&](Session& session) { run_nbody(session, options, make_backends); });
 }
 

@@ -40,7 +40,7 @@ TEST_F(PeerNames, EveryProgramHasItsLinks) {
 TEST_F(PeerNames, TheCommandLinesOfRealHarnessesRun) {
   environment = "CUDA_VISIBLE_DEVICES= NCCL_TESTS_SPLIT_MASK=0x0";
   for (const auto& [command, expected] : std::map<std::string, std::string>{
-           {"osu_latency -m 8 -x 10 -i 1000 -c D D", "\n8 +[0-9.]+ +Pass\n"},
+           {"osu_latency -m 8 -x 10 -i 1000 -c H H", "\n8 +[0-9.]+ +Pass\n"},
            {"osu_allreduce -m 8 -x 5 -i 10 -c", "\n8 +[0-9.]+ +Pass\n"},
            {"osu_allreduce --message-size 1024 --iterations 10 --full", "\n1024 .* 10\n"},
            {"osu_hello", "\nThis is a test with 2 processes\n"},
@@ -70,9 +70,13 @@ TEST_F(PeerNames, AskingForAGpuNeverTimesTheHostInSilence) {
   EXPECT_TRUE(exits(run(2, "osu_latency -d cuda D D"), 1, "cuda-mpi cannot run"));
   EXPECT_TRUE(exits(run(2, "osu_allreduce -d cuda"), 1, "cuda-mpi cannot run"));
   EXPECT_TRUE(exits(run(0, "all_reduce_perf"), 1, "nccl cannot run"));
-  EXPECT_TRUE(
-      exits(run(2, "osu_latency -m 1 -i 1 D D --output r.csv"), 0, "buffers are on the host"));
-  EXPECT_EQ(rows("r.csv").at(0)["transport"], "mpi");
+  // OSU, built without CUDA, takes the places and times the host.
+  const bool has_cuda = run(0, "all_reduce_perf").err.find("no CUDA support") == std::string::npos;
+  for (const std::string command : {"osu_bw D D", "osu_latency H D", "osu_put_bw D H"}) {
+    EXPECT_TRUE(exits(run(2, command + " -m 1 -i 1 --output r.csv"), has_cuda ? 1 : 0,
+                      has_cuda ? "cuda-mpi cannot run" : "buffers are on the host"));
+  }
+  EXPECT_EQ(distinct(rows("r.csv"), "transport"), has_cuda ? Texts{} : Texts{"mpi"});
 }
 
 TEST_F(PeerNames, WhatIsNotSupportedIsRefusedByName) {
@@ -225,9 +229,8 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
 }
 
 TEST_F(PeerNames, OurOwnOsuLogFailsAGateWhenItIsCutBetweenRows) {
-  environment = "CUDA_VISIBLE_DEVICES=";
   ASSERT_TRUE(
-      exits(run(2, "osu_bw -m 4 -i 2 D D >whole.log 2>&1 && sed '/^4 /d' whole.log >cut.log"), 0));
+      exits(run(2, "osu_bw -m 4 -i 2 H H >whole.log 2>&1 && sed '/^4 /d' whole.log >cut.log"), 0));
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary whole.log --require 't_avg_us<=1e9'"), 0));
   EXPECT_TRUE(
       exits(run(0, "nbodymark-report summary cut.log --require 't_avg_us<=1e9'"), 3, "cut short"));

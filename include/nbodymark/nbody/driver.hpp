@@ -11,6 +11,9 @@ class Backend;
 using Backends = std::vector<std::unique_ptr<Backend>>;
 using MakeBackends = Backends (*)(const Job& job);
 
+/// Before MPI_Init. The build chooses the source file.
+void prepare_gpu_backends(const NbodyOptions& options);
+
 /// Every backend, whether or not it can run here. They refer to `job`.
 Backends all_backends(const Job& job);
 

@@ -19,6 +19,8 @@ class AbsentBackend final : public Backend {
 
 }  // namespace
 
+void prepare_gpu_backends(const NbodyOptions& /*options*/) {}
+
 Backends gpu_backends(const Job& /*job*/) {
   Backends backends;
   for (const BackendKind& kind : {kCudaBackend, kNcclBackend, kCudaMpiBackend}) {

@@ -223,7 +223,7 @@ class OsuFlags {
       layout_.half_on_host = fabric.half_on_host = sides_ == "HD" ? 0 : 1;
     if (!line_.given("--transport")) {
       if (on_device) fabric.transport = "cuda-mpi";
-      fabric.host_if_no_gpu = on_device && !accelerator_;
+      fabric.host_without_cuda = on_device && !accelerator_;
     } else if ((accelerator_ || !sides_.empty()) &&
                fabric.transport != (on_device ? "cuda-mpi" : "mpi")) {
       throw usage_error("--transport {} contradicts -d, or the places of the buffers",
