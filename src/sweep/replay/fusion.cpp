@@ -31,6 +31,7 @@ class FusingFabric final : public Fabric {
   }
   Memory& memory(int local_rank) override { return real_.memory(local_rank); }
   void wait() override { real_.wait(); }
+  void mark_progress(const Action& on_progress) override { real_.mark_progress(on_progress); }
   Action record(const Action& calls) override { return real_.record(calls); }
 
   void run(std::span<const Call> whole) override {

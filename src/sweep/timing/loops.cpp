@@ -40,6 +40,21 @@ inline void Loops::after_call(int barriers) {
   if (method_.checks_each_call) check_.inspect();
 }
 
+inline void Loops::count_queued(std::uint64_t calls) {
+  constexpr double kSecondsBetweenMarks = 0.25;
+  unmarked_seconds_ += call_seconds_ * static_cast<double>(calls);
+  if (unmarked_seconds_ < kSecondsBetweenMarks) return;
+  unmarked_seconds_ = 0;
+  fabric_.mark_progress([&watchdog = watchdog_] { watchdog.beat(); });
+}
+
+void Loops::make_first_call() {
+  if (!fabric_.rules().connects_lazily) return;
+  fabric_.run(buffers_.calls(0));
+  fabric_.wait();
+  watchdog_.beat();
+}
+
 double Loops::time_one_call() {
   Fabric::Action call = [&] { fabric_.run(buffers_.calls(0)); };
   if (method_.graph_launches > 0) call = fabric_.record(call);
@@ -47,10 +62,10 @@ double Loops::time_one_call() {
   const MpiStopwatch clock;
   call();
   fabric_.wait();
-  const double seconds = clock.seconds();
+  call_seconds_ = clock.seconds();
   fabric_.close();
   watchdog_.beat();
-  return seconds;
+  return call_seconds_;
 }
 
 double Loops::time(std::uint64_t iterations) {
@@ -78,12 +93,21 @@ double Loops::time_each_call(std::uint64_t iterations, int barriers) {
 
 double Loops::time_whole_loop(std::uint64_t iterations) {
   Fabric::Action loop = [&] {
+    unmarked_seconds_ = 0;
     for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
       issue(iteration);
       watchdog_.beat();
+      count_queued(method_.batch_calls);
     }
   };
-  if (method_.graph_launches > 0) loop = fabric_.record(loop);
+  if (method_.graph_launches > 0) {
+    loop = [this, iterations, graph = fabric_.record(loop)] {
+      graph();
+      watchdog_.beat();
+      count_queued(iterations * method_.batch_calls);
+    };
+    unmarked_seconds_ = 0;
+  }
   const std::uint64_t launches = std::max<std::uint64_t>(method_.graph_launches, 1);
   start_together();
   const MpiStopwatch clock;

@@ -28,6 +28,8 @@ class Loops {
         check_(check),
         watchdog_(watchdog) {}
 
+  /// Call 0, off the clock and outside any graph, if the library connects lazily.
+  void make_first_call();
   /// Call 0 alone, whatever the method repeats or batches.
   double time_one_call();
   /// As the method says.
@@ -48,6 +50,8 @@ class Loops {
   void issue_call(std::uint64_t call);
   void before_call(std::uint64_t iteration);
   void after_call(int barriers);
+  /// Lets the watchdog see queued calls finish, a few times a second.
+  void count_queued(std::uint64_t calls);
 
   Team team_;
   Fabric& fabric_;
@@ -55,6 +59,8 @@ class Loops {
   SeriesBuffers& buffers_;
   DataCheck& check_;
   Watchdog& watchdog_;
+  double call_seconds_ = 0;      ///< of the last time_one_call()
+  double unmarked_seconds_ = 0;  ///< that the calls since the last mark should take
 };
 
 }  // namespace nbodymark

@@ -46,6 +46,7 @@ double SeriesTimer::probe(const Size& size, bool in_place) {
   size_ = size;
   in_place_ = in_place;
   buffers_.select(size, in_place);
+  loops_.make_first_call();
   check_.begin();
   for (std::uint64_t pass = 0; pass < std::max<std::uint64_t>(method_.check_passes, 1); ++pass) {
     check_.use_new_data();
