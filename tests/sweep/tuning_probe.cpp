@@ -27,6 +27,9 @@ void write_rules(const Library& library, const std::string& path, std::size_t in
       if (index >= all.size()) continue;
       rules.push_back({&operation, ranks, std::nullopt, all[index]});
       if (library.has_ranges(operation)) rules.back().sizes = {1, 1 << 24};
+      // MPICH's only algorithm for an operation is its built-in choice, so that changes nothing.
+      if (library.rules_in(library.file_text({&rules.back(), 1})).at(0).algorithm.is_fallback)
+        rules.pop_back();
     }
   }
   if (rules.empty()) return;

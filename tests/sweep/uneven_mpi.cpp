@@ -8,8 +8,11 @@
 // An Alltoallv by algorithm 2 takes 25 µs too.
 
 #include <mpi.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <ctime>
 #include <map>
 
 namespace {
@@ -51,6 +54,16 @@ double MPI_Wtime() {
   own.now_us += own.next_tick_us;
   own.next_tick_us = 100;
   return own.now_us / 1e6;
+}
+
+/// The programs check MPI_Wtime against CLOCK_BOOTTIME.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int clock_gettime(clockid_t clock, timespec* now) {
+  if (clock != CLOCK_BOOTTIME || state().delayed_bytes != nullptr)
+    return static_cast<int>(syscall(SYS_clock_gettime, clock, now));
+  const auto nanoseconds = static_cast<long>(1e3 * state().now_us);
+  *now = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+  return 0;
 }
 
 int MPI_Comm_split(MPI_Comm comm, int part, int place, MPI_Comm* made) {
