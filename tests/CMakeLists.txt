@@ -86,6 +86,19 @@ nbodymark_test(program_tests LABEL mpi
           sweep/tuning_test.cpp
   LIBRARIES nbodymark::schema)
 
+# Two types of one name in different modules would link without a word, and share their functions.
+# In one file, they do not compile.
+if(NBODYMARK_HAS_NCCL)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp
+       ${PROJECT_SOURCE_DIR}/src/*.hpp ${PROJECT_SOURCE_DIR}/bench/*.hpp)
+  list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN headers "" headers)
+  file(CONFIGURE OUTPUT all_headers.cpp CONTENT "@headers@" @ONLY)
+  nbodymark_module(all_headers SOURCES ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp
+    PRIVATE nbodymark::gpu Eigen3::Eigen MPI::MPI_CXX)
+  target_include_directories(nbodymark_all_headers SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+endif()
+
 add_subdirectory(health)
 add_subdirectory(parsers)
 if(NBODYMARK_HAS_CUDA)

@@ -6,7 +6,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr const char* kExamples = R"(
+constexpr const char* kCompareExamples = R"(
   nbodymark-report compare openmpi.csv mpich.csv
   nbodymark-report compare history.csv tonight.csv --fail-above 20
   nbodymark-report compare results.csv --by kernel --base direct
@@ -16,7 +16,7 @@ constexpr const char* kExamples = R"(
 
 ExitCode run_compare(Arguments arguments) {
   ReportLine line("compare", "Says which side is faster, at which sizes, and what differed.",
-                  kExamples);
+                  kCompareExamples);
   line.add_table_flags("cases, unmatched, means, differences");
   line.add_page_flag();
   ComparisonOptions options;

@@ -6,7 +6,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr const char* kExamples = R"(
+constexpr const char* kHealthExamples = R"(
   nbodymark-report health health
   nbodymark-report health health --write-limits site.limits
   nbodymark-report health health --limits site.limits
@@ -18,7 +18,7 @@ ExitCode run_health(Arguments arguments) {
   ReportLine line("health",
                   "Says which hosts are at fault, and why, in the last launch of "
                   "nbodymark-health, --each or --pairs.",
-                  kExamples);
+                  kHealthExamples);
   line.add_where_flag();
   Rules limits;
   line.add_limits_flag(limits);

@@ -3,7 +3,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr const char* kExamples = R"(
+constexpr const char* kImportExamples = R"(
   nbodymark-report import slurm-4711.out > collectives.csv
   nbodymark-report import osu-2.log osu-64.log --ranks 2,64 > osu.csv
   nbodymark-report import all_reduce.log --operation allreduce > nccl.csv)";
@@ -11,7 +11,7 @@ constexpr const char* kExamples = R"(
 }  // namespace
 
 ExitCode run_import(Arguments arguments) {
-  ReportLine line("import", "Prints logs as the collective CSV.", kExamples);
+  ReportLine line("import", "Prints logs as the collective CSV.", kImportExamples);
   line.add_log_flags();
   bool always = false;
   line.flag("--csv", "as it always does", always);

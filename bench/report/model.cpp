@@ -7,7 +7,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr const char* kExamples = R"(
+constexpr const char* kModelExamples = R"(
   nbodymark-report model results.csv --predict N=1M
   nbodymark-report model results.csv collectives.csv --where backend=MPI --predict N=1M,mpi_ranks=64
   nbodymark-report model mummi-page.txt --predict batch_size=200
@@ -17,7 +17,8 @@ constexpr const char* kExamples = R"(
 }  // namespace
 
 ExitCode run_model(Arguments arguments) {
-  ReportLine line("model", "Finds a formula for each metric, and predicts with it.", kExamples);
+  ReportLine line("model", "Finds a formula for each metric, and predicts with it.",
+                  kModelExamples);
   line.add_table_flags("rows, formulas, curves, points, labels, as CSV");
   line.add_page_flag();
   ModelOptions options;

@@ -7,7 +7,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr const char* kExamples = R"(
+constexpr const char* kSummaryExamples = R"(
   nbodymark-report summary results.csv --where precision=fp64
   nbodymark-report summary collectives.csv --metric busbw_gbs --csv
   nbodymark-report summary all_reduce.log --where total_bytes=1G --require 'busbw_gbs>=180'
@@ -29,7 +29,7 @@ void keep_first_misses(ReportTable& cases) {
 
 ExitCode run_summary(Arguments arguments) {
   ReportLine line("summary", "Prints each case's median and noise, speed-ups, fits and outliers.",
-                  kExamples);
+                  kSummaryExamples);
   line.add_table_flags("cases, overtakes, fits, outliers, changes, history");
   std::string by;
   line.option("--by", "COL", "also keep rows apart by this column, or by file",

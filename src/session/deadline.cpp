@@ -1,10 +1,7 @@
 #include "nbodymark/session/deadline.hpp"
 
-#include <sys/socket.h>
-
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -18,25 +15,7 @@ namespace {
 constexpr std::chrono::duration<double> kTick{0.25};
 constexpr std::chrono::duration<double> kTimeToSpeak{4};
 
-/// MPICH's launcher, Hydra, kills the other ranks when one exits, and then ORs their statuses, so 1
-/// may become 9. After PMI's abort command, which is what MPI_Abort sends, it exits with that code.
-void abort_through_hydra(ExitCode code) {
-  const auto socket = environment_variable("PMI_FD");
-  if (!socket || !environment_variable("MPI_LOCALNRANKS")) return;
-  // The launcher drops the output that it has not forwarded when the abort reaches it.
-  std::this_thread::sleep_for(kTick);
-  const std::string command = fmt::format("cmd=abort exitcode={}\n", static_cast<int>(code));
-  if (send(static_cast<int>(std::strtol(socket->c_str(), nullptr, 10)), command.data(),
-           command.size(), MSG_NOSIGNAL | MSG_DONTWAIT) > 0)
-    std::this_thread::sleep_for(kTimeToSpeak);  // until the launcher ends this process
-}
-
 }  // namespace
-
-void end_job(ExitCode code) {
-  abort_through_hydra(code);
-  std::_Exit(static_cast<int>(code));
-}
 
 void end_process(const std::string& message) {
   std::thread([] {

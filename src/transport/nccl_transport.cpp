@@ -236,7 +236,7 @@ class Nccl final : public NcclTransport {
   void throw_if_broken() const {
     if (aborts_are_requested()) {  // by the watchdog, which has said why
       run_aborts();
-      std::_Exit(static_cast<int>(ExitCode::failed));
+      end_job(ExitCode::failed);
     }
     ncclResult_t state = ncclSuccess;
     check(nccl().ncclCommGetAsyncError(comm_.get(), &state), "ncclCommGetAsyncError");

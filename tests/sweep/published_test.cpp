@@ -65,7 +65,7 @@ TEST_F(ExternalNcclTests, OurHeadingsAreThoseOfARealLog) {
                       Reduction::none,
                       0};
   const Words ours =
-      lines_of(make_nccl_table(choices, {.sizes = {8}, .devices = {Device()}, .order = {0}})
+      lines_of(make_nccl_table(choices, {.sizes = {8}, .devices = {RankDevice()}, .order = {0}})
                    ->begin_series(series));
   const Words theirs = lines_of(read(data("logs/nccl_2.17_exponent.log")));
   for (const std::string& heading : std::span(ours).last(3)) {

@@ -16,7 +16,7 @@ namespace {
 
 void write_rules(const Library& library, const std::string& path, std::size_t index,
                  int most_ranks) {
-  std::vector<Rule> rules;
+  std::vector<TuningRule> rules;
   for (const Operation& operation : operations()) {
     for (int ranks = 2; ranks <= most_ranks; ++ranks) {
       std::vector<Algorithm> all = library.algorithms(operation, ranks);
@@ -39,7 +39,8 @@ void write_rules(const Library& library, const std::string& path, std::size_t in
     throw run_error("the rules are not read back as they were written");
   replace_file(path, text);
   fmt::print("{}", export_line(library.settings(path, rules)));
-  for (const std::span<const Rule> own : grouped_by(std::span<const Rule>(rules), &Rule::operation))
+  for (const std::span<const TuningRule> own :
+       grouped_by(std::span<const TuningRule>(rules), &TuningRule::operation))
     fmt::print("{} ", own.front().operation->name);
 }
 

@@ -19,14 +19,15 @@ constexpr std::size_t kA = kFirstRival;
 constexpr std::size_t kB = kFirstRival + 1;
 
 /// How much longer than usual a candidate takes.
-using Slowness = std::function<double(Stage, Entry)>;
+using Slowness = std::function<double(TuningStage, Entry)>;
 
 /// Times grow with the size. Each round drifts as a whole, and one turn in twenty is interrupted.
 Race made_up(const Slowness& slowness, double spread, unsigned seed = 1) {
-  return [=, random = std::mt19937(seed)](Stage stage, const std::vector<Entry>& entries) mutable {
+  return [=, random = std::mt19937(seed)](TuningStage stage,
+                                          const std::vector<Entry>& entries) mutable {
     std::lognormal_distribution<double> noise(0, spread);
     std::vector<Times> times(entries.size());
-    for (int round = 0; round < (stage == Stage::confirm ? kConfirmingRounds : 9); ++round) {
+    for (int round = 0; round < (stage == TuningStage::confirm ? kConfirmingRounds : 9); ++round) {
       const double drift = std::pow(noise(random), 3);
       for (std::size_t at = 0; at < entries.size(); ++at) {
         const double us = (10 + static_cast<double>(entries[at].size)) * drift * noise(random) *
@@ -39,7 +40,7 @@ Race made_up(const Slowness& slowness, double spread, unsigned seed = 1) {
   };
 }
 
-double alike(Stage /*stage*/, Entry /*entry*/) { return 1; }
+double alike(TuningStage /*stage*/, Entry /*entry*/) { return 1; }
 
 GuidelineField guideline_field() {
   GuidelineField field{{}, 3, 4};
@@ -86,18 +87,20 @@ TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
 }
 
 TEST(Judging, AControlThatIsReallyFasterIsReportedAndRaisesTheBar) {
-  const Race race = made_up(
-      [](Stage, Entry entry) { return entry.size == 4 && entry.candidate == kDefault ? 2 : 1; },
-      0.01);
+  const Race race =
+      made_up([](TuningStage,
+                 Entry entry) { return entry.size == 4 && entry.candidate == kDefault ? 2 : 1; },
+              0.01);
   const TuningOutcome outcome = find_ranges(race, tuning_field(), kChance);
   EXPECT_THAT(outcome.control_wins, ElementsAre(4));
   EXPECT_THAT(outcome.ranges, IsEmpty());
 }
 
 TEST(Judging, ADelayAtOneSizeLosesToReplacementsHalvesAndTheNextSize) {
-  const Race race = made_up(
-      [](Stage, Entry entry) { return entry.size == 7 && entry.candidate < kFirstRival ? 3 : 1; },
-      0.05);
+  const Race race =
+      made_up([](TuningStage,
+                 Entry entry) { return entry.size == 7 && entry.candidate < kFirstRival ? 3 : 1; },
+              0.05);
   std::vector<Entry> winners;
   for (const Violation& found : find_violations(race, guideline_field(), kChance).violations) {
     EXPECT_EQ(found.size, 7U);
@@ -112,7 +115,7 @@ TEST(Judging, ASplitThatTheSmallerSizesPromiseMustWinWhenItIsRun) {
   constexpr std::size_t kInEight = 7;
   for (const bool keeps_promise : {true, false}) {
     const Race race = made_up(
-        [&](Stage, Entry entry) {
+        [&](TuningStage, Entry entry) {
           if (entry.candidate == kInEight && keeps_promise) return 8;
           return entry.size >= 17 ? 100 : 1;
         },
@@ -125,7 +128,7 @@ TEST(Judging, ASplitThatTheSmallerSizesPromiseMustWinWhenItIsRun) {
 }
 
 TEST(Judging, OneWideRangeBeatsSeveralThatGainLittleMore) {
-  const auto slowness = [](Stage, Entry entry) {
+  const auto slowness = [](TuningStage, Entry entry) {
     if (entry.size < 5 || entry.size > 12) return 1.0;
     if (entry.candidate == kA) return entry.size == 8 ? 1.0 : 0.5;
     return entry.candidate == kB && entry.size % 3 == 0 ? 0.45 : 1.0;
@@ -134,7 +137,7 @@ TEST(Judging, OneWideRangeBeatsSeveralThatGainLittleMore) {
 }
 
 TEST(Judging, ARangeStopsAtASizeWhereItLosesAndAtOneThatIsNotEligible) {
-  const auto slowness = [](Stage, Entry entry) {
+  const auto slowness = [](TuningStage, Entry entry) {
     if (entry.candidate == kB) return 0.1;
     return entry.candidate != kA ? 1.0 : (entry.size == 8 ? 1.15 : 0.5);
   };
@@ -151,14 +154,15 @@ TEST(Judging, ARangeStopsAtASizeWhereItLosesAndAtOneThatIsNotEligible) {
 TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
   const auto at = [](double screened, double later) {
     return made_up(
-        [=](Stage stage, Entry entry) {
-          return entry.candidate != kA ? 1 : (stage == Stage::screen ? screened : later);
+        [=](TuningStage stage, Entry entry) {
+          return entry.candidate != kA ? 1 : (stage == TuningStage::screen ? screened : later);
         },
         0.005);
   };
   EXPECT_THAT(ranges_of(at(0.95, 0.95)), IsEmpty());
   EXPECT_THAT(ranges_of(at(0.5, 1)), IsEmpty());
-  const Race stalling = [fast = at(0.5, 0.5)](Stage stage, const std::vector<Entry>& entries) {
+  const Race stalling = [fast = at(0.5, 0.5)](TuningStage stage,
+                                              const std::vector<Entry>& entries) {
     std::vector<Times> times = fast(stage, entries);
     for (std::size_t rival = kFirstRival; rival < times.size(); ++rival) {
       for (double& us : times[rival].mean_us) us *= 4;
@@ -170,8 +174,9 @@ TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
 
 TEST(Judging, ARuleStopsWhereItLosesOnNewPages) {
   const Race race = made_up(
-      [](Stage stage, Entry entry) {
-        return entry.candidate != kA ? 1 : (stage == Stage::cold && entry.size < 16 ? 1.5 : 0.5);
+      [](TuningStage stage, Entry entry) {
+        return entry.candidate != kA ? 1
+                                     : (stage == TuningStage::cold && entry.size < 16 ? 1.5 : 0.5);
       },
       0.01);
   TuningField field = tuning_field();
@@ -183,14 +188,14 @@ TEST(Judging, NoRangeBridgesSizesThatLieFarApart) {
   TuningField field = tuning_field();
   field.after_gaps = {5};
   const Race race =
-      made_up([](Stage, Entry entry) { return entry.candidate == kA ? 0.5 : 1; }, 0.01);
+      made_up([](TuningStage, Entry entry) { return entry.candidate == kA ? 0.5 : 1; }, 0.01);
   EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 4}, Found{kA, 5, 19}));
 }
 
 TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
   const Race race = made_up(
-      [](Stage stage, Entry entry) {
-        return entry.candidate != kA ? 1 : (stage == Stage::gain ? 0.8 : 0.25);
+      [](TuningStage stage, Entry entry) {
+        return entry.candidate != kA ? 1 : (stage == TuningStage::gain ? 0.8 : 0.25);
       },
       0.001);
   EXPECT_THAT(
@@ -202,7 +207,7 @@ TEST(Judging, AFallbackThatLosesCountsOnlyWhereNoRuleIs) {
   TuningField field = tuning_field();
   field.fallback = kB;
   const Race race = made_up(
-      [](Stage, Entry entry) {
+      [](TuningStage, Entry entry) {
         if (entry.candidate == kA) return entry.size < 10 ? 0.5 : 1.0;
         return entry.candidate == kB && entry.size % 12 == 3 ? 2.0 : 1.0;
       },

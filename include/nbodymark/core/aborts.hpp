@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "nbodymark/core/error.hpp"
+
 // What a process that fails must call off before it exits, as NCCL's kernels would spin on. The
 // list is the process's own, because it outlives the objects that an exception destroys.
 namespace nbodymark {
@@ -17,5 +19,9 @@ bool has_aborts();
 /// From another thread, which must not run them itself. The main thread looks while it waits.
 void request_aborts();
 bool aborts_are_requested();
+
+/// Ends this process at once, so that the launcher ends the others and exits with that code. It
+/// makes no MPI call, so any thread may call it.
+[[noreturn]] void end_job(ExitCode code);
 
 }  // namespace nbodymark

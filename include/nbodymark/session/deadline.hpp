@@ -3,13 +3,9 @@
 #include <string>
 #include <thread>
 
-#include "nbodymark/core/error.hpp"
+#include "nbodymark/core/aborts.hpp"
 
 namespace nbodymark {
-
-/// Ends this process at once, so that the launcher ends the others and exits with that code. It
-/// makes no MPI call, so any thread may call it.
-[[noreturn]] void end_job(ExitCode code);
 
 /// Prints the error and ends the job with exit code 1, from any thread, and even if stderr hangs.
 [[noreturn]] void end_process(const std::string& message);

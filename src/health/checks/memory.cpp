@@ -13,7 +13,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr int kTrials = 5;
+constexpr int kMemoryTrials = 5;
 constexpr int kPasses = 3;  // of which a trial keeps the best, as STREAM does
 constexpr double kMib = 1 << 20;
 
@@ -93,7 +93,7 @@ class MemoryCheck final : public Check {
 
   [[nodiscard]] RowCounts planned_rows() const override {
     return {{ResultKind::probe,
-             context_.session.job.world.sum(std::uint64_t{domains_.size()}) * kTrials}};
+             context_.session.job.world.sum(std::uint64_t{domains_.size()}) * kMemoryTrials}};
   }
 
   void measure(const Suspects& suspects) override {
@@ -106,7 +106,7 @@ class MemoryCheck final : public Check {
         triads.emplace_back(array_bytes_, mix(trial_, thread));
       team.keep_ready([&] {
         team.run([&](int thread) { triads[thread].fill(); });
-        for (int done = 0; done < kTrials; ++done) {
+        for (int done = 0; done < kMemoryTrials; ++done) {
           record(context_, ResultKind::probe, gather_rows(workers.ranks(), run_trial(team, triads)),
                  suspects);
         }

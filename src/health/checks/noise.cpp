@@ -13,7 +13,7 @@
 namespace nbodymark {
 namespace {
 
-constexpr int kTrials = 5;
+constexpr int kNoiseTrials = 5;
 constexpr double kTrialSeconds = 0.5;
 constexpr int kLinksPerQuantum = 1024;  // about 5 µs
 constexpr std::size_t kMostQuanta = 1 << 18;
@@ -55,7 +55,7 @@ class NoiseCheck final : public Check {
 
   [[nodiscard]] RowCounts planned_rows() const override {
     return {{ResultKind::probe,
-             context_.session.job.world.sum(std::uint64_t{context_.cores.size()}) * kTrials}};
+             context_.session.job.world.sum(std::uint64_t{context_.cores.size()}) * kNoiseTrials}};
   }
 
   void measure(const Suspects& suspects) override {
@@ -65,7 +65,7 @@ class NoiseCheck final : public Check {
       std::vector rooms(team.size(), std::vector<float>(kMostQuanta));
       std::vector<Noise> heard(team.size());
       team.keep_ready([&] {
-        for (int done = 0; done < kTrials; ++done) {
+        for (int done = 0; done < kNoiseTrials; ++done) {
           workers.meet();
           team.run([&](int thread) { heard[thread] = listen(rooms[thread]); });
           record(context_, ResultKind::probe,

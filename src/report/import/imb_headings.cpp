@@ -38,7 +38,7 @@ std::vector<std::string> options_in(const Cells& words, const std::string& timin
   return options;
 }
 
-std::vector<Field> columns_of(const LogLine& headings) {
+std::vector<Field> imb_columns(const LogLine& headings) {
   static const std::map<std::string_view, Field> known{{"#bytes", Field::bytes},
                                                        {"#repetitions", Field::iterations},
                                                        {"t_min[usec]", Field::least_us},
@@ -173,7 +173,7 @@ bool LatencyLog::take_imb_heading(const LogLine& line) {
   if (counts_ranks) {
     table.common.ranks = small_number(split(line.after("="), ';').front());
   } else {
-    table.columns = columns_of(line);
+    table.columns = imb_columns(line);
   }
   return true;
 }

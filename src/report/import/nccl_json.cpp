@@ -16,7 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 /// nccl-tests writes its booleans as strings.
-bool is_word(const Json& value, bool word) {
+bool is_boolean(const Json& value, bool word) {
   return value == word || value == (word ? "true" : "false");
 }
 
@@ -24,7 +24,7 @@ void read_config(Json& config, NcclRun& run) {
   const int gpus = std::clamp(config.value("nthreads", 1), 1, 256) *
                    std::clamp(config.value("ngpus", 1), 1, 256);
   run.add_parameters(gpus, config.value("graph", 0U), config.value("aggregated_iterations", 1U));
-  if (is_word(config["blocking_collectives"], true)) run.options.emplace_back("blocking");
+  if (is_boolean(config["blocking_collectives"], true)) run.options.emplace_back("blocking");
   if (config.value("iterations", 0U) > 0)
     run.common.iterations = config["iterations"].get<std::uint64_t>();
   // A process with several GPUs lists only its first.
@@ -85,7 +85,7 @@ void read_run(Json& document, std::size_t line, LogOutput& output) {
   if (document["config"].is_object()) read_config(document["config"], run);
   for (Json& result : document["results"]) read_result(result, run, output);
   Json& verdict = document["out_of_bounds"];
-  run.failed = is_word(verdict["okay"], false);
+  run.failed = is_boolean(verdict["okay"], false);
   if (run.rows.empty() || verdict["okay"].is_null()) {
     output.warn(line, run.rows.empty() ? "this run of nccl-tests has no rows"
                                        : "this run of nccl-tests is cut short");

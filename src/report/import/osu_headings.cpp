@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kUsualWindow = 64;
 
 /// A heading is up to three words, of which the first tells which it is.
-std::vector<Field> columns_of(const LogLine& headings) {
+std::vector<Field> osu_columns(const LogLine& headings) {
   static const std::map<std::string_view, Field> known{
       {"Size", Field::bytes},
       {"#Size", Field::bytes},
@@ -180,7 +180,7 @@ bool LatencyLog::take_osu_heading(const LogLine& line) {
   if (line.after("Size") == "Avg" ||
       (line.is_comment() &&
        (has_size || line.after("Avg") == "Latency(us)" || line.has("Overall(us)")))) {
-    osu_table(line, false).columns = columns_of(line);
+    osu_table(line, false).columns = osu_columns(line);
     return true;
   }
   if (!line.is_comment() || !run_ || run_->title != Title::osu || !table_) return false;

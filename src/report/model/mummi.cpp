@@ -109,7 +109,7 @@ void add_once(Cells& names, const std::string& name) {
 }
 
 /// `rows` are by line number. The header takes line 1, where there was a heading or a title.
-std::string csv_of(const std::map<std::size_t, Fields>& rows) {
+std::string mummi_csv(const std::map<std::size_t, Fields>& rows) {
   Cells names;
   for (const auto& [line, fields] : rows) {
     for (const auto& [name, cell] : fields) add_once(names, name);
@@ -203,7 +203,7 @@ std::optional<std::string> MummiPages::to_csv(std::string_view text, const std::
     rows.emplace(number, std::move(*fields));
   }
   if (rows.empty()) throw usage_error("{}: MuMMI's table has no rows", path);
-  return csv_of(rows);
+  return mummi_csv(rows);
 }
 
 void MummiPages::complete(ModelColumns& columns) const {

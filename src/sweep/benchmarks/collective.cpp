@@ -83,7 +83,7 @@ void bcast(MpiRank& mpi, const Call& call) {
 void barrier(MpiRank& mpi, const Call& /*call*/) { mpi.collective(MPI_Barrier, MPI_Ibarrier); }
 
 // clang-format off
-constexpr auto kBenchmarks = std::to_array<Benchmark>({
+constexpr auto kCollectiveBenchmarks = std::to_array<Benchmark>({
     {"allreduce", allreduce, reduced},
     {"reduce", reduce, [](To to) { return at_root(to, {Origin::kAllRanks, 0}); }},
     {.name = "reduce_local", .mpi_calls = reduce_local, .origin = reduced, .has_in_place = false,
@@ -102,6 +102,6 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
 
 }  // namespace
 
-std::span<const Benchmark> collective_benchmarks() { return kBenchmarks; }
+std::span<const Benchmark> collective_benchmarks() { return kCollectiveBenchmarks; }
 
 }  // namespace nbodymark

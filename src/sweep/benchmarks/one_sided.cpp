@@ -38,7 +38,7 @@ constexpr int turns(const Messaging& messaging, int /*ranks*/) {
 constexpr int one_window(const Messaging& messaging, int /*ranks*/) { return messaging.window; }
 
 // clang-format off
-constexpr auto kBenchmarks = std::to_array<Benchmark>({
+constexpr auto kOneSidedBenchmarks = std::to_array<Benchmark>({
     {.name = "put", .mpi_calls = transfer<Way::put, Turns::back_if_active>,
      .origin = [](To to) { return is_active(to.sync) ? from_partner(to) : from_first_half(to); },
      .ranks = RankRule::two, .legs = turns, .has_in_place = false, .exposed = Exposed::receive},
@@ -57,6 +57,6 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
 
 }  // namespace
 
-std::span<const Benchmark> one_sided_benchmarks() { return kBenchmarks; }
+std::span<const Benchmark> one_sided_benchmarks() { return kOneSidedBenchmarks; }
 
 }  // namespace nbodymark

@@ -9,24 +9,24 @@ namespace nbodymark {
 namespace {
 
 using namespace origins;
-constexpr int kTag = MpiRank::kTag;
 
 void send(MpiRank& mpi, const std::byte* data, int to) {
-  check_mpi(MPI_Send(data, mpi.count, mpi.type, to, kTag, mpi.comm), "MPI_Send");
+  check_mpi(MPI_Send(data, mpi.count, mpi.type, to, MpiRank::kTag, mpi.comm), "MPI_Send");
 }
 
 void start_send(MpiRank& mpi, const std::byte* data, int to, MPI_Request& request) {
-  check_mpi(MPI_Isend(data, mpi.count, mpi.type, to, kTag, mpi.comm, &request), "MPI_Isend");
+  check_mpi(MPI_Isend(data, mpi.count, mpi.type, to, MpiRank::kTag, mpi.comm, &request),
+            "MPI_Isend");
 }
 
 void receive(MpiRank& mpi, std::byte* data, int from) {
-  check_mpi(MPI_Recv(data, mpi.count, mpi.type, from, kTag, mpi.comm, MPI_STATUS_IGNORE),
+  check_mpi(MPI_Recv(data, mpi.count, mpi.type, from, MpiRank::kTag, mpi.comm, MPI_STATUS_IGNORE),
             "MPI_Recv");
 }
 
 void shift_in_place(MpiRank& mpi, std::byte* data, int distance) {
-  check_mpi(MPI_Sendrecv_replace(data, mpi.count, mpi.type, mpi.peer(distance), kTag,
-                                 mpi.peer(-distance), kTag, mpi.comm, MPI_STATUS_IGNORE),
+  check_mpi(MPI_Sendrecv_replace(data, mpi.count, mpi.type, mpi.peer(distance), MpiRank::kTag,
+                                 mpi.peer(-distance), MpiRank::kTag, mpi.comm, MPI_STATUS_IGNORE),
             "MPI_Sendrecv_replace");
 }
 
@@ -47,9 +47,10 @@ void ping_ping(MpiRank& mpi, const Call& call) {
 
 void sendrecv(MpiRank& mpi, const Call& call) {
   if (call.in_place) return shift_in_place(mpi, call.receive, 1);
-  check_mpi(MPI_Sendrecv(call.send, mpi.count, mpi.type, mpi.peer(1), kTag, call.receive, mpi.count,
-                         mpi.type, mpi.peer(-1), kTag, mpi.comm, MPI_STATUS_IGNORE),
-            "MPI_Sendrecv");
+  check_mpi(
+      MPI_Sendrecv(call.send, mpi.count, mpi.type, mpi.peer(1), MpiRank::kTag, call.receive,
+                   mpi.count, mpi.type, mpi.peer(-1), MpiRank::kTag, mpi.comm, MPI_STATUS_IGNORE),
+      "MPI_Sendrecv");
 }
 
 /// Block 0 goes to the right and block 1 to the left.
@@ -71,9 +72,9 @@ void exchange(MpiRank& mpi, const Call& call) {
 /// An allgather in which the ranks swap all that they have along each dimension in turn.
 void hypercube(MpiRank& mpi, const Call& call) {
   const auto swap = [&](const std::byte* data, int first_block, int blocks, int other) {
-    check_mpi(MPI_Sendrecv(data, blocks * mpi.count, mpi.type, other, kTag,
+    check_mpi(MPI_Sendrecv(data, blocks * mpi.count, mpi.type, other, MpiRank::kTag,
                            call.receive + first_block * mpi.block_bytes, blocks * mpi.count,
-                           mpi.type, other, kTag, mpi.comm, MPI_STATUS_IGNORE),
+                           mpi.type, other, MpiRank::kTag, mpi.comm, MPI_STATUS_IGNORE),
               "MPI_Sendrecv");
   };
   if (!call.in_place) swap(call.send, mpi.rank, 1, mpi.rank);
@@ -84,7 +85,7 @@ void hypercube(MpiRank& mpi, const Call& call) {
 }
 
 // clang-format off
-constexpr auto kBenchmarks = std::to_array<Benchmark>({
+constexpr auto kPointToPointBenchmarks = std::to_array<Benchmark>({
     {.name = "pingpong", .mpi_calls = ping_pong,
      .origin = [](To to) {
        return to.in_place ? From({to.rank % (to.ranks / 2), 0}) : from_partner(to); },
@@ -103,6 +104,6 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
 
 }  // namespace
 
-std::span<const Benchmark> point_to_point_benchmarks() { return kBenchmarks; }
+std::span<const Benchmark> point_to_point_benchmarks() { return kPointToPointBenchmarks; }
 
 }  // namespace nbodymark

@@ -50,7 +50,7 @@ void alltoallw(MpiRank& mpi, const Call& call) {
 }
 
 // clang-format off
-constexpr auto kBenchmarks = std::to_array<Benchmark>({
+constexpr auto kVectorBenchmarks = std::to_array<Benchmark>({
     {.name = "reduce_scatter", .mpi_calls = reduce_scatter, .origin = reduced_and_scattered,
      .int_limit = IntLimit::elements},
     {.name = "allgatherv", .mpi_calls = allgatherv, .origin = gathered,
@@ -67,6 +67,6 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
 
 }  // namespace
 
-std::span<const Benchmark> vector_benchmarks() { return kBenchmarks; }
+std::span<const Benchmark> vector_benchmarks() { return kVectorBenchmarks; }
 
 }  // namespace nbodymark

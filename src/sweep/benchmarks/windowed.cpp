@@ -8,19 +8,18 @@
 namespace nbodymark {
 namespace {
 
-constexpr int kTag = MpiRank::kTag;
 constexpr int kReplyTag = 5;
 
 void exchange_windows(MpiRank& mpi, const Call& call, bool sends, bool receives) {
   int started = 0;
   for (int message = 0; receives && message < mpi.messaging.window; ++message) {
     check_mpi(MPI_Irecv(call.receive + mpi.offset_bytes(message), mpi.count, mpi.type, mpi.partner,
-                        kTag, mpi.comm, &mpi.requests[started++]),
+                        MpiRank::kTag, mpi.comm, &mpi.requests[started++]),
               "MPI_Irecv");
   }
   for (int message = 0; sends && message < mpi.messaging.window; ++message) {
     check_mpi(MPI_Isend(call.send + mpi.offset_bytes(message), mpi.count, mpi.type, mpi.partner,
-                        kTag, mpi.comm, &mpi.requests[started++]),
+                        MpiRank::kTag, mpi.comm, &mpi.requests[started++]),
               "MPI_Isend");
   }
   check_mpi(MPI_Waitall(started, mpi.requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
@@ -49,7 +48,7 @@ void biband(MpiRank& mpi, const Call& call) {
 }
 
 // clang-format off
-constexpr auto kBenchmarks = std::to_array<Benchmark>({
+constexpr auto kWindowedBenchmarks = std::to_array<Benchmark>({
     {.name = "uniband", .mpi_calls = uniband, .origin = origins::from_first_half,
      .ranks = RankRule::pairs,
      .legs = [](const Messaging& messaging, int ranks) { return messaging.window * (ranks / 2); },
@@ -63,6 +62,6 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({
 
 }  // namespace
 
-std::span<const Benchmark> windowed_benchmarks() { return kBenchmarks; }
+std::span<const Benchmark> windowed_benchmarks() { return kWindowedBenchmarks; }
 
 }  // namespace nbodymark

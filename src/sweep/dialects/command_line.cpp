@@ -223,7 +223,7 @@ std::optional<std::string> parse_sweep_flags(std::span<const std::string> argume
     choices.tasks.push_back(dialect.task_for(chosen, choices));
   if (choices.is_contest()) settle_contest(line, choices);
   request = static_cast<const SweepRequest&>(choices);
-  request.make_table = [choices, dialect](const Launch& launch) {
+  request.make_table = [choices, dialect](const RunDescription& launch) {
     return choices.replay ? make_step_table(launch) : dialect.make_table(choices, launch);
   };
   return std::nullopt;

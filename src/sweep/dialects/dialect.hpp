@@ -66,7 +66,7 @@ struct Dialect {
   void (*settle)(Choices& choices);
   void (*apply_defaults)(Choices& choices);
   Task (*task_for)(const Chosen& chosen, const Choices& choices);
-  std::unique_ptr<Table> (*make_table)(const Choices& choices, const Launch& launch);
+  std::unique_ptr<Table> (*make_table)(const Choices& choices, const RunDescription& launch);
 };
 
 const Dialect& imb_dialect();

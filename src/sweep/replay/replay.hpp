@@ -20,6 +20,6 @@ std::vector<std::vector<std::uint64_t>> fusion_groups(std::span<const std::uint6
 std::unique_ptr<Fabric> make_fusing_fabric(Fabric& real, int local_ranks,
                                            std::vector<std::vector<std::uint64_t>> groups);
 
-std::unique_ptr<Table> make_step_table(const Launch& launch);
+std::unique_ptr<Table> make_step_table(const RunDescription& launch);
 
 }  // namespace nbodymark

@@ -9,7 +9,7 @@ namespace {
 
 class StepTable final : public Table {
  public:
-  explicit StepTable(const Launch& launch) : launch_(launch) {}
+  explicit StepTable(const RunDescription& launch) : launch_(launch) {}
 
   std::string begin_sweep(std::span<const Series> /*plan*/) override {
     return fmt::format(
@@ -32,12 +32,12 @@ class StepTable final : public Table {
   }
 
  private:
-  const Launch& launch_;
+  const RunDescription& launch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Table> make_step_table(const Launch& launch) {
+std::unique_ptr<Table> make_step_table(const RunDescription& launch) {
   return std::make_unique<StepTable>(launch);
 }
 

@@ -10,7 +10,7 @@
 
 namespace nbodymark {
 
-Recorder::Recorder(Session& session, const Launch& launch, std::unique_ptr<Table> table)
+Recorder::Recorder(Session& session, const RunDescription& launch, std::unique_ptr<Table> table)
     : session_(session), job_(session.job), launch_(launch), table_(std::move(table)) {}
 
 void Recorder::begin_sweep(std::span<const Series> plan) {

@@ -14,7 +14,7 @@ namespace nbodymark {
 /// Where the root sends results: the table to stdout, rows to the CSV, and blame to stderr.
 class Recorder {
  public:
-  Recorder(Session& session, const Launch& launch, std::unique_ptr<Table> table);
+  Recorder(Session& session, const RunDescription& launch, std::unique_ptr<Table> table);
 
   void begin_sweep(std::span<const Series> plan);
   void begin_series(const Series& series);
@@ -29,7 +29,7 @@ class Recorder {
 
   Session& session_;
   const Job& job_;
-  const Launch& launch_;
+  const RunDescription& launch_;
   std::unique_ptr<Table> table_;
   std::uint64_t trial_ = 0;
   // Of this series.

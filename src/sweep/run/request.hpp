@@ -84,7 +84,7 @@ struct SweepRequest {
   SessionOptions session;
   std::vector<std::string> notes;         ///< for the user
   std::function<void(Session&)> instead;  ///< of a sweep
-  std::function<std::unique_ptr<Table>(const Launch&)> make_table;
+  std::function<std::unique_ptr<Table>(const RunDescription&)> make_table;
 
   [[nodiscard]] bool is_contest() const { return guidelines || tuning_file; }
 };

@@ -18,7 +18,7 @@ Communicator in_order(const Communicator& world, const std::vector<int>& order) 
 
 }  // namespace
 
-Runner::Runner(Session& session, FabricKind& kind, const Launch& launch,
+Runner::Runner(Session& session, FabricKind& kind, const RunDescription& launch,
                std::unique_ptr<Table> table)
     : watchdog_(session.watchdog),
       kind_(kind),

@@ -12,7 +12,8 @@ namespace nbodymark {
 /// Runs a plan's series on their processes, while the others sleep. Every call is collective.
 class Runner {
  public:
-  Runner(Session& session, FabricKind& kind, const Launch& launch, std::unique_ptr<Table> table);
+  Runner(Session& session, FabricKind& kind, const RunDescription& launch,
+         std::unique_ptr<Table> table);
 
   /// Each of the cycles through a series' sizes is a trial.
   void run(const std::vector<Series>& plan, std::uint64_t first_trial, std::uint64_t cycles);
@@ -29,7 +30,7 @@ class Runner {
 
   Watchdog& watchdog_;
   FabricKind& kind_;
-  const Launch& launch_;
+  const RunDescription& launch_;
   Communicator ordered_;                            ///< the launch, in the arrangement's order
   std::optional<Recorder> recorder_;                ///< on the root
   std::map<std::pair<int, int>, Members> members_;  ///< by the groups' size and number

@@ -77,8 +77,8 @@ std::vector<Series> make_plan(const Communicator& world, const SweepRequest& req
   return plan;
 }
 
-std::vector<Device> describe_devices(const Job& job, const FabricKind& kind, int gpus) {
-  std::vector<Device> devices(static_cast<std::size_t>(job.world.size()) * gpus);
+std::vector<RankDevice> describe_devices(const Job& job, const FabricKind& kind, int gpus) {
+  std::vector<RankDevice> devices(static_cast<std::size_t>(job.world.size()) * gpus);
   const std::vector<int> pids = job.world.all_gather(int{getpid()});
   for (int local = 0; local < gpus; ++local) {
     const DeviceInfo own = kind.describe_device(local);
@@ -118,12 +118,12 @@ void run_sweep(Session& session, SweepRequest& request) {
   std::uint64_t& planned_rows = session.record.planned_rows.emplace(0);
   for (const Series& series : plan)
     planned_rows += request.trials * rows_of(series, cycles == kEndless ? 1 : cycles);
-  const Launch launch{session.record,
-                      transport,
-                      request.sizes.bytes,
-                      request.replay.value_or(Replay()).tensor_bytes,
-                      describe_devices(job, *kind, request.fabric.gpus),
-                      arrangement.order};
+  const RunDescription launch{session.record,
+                              transport,
+                              request.sizes.bytes,
+                              request.replay.value_or(Replay()).tensor_bytes,
+                              describe_devices(job, *kind, request.fabric.gpus),
+                              arrangement.order};
   session.open(ResultKind::collective, 0);
   Runner runner(session, *kind, launch, request.make_table(launch));
   for (std::uint64_t done = 0; done < request.trials; ++done)

@@ -11,20 +11,20 @@
 namespace nbodymark {
 
 /// Where one rank runs.
-struct Device {
+struct RankDevice {
   int pid;
   std::string host;
   DeviceInfo info;
 };
 
 /// What a table's heading says of the launch.
-struct Launch {
+struct RunDescription {
   RunRecord record;
   std::string transport;
   std::vector<std::uint64_t> sizes;  ///< as asked for
   std::vector<std::uint64_t> tensor_bytes;
-  std::vector<Device> devices;  ///< by rank
-  std::vector<int> order;       ///< see Arrangement
+  std::vector<RankDevice> devices;  ///< by rank
+  std::vector<int> order;           ///< see Arrangement
 };
 
 /// Turns results into text, in the order of the calls here.

@@ -13,8 +13,8 @@ namespace {
 constexpr std::uint64_t kFewestRounds = 3;
 constexpr std::uint64_t kLaterRounds = 15;  // after the confirming ones
 
-constexpr std::array<Named<Stage>, 3> kLaterStages{
-    {{Stage::confirm, "confirm"}, {Stage::cold, "cold"}, {Stage::gain, "gain"}}};
+constexpr std::array<Named<TuningStage>, 3> kLaterStages{
+    {{TuningStage::confirm, "confirm"}, {TuningStage::cold, "cold"}, {TuningStage::gain, "gain"}}};
 
 std::vector<Candidate> with_defaults(FabricKind& kind, const Communicator& team,
                                      std::vector<Candidate> rivals) {
@@ -41,10 +41,10 @@ Contest::Contest(const Venue& venue, const Communicator& team, Series series, st
       timer_({team, team}, switchboard_, series_, venue.session.watchdog),
       random_(team.all_gather(std::random_device()()).front()) {}
 
-std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) {
-  std::uint64_t rounds = stage == Stage::confirm ? kConfirmingRounds : kLaterRounds;
-  if (stage == Stage::screen) rounds = venue_.screening_rounds;
-  switchboard_.is_cold = stage == Stage::cold;
+std::vector<Times> Contest::run(TuningStage stage, const std::vector<Entry>& entries) {
+  std::uint64_t rounds = stage == TuningStage::confirm ? kConfirmingRounds : kLaterRounds;
+  if (stage == TuningStage::screen) rounds = venue_.screening_rounds;
+  switchboard_.is_cold = stage == TuningStage::cold;
   std::vector<Times> times(entries.size());
   std::vector<std::size_t> running(entries.size());
   std::iota(running.begin(), running.end(), 0);
@@ -52,7 +52,8 @@ std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) 
   for (std::uint64_t round = 0; round < rounds; ++round) {
     std::ranges::shuffle(running, random_);
     for (const std::size_t at : running) {
-      const auto result = visit(entries[at], stage == Stage::cold ? 1 : calls_at(entries[at].size));
+      const auto result =
+          visit(entries[at], stage == TuningStage::cold ? 1 : calls_at(entries[at].size));
       if (result && team_.is_root()) rows.push_back(row_for(stage, entries[at], *result));
       if (!result || result->wrong() > 0U) {
         times[at] = {};
@@ -63,7 +64,7 @@ std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) 
     }
     // Screening spends its time on those that may win.
     const bool thins_out =
-        stage == Stage::screen && round + 1 >= std::max(kFewestRounds, rounds / 3);
+        stage == TuningStage::screen && round + 1 >= std::max(kFewestRounds, rounds / 3);
     std::erase_if(running, [&](std::size_t at) {
       return times[at].typical_us.empty() ||
              (thins_out && at >= kFirstRival && !is_promising(times[at], times[kDefault]));
@@ -73,7 +74,7 @@ std::vector<Times> Contest::run(Stage stage, const std::vector<Entry>& entries) 
       break;
   }
   venue_.session.append(ResultKind::collective, std::move(rows));
-  if (stage == Stage::screen) {
+  if (stage == TuningStage::screen) {
     for (const double ratio : ratios(times[kControl].mean_us, times[kDefault].mean_us))
       control_gaps_.push_back(std::max(ratio, 1 / ratio));
     venue_.session.progress.advance();
@@ -120,11 +121,11 @@ std::uint64_t Contest::calls_at(std::size_t size) {
   return calls_[size];
 }
 
-CollectiveRow Contest::row_for(Stage stage, Entry entry, const CallResult& result) {
+CollectiveRow Contest::row_for(TuningStage stage, Entry entry, const CallResult& result) {
   CollectiveRow row = blank_row(venue_.transport, series_, result.size);
   if (!row.options.empty()) row.options += ' ';
   row.options += fmt::format("{}={}", option_, name_of(entry.candidate));
-  if (stage != Stage::screen)
+  if (stage != TuningStage::screen)
     row.options += fmt::format(" stage={}", row_of(kLaterStages, stage).name);
   row.hosts = venue_.session.job.hosts_of_first(team_.size());
   row.trial = ++trials_[{stage, entry}];

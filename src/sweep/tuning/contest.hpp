@@ -29,7 +29,9 @@ class Contest {
           std::vector<Candidate> rivals);
 
   [[nodiscard]] Race race() {
-    return [this](Stage stage, const std::vector<Entry>& entries) { return run(stage, entries); };
+    return [this](TuningStage stage, const std::vector<Entry>& entries) {
+      return run(stage, entries);
+    };
   }
   [[nodiscard]] const std::string& name_of(std::size_t candidate) const {
     return candidates_.at(candidate).name;
@@ -40,11 +42,11 @@ class Contest {
   [[nodiscard]] const std::vector<double>& control_gaps() const { return control_gaps_; }
 
  private:
-  std::vector<Times> run(Stage stage, const std::vector<Entry>& entries);
+  std::vector<Times> run(TuningStage stage, const std::vector<Entry>& entries);
   /// Nothing if the library refuses it.
   std::optional<CallResult> visit(Entry entry, std::uint64_t calls);
   std::uint64_t calls_at(std::size_t size);
-  CollectiveRow row_for(Stage stage, Entry entry, const CallResult& result);
+  CollectiveRow row_for(TuningStage stage, Entry entry, const CallResult& result);
   void report_wrong(Entry entry, const CallResult& result);
 
   const Venue& venue_;
@@ -57,7 +59,7 @@ class Contest {
   SeriesTimer timer_;
   std::mt19937 random_;
   std::map<std::size_t, std::uint64_t> calls_;  ///< by size
-  std::map<std::pair<Stage, Entry>, std::uint64_t> trials_;
+  std::map<std::pair<TuningStage, Entry>, std::uint64_t> trials_;
   std::set<std::size_t> refused_;
   std::set<std::size_t> wrong_;
   std::vector<double> control_gaps_;

@@ -62,7 +62,8 @@ double quoted_gain(const Times& rival, const Times& usual) {
   return median(usual.typical_us) / median(rival.typical_us);
 }
 
-Heat::Heat(const Race& race, Stage stage, std::size_t size, const std::vector<Entry>& rivals) {
+Heat::Heat(const Race& race, TuningStage stage, std::size_t size,
+           const std::vector<Entry>& rivals) {
   std::vector<Entry> entries{{kDefault, size}, {kControl, size}};
   entries.insert(entries.end(), rivals.begin(), rivals.end());
   times_ = race(stage, entries);

@@ -16,7 +16,7 @@ struct Times {
 /// All candidates are screened. Those that look good are confirmed on new rounds, and a gain is
 /// quoted from a last set, which chose nothing. In a cold round, a call's temporary buffers lie on
 /// new pages.
-enum class Stage { screen, confirm, cold, gain };
+enum class TuningStage { screen, confirm, cold, gain };
 
 inline constexpr std::size_t kDefault = 0;
 inline constexpr std::size_t kControl = 1;  ///< the default again
@@ -36,7 +36,7 @@ struct Entry {
 };
 
 /// Times the entries in shuffled rounds.
-using Race = std::function<std::vector<Times>(Stage, const std::vector<Entry>&)>;
+using Race = std::function<std::vector<Times>(TuningStage, const std::vector<Entry>&)>;
 
 /// Round by round, so that drift cancels. Above 1, the rival is faster.
 std::vector<double> ratios(const std::vector<double>& rival_us,
@@ -54,7 +54,7 @@ double quoted_gain(const Times& rival, const Times& usual);
 /// Rivals, raced against the default and the control at one size. A rival must beat both.
 class Heat {
  public:
-  Heat(const Race& race, Stage stage, std::size_t size, const std::vector<Entry>& rivals);
+  Heat(const Race& race, TuningStage stage, std::size_t size, const std::vector<Entry>& rivals);
 
   [[nodiscard]] const Times& usual() const { return times_[kDefault]; }
   [[nodiscard]] const Times& times(std::size_t rival) const { return times_[kFirstRival + rival]; }

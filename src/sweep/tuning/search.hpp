@@ -38,7 +38,7 @@ struct Range {
   std::size_t candidate;
   std::size_t first;
   std::size_t last;
-  std::vector<double> gains;  ///< at each, from Stage::gain
+  std::vector<double> gains;  ///< at each, from TuningStage::gain
 };
 
 struct TuningField {
@@ -48,8 +48,9 @@ struct TuningField {
   bool has_ranges = true;  ///< and otherwise one algorithm gets all sizes or none
   /// What a file leaves the sizes without a rule to, if that is not the default.
   std::optional<std::size_t> fallback;
-  std::size_t first_cold = SIZE_MAX;  ///< from this size up, a rule must not lose in Stage::cold
-  std::set<std::size_t> after_gaps;   ///< sizes too far above the one before to share its range
+  std::size_t first_cold =
+      SIZE_MAX;  ///< from this size up, a rule must not lose in TuningStage::cold
+  std::set<std::size_t> after_gaps;  ///< sizes too far above the one before to share its range
 };
 
 struct TuningOutcome {

@@ -68,7 +68,8 @@ std::string rank_list(std::span<const int> ranks) {
 
 class ImbTable final : public Table {
  public:
-  ImbTable(const Choices& choices, Launch launch) : choices_(choices), launch_(std::move(launch)) {}
+  ImbTable(const Choices& choices, RunDescription launch)
+      : choices_(choices), launch_(std::move(launch)) {}
 
   std::string begin_sweep(std::span<const Series> plan) override {
     const std::vector<Reduction>& reductions = choices_.variants.reductions;
@@ -198,12 +199,12 @@ class ImbTable final : public Table {
   }
 
   const Choices& choices_;
-  Launch launch_;
+  RunDescription launch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Table> make_imb_table(const Choices& choices, const Launch& launch) {
+std::unique_ptr<Table> make_imb_table(const Choices& choices, const RunDescription& launch) {
   return std::make_unique<ImbTable>(choices, launch);
 }
 

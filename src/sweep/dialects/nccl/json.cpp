@@ -88,7 +88,7 @@ std::string reserve_json_file(const std::string& name) {
 }
 
 std::string nccl_json(const NcclReport& report, const Series& series, const Choices& choices,
-                      const Launch& launch) {
+                      const RunDescription& launch) {
   Json variables = Json::array();
   for (const auto& [name, value] : launch.record.tuning_variables)
     variables.push_back(fmt::format("{}={}", name, value));

@@ -26,7 +26,7 @@ struct NcclReport {
   struct Member {
     int rank;
     int group;
-    Device device;
+    RankDevice device;
   };
 
   SizeRange range;
@@ -42,6 +42,6 @@ std::string reserve_json_file(const std::string& name);
 
 /// In nccl-tests' format 3, but with only the tuning variables as its environment.
 std::string nccl_json(const NcclReport& report, const Series& series, const Choices& choices,
-                      const Launch& launch);
+                      const RunDescription& launch);
 
 }  // namespace nbodymark

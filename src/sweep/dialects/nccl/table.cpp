@@ -50,7 +50,7 @@ std::string unprinted_options(const Method& method) {
 
 class NcclTable final : public Table {
  public:
-  NcclTable(const Choices& choices, Launch launch)
+  NcclTable(const Choices& choices, RunDescription launch)
       : choices_(choices), launch_(std::move(launch)) {}
 
   /// Types, reductions and roots share a table.
@@ -166,7 +166,7 @@ class NcclTable final : public Table {
   }
 
   const Choices& choices_;
-  Launch launch_;
+  RunDescription launch_;
   bool in_table_ = false;
   NcclReport report_;
   std::string json_path_;
@@ -174,7 +174,7 @@ class NcclTable final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_nccl_table(const Choices& choices, const Launch& launch) {
+std::unique_ptr<Table> make_nccl_table(const Choices& choices, const RunDescription& launch) {
   return std::make_unique<NcclTable>(choices, launch);
 }
 

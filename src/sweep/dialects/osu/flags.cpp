@@ -95,7 +95,7 @@ class OsuFlags {
               : (program->on_all_pairs ? "an even number of ranks" : "exactly 2 ranks"),
           ranks);
     };
-    request_.make_table = [layout = layout_](const Launch& launch) {
+    request_.make_table = [layout = layout_](const RunDescription& launch) {
       return make_osu_table(layout, launch);
     };
   }

@@ -61,7 +61,8 @@ std::vector<Cell> overlap_cells(const CallResult& result, bool is_full) {
 
 class OsuTable : public Table {
  public:
-  OsuTable(OsuLayout layout, const Launch& launch) : layout_(std::move(layout)), launch_(launch) {}
+  OsuTable(OsuLayout layout, const RunDescription& launch)
+      : layout_(std::move(layout)), launch_(launch) {}
 
   std::string begin_sweep(std::span<const Series> plan) override {
     const Series& series = plan.front();
@@ -176,7 +177,7 @@ class OsuTable : public Table {
   }
 
   OsuLayout layout_;
-  const Launch& launch_;
+  const RunDescription& launch_;
   std::string errors_;
 };
 
@@ -231,7 +232,7 @@ std::string osu_heading(std::string_view title, std::string_view remark) {
                      build_info().version, remark);
 }
 
-std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const Launch& launch) {
+std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& launch) {
   if (layout.varies_window) return std::make_unique<WindowsTable>(layout, launch);
   return std::make_unique<OsuTable>(layout, launch);
 }

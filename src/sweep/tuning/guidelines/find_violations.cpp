@@ -39,7 +39,7 @@ GuidelineOutcome find_violations(const Race& race, const GuidelineField& field, 
   for (std::size_t size = 0; size < sizes; ++size) {
     std::vector<Entry> rivals;
     for (std::size_t at = kFirstRival; at <= halves; ++at) rivals.push_back({at, size});
-    screened.emplace_back(race, Stage::screen, size, rivals);
+    screened.emplace_back(race, TuningStage::screen, size, rivals);
   }
 
   GuidelineOutcome outcome;
@@ -56,7 +56,7 @@ GuidelineOutcome find_violations(const Race& race, const GuidelineField& field, 
       rivals.push_back({kDefault, size + 1});
     if (rivals.empty() && !first.control_looks_faster()) continue;
 
-    const Heat second(race, Stage::confirm, size, rivals);
+    const Heat second(race, TuningStage::confirm, size, rivals);
     if (first.control_looks_faster() && second.control_wins(chance))
       outcome.control_wins.push_back(size);
     for (std::size_t at = 0; at < rivals.size(); ++at) {

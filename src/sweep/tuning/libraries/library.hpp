@@ -34,7 +34,7 @@ struct BlockSizes {
 };
 
 /// One algorithm for one operation on exactly that many ranks.
-struct Rule {
+struct TuningRule {
   const Operation* operation;
   int ranks;
   std::optional<BlockSizes> sizes;  ///< or else all
@@ -66,22 +66,22 @@ class Library {
   /// after it has started.
   virtual std::optional<Candidate> connect_by_file(FabricKind& /*kind*/,
                                                    const Communicator& /*team*/,
-                                                   std::span<const Rule> /*rules*/) {
+                                                   std::span<const TuningRule> /*rules*/) {
     return std::nullopt;
   }
 
   /// An operation's rules adjoin, and ascend by ranks and then size.
-  [[nodiscard]] virtual std::string file_text(std::span<const Rule> rules) const = 0;
+  [[nodiscard]] virtual std::string file_text(std::span<const TuningRule> rules) const = 0;
   /// The inverse of file_text(), with `unfit` set as algorithms() would set it today. Throws a
   /// usage error if the text holds anything that file_text() would not write again.
-  [[nodiscard]] virtual std::vector<Rule> rules_in(std::string_view text) const = 0;
+  [[nodiscard]] virtual std::vector<TuningRule> rules_in(std::string_view text) const = 0;
   /// Whether a file may have lines that begin with '#'.
   [[nodiscard]] virtual bool allows_comments() const { return true; }
   /// Whether that environment variable changes which algorithm runs, or how it runs.
   [[nodiscard]] virtual bool affects_algorithms(std::string_view variable) const = 0;
   /// What switches that file on.
   [[nodiscard]] virtual Settings settings(const std::string& path,
-                                          std::span<const Rule> rules) const = 0;
+                                          std::span<const TuningRule> rules) const = 0;
 };
 
 /// Before MPI_Init, for a launch that will tune that transport.
@@ -105,10 +105,11 @@ Error foreign_line(std::string_view line);
 /// Throws a usage error that quotes the first line of `text` that differs from `expected`.
 void require_same_lines(std::string_view text, std::string_view expected);
 
-/// The runs of neighbours that have the same `key`, such as &Rule::ranks.
+/// The runs of neighbours that have the same `key`, such as &TuningRule::ranks.
 template <class Key>
-std::vector<std::span<const Rule>> grouped_by(std::span<const Rule> rules, Key Rule::* key) {
-  std::vector<std::span<const Rule>> groups;
+std::vector<std::span<const TuningRule>> grouped_by(std::span<const TuningRule> rules,
+                                                    Key TuningRule::* key) {
+  std::vector<std::span<const TuningRule>> groups;
   for (std::size_t first = 0, next = 1; next <= rules.size(); ++next) {
     if (next < rules.size() && rules[next].*key == rules[first].*key) continue;
     groups.push_back(rules.subspan(first, next - first));

@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kFileVariable = "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE";
 
-std::string variable_of(const Operation& operation, std::string_view ending) {
+std::string mpich_variable(const Operation& operation, std::string_view ending) {
   std::string name(operation.name);
   for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
   return fmt::format("MPIR_CVAR_{}_{}", name, ending);
@@ -35,7 +35,7 @@ std::vector<const MpichAlgorithm*> listed_in(std::string_view description) {
 }
 
 /// Why no file may name it, since none of MPICH's tests can keep it from the calls that it fails.
-std::string fault_of(const Operation& operation, const MpichAlgorithm& algorithm) {
+std::string mpich_fault(const Operation& operation, const MpichAlgorithm& algorithm) {
   if (algorithm.needs == "parameters") return "takes parameters of its own";
   if (algorithm.name == "noncommutative") return "overruns its buffers if a datatype has gaps";
   if (algorithm.name == "ring" && operation.name == "allgatherv") return std::string(kCutsByCount);
@@ -54,7 +54,7 @@ class Mpich final : public Library {
     if (variables_.number("MPIR_CVAR_COLLECTIVE_FALLBACK") == kRefuseFallback)
       throw usage_error("an unfit algorithm would fail; unset MPIR_CVAR_COLLECTIVE_FALLBACK");
     for (const MpichCollective& collective : kMpichCollectives) {
-      const std::string name = variable_of(*find_operation(collective.name), "INTRA_ALGORITHM");
+      const std::string name = mpich_variable(*find_operation(collective.name), "INTRA_ALGORITHM");
       if (variables_.number(name).value_or(0) != 0)
         throw usage_error("an algorithm is forced; unset {}", name);
     }
@@ -64,7 +64,7 @@ class Mpich final : public Library {
                                                   int ranks) const override {
     if (find_mpich_collective(operation) == nullptr) return {};
     const auto listed =
-        listed_in(variables_.description(variable_of(operation, "INTRA_ALGORITHM")));
+        listed_in(variables_.description(mpich_variable(operation, "INTRA_ALGORITHM")));
     std::vector<Algorithm> all;
     for (int number = 0; number < std::ssize(listed); ++number) {
       const MpichAlgorithm* known = listed[number];
@@ -80,7 +80,7 @@ class Mpich final : public Library {
         continue;
       all.push_back({.name = std::string(known->name),
                      .number = number,
-                     .unfit = fault_of(operation, *known),
+                     .unfit = mpich_fault(operation, *known),
                      .is_fallback = number == 0});
     }
     return all;
@@ -95,9 +95,9 @@ class Mpich final : public Library {
   Candidate connect(FabricKind& kind, const Communicator& team, const Operation& operation,
                     const Algorithm& algorithm) override {
     Candidate candidate = connect_candidate(algorithm.name, kind, team);
-    const std::string device = variable_of(operation, "DEVICE_COLLECTIVE");
+    const std::string device = mpich_variable(operation, "DEVICE_COLLECTIVE");
     candidate.set_active = [this, device, usual = variables_.number(device).value_or(1),
-                            choice = variable_of(operation, "INTRA_ALGORITHM"),
+                            choice = mpich_variable(operation, "INTRA_ALGORITHM"),
                             number = algorithm.number](bool on) {
       variables_.exchange(device, on ? 0 : usual);
       variables_.exchange(choice, on ? number : 0);
@@ -105,13 +105,13 @@ class Mpich final : public Library {
     return candidate;
   }
 
-  [[nodiscard]] std::string file_text(std::span<const Rule> rules) const override {
+  [[nodiscard]] std::string file_text(std::span<const TuningRule> rules) const override {
     return mpich_file_text(built_in_, rules);
   }
 
-  [[nodiscard]] std::vector<Rule> rules_in(std::string_view text) const override {
-    std::vector<Rule> rules = read_mpich_file(built_in_, text);
-    for (Rule& rule : rules) {
+  [[nodiscard]] std::vector<TuningRule> rules_in(std::string_view text) const override {
+    std::vector<TuningRule> rules = read_mpich_file(built_in_, text);
+    for (TuningRule& rule : rules) {
       const std::vector<Algorithm> offered = algorithms(*rule.operation, rule.ranks);
       const auto found = std::ranges::find(offered, rule.algorithm.name, &Algorithm::name);
       rule.algorithm.unfit = kUnknown;
@@ -133,10 +133,10 @@ class Mpich final : public Library {
   }
 
   [[nodiscard]] Settings settings(const std::string& path,
-                                  std::span<const Rule> rules) const override {
+                                  std::span<const TuningRule> rules) const override {
     Settings all{{kFileVariable, path}};
-    for (const std::span<const Rule> own : grouped_by(rules, &Rule::operation))
-      all.emplace(variable_of(*own.front().operation, "DEVICE_COLLECTIVE"), "0");
+    for (const std::span<const TuningRule> own : grouped_by(rules, &TuningRule::operation))
+      all.emplace(mpich_variable(*own.front().operation, "DEVICE_COLLECTIVE"), "0");
     return all;
   }
 

@@ -29,7 +29,7 @@ void add_test(Json& tests, const std::string& test, const Json& then) {
   if (!tests.contains(test)) tests[test] = then;
 }
 
-Json guarded_choice(const Rule& rule, const Json& usual) {
+Json guarded_choice(const TuningRule& rule, const Json& usual) {
   const Operation& operation = *rule.operation;
   const std::string& name = rule.algorithm.name;
   if (rule.algorithm.is_fallback) return usual;
@@ -50,7 +50,7 @@ Json guarded_choice(const Rule& rule, const Json& usual) {
 }
 
 /// For one number of ranks.
-Json by_size(std::span<const Rule> rules, const Json& usual) {
+Json by_size(std::span<const TuningRule> rules, const Json& usual) {
   if (!rules.front().sizes) return guarded_choice(rules.front(), usual);
   const Operation& operation = *rules.front().operation;
   const std::string_view key = find_mpich_collective(operation)->size_key;
@@ -60,7 +60,7 @@ Json by_size(std::span<const Rule> rules, const Json& usual) {
     return fmt::format("{}<={}", key, std::min<std::uint64_t>(bytes, INT_MAX));
   };
   Json tests;
-  for (const Rule& rule : rules) {
+  for (const TuningRule& rule : rules) {
     add_test(tests, up_to(blocks * rule.sizes.value().first_bytes - 1), usual);
     add_test(tests, up_to(blocks * rule.sizes.value().last_bytes), guarded_choice(rule, usual));
   }
@@ -102,7 +102,7 @@ std::vector<Interval> intervals_in(const Json& tests, std::string_view key, cons
 }
 
 /// `rule` with the algorithm that gives that choice.
-Rule with_algorithm(Rule rule, const Json& choice, const Json& usual) {
+TuningRule with_algorithm(TuningRule rule, const Json& choice, const Json& usual) {
   for (const MpichAlgorithm& algorithm : kMpichAlgorithms) {
     rule.algorithm = {.name = std::string(algorithm.name), .is_fallback = algorithm.name == "auto"};
     if (guarded_choice(rule, usual) == choice) return rule;
@@ -111,7 +111,7 @@ Rule with_algorithm(Rule rule, const Json& choice, const Json& usual) {
 }
 
 void read_branch(const Operation& operation, const Json& branch, const Json& usual,
-                 std::vector<Rule>& rules) {
+                 std::vector<TuningRule>& rules) {
   const bool swaps = benchmark_of(operation).swaps;
   if (swaps && (branch.size() != 2 || branch.at("is_sendbuf_inplace=yes") != usual))
     throw foreign_tree();
@@ -119,7 +119,7 @@ void read_branch(const Operation& operation, const Json& branch, const Json& usu
   for (const Interval& ranks :
        intervals_in(swaps ? branch.at("is_sendbuf_inplace=no") : branch, "comm_size", usual)) {
     if (ranks.first != ranks.last) throw foreign_tree();
-    Rule rule{&operation, static_cast<int>(ranks.last)};
+    TuningRule rule{&operation, static_cast<int>(ranks.last)};
     if (key.empty()) {
       rules.push_back(with_algorithm(rule, *ranks.choice, usual));
       continue;
@@ -155,13 +155,13 @@ std::string mpich_built_in_choices() {
       "its built-in choices, which a file must repeat, are not in its shared library");
 }
 
-std::string mpich_file_text(const std::string& built_in, std::span<const Rule> rules) {
+std::string mpich_file_text(const std::string& built_in, std::span<const TuningRule> rules) {
   Json tree = Json::parse(built_in);
-  for (const std::span<const Rule> own : grouped_by(rules, &Rule::operation)) {
+  for (const std::span<const TuningRule> own : grouped_by(rules, &TuningRule::operation)) {
     const Operation& operation = *own.front().operation;
     Json& branch = branch_of(tree, operation);
     Json tests;
-    for (const std::span<const Rule> block : grouped_by(own, &Rule::ranks)) {
+    for (const std::span<const TuningRule> block : grouped_by(own, &TuningRule::ranks)) {
       add_test(tests, fmt::format("comm_size<={}", block.front().ranks - 1), branch);
       add_test(tests, fmt::format("comm_size<={}", block.front().ranks), by_size(block, branch));
     }
@@ -175,10 +175,10 @@ std::string mpich_file_text(const std::string& built_in, std::span<const Rule> r
   return text.size() % 4096 == 0 ? text + '\n' : text;
 }
 
-std::vector<Rule> read_mpich_file(const std::string& built_in, std::string_view text) try {
+std::vector<TuningRule> read_mpich_file(const std::string& built_in, std::string_view text) try {
   Json defaults = Json::parse(built_in);
   Json tree = Json::parse(text);
-  std::vector<Rule> rules;
+  std::vector<TuningRule> rules;
   for (const MpichCollective& collective : kMpichCollectives) {
     const Operation& operation = *find_operation(collective.name);
     Json& branch = branch_of(tree, operation);

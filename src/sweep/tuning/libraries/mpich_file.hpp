@@ -44,9 +44,9 @@ const MpichCollective* find_mpich_collective(const Operation& operation);
 /// The JSON of the library that is running. A file replaces all of it, so ours starts from it.
 std::string mpich_built_in_choices();
 
-std::string mpich_file_text(const std::string& built_in, std::span<const Rule> rules);
+std::string mpich_file_text(const std::string& built_in, std::span<const TuningRule> rules);
 
 /// The inverse. An algorithm gets only its name, and whether it is the fallback.
-std::vector<Rule> read_mpich_file(const std::string& built_in, std::string_view text);
+std::vector<TuningRule> read_mpich_file(const std::string& built_in, std::string_view text);
 
 }  // namespace nbodymark

@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* kPluginVariable = "NCCL_TUNER_PLUGIN";
 
-constexpr std::string_view kHeading =
+constexpr std::string_view kNcclHeading =
     "# For libnccl-tuner-nbodymark.so, by nbodymark.\n"
     "# collective,min bytes,max bytes,algorithm,protocol,channels,nodes,ranks\n";
 
@@ -143,16 +143,16 @@ class Nccl final : public Library {
   }
 
   std::optional<Candidate> connect_by_file(FabricKind& kind, const Communicator& team,
-                                           std::span<const Rule> rules) override {
+                                           std::span<const TuningRule> rules) override {
     const PrivateFile file(file_text(rules));
     const VariableForAWhile path(nccl_plugin::kFileVariable, file.path());
     return connect_candidate("file", kind, team);
   }
 
   /// NCCL counts an NVLink domain as one node, so a row cannot go by the number of hosts.
-  [[nodiscard]] std::string file_text(std::span<const Rule> rules) const override {
-    std::string text(kHeading);
-    for (const Rule& rule : rules) {
+  [[nodiscard]] std::string file_text(std::span<const TuningRule> rules) const override {
+    std::string text(kNcclHeading);
+    for (const TuningRule& rule : rules) {
       const std::uint64_t blocks = rule.operation->total_blocks(rule.ranks);
       const std::vector<std::string_view> pair = split(rule.algorithm.name, '/');
       text += fmt::format("{},{},{},{},{},0,{},{}\n", collective_name(*rule.operation),
@@ -163,13 +163,13 @@ class Nccl final : public Library {
     return text;
   }
 
-  [[nodiscard]] std::vector<Rule> rules_in(std::string_view text) const override {
+  [[nodiscard]] std::vector<TuningRule> rules_in(std::string_view text) const override {
     const std::vector<std::string_view> lines = filled_lines(text);
     // Version 0.1.0 named another plugin here, and wrote -1 channels and the number of hosts.
     if (!lines.front().ends_with(", by nbodymark.")) throw foreign_line(lines.front());
-    std::vector<Rule> rules;
+    std::vector<TuningRule> rules;
     for (const std::string_view line : std::span(lines).subspan(1)) {
-      if (line != filled_lines(kHeading).back()) rules.push_back(rule_in(line));
+      if (line != filled_lines(kNcclHeading).back()) rules.push_back(rule_in(line));
     }
     return rules;
   }
@@ -185,12 +185,12 @@ class Nccl final : public Library {
   }
 
   [[nodiscard]] Settings settings(const std::string& path,
-                                  std::span<const Rule> /*rules*/) const override {
+                                  std::span<const TuningRule> /*rules*/) const override {
     return {{kPluginVariable, own_plugin()}, {nccl_plugin::kFileVariable, path}};
   }
 
  private:
-  [[nodiscard]] Rule rule_in(std::string_view line) const {
+  [[nodiscard]] TuningRule rule_in(std::string_view line) const {
     const auto row = nccl_plugin::parse_row(std::string(line).c_str());
     if (!row || !is_among(split(line, ',')[5], "0 -1")) throw foreign_line(line);
     const Operation& operation = *std::ranges::find(

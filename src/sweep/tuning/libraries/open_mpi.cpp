@@ -54,12 +54,12 @@ const Collective& collective_of(const Operation& operation) {
   return row_named(kCollectives, operation.name, "Open MPI");
 }
 
-std::string variable_of(std::string_view collective, std::string_view ending = "") {
+std::string open_mpi_variable(std::string_view collective, std::string_view ending = "") {
   return fmt::format("coll_tuned_{}_algorithm{}", collective, ending);
 }
 
 /// Segments are counted in elements, on which only the ranks of a reduction must agree.
-std::string fault_of(const Operation& operation, std::string_view name, int segment_bytes) {
+std::string open_mpi_fault(const Operation& operation, std::string_view name, int segment_bytes) {
   const Collective& collective = collective_of(operation);
   const bool is_safe = is_among(name, collective.safe) && (segment_bytes == 0 || operation.reduces);
   return std::string(is_safe ? "" : collective.fault_of_others);
@@ -91,26 +91,28 @@ class OpenMpi final : public Library {
     if (!variables_.text("coll_tuned_dynamic_rules_filename").empty())
       throw usage_error("a rules file is in force; unset coll_tuned_dynamic_rules_filename");
     for (const Collective& collective : kCollectives) {
-      if (variables_.number(variable_of(collective.name)).value_or(0) != 0)
-        throw usage_error("an algorithm is forced; unset {}", variable_of(collective.name));
+      if (variables_.number(open_mpi_variable(collective.name)).value_or(0) != 0)
+        throw usage_error("an algorithm is forced; unset {}", open_mpi_variable(collective.name));
     }
   }
 
   [[nodiscard]] std::vector<Algorithm> algorithms(const Operation& operation,
                                                   int ranks) const override {
     // Allgatherv's is read-only in 4.1.4.
-    if (!is_open_mpi_collective(operation) || !variables_.is_writable(variable_of(operation.name)))
+    if (!is_open_mpi_collective(operation) ||
+        !variables_.is_writable(open_mpi_variable(operation.name)))
       return {};
     const Collective& collective = collective_of(operation);
     // Only chains have a fan-out, and they are timed with this one.
-    const int fan_out = variables_.number(variable_of(operation.name, "_chain_fanout")).value_or(0);
+    const int fan_out =
+        variables_.number(open_mpi_variable(operation.name, "_chain_fanout")).value_or(0);
     std::vector<Algorithm> all;
-    for (const auto& [number, name] : variables_.named_values(variable_of(operation.name))) {
+    for (const auto& [number, name] : variables_.named_values(open_mpi_variable(operation.name))) {
       if (number == 0) continue;
       // Allgatherv has an algorithm by the name that the rows give the library's own choice.
       Algorithm algorithm{.name = name == "default" ? "basic_default" : name,
                           .number = number,
-                          .unfit = fault_of(operation, name, 0),
+                          .unfit = open_mpi_fault(operation, name, 0),
                           .fan_out = fan_out};
       if (is_among(name, collective.composed))
         algorithm.warning = "calls other collectives, and was timed without their rules";
@@ -118,7 +120,7 @@ class OpenMpi final : public Library {
       if (!is_among(name, collective.segmented)) continue;
       algorithm.name = fmt::format("{}/{}K", name, kSegmentBytes >> 10);
       algorithm.segment_bytes = kSegmentBytes;
-      algorithm.unfit = fault_of(operation, name, kSegmentBytes);
+      algorithm.unfit = open_mpi_fault(operation, name, kSegmentBytes);
       all.push_back(algorithm);
     }
     std::erase_if(all, [&](const Algorithm& one) { return is_replaced(operation, one, ranks); });
@@ -154,30 +156,30 @@ class OpenMpi final : public Library {
   /// A communicator keeps the values that it was made with.
   Candidate connect(FabricKind& kind, const Communicator& team, const Operation& operation,
                     const Algorithm& algorithm) override {
-    const std::string segment = variable_of(operation.name, "_segmentsize");
+    const std::string segment = open_mpi_variable(operation.name, "_segmentsize");
     const bool has_segments = variables_.number(segment).has_value();
     const int usual_bytes =
         has_segments ? variables_.exchange(segment, algorithm.segment_bytes) : 0;
-    variables_.exchange(variable_of(operation.name), algorithm.number);
+    variables_.exchange(open_mpi_variable(operation.name), algorithm.number);
     Candidate candidate = connect_candidate(algorithm.name, kind, team);
-    variables_.exchange(variable_of(operation.name), 0);
+    variables_.exchange(open_mpi_variable(operation.name), 0);
     if (has_segments) variables_.exchange(segment, usual_bytes);
     return candidate;
   }
 
-  [[nodiscard]] std::string file_text(std::span<const Rule> rules) const override {
+  [[nodiscard]] std::string file_text(std::span<const TuningRule> rules) const override {
     return open_mpi_file_text(rules);
   }
 
-  [[nodiscard]] std::vector<Rule> rules_in(std::string_view text) const override {
-    std::vector<Rule> rules = read_open_mpi_file(text);
-    for (Rule& rule : rules) {
+  [[nodiscard]] std::vector<TuningRule> rules_in(std::string_view text) const override {
+    std::vector<TuningRule> rules = read_open_mpi_file(text);
+    for (TuningRule& rule : rules) {
       Algorithm& algorithm = rule.algorithm;
       algorithm.unfit = kUnknown;
       for (const auto& [number, name] :
-           variables_.named_values(variable_of(rule.operation->name))) {
+           variables_.named_values(open_mpi_variable(rule.operation->name))) {
         if (number == algorithm.number)
-          algorithm.unfit = fault_of(*rule.operation, name, algorithm.segment_bytes);
+          algorithm.unfit = open_mpi_fault(*rule.operation, name, algorithm.segment_bytes);
       }
     }
     return rules;
@@ -192,7 +194,7 @@ class OpenMpi final : public Library {
   }
 
   [[nodiscard]] Settings settings(const std::string& path,
-                                  std::span<const Rule> /*rules*/) const override {
+                                  std::span<const TuningRule> /*rules*/) const override {
     return {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
             {"OMPI_MCA_coll_tuned_dynamic_rules_filename", path}};
   }

@@ -11,25 +11,25 @@
 namespace nbodymark {
 namespace {
 
-constexpr std::string_view kHeading =
+constexpr std::string_view kOpenMpiHeading =
     "# Rules for Open MPI's tuned collectives, by nbodymark.\n"
     "# A rule is: from bytes, algorithm (0 is the default), fan-out, segment bytes.\n";
 
 /// By their numbers in the file. The sweeps lack Alltoallw's, Exscan's and Scan's algorithms.
 // clang-format off
-constexpr auto kCollectives = std::to_array<std::string_view>({
+constexpr auto kCollectivesById = std::to_array<std::string_view>({
     "allgather", "allgatherv", "allreduce", "alltoall", "alltoallv", "", "barrier", "bcast", "",
     "gather", "", "reduce", "reduce_scatter", "reduce_scatter_block", "", "scatter"});
 // clang-format on
 
 std::size_t number_of(const Operation& operation) {
-  return std::ranges::find(kCollectives, operation.name) - kCollectives.begin();
+  return std::ranges::find(kCollectivesById, operation.name) - kCollectivesById.begin();
 }
 
-std::string block_text(int ranks, std::span<const Rule> rules) {
+std::string block_text(int ranks, std::span<const TuningRule> rules) {
   constexpr const char* kDefault = "0 0 0";
   std::map<std::uint64_t, std::string> from_bytes{{0, kDefault}};
-  for (const Rule& rule : rules) {
+  for (const TuningRule& rule : rules) {
     const std::uint64_t blocks = rule.operation->total_blocks(ranks);
     const Algorithm& algorithm = rule.algorithm;
     from_bytes[rule.sizes ? blocks * rule.sizes->first_bytes : 0] =
@@ -50,12 +50,12 @@ class Reader {
     std::erase_if(lines_, [](std::string_view line) { return line.starts_with('#'); });
   }
 
-  std::vector<Rule> read() {
+  std::vector<TuningRule> read() {
     for (std::uint64_t collectives = next<1>()[0]; collectives > 0; --collectives) {
       const auto [number, blocks] = next<2>();
-      if (number >= kCollectives.size() || kCollectives[number].empty()) refuse_line();
+      if (number >= kCollectivesById.size() || kCollectivesById[number].empty()) refuse_line();
       for (std::uint64_t block = 0; block < blocks; ++block)
-        read_block(*find_operation(kCollectives[number]));
+        read_block(*find_operation(kCollectivesById[number]));
     }
     return rules_;
   }
@@ -99,22 +99,22 @@ class Reader {
 
   std::vector<std::string_view> lines_;
   std::size_t read_ = 0;
-  std::vector<Rule> rules_;
+  std::vector<TuningRule> rules_;
 };
 
 }  // namespace
 
 bool is_open_mpi_collective(const Operation& operation) {
-  return number_of(operation) < kCollectives.size();
+  return number_of(operation) < kCollectivesById.size();
 }
 
-std::string open_mpi_file_text(std::span<const Rule> rules) {
-  const auto by_operation = grouped_by(rules, &Rule::operation);
-  std::string text = fmt::format("{}{} # collectives\n", kHeading, by_operation.size());
-  for (const std::span<const Rule> own : by_operation) {
+std::string open_mpi_file_text(std::span<const TuningRule> rules) {
+  const auto by_operation = grouped_by(rules, &TuningRule::operation);
+  std::string text = fmt::format("{}{} # collectives\n", kOpenMpiHeading, by_operation.size());
+  for (const std::span<const TuningRule> own : by_operation) {
     // A block holds from its number of ranks up, so the default follows each.
-    std::map<int, std::span<const Rule>> blocks{{1, {}}};
-    for (const std::span<const Rule> block : grouped_by(own, &Rule::ranks)) {
+    std::map<int, std::span<const TuningRule>> blocks{{1, {}}};
+    for (const std::span<const TuningRule> block : grouped_by(own, &TuningRule::ranks)) {
       blocks[block.front().ranks] = block;
       blocks.try_emplace(block.front().ranks + 1);
     }
@@ -126,8 +126,8 @@ std::string open_mpi_file_text(std::span<const Rule> rules) {
   return text;
 }
 
-std::vector<Rule> read_open_mpi_file(std::string_view text) {
-  std::vector<Rule> rules = Reader(text).read();
+std::vector<TuningRule> read_open_mpi_file(std::string_view text) {
+  std::vector<TuningRule> rules = Reader(text).read();
   require_same_lines(text, open_mpi_file_text(rules));
   return rules;
 }

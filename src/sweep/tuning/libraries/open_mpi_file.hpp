@@ -8,9 +8,9 @@ namespace nbodymark {
 /// Whether the file can have rules for it.
 bool is_open_mpi_collective(const Operation& operation);
 
-std::string open_mpi_file_text(std::span<const Rule> rules);
+std::string open_mpi_file_text(std::span<const TuningRule> rules);
 
 /// The inverse. An algorithm gets its number and parameters, and the name in its comment.
-std::vector<Rule> read_open_mpi_file(std::string_view text);
+std::vector<TuningRule> read_open_mpi_file(std::string_view text);
 
 }  // namespace nbodymark

@@ -25,7 +25,7 @@ double geometric_mean(const std::vector<double>& values) {
   return std::exp(sum / static_cast<double>(values.size()));
 }
 
-std::string describe_rule(const Rule& rule) {
+std::string describe_rule(const TuningRule& rule) {
   return fmt::format("{} on {} ranks{} by {}", rule.operation->imb_name, rule.ranks,
                      rule.sizes ? fmt::format(" from {} to {} bytes", rule.sizes->first_bytes,
                                               rule.sizes->last_bytes)

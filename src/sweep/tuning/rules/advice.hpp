@@ -6,14 +6,14 @@
 namespace nbodymark {
 
 struct ChosenRule {
-  Rule rule;
+  TuningRule rule;
   std::vector<double> gains;  ///< at each of its sizes, from timings that chose nothing
 };
 
 double geometric_mean(const std::vector<double>& values);
 
 /// "Bcast on 4 ranks from 1024 to 4096 bytes by binomial".
-std::string describe_rule(const Rule& rule);
+std::string describe_rule(const TuningRule& rule);
 
 /// The first line, which leads to the export line if there are any rules.
 std::string file_summary(const std::filesystem::path& file, std::size_t chosen, std::size_t kept);

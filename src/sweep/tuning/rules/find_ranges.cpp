@@ -66,7 +66,7 @@ void note(Standings& standings, const TuningField& field, Entry entry, Standing 
 std::vector<double> fresh_gains(const Race& race, std::size_t candidate, const Range& range) {
   std::vector<double> gains;
   for (std::size_t size = range.first; size <= range.last; ++size) {
-    const std::vector<Times> fresh = race(Stage::gain, {{candidate, size}, {kDefault, size}});
+    const std::vector<Times> fresh = race(TuningStage::gain, {{candidate, size}, {kDefault, size}});
     gains.push_back(quoted_gain(fresh[0], fresh[1]));
   }
   return gains;
@@ -79,7 +79,7 @@ TuningOutcome find_ranges(const Race& race, const TuningField& field, double cha
     std::vector<Entry> rivals;
     for (std::size_t at = 0; at < field.algorithms; ++at)
       rivals.push_back({kFirstRival + at, size});
-    const Heat& heat = screened.emplace_back(race, Stage::screen, size, rivals);
+    const Heat& heat = screened.emplace_back(race, TuningStage::screen, size, rivals);
     for (std::size_t at = 0; at < rivals.size(); ++at)
       note(standings, field, rivals[at],
            {heat.gain(at), heat.looks_faster(at), heat.is_no_slower(at)});
@@ -93,10 +93,11 @@ TuningOutcome find_ranges(const Race& race, const TuningField& field, double cha
     if (const auto candidate = candidate_at(proposed, size)) rivals.push_back({*candidate, size});
     const bool tries_control = screened[size].control_looks_faster();
     if (rivals.empty() && !tries_control) continue;
-    const Heat heat(race, Stage::confirm, size, rivals);
+    const Heat heat(race, TuningStage::confirm, size, rivals);
     if (tries_control && heat.control_wins(chance)) outcome.control_wins.push_back(size);
     if (rivals.empty() || !heat.is_no_slower(0)) continue;
-    if (size >= field.first_cold && Heat(race, Stage::cold, size, rivals).looks_slower(0)) continue;
+    if (size >= field.first_cold && Heat(race, TuningStage::cold, size, rivals).looks_slower(0))
+      continue;
     note(standings, field, rivals[0], {heat.gain(0), heat.wins(0, chance), true});
   }
   outcome.ranges = best_ranges(standings, field);
@@ -106,7 +107,7 @@ TuningOutcome find_ranges(const Race& race, const TuningField& field, double cha
        ++size) {
     if (!candidate_at(outcome.ranges, size) &&
         screened[size].looks_slower(*field.fallback - kFirstRival) &&
-        Heat(race, Stage::confirm, size, {{*field.fallback, size}}).looks_slower(0))
+        Heat(race, TuningStage::confirm, size, {{*field.fallback, size}}).looks_slower(0))
       outcome.fallback_loss = size;
   }
   return outcome;

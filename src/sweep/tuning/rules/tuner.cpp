@@ -80,7 +80,7 @@ class Tuner {
     };
     const TuningOutcome outcome = find_ranges(contest.race(), field, chance_for_each_size(plan_));
 
-    std::vector<Rule> rules;
+    std::vector<TuningRule> rules;
     for (const Range& range : outcome.ranges) {
       rules.push_back({&operation, series.ranks,
                        field.has_ranges ? std::optional(bytes_of(series, range.first, range.last))
@@ -141,7 +141,7 @@ class Tuner {
  private:
   /// Where the library can load a file now, the gains are those through the file, and a rule that
   /// gains nothing there is dropped. NCCL's plugin cannot choose all that a variable can force.
-  void choose(const Series& series, const Communicator& team, const std::vector<Rule>& rules,
+  void choose(const Series& series, const Communicator& team, const std::vector<TuningRule>& rules,
               const std::vector<Range>& ranges) {
     if (rules.empty()) return;
     std::optional<Contest> contest;
@@ -163,9 +163,9 @@ class Tuner {
   }
 
   /// Of the rules that the file had. Returns what the user must know.
-  std::string remove_unsafe(std::vector<Rule>& rules) const {
+  std::string remove_unsafe(std::vector<TuningRule>& rules) const {
     std::string text;
-    std::erase_if(rules, [&](const Rule& rule) {
+    std::erase_if(rules, [&](const TuningRule& rule) {
       std::string reason = rule.algorithm.unfit;
       if (const auto harm = harm_.find(rule.operation); harm != harm_.end())
         reason = "turns the device's own collective off, which would " + harm->second;

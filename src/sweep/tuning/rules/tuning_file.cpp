@@ -58,8 +58,8 @@ TuningFile read_tuning_file(const Library& library, const std::filesystem::path&
                     error.what());
 }
 
-void sort_rules(std::vector<Rule>& rules) {
-  std::ranges::sort(rules, {}, [](const Rule& rule) {
+void sort_rules(std::vector<TuningRule>& rules) {
+  std::ranges::sort(rules, {}, [](const TuningRule& rule) {
     return std::tuple(rule.operation->name, rule.ranks, rule.sizes ? rule.sizes->first_bytes : 0);
   });
 }
@@ -72,9 +72,9 @@ std::string tuning_file_text(const Library& library, const TuningFile& file) {
   return text;
 }
 
-std::vector<Rule> outside_of(const TimedRange& timed, std::span<const Rule> rules) {
-  std::vector<Rule> parts;
-  for (const Rule& rule : rules) {
+std::vector<TuningRule> outside_of(const TimedRange& timed, std::span<const TuningRule> rules) {
+  std::vector<TuningRule> parts;
+  for (const TuningRule& rule : rules) {
     if (rule.operation != timed.operation || rule.ranks != timed.ranks) {
       parts.push_back(rule);
     } else if (rule.sizes && timed.sizes) {

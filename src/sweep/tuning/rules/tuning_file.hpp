@@ -6,7 +6,7 @@
 namespace nbodymark {
 
 struct TuningFile {
-  std::vector<Rule> rules;
+  std::vector<TuningRule> rules;
   Settings conditions;  ///< that the rules were timed under
 };
 
@@ -19,7 +19,7 @@ TuningFile read_tuning_file(const Library& library, const std::filesystem::path&
                             std::string_view text);
 
 /// Into the order that a library's file needs.
-void sort_rules(std::vector<Rule>& rules);
+void sort_rules(std::vector<TuningRule>& rules);
 
 std::string tuning_file_text(const Library& library, const TuningFile& file);
 
@@ -31,6 +31,6 @@ struct TimedRange {
 };
 
 /// The parts of `rules` that lie outside `timed`.
-std::vector<Rule> outside_of(const TimedRange& timed, std::span<const Rule> rules);
+std::vector<TuningRule> outside_of(const TimedRange& timed, std::span<const TuningRule> rules);
 
 }  // namespace nbodymark
