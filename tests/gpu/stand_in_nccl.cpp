@@ -175,6 +175,7 @@ auto with_type(ncclDataType_t type, const Work& work) {
     case ncclUint32:
       return work(std::uint32_t{}, std::uint64_t{});
     case ncclInt64:
+      return work(std::int64_t{}, std::int64_t{});
     case ncclUint64:
       return work(std::uint64_t{}, std::uint64_t{});
     case ncclFloat16:

@@ -20,6 +20,7 @@ struct Thread {
   ThreadPlace place{};
   std::barrier<>* block = nullptr;
   Warp* warp = nullptr;
+  const Work* start_others = nullptr;  ///< in thread 0
   unsigned shuffles = 0;
 };
 
@@ -28,22 +29,43 @@ Thread& self() {
   return thread;
 }
 
+/// Starting threads takes most of the time, so a block's threads run one after another until the
+/// first of them waits for the rest. ThreadSanitizer can only see a race between real threads.
 void run_grid(const Work& kernel, dim3 blocks, unsigned threads) {
   std::barrier<> block(threads);
   std::deque<Warp> warps(threads / kWarp);
+  const auto run = [&](unsigned thread, unsigned index, const Work* start_others) {
+    self() = {{{thread, 0, 0}, {index % blocks.x, index / blocks.x, 0}},
+              &block,
+              &warps[thread / kWarp],
+              start_others};
+    kernel();
+  };
   std::vector<std::jthread> team;
-  team.reserve(threads);
-  for (unsigned thread = 0; thread < threads; ++thread) {
-    team.emplace_back([&, thread] {
-      for (unsigned index = 0; index < blocks.x * blocks.y; ++index) {
-        if (index > 0) block.arrive_and_wait();
-        self() = {{{thread, 0, 0}, {index % blocks.x, index / blocks.x, 0}},
-                  &block,
-                  &warps[thread / kWarp]};
-        kernel();
+  for (unsigned first = 0; first < blocks.x * blocks.y; ++first) {
+    const Work start_others = [&] {
+      for (auto thread = static_cast<unsigned>(team.size()) + 1; thread < threads; ++thread) {
+        team.emplace_back([&, thread, first] {
+          for (unsigned index = first; index < blocks.x * blocks.y; ++index) {
+            run(thread, index, nullptr);
+            block.arrive_and_wait();
+          }
+        });
       }
-    });
+    };
+#ifdef __SANITIZE_THREAD__
+    start_others();
+#endif
+    run(0, first, &start_others);
+    if (!team.empty()) block.arrive_and_wait();
+    for (unsigned thread = 1; team.empty() && thread < threads; ++thread)
+      run(thread, first, nullptr);
   }
+}
+
+void wait_at(std::barrier<>& barrier) {
+  if (self().start_others != nullptr) (*self().start_others)();
+  barrier.arrive_and_wait();
 }
 
 }  // namespace
@@ -60,8 +82,8 @@ cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t s
 }
 
 const ThreadPlace& this_thread() { return self().place; }
-void sync_block() { self().block->arrive_and_wait(); }
-void sync_warp() { self().warp->barrier.arrive_and_wait(); }
+void sync_block() { wait_at(*self().block); }
+void sync_warp() { wait_at(self().warp->barrier); }
 
 double shuffle(double value, int from_lane) {
   Thread& thread = self();

@@ -10,6 +10,8 @@
 
 #include <mpi.h>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
@@ -82,6 +84,14 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 }
 
 double MPI_Wtime() { return 10 * PMPI_Wtime(); }
+
+/// The programs check MPI_Wtime against CLOCK_BOOTTIME.
+int clock_gettime(clockid_t clock, timespec* now) {
+  const auto code = static_cast<int>(syscall(SYS_clock_gettime, clock, now));
+  if (clock == CLOCK_BOOTTIME)
+    *now = {10 * now->tv_sec + now->tv_nsec / 100'000'000, now->tv_nsec % 100'000'000 * 10};
+  return code;
+}
 
 int MPI_Get_processor_name(char* name, int* length) {
   const std::string made_up = "h" + std::to_string(host());

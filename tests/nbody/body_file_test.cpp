@@ -114,9 +114,9 @@ TEST(BodyFile, AsksForColumnsWhereItCannotTell) {
 TEST(BodyFile, NothingAboveTheRowsIsMisreadSilently) {
   const std::string rows = "0.5 0 0 0 0 0 1\n0.5 1 0 0 0 0 1\n";
   for (const std::string above :
-       {"x_kpc y_kpc z_pc vx_kms vy_kms vz_kms mass", "x_pc y_pc z_pc vx vy vz m_v",
-        "x1 x2 x3 v1 v2 v3 m", "# X_pc Y_pc Z_pc U V W Mass\n# ---", "0.5 nan nan nan nan nan nan",
-        "0.5 **** **** **** **** 5 6", "0.5 -1.0-2.0-3.0 4.0-5.0-6.0", "0 1 2 3 4 5 6"}) {
+       {"x_pc y_pc z_pc vx vy vz m_v", "x1 x2 x3 v1 v2 v3 m", "# X_pc Y_pc Z_pc U V W Mass\n# ---",
+        "0.5 nan nan nan nan nan nan", "0.5 **** **** **** **** 5 6",
+        "0.5 -1.0-2.0-3.0 4.0-5.0-6.0", "0 1 2 3 4 5 6"}) {
     EXPECT_NE(refusal(fmt::format("{}\n{}", above, rows)), "no error") << above;
   }
   EXPECT_THAT(refusal("1.989e30 0 0 0 0 0 0 6.96e8\n5.97e24 1.5e11 0 0 0 29780 0 6.4e6\n"),

@@ -189,7 +189,7 @@ TEST_F(Oddities, ALatticeWhoseForcesCancel) {
 TEST_F(Oddities, TwoDistantClusters) {
   expect_ok(
       4000, [](int i) { return (i < 10 ? "0," : "0.001,") + scattered(i, i < 10 ? 1000 : 0, 0.1); },
-      "");
+      "--softening 0.01");
 }
 
 TEST_F(Oddities, ASunAmongDust) {
@@ -197,12 +197,13 @@ TEST_F(Oddities, ASunAmongDust) {
 }
 
 TEST_F(Oddities, SoftenedBodiesAtOnePlace) {
-  expect_ok(40, [](int) { return "1,3,3,3,0,0,0"; }, "");
+  expect_ok(40, [](int) { return "1,3,3,3,0,0,0"; }, "--softening 0.01");
 }
 
 TEST_F(Oddities, AStackThatPullsOnABodyOutsideTheSample) {
   expect_ok(
-      3001, [](int i) { return i == 2900 ? "1,0.3,-0.7,0.9,0,0,0" : "0.1,0.5,0.5,0.5,0,0,0"; }, "");
+      3001, [](int i) { return i == 2900 ? "1,0.3,-0.7,0.9,0,0,0" : "0.1,0.5,0.5,0.5,0,0,0"; },
+      "--softening 0.01");
 }
 
 TEST_F(Oddities, TwoStacksWhoseRowsAlternate) {
@@ -219,7 +220,8 @@ TEST_F(Oddities, AnEnergyPastTheLargestNumberIsBadInput) {
     EXPECT_TRUE(exits(run(0, command + arguments), 2, "energy may pass 1e308")) << arguments;
   EXPECT_FALSE(exists("results.runs.jsonl"));
   // Two equal masses m, a distance 1 apart, have a virial of −Gm².
-  ASSERT_TRUE(exits(run(0, command + "--input bodies.csv --gravity 1e-300 --dt 1e-6"), 0));
+  ASSERT_TRUE(
+      exits(run(0, command + "--input bodies.csv --gravity 1e-300 --dt 1e-6 --softening 0.01"), 0));
   EXPECT_NEAR(rows().at(0).number("checksum") / -1e300, 1, 1e-3);
 }
 

@@ -56,11 +56,12 @@ TEST_F(Gates, ALaunchWithFewerRowsThanItPlannedPassesNone) {
   write("old.csv", kHeader + launch("a", 100));
   for (const auto& [planned, code] : {std::pair("10", 3), {"5", 0}, {"4", 0}, {"null", 0}}) {
     save(launch("b", 100, {64}), record("b", planned));
-    EXPECT_TRUE(exits(require(), code, code == 3 ? "new.csv has 5 of the 10 rows" : "")) << planned;
+    EXPECT_TRUE(exits(require(), code, code == 3 ? "new.csv has 5 of the 10 or more rows" : ""))
+        << planned;
     EXPECT_TRUE(exits(gate(), code, code == 3 ? "did not finish in new.csv" : "")) << planned;
   }
   save(launch("b", 100, {64}) + launch("b", 100, {64}), record("b", "10"));
-  EXPECT_TRUE(exits(require(), 3, "has 5 of the 10 rows"));
+  EXPECT_TRUE(exits(require(), 3, "has 5 of the 10 or more rows"));
   EXPECT_TRUE(exits(report("summary new.csv"), 0, "cut short"));
   EXPECT_TRUE(exits(report("compare new.csv old.csv --fail-above 5"), 0, "cut short"));
 }
@@ -80,9 +81,9 @@ TEST_F(Gates, OnlyAWholeResumeOfTheSameWorkCompletesALaunch) {
 
 TEST_F(Gates, ALaunchWithoutRowsCountsUnlessItsCsvIsGone) {
   save(launch("b", 100), record("b", "10") + record("c", "10"));
-  EXPECT_TRUE(exits(require(), 3, "has 0 of the 10 rows"));
+  EXPECT_TRUE(exits(require(), 3, "has 0 of the 10 or more rows"));
   save(launch("b", 100), record("a", "10", "", "true") + record("b", "10", "", "false"));
-  EXPECT_TRUE(exits(require(), 3, "for run a"));
+  EXPECT_TRUE(exits(require(), 3, "rows of run a"));
   for (const char* starts_csv : {"true", "null"}) {
     save(launch("b", 100), record("a", "10", "", starts_csv) + record("b", "10", "", starts_csv));
     EXPECT_TRUE(exits(require(), 0));
