@@ -13,14 +13,16 @@ constexpr const char* kExamples = R"(
   nbodymark-report compare history.csv tonight.csv --fail-above 20
   nbodymark-report model results.csv --predict N=1M)";
 
-ExitCode run_command(Arguments arguments) {
-  constexpr std::array<Named<ExitCode (*)(Arguments)>, 5> kCommands{{{run_import, "import"},
-                                                                     {run_summary, "summary"},
-                                                                     {run_health, "health"},
-                                                                     {run_compare, "compare"},
-                                                                     {run_model, "model"}}};
+ExitCode run_command(Arguments arguments, Messages& messages) {
+  constexpr std::array<Named<ExitCode (*)(Arguments, Messages&)>, 5> kCommands{
+      {{run_import, "import"},
+       {run_summary, "summary"},
+       {run_health, "health"},
+       {run_compare, "compare"},
+       {run_model, "model"}}};
   if (!arguments.empty() && !arguments.front().starts_with('-')) {
-    return row_named(kCommands, arguments.front(), "the command").id(arguments.subspan(1));
+    return row_named(kCommands, arguments.front(), "the command")
+        .id(arguments.subspan(1), messages);
   }
   CommandLine line("nbodymark-report", "Reads, summarises, compares and models results.",
                    help_around(kExamples));
@@ -36,10 +38,14 @@ ExitCode run_command(Arguments arguments) {
 }  // namespace nbodymark
 
 int main(int argc, char** argv) {
+  nbodymark::Messages messages;
   try {
-    return static_cast<int>(
-        nbodymark::run_command(std::vector<std::string>(argv + 1, argv + argc)));
+    const auto code =
+        nbodymark::run_command(std::vector<std::string>(argv + 1, argv + argc), messages);
+    messages.flush();
+    return static_cast<int>(code);
   } catch (const std::exception& exception) {
+    messages.flush();
     const nbodymark::Error error = nbodymark::as_error(exception);
     nbodymark::print_error(error.what());
     return static_cast<int>(error.code());

@@ -1,3 +1,3 @@
-#include "nbodymark/sweep/sweep.hpp"
+#include "bench/flags/sweep.hpp"
 
 int main(int argc, char** argv) { return nbodymark::sweep_main(argc, argv, ""); }

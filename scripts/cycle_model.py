@@ -29,8 +29,8 @@ CORES = [
     Core("Neoverse V2", "aarch64", "neoverse-v2", "SVE2_128", 4),
     Core("A64FX", "aarch64", "a64fx", "SVE", 4),
 ]
-# As they are mangled: release 1 has a bool where there is now a Form.
-FORMS = {"symmetric-accel": r"(Lb1E|LNS\w*E1E)", "symmetric-force": r"LNS\w*E2E"}
+# The kernel's Form, as it is mangled.
+FORMS = {"symmetric-accel": r"LNS\w*E1E", "symmetric-force": r"LNS\w*E2E"}
 PRECISIONS = {"fp64": "d", "fp32": "f"}
 ITERATIONS = 200
 

@@ -13,6 +13,10 @@ nbodymark_module(stats FOLDERS stats)
 nbodymark_module(table FOLDERS table PUBLIC nbodymark::core)
 nbodymark_module(schema FOLDERS schema PUBLIC nbodymark::table PRIVATE nlohmann_json::nlohmann_json)
 
+nbodymark_module(results FOLDERS results results/import
+  PUBLIC nbodymark::schema PRIVATE nlohmann_json::nlohmann_json)
+nbodymark_module(diagnose FOLDERS diagnose PUBLIC nbodymark::results nbodymark::stats)
+
 nbodymark_module(power FOLDERS power PUBLIC nbodymark::core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 nbodymark_module(comm FOLDERS comm PUBLIC nbodymark::schema
   PRIVATE Hwloc::Hwloc MPI::MPI_CXX OpenMP::OpenMP_CXX)
@@ -22,6 +26,6 @@ endif()
 add_subdirectory(transport)
 nbodymark_module(session FOLDERS session PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
 
-foreach(module report nbody sweep health)
+foreach(module report nbody sweep tune health)
   add_subdirectory(${module})
 endforeach()

@@ -38,7 +38,7 @@ nbodymark_test(unit_tests LABEL unit
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
           sweep/tuning_search_test.cpp table/table_test.cpp
           core/credentials_test.cpp nbody/physical_units_test.cpp table/result_edits_test.cpp
-  LIBRARIES nbodymark::report nbodymark::sweep nbodymark::nbody nbodymark::cpu_kernels)
+  LIBRARIES nbodymark::report nbodymark::tune nbodymark::nbody nbodymark::cpu_kernels)
 
 # Without the support library, so that scripts/arm-check has little to cross-compile.
 add_executable(kernel_tests kernels/kernels_test.cpp)
@@ -70,7 +70,7 @@ target_link_libraries(uneven_mpi PRIVATE MPI::MPI_CXX)
 add_library(slow_mpi MODULE sweep/slow_mpi.cpp)
 target_link_libraries(slow_mpi PRIVATE MPI::MPI_CXX)
 nbodymark_executable(legal-calls sweep/legal_calls.cpp MPI::MPI_CXX)
-nbodymark_executable(tuning-probe sweep/tuning_probe.cpp nbodymark::sweep MPI::MPI_CXX)
+nbodymark_executable(tuning-probe sweep/tuning_probe.cpp nbodymark::tune MPI::MPI_CXX)
 add_library(stalls MODULE session/stalls.cpp)
 target_link_libraries(stalls PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(no_locks MODULE table/no_locks.cpp)

@@ -16,7 +16,6 @@ using Text = const std::string&;
 
 constexpr std::uint64_t kMostRepeats = 1'000'000'000'000;
 constexpr double kLongestTrialSeconds = 1e6;
-constexpr double kDefaultMaxDrift = 0.1;
 
 constexpr const char* kExamples =
     R"(Flags that end in ,... take a list, and the run is their product.

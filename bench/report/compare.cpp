@@ -1,7 +1,7 @@
 #include "bench/report/report_line.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/report/comparison.hpp"
-#include "nbodymark/report/page_tables.hpp"
+#include "nbodymark/report/page.hpp"
 
 namespace nbodymark {
 namespace {
@@ -14,15 +14,15 @@ constexpr const char* kCompareExamples = R"(
 
 }  // namespace
 
-ExitCode run_compare(Arguments arguments) {
+ExitCode run_compare(Arguments arguments, Messages& messages) {
   ReportLine line("compare", "Says which side is faster, at which sizes, and what differed.",
                   kCompareExamples);
-  line.add_table_flags("cases, unmatched, means, differences");
-  line.add_page_flag();
   ComparisonOptions options;
-  line.option("--by", "COL", "compare this column's values [file; with one file, label]",
+  line.add_table_flags("cases, unmatched, means, differences", options.metric);
+  line.add_page_flag();
+  line.option("--by", "COL", "compare this column's values [file; with one file, label or setup]",
               [&](Text column, Text) { options.by = column; });
-  line.option("--base", "VALUE", "the one that the others are held against [the first]",
+  line.option("--base", "VALUE", "the one that the others are compared with [the first]",
               [&](Text value, Text) { options.base = value; });
   line.list("--ignore", "COL", "let a case differ between the sides in these",
             [&](Text column, Text) { options.ignored.push_back(column); });
@@ -32,14 +32,14 @@ ExitCode run_compare(Arguments arguments) {
                     percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)), flag);
               });
   if (!line.read(arguments)) return ExitCode::ok;
-  if (line.for_page) {
-    print_now(result_page_tables(line.selection, options));
-    return ExitCode::ok;
-  }
-  options.complete(line.selection);
-  const Dataset dataset(line.selection, options.by, comparison_columns(), options.base_file(),
-                        options.pooled_columns());
-  return line.show(dataset, compare(dataset, options));
+  const bool is_asked = !options.by.empty() || options.base;
+  options.choose_sides(line.selection);
+  const Results results =
+      load(line.selection, line.for_page ? columns_for_page(options) : options.columns(), messages);
+  if (!line.for_page) return line.show(compare(results, options, line.output, messages), messages);
+  Document page = result_page(results, options, is_asked, messages);
+  add_page_tables(results, page);
+  return line.show(page, messages);
 }
 
 }  // namespace nbodymark

@@ -1,7 +1,6 @@
-#include "nbodymark/report/health.hpp"
-
 #include "bench/report/report_line.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/report/verdict.hpp"
 
 namespace nbodymark {
 namespace {
@@ -14,33 +13,48 @@ constexpr const char* kHealthExamples = R"(
 
 }  // namespace
 
-ExitCode run_health(Arguments arguments) {
+ExitCode run_health(Arguments arguments, Messages& messages) {
   ReportLine line("health",
-                  "Says which hosts are at fault, and why, in the last launch of "
+                  "Says which hosts are at fault, and why, in the rows of "
                   "nbodymark-health, --each or --pairs.",
                   kHealthExamples);
   line.add_where_flag();
   Rules limits;
   line.add_limits_flag(limits);
-  line.flag("--csv", "print a row for each host and check, and for each link at fault", line.csv);
   bool exclude = false;
   line.flag("--exclude", "print only the hosts at fault, as a list for sbatch --exclude", exclude);
   std::string limits_path;
   line.option("--write-limits", "FILE", "from a run that passes, for --limits",
               [&](Text path, Text flag) { limits_path = parse_path(path, flag); });
   if (!line.read(arguments)) return ExitCode::ok;
-  if (line.csv && exclude) throw usage_error("give --csv or --exclude, not both");
+  if (line.output.format != Format::text && exclude)
+    throw usage_error("give a format or --exclude, not both");
   if (!limits_path.empty()) require_limits_writable(limits_path);
 
-  const Health health = judge_health(line.selection, limits);
-  if (exclude) {
-    const std::string hosts = exclude_list(health);
-    print_now(hosts.empty() ? "" : hosts + '\n');
-  } else {
-    print_now(line.csv ? health_csv(health) : health_text(health));
+  for (const ColumnFilter& filter : line.selection.where) {
+    if (filter.column != "file" && find_column(filter.column) == nullptr)
+      throw usage_error("no file has a column named {}", quote_for_message(filter.column));
   }
-  if (!limits_path.empty()) write_limits(health, limits_path);
-  return health.passed() ? ExitCode::ok : ExitCode::wrong;
+  line.selection.keeps_files_apart = true;
+  const Results results = load(line.selection, columns_to_diagnose(limits), messages);
+  std::optional<Diagnosis> diagnosis = diagnose(results, limits);
+  if (!diagnosis) {
+    throw usage_error(
+        "no row{} is of a host or a pair of hosts; nbodymark-health, nbodymark --each and "
+        "nbodymark-sweep --pairs write those",
+        results.where.empty() ? "" : " that passes --where");
+  }
+  for (Text file : diagnosis->files_without_hosts)
+    diagnosis->notes.push_back(file + " has no row of a host, and is not judged.");
+  Document document = verdict_document(*diagnosis);
+  if (exclude) {
+    document = {document.passed};
+    if (const std::string hosts = exclude_list(*diagnosis); !hosts.empty())
+      document.headline = {hosts};
+  }
+  const ExitCode code = line.show(document, messages);
+  if (!limits_path.empty()) write_limits(*diagnosis, limits_path, messages);
+  return code;
 }
 
 }  // namespace nbodymark

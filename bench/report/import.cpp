@@ -1,3 +1,5 @@
+#include "nbodymark/report/import.hpp"
+
 #include "bench/report/report_line.hpp"
 
 namespace nbodymark {
@@ -10,14 +12,14 @@ constexpr const char* kImportExamples = R"(
 
 }  // namespace
 
-ExitCode run_import(Arguments arguments) {
+ExitCode run_import(Arguments arguments, Messages& messages) {
   ReportLine line("import", "Prints logs as the collective CSV.", kImportExamples);
   line.add_log_flags();
-  bool always = false;
-  line.flag("--csv", "as it always does", always);
   if (!line.read(arguments)) return ExitCode::ok;
-  print_now(import_files(line.selection));
-  return ExitCode::ok;
+  if (line.output.format == Format::text) line.output.format = Format::csv;
+  line.selection.keeps_files_apart = true;
+  return line.show(import_document(load(line.selection, columns_to_import(), messages), messages),
+                   messages);
 }
 
 }  // namespace nbodymark

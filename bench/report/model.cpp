@@ -2,7 +2,8 @@
 
 #include "bench/report/report_line.hpp"
 #include "nbodymark/core/quantity.hpp"
-#include "nbodymark/report/page_tables.hpp"
+#include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/report/page.hpp"
 
 namespace nbodymark {
 namespace {
@@ -16,12 +17,14 @@ constexpr const char* kModelExamples = R"(
 
 }  // namespace
 
-ExitCode run_model(Arguments arguments) {
+ExitCode run_model(Arguments arguments, Messages& messages) {
   ReportLine line("model", "Finds a formula for each metric, and predicts with it.",
                   kModelExamples);
-  line.add_table_flags("rows, formulas, curves, points, labels, as CSV");
-  line.add_page_flag();
   ModelOptions options;
+  std::string metric;
+  std::string test_file;
+  line.add_table_flags("rows, formulas, curves, points, labels, as CSV", metric);
+  line.add_page_flag();
   const auto adding_to = [](Cells& names) {
     return [&names](Text name, Text) { names.push_back(name); };
   };
@@ -31,17 +34,29 @@ ExitCode run_model(Arguments arguments) {
             adding_to(options.columns.metrics));
   line.list("--group-by", "COL", "a model for each value", adding_to(options.columns.groups));
   line.option("--test", "FILE", "predict this file's rows",
-              [&](Text path, Text flag) { options.test_file = parse_path(path, flag); });
+              [&](Text path, Text flag) { test_file = parse_path(path, flag); });
   line.repeated("--predict", "K=V,...", "configurations, as in proc=768,1536,batch=100",
                 adding_to(options.predictions));
   line.option("--hosts", "COL", "the parameter that counts hosts, for energy",
               [&](Text name, Text) { options.hosts_parameter = name; });
   if (!line.read(arguments)) return ExitCode::ok;
-  if (!line.selection.metric.empty()) options.columns.metrics.push_back(line.selection.metric);
-  const std::string table = line.table.empty() && line.csv ? "rows" : line.table;
-  print_now(line.for_page ? model_page_tables(line.selection, options)
-                          : model_tables(line.selection, options, {table}).front());
-  return ExitCode::ok;
+  if (!metric.empty()) options.columns.metrics.push_back(metric);
+  if (!line.output.table.empty() && line.output.format == Format::text)
+    line.output.format = Format::csv;
+  // A line every few seconds, so that a short study prints none.
+  options.on_progress = [since_last_line = Stopwatch()](Text name, double share) mutable {
+    if (since_last_line.seconds() < 3) return;
+    since_last_line = {};
+    print_note(fmt::format("[{:3.0f}%] fitting {}", 100 * share, name));
+  };
+  line.selection.foreign_columns = options.columns.parameters;
+  const Results results = load(line.selection, options.wanted(), messages);
+  line.selection.files = {test_file};
+  std::optional<Results> tested;
+  if (!test_file.empty()) tested = load(line.selection, options.wanted(), messages);
+  Document document = model(results, tested ? &*tested : nullptr, options, line.output, messages);
+  if (line.for_page) add_page_tables(results, document);
+  return line.show(document, messages);
 }
 
 }  // namespace nbodymark

@@ -20,13 +20,11 @@ or, in health, a host at fault.)";
 
 ReportLine::ReportLine(Text command, std::string description, Text examples)
     : CommandLine("nbodymark-report " + command, std::move(description), help_around(examples)) {
-  positionals("FILE", "results or logs", [this](Text path, Text flag) {
-    const std::string named = parse_path(path, flag);
-    for (Text file : files_named_by(named)) {
-      add_file(file);
-      if (file != named) selection.folders[file] = named;
-    }
-  });
+  positionals("FILE", "results or logs",
+              [this](Text path, Text flag) { selection.add(parse_path(path, flag)); });
+  option("--format", "NAME", list_names(kFormats) + " [text]",
+         [this](Text name, Text flag) { output.format = row_named(kFormats, name, flag).id; });
+  flag("--csv", "the same as --format csv, which prints one table", csv_);
 }
 
 void ReportLine::add_log_flags() {
@@ -49,18 +47,17 @@ void ReportLine::add_limits_flag(Rules& rules) {
            });
 }
 
-void ReportLine::add_table_flags(Text tables) {
+void ReportLine::add_table_flags(Text tables, std::string& metric) {
   add_log_flags();
   add_where_flag();
-  option("--metric", "COL", "the figure [interactions_per_second, or t_avg_us]",
-         [this](Text column, Text) { selection.metric = column; });
-  flag("--csv", "print one table as CSV", csv);
+  option("--metric", "COL", "the metric [interactions_per_second, or t_avg_us]",
+         [&metric](Text column, Text) { metric = column; });
   option("--table", "NAME", "print only one of " + tables + " [all; with --csv the first]",
-         [this](Text name, Text) { table = name; });
+         [this](Text name, Text) { output.table = name; });
 }
 
 void ReportLine::add_page_flag() {
-  flag("--for-plot", "print all the tables that nbodymark-plot draws", for_page);
+  flag("--for-plot", "print all the tables that nbodymark-plot draws, as JSON", for_page);
 }
 
 bool ReportLine::read(Arguments arguments) {
@@ -69,30 +66,24 @@ bool ReportLine::read(Arguments arguments) {
     return false;
   }
   if (selection.files.empty()) throw usage_error("name a file; see nbodymark-report --help");
+  if (csv_ && given("--format") && output.format != Format::csv)
+    throw usage_error("give --csv or --format, not both");
+  if (csv_) output.format = Format::csv;
+  if (for_page) output = {Format::json};
   if (ranks_.size() > 1 && ranks_.size() != selection.files.size()) {
-    throw usage_error("--ranks has {} numbers for {} file(s); give one, or one for each",
-                      ranks_.size(), selection.files.size());
+    throw usage_error("--ranks has {} numbers for {}; give one, or one for each", ranks_.size(),
+                      counted(selection.files.size(), "file"));
   }
   for (std::size_t at = 0; at < selection.files.size() && !ranks_.empty(); ++at)
     selection.ranks[selection.files[at]] = ranks_[at % ranks_.size()];
   return true;
 }
 
-ExitCode ReportLine::show(const Dataset& dataset, const Report& report) const {
-  const ReportTable& chosen =
-      table.empty() ? report.tables.front() : row_named(report.tables, table, "--table");
-  if (csv) {
-    print_now(format_csv(dataset, chosen));
-  } else {
-    print_now(table.empty() ? format_text(dataset, report) : format_text(dataset, chosen));
-  }
-  return report.passed ? ExitCode::ok : ExitCode::wrong;
-}
-
-void ReportLine::add_file(Text path) {
-  if (std::ranges::count(selection.files, path) > 0)
-    throw usage_error("{} is named twice, so its rows would count twice", path);
-  selection.files.push_back(path);
+ExitCode ReportLine::show(const Document& document, Messages& messages) const {
+  const std::string text = print_document(document, output, messages);
+  messages.flush();
+  print_now(text);
+  return document.passed == false && !for_page ? ExitCode::wrong : ExitCode::ok;
 }
 
 }  // namespace nbodymark

@@ -6,7 +6,8 @@
 
 #include "nbodymark/core/command_line.hpp"
 #include "nbodymark/core/error.hpp"
-#include "nbodymark/report/report_table.hpp"
+#include "nbodymark/report/document.hpp"
+#include "nbodymark/results/load.hpp"
 
 namespace nbodymark {
 
@@ -24,30 +25,29 @@ class ReportLine : public CommandLine {
   void add_log_flags();
   void add_where_flag();
   void add_limits_flag(Rules& rules);
-  void add_table_flags(Text tables);
+  void add_table_flags(Text tables, std::string& metric);
   void add_page_flag();
 
   /// False if the help was all that was asked for.
   bool read(Arguments arguments);
 
-  [[nodiscard]] ExitCode show(const Dataset& dataset, const Report& report) const;
+  /// Prints the messages and then the document, and gives the exit code of its verdict.
+  ExitCode show(const Document& document, Messages& messages) const;
 
   Selection selection;
-  bool csv = false;
+  Output output;
   bool for_page = false;
-  std::string table;
 
  private:
-  void add_file(Text path);
-
+  bool csv_ = false;
   std::vector<int> ranks_;
 };
 
 // The commands, each in a file of its name.
-ExitCode run_import(Arguments arguments);
-ExitCode run_summary(Arguments arguments);
-ExitCode run_health(Arguments arguments);
-ExitCode run_compare(Arguments arguments);
-ExitCode run_model(Arguments arguments);
+ExitCode run_import(Arguments arguments, Messages& messages);
+ExitCode run_summary(Arguments arguments, Messages& messages);
+ExitCode run_health(Arguments arguments, Messages& messages);
+ExitCode run_compare(Arguments arguments, Messages& messages);
+ExitCode run_model(Arguments arguments, Messages& messages);
 
 }  // namespace nbodymark

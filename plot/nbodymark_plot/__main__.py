@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,12 +13,12 @@ from .distributions import distributions
 from .figures import Palette, draw
 from .heat_map import pairs
 from .history import history
-from .models import model_figures
+from .models import findings, model_figures, on_one_line
 from .orbits import holds_snapshots, snapshot_figures
 from .output import rendered, write_files
 from .page import page_html
-from .report import Report, ReportError, Row, refusal, run_report, varying
-from .tuning import is_candidate, tuning
+from .report import Report, ReportError, refusal, run_report, varying
+from .tuning import tuning
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
@@ -29,7 +28,7 @@ EXAMPLES = """Examples:
   nbodymark-plot orbit.csv --output orbit.png
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
-HISTORY_HINT = "; it takes five launches of a case, and --ignore label if their labels differ"
+HISTORY_HINT = "; it takes five runs of a case, and --ignore label if their labels differ"
 
 # After the charts, and in this order: the first figure's file has the name given.
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
@@ -52,8 +51,9 @@ TITLES = {
     "compare means": "Geometric means of the speed-ups",
     "compare unmatched": "Not compared",
 }
+MOST_MODELS = 4
 
-Contents = tuple[dict[str, Figure], dict[str, list[Row]]]
+Contents = tuple[dict[str, Figure], dict[str, str]]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -64,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    version = run_report(["--version"])[0].replace("-report", "-plot")
+    version = run_report(["--version"]).replace("-report", "-plot")
     parser.add_argument("--version", action="version", version=version)
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument(
@@ -79,7 +79,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows"
     )
-    parser.add_argument("--metric", metavar="COL", help="the figure to draw")
+    parser.add_argument("--metric", metavar="COL", help="the metric to draw")
     parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
     parser.add_argument(
         "--ranks", metavar="N", help="for runs that do not say; or one for each file"
@@ -105,26 +105,25 @@ def flags_for(arguments: argparse.Namespace, *names: str) -> list[str]:
 
 
 def model_contents(report: Report) -> Contents:
-    figures = model_figures(report.tables)
-    return figures, {"Formulas": report.tables["formulas"], "Predictions": report.tables["rows"]}
+    report.headline = [on_one_line(text) for _, text in findings(report.tables)[:MOST_MODELS]]
+    return model_figures(report.tables), {"formulas": "Formulas", "rows": "Predictions"}
 
 
 def result_contents(report: Report) -> Contents:
-    tables, columns = report.tables, report.columns
-    plain = {name: [row for row in rows if not is_candidate(row)] for name, rows in tables.items()}
-    charts = charts_of(defaultdict(list, plain), columns)
+    columns = report.columns
+    charts = charts_of(report.tables, columns)
     palette = Palette(charts, columns)
     drawn = {chart.name: draw(chart, columns, palette) for chart in charts}
     drawn |= {name: make(report) for name, make in OTHER_FIGURES.items()}
     figures = {name: figure for name, figure in drawn.items() if figure}
-    return figures, {title: tables[name] for name, title in TITLES.items()}
+    return figures, TITLES
 
 
 def plot(arguments: argparse.Namespace) -> list[Path]:
     where = [f"--where={item}" for item in arguments.where]
     reading = flags_for(arguments, "operation", "ranks", "metric")
     selection = [*where, *reading, "--", *arguments.files]
-    tables: dict[str, list[Row]] = {}
+    tables: dict[str, str] = {}
     if any(map(holds_snapshots, arguments.files)):
         if where or reading or flags_for(arguments, "by", "base", "ignore", "model", *MODEL_FLAGS):
             raise refusal("snapshots take only --output and --figure")

@@ -41,7 +41,7 @@ def metric_of(rows: list[Row]) -> str:
 
 
 def rate_chart(tables: Tables, _columns: Columns) -> Chart:
-    rows = [row | {"weak_base_N": ""} for row in nbody_rows(tables["cases"])]
+    rows = [row | {"weak_base_N": ""} for row in nbody_rows(tables["curves"])]
     rates = [float(row["median"]) for row in rows if row["median"]]
     wide = bool(rates) and max(rates) > 30 * min(rates)
     metric = metric_of(rows)
@@ -57,7 +57,7 @@ def scaling_chart(name: str, title: str, rows: list[Row], size: str) -> Chart:
 
 def strong_chart(tables: Tables, columns: Columns) -> Chart:
     curves = grouped(
-        [row for row in nbody_rows(tables["cases"]) if row["ideal"] and not row["weak_base_N"]],
+        [row for row in nbody_rows(tables["curves"]) if row["ideal"] and not row["weak_base_N"]],
         [column for column in columns.phrases if column not in (*SPREAD, "cpu_threads")],
     )
     rows = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
@@ -67,7 +67,7 @@ def strong_chart(tables: Tables, columns: Columns) -> Chart:
 
 
 def weak_chart(tables: Tables, columns: Columns) -> Chart:
-    rows = [row for row in nbody_rows(tables["cases"]) if row["weak_base_N"]]
+    rows = [row for row in nbody_rows(tables["curves"]) if row["weak_base_N"]]
     rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
     # Each curve begins at its base, which may be another backend's case.
     for first, *_ in grouped(
@@ -102,7 +102,7 @@ def message_chart(name: str, title: str, cases: list[Row]) -> Chart:
 
 
 def latency_chart(tables: Tables, columns: Columns) -> Chart:
-    chart = message_chart("latency", "Time against message size", tables["cases"])
+    chart = message_chart("latency", "Time against message size", tables["curves"])
     if columns.units.get(chart.y_name) != "µs":
         chart = replace(chart, title=f"{columns.axis_name(chart.y_name)} against message size")
     return replace(chart, log_y=True)

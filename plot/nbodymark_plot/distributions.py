@@ -1,4 +1,4 @@
-"""Each check's figure over all hosts, in order of size, with only those at fault named."""
+"""Each check's metric over all hosts, in order of size, with only those at fault named."""
 
 import textwrap
 
@@ -19,13 +19,13 @@ def name_of(row: Row) -> str:
 
 def draw_distribution(axes: Axes, rows: list[Row]) -> None:
     first = rows[0]
-    is_rate = first["unit"].endswith("/s")
+    is_rate = bool(first["higher_is_better"])
     values = [float(row["value"]) for row in rows]
     places = [int(row["place"]) for row in rows]
     size = 5 if len(rows) < 30 else 3
     axes.plot(places, values, "o", color=COLOURS[0], markersize=size, rasterized=len(rows) > 200)
-    usual = next((row["usual"] for row in rows if row["verdict"] == "ok"), first["usual"])
-    axes.axhline(float(usual), color="0.45", linestyle="--", linewidth=1)
+    baseline = next((row["baseline"] for row in rows if row["verdict"] == "ok"), first["baseline"])
+    axes.axhline(float(baseline), color="0.45", linestyle="--", linewidth=1)
 
     faults = [at for at, row in enumerate(rows) if row["verdict"] != "ok"]
     marked = ([places[at] for at in faults], [values[at] for at in faults])
@@ -45,7 +45,7 @@ def draw_distribution(axes: Axes, rows: list[Row]) -> None:
         )
 
     title = textwrap.shorten(first["title"], 70)
-    axes.set_title(f"{first['check']}: {first['figure']}\n{title}".strip(), fontsize="medium")
+    axes.set_title(f"{first['check']}: {first['metric']}\n{title}".strip(), fontsize="medium")
     axes.set_ylabel(first["unit"].replace("us", "µs"))
     axes.set_xlabel("parts of hosts" if first["part"] and first["check"] != "links" else "hosts")
     axes.set_ylim(0, 1.1 * max(values) or 1)
@@ -58,7 +58,7 @@ def distributions(report: Report) -> Figure | None:
     panels = grouped(report.tables["distributions"], ["panel"])
     if not panels:
         return None
-    title = "Each check, from the worst to the best; the dashes mark the usual figure"
+    title = "Each check, from the worst to the best; the dashes mark the baseline"
     if len(panels) > MOST_PANELS:
         title += f" ({MOST_PANELS} of {len(panels)})"
         panels.sort(key=lambda panel: all(row["verdict"] == "ok" for row in panel))

@@ -58,11 +58,8 @@ def describe(row: Row, names: list[str], columns: Columns) -> str:
         if column == "ranks" and row.get("operation") and not value:
             value = "unknown"
         if value and value != "none":
-            words.append(
-                columns.phrases[column].format(
-                    textwrap.shorten(value, 60) if " " in value else value
-                )
-            )
+            phrase = columns.phrases[column].replace("(s)", "" if value == "1" else "s")
+            words.append(phrase.format(textwrap.shorten(value, 60) if " " in value else value))
     return ", ".join(words)
 
 

@@ -1,4 +1,4 @@
-"""Each case from launch to launch, with a mark where its level changed."""
+"""Each case from run to run, with a mark where its level changed."""
 
 import math
 import textwrap
@@ -79,7 +79,7 @@ def draw_map(figure: Figure, axes: Axes, cases: list[list[Row]], columns: Column
 
 def launch_axis_name(rows: list[Row]) -> str:
     times = sorted({row["time"][:16].replace("T", " ") for row in rows})
-    return f"launch, from {times[0]} to {times[-1]} UTC" if times[0] else "launch"
+    return f"run, from {times[0]} to {times[-1]} UTC" if times[0] else "run"
 
 
 def history(report: Report) -> Figure | None:
@@ -90,7 +90,7 @@ def history(report: Report) -> Figure | None:
     keys = [name for name in columns.phrases if name not in SIZES]
     panels = grouped(rows, keys)
     named = list(dict.fromkeys(["operation", "backend", "check", *telling_columns(rows, keys)]))
-    title = "From launch to launch; a triangle marks a lasting change of level, up or down"
+    title = "From run to run; a triangle marks a lasting change of level, up or down"
     if len(panels) > MOST_PANELS:
         title += f"\n({MOST_PANELS} of {len(panels)} series, those with changes first)"
         panels.sort(key=lambda panel: not any(row["change"] for row in panel))

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from .report import refusal
 
 PAGE_MARK = b"<title>nbodymark report</title>"
-PLOT_MARK = b"Matplotlib"  # it names itself in the metadata of every image and PDF
+CREATOR = "nbodymark-plot"  # in the metadata of every image and PDF
 PLOT_BEGINNINGS = (b"\x89PNG", b"%PDF", b"<?xml")
 
 
@@ -27,7 +27,7 @@ def require_replaceable(path: Path) -> None:
     if path.suffix.lower() == ".html":
         kind, is_own = "a page of nbodymark-plot", PAGE_MARK in old
     else:
-        kind, is_own = "a plot", old.startswith(PLOT_BEGINNINGS) and PLOT_MARK in old
+        kind, is_own = f"a plot of {CREATOR}", old.startswith(PLOT_BEGINNINGS) and CREATOR.encode() in old
     if old and not is_own:
         raise refusal(f"--output would overwrite {path}, which is not {kind}; name another file")
 
@@ -62,7 +62,7 @@ def rendered(figures: dict[str, Figure], output: Path) -> dict[Path, bytes]:
     suffix = output.suffix.lower()
     if suffix == ".pdf":
         document = io.BytesIO()
-        with PdfPages(document) as pages:
+        with PdfPages(document, metadata={"Creator": CREATOR}) as pages:
             for figure in figures.values():
                 pages.savefig(figure)
         return {output: document.getvalue()}
@@ -70,6 +70,6 @@ def rendered(figures: dict[str, Figure], output: Path) -> dict[Path, bytes]:
     contents = {}
     for path, figure in zip(paths, figures.values(), strict=True):
         image = io.BytesIO()
-        figure.savefig(image, format=suffix[1:], dpi=130)
+        figure.savefig(image, format=suffix[1:], dpi=130, metadata={"Creator": CREATOR})
         contents[path] = image.getvalue()
     return contents

@@ -1,16 +1,13 @@
 """The HTML report: one file that needs no network."""
 
 import base64
-import contextlib
 import io
 from html import escape
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from .headline import headline
-from .launches import launches
-from .panels import TIMES
-from .report import Columns, Report, Row, printable, varying
+from .report import Report, Row, varying
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
@@ -35,76 +32,36 @@ th small { display: block; font-weight: normal; color: #555; }
 """
 
 FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
-IN_METRIC = (
-    "median", "low", "high", "base_median", "new_median", "value", "expected", "before", "after",
-    "actual", "predict", "formula_value",
-)  # fmt: skip
-UNITS = {
-    "N": "bodies",
-    "weak_base_N": "bodies",
-    "bytes": "B, one rank's block",
-    "total_bytes": "B, all blocks",
-    "fusion_bytes": "B",
-    "efficiency": "share of the ideal",
-    "interactions_per_joule": "1/J",
-    "latency_us": "µs",
-    "bandwidth_gbs": "GB/s",
-    "launches_needed": "a side",
-    **dict.fromkeys(("speedup", "factor", "overall", "small", "large"), TIMES),
-}
+Headings = dict[str, dict[str, Any]]
 
 
-def metric_unit(row: Row, columns: Columns) -> str:
-    unit = columns.units.get(row.get("metric", ""), "")
-    return "µs a message" if unit == "µs" and row.get("operation") in columns.windowed else unit
-
-
-def heading_html(column: str, row: Row, columns: Columns) -> str:
-    unit = "%" if column.endswith("_percent") else UNITS.get(column, "")
-    if column in ("low", "high") and "base_median" in row:
-        unit = TIMES
-    elif column in IN_METRIC:
-        unit = "in the row's unit" if "unit" in row else metric_unit(row, columns)
-    return f"<th>{escape(column)}{unit and f'<small>{escape(unit)}</small>'}</th>"
-
-
-def cell_html(column: str, cell: str, report: Report) -> str:
-    """Only the report's own figures are rounded, and of those no count."""
-    if column not in report.figures | report.columns.numeric:
+def cell_html(cell: str, heading: dict[str, Any]) -> str:
+    """Only the report's own values are rounded, and of those no count."""
+    if heading["type"] != "number":
         return f"<td>{escape(cell)}</td>"
-    if column in report.figures and not (cell.isdigit() and len(cell) < 8):
-        with contextlib.suppress(ValueError):  # empty, or a user's column of the same name
-            cell = format(float(cell), ".4g")
+    if cell and not heading["is_key"] and not (cell.isdigit() and len(cell) < 8):
+        cell = format(float(cell), ".4g")
     return f'<td class="number">{escape(cell)}</td>'
 
 
-def section_html(title: str, rows: list[Row], report: Report) -> str:
-    """The kinds of result have few columns in common, so each gets a table."""
-    probes = [row for row in rows if row.get("check")]
-    collective = [row for row in rows if row.get("operation") or row.get("in_place")]
-    nbody = [row for row in rows if not any(map(row.get, ("check", "operation", "in_place")))]
-    tables = "".join(table_html(part, report) for part in (nbody, collective, probes) if part)
-    return tables and f"<h2>{escape(title)}</h2>\n{tables}"
-
-
-def table_html(rows: list[Row], report: Report) -> str:
-    units = [metric_unit(row, report.columns) for row in rows]
-    if len(set(units)) > 1 and any(name in rows[0] for name in IN_METRIC):
-        rows = [row | {"unit": unit} for row, unit in zip(rows, units, strict=True)]
-    used = [
-        name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)
-    ]
+def table_html(rows: list[Row], headings: Headings) -> str:
+    used = [name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)]
     changing = varying(rows, used)
     shared = [
         name
         for name in used
-        if name not in changing and name in (*report.columns.phrases, "metric", "base", "new")
+        if name not in changing and (headings[name]["is_key"] or name in ("metric", "base", "new"))
     ]
-    shown = [name for name in used if name not in shared]
+    shown = [name for name in used if name not in shared and (name != "unit" or name in changing)]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
-    head = "".join(heading_html(name, rows[0], report.columns) for name in shown)
+    head = ""
+    for name in shown:
+        unit = headings[name]["unit"]
+        if unit == "the row's unit" and "unit" not in changing:
+            unit = rows[0]["unit"]
+        head += f"<th>{escape(name)}{unit and f'<small>{escape(unit)}</small>'}</th>"
     body = "\n".join(
-        f"<tr>{''.join(cell_html(name, row[name], report) for name in shown)}</tr>" for row in rows
+        f"<tr>{''.join(cell_html(row[name], headings[name]) for name in shown)}</tr>" for row in rows
     )
     return (
         f'<p class="shared">{escape(caption)}</p>\n'
@@ -112,21 +69,24 @@ def table_html(rows: list[Row], report: Report) -> str:
     )
 
 
-def verdict_html(rows: list[Row]) -> str:
-    if not rows:
+def section_html(title: str, name: str, report: Report) -> str:
+    """The kinds of result have few columns in common, so each gets a table."""
+    rows = report.tables[name]
+    probes = [row for row in rows if row.get("check")]
+    collective = [row for row in rows if row.get("operation") or row.get("in_place")]
+    nbody = [row for row in rows if not any(map(row.get, ("check", "operation", "in_place")))]
+    parts = filter(None, (nbody, collective, probes))
+    tables = "".join(table_html(part, report.headings[name]) for part in parts)
+    return tables and f"<h2>{escape(title)}</h2>\n{tables}"
+
+
+def verdict_html(report: Report) -> str:
+    if not report.tables["verdict"]:
         return ""
-    headline, *lines = (escape(row["line"]) for row in rows)
-    kind = "verdict" if headline.startswith("PASS") else "verdict fail"
+    headline, *lines = (escape(row["line"]) for row in report.tables["verdict"])
+    kind = "verdict fail" if report.has_failed else "verdict"
     text = "\n".join(lines)
     return f'<div class="{kind}"><h2>{headline}</h2><pre>\n{text}</pre></div>\n'
-
-
-def headline_html(report: Report) -> str:
-    """A verdict on hosts is a headline itself."""
-    if report.tables["verdict"] and not report.tables["conclusion"]:
-        return ""
-    lines = "".join(f"<p>{escape(line)}</p>" for line in headline(report))
-    return lines and f'<div class="headline">{lines}</div>\n'
 
 
 def image_html(figure: Figure) -> str:
@@ -137,24 +97,22 @@ def image_html(figure: Figure) -> str:
     return f'<img alt="{title}" src="data:image/svg+xml;base64,{encoded}">\n'
 
 
-def page_html(
-    files: list[str], figures: list[Figure], tables: dict[str, list[Row]], report: Report
-) -> str:
-    notes = "".join(
-        f"<li>{escape(printable(message.removeprefix('nbodymark: ')))}</li>" for message in report.messages
-    )
-    hardware = section_html("Hardware and launches", launches(files), report)
+def page_html(files: list[str], figures: list[Figure], titles: dict[str, str], report: Report) -> str:
+    """`titles` has one for each table to show."""
+    notes = "".join(f"<li>{escape(message)}</li>" for message in report.warnings)
+    headline = "".join(f"<p>{escape(line)}</p>" for line in report.headline)
+    hardware = section_html("Hardware and runs", "runs", report)
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>nbodymark report</title><style>{STYLE}</style>\n<h1>nbodymark report</h1>\n"
-        + verdict_html(report.tables["verdict"])
-        + headline_html(report)
-        + section_html("What differed", report.tables["compare differences"], report)
+        + verdict_html(report)
+        + (headline and f'<div class="headline">{headline}</div>\n')
+        + section_html("What differed", "compare differences", report)
         + f"<p>From {escape(', '.join(files))}.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))
-        + "".join(section_html(title, rows, report) for title, rows in tables.items())
+        + "".join(section_html(title, name, report) for name, title in titles.items())
         + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
         + "</html>\n"
     )

@@ -1,17 +1,14 @@
 """Tables from nbodymark-report."""
 
-import csv
-import io
+import json
 import os
 import re
 import subprocess
-import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 Row = dict[str, str]
-PROGRESS = "nbodymark: ["
 
 
 class ReportError(Exception):
@@ -26,45 +23,19 @@ def refusal(message: str) -> ReportError:
     return ReportError(f"nbodymark: error: {message}\n", 2)
 
 
-def run_report(arguments: list[str]) -> tuple[str, list[str]]:
-    """Its output and its messages, which are also shown as they come."""
+def run_report(arguments: list[str]) -> str:
+    """Its output. Its messages go straight to the terminal."""
     program = os.environ.get("NBODYMARK_REPORT", "nbodymark-report")
-    messages = []
-    with tempfile.TemporaryFile() as output:
-        with subprocess.Popen(
-            [program, *arguments],
-            stdout=output,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            close_fds=False,  # a file may be a shell's <(...)
-        ) as process:
-            for line in process.stderr or ():
-                if line not in messages:
-                    print(line, end="", file=sys.stderr, flush=True)
-                    messages.append(line)
-        if process.returncode != 0:
-            raise ReportError("", process.returncode)
-        output.seek(0)
-        text = output.read().decode(errors="replace")
-    return text, [line.strip() for line in messages if not line.startswith(PROGRESS)]
+    # A file may be a shell's <(...), so descriptors stay open.
+    done = subprocess.run([program, *arguments], stdout=subprocess.PIPE, close_fds=False, check=False)
+    if done.returncode != 0:
+        raise ReportError("", done.returncode)
+    return done.stdout.decode()
 
 
-def printable(text: str) -> str:
-    """XML has no place for control characters, and a font no glyph. The labels and commands that
-    earlier releases stored may hold a URL with its login."""
-    if "://" in text:
-        text = re.sub(r"://\S+@", "://(hidden)@", text)
-    return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
-
-
-def rows_of(text: str) -> list[Row]:
-    # The apostrophe keeps a spreadsheet from taking text for a formula.
-    rows = csv.DictReader(io.StringIO(text, newline=""))
-    return [
-        {printable(column): printable(cell.removeprefix("'")) for column, cell in row.items()}
-        for row in rows
-    ]
+def printable(text: str | None) -> str:
+    """XML has no place for control characters, and a font no glyph."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text) if text else ""
 
 
 class Columns:
@@ -75,11 +46,10 @@ class Columns:
         keys = [row for row in rows if row["is_key"] and row["heading"]]
         keys.sort(key=lambda row: int(row["key_order"]))
         # How each column that tells curves apart reads in a legend, from the most telling.
-        self.phrases = {"file": "{}", "weak_base_N": "weak from N = {}"}
+        self.phrases = {"file": "{}", "weak_base_N": "weak from N = {}", "setup": "{}"}
         self.phrases |= {row["name"]: row["heading"] for row in keys}
         if by and by not in (*self.phrases, "bytes", "total_bytes"):
             self.phrases = {by: by.replace("{", "{{").replace("}", "}}") + " {}"} | self.phrases
-        self.numeric = {row["name"] for row in rows if row["type"] != "text"}
         self.rates = {row["name"] for row in rows if row["higher_is_better"]}
         self.windowed = {row["name"] for row in operations if row["is_windowed"]}
         self.blockwise = {row["name"] for row in operations if row["has_block_per_rank"]}
@@ -103,18 +73,25 @@ class Columns:
 
 
 class Report:
-    """Every table for one selection of rows, from one reading of the files. Without a command,
-    all are empty."""
+    """The JSON of nbodymark-report, with every cell as text. Without a command, it is empty."""
 
     def __init__(self, command: str = "", arguments: Sequence[str] = ()) -> None:
-        call = [command, "--for-plot", *arguments]
-        output, self.messages = run_report(call) if command else ("", [])
-        parts = output.split("\0")
-        self.tables = defaultdict(list, zip(parts[::2], map(rows_of, parts[1::2]), strict=False))
-        by = "".join(row["line"] for row in self.tables["by"])
+        text = run_report([command, "--for-plot", *arguments]) if command else "{}"
+        document: dict[str, Any] = json.loads(text, parse_int=str, parse_float=str)
+        self.has_failed = document.get("verdict") == "fail"
+        self.headline = [printable(line) for line in document.get("headline", [])]
+        self.warnings = [printable(line) for line in document.get("warnings", [])]
+        self.tables: dict[str, list[Row]] = defaultdict(list)
+        # By table and column: its type, its unit and whether it is a key.
+        self.headings: dict[str, dict[str, dict[str, Any]]] = {}
+        for name, table in document.get("tables", {}).items():
+            self.headings[name] = {printable(own["name"]): own for own in table["columns"]}
+            self.tables[name] = [
+                dict(zip(self.headings[name], map(printable, row.values()), strict=False))
+                for row in table["rows"]
+            ]
+        by = "".join(row["name"] for row in self.tables["by"])
         self.columns = Columns(self.tables["columns"], self.tables["operations"], by)
-        self.columns.units |= {row["name"]: row["unit"] for row in self.tables["labels"]}
-        self.figures = {row["name"] for row in self.tables["figures"]}
 
 
 def varying(rows: list[Row], columns: list[str]) -> list[str]:

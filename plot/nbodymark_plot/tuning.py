@@ -1,7 +1,6 @@
 """The figure of --guidelines and --tune: each candidate against the default, over the sizes."""
 
 import math
-import re
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,39 +8,7 @@ from matplotlib.figure import Figure
 from .figures import Chart, describe, draw_curve, dress_axes
 from .report import Columns, Report, Row, grouped, varying
 
-CANDIDATE = re.compile(r"(?:^| )(algorithm|replacement)=(\S+)( stage=\w+)?$")
 GAIN_NAME = "speed-up over the default (\N{MULTIPLICATION SIGN})"
-
-
-def is_candidate(row: Row) -> bool:
-    return bool(CANDIDATE.search(row.get("options", "")))
-
-
-def screened(cases: list[Row]) -> list[Row]:
-    """Only in the first stage did all candidates take turns. Barrier has no size to draw."""
-    rows = []
-    for row in cases:
-        found = CANDIDATE.search(row.get("options", ""))
-        if found and not found[3] and float(row["median"] or 0) > 0 and float(row["bytes"]) > 0:
-            others = row["options"][: found.start()]
-            rows.append(row | {"options": others, "kind": found[1], "candidate": found[2]})
-    return rows
-
-
-def against_default(rows: list[Row], columns: Columns) -> list[Row]:
-    usual = {row["bytes"]: float(row["median"]) for row in rows if row["candidate"] == "default"}
-    power = -1 if rows[0]["metric"] in columns.rates else 1
-    return [
-        row
-        | {
-            "size": row["bytes"],  # of one block, as in the rules
-            "total_bytes": "",
-            "gain": str((usual[row["bytes"]] / float(row["median"])) ** power),
-            "no_band": "",
-        }
-        for row in rows
-        if row["candidate"] != "default" and row["bytes"] in usual
-    ]
 
 
 def draw_panel(axes: Axes, rows: list[Row], columns: Columns) -> None:
@@ -61,10 +28,14 @@ def draw_panel(axes: Axes, rows: list[Row], columns: Columns) -> None:
 
 def tuning(report: Report) -> Figure | None:
     columns = report.columns
-    rows = screened(report.tables["p50_us"]) or screened(report.tables["cases"])
+    # The size is that of one block, as in the rules. Barrier has none to draw.
+    rows = [
+        row | {"options": row["other_options"], "size": row["bytes"], "total_bytes": "", "no_band": ""}
+        for row in report.tables["candidates"]
+        if float(row["bytes"]) > 0
+    ]
     keys = list(columns.phrases)
-    panels = [against_default(panel, columns) for panel in grouped(rows, [*keys, "kind"])]
-    panels = [panel for panel in panels if panel]
+    panels = grouped(rows, [*keys, "kind"])
     if not panels:
         return None
     others = [name for name in varying(rows, keys) if name not in ("type", "redop", "root")]

@@ -76,15 +76,14 @@ std::string HostCores::crowding(const std::vector<CpuSet>& threads) const {
                          confined, format_cpu_list(cpus), remedy);
     }
     if (const int cores = topology_.count(cpus); confined > cores) {
-      shared_cores = fmt::format(
-          "{} threads on {} core(s): some share a core, so expect less from each", confined, cores);
+      shared_cores = fmt::format("{} threads on {}: some share a core, so expect less from each",
+                                 confined, counted(cores, "core"));
     }
   }
   if (static_cast<double>(threads.size()) <= allowance_.quota_cpus) return shared_cores;
   return fmt::format(
-      "oversubscribed: {} thread(s) under a cgroup's quota of {:g} CPU(s), so the times will be "
-      "too long",
-      threads.size(), allowance_.quota_cpus);
+      "oversubscribed: {} under a cgroup's quota of {:g} CPUs, so the times will be too long",
+      counted(threads.size(), "thread"), allowance_.quota_cpus);
 }
 
 std::string HostCores::crowding(int ranks, int threads) const {

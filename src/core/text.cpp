@@ -5,12 +5,20 @@
 
 namespace nbodymark {
 
+namespace {
+
+char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+}  // namespace
+
 std::string lower_case(std::string_view text) {
   std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  std::ranges::transform(result, result.begin(), lower_letter);
   return result;
+}
+
+bool equal_in_any_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
 std::string_view trim(std::string_view text) {
@@ -40,7 +48,17 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::count(split(list, ' '), word) > 0;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+    end = list.find(' ', begin);
+    if (list.substr(begin, end - begin) == word) return true;
+  }
+  return false;
+}
+
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+  return std::to_string(count) + ' ' +
+         (count == 1 || plural.empty() ? std::string(noun) + (count == 1 ? "" : "s")
+                                       : std::string(plural));
 }
 
 std::string quote_for_message(std::string_view text) {

@@ -129,7 +129,7 @@ std::string Assignment::peer_obstacle() const {
          "set CUDA_VISIBLE_DEVICES for each rank";
 }
 
-std::string Assignment::obstacle() const {
+std::string Assignment::skip_reason() const {
   if (!obstacle_.empty()) return obstacle_;
   for (const GpuInfo& gpu : gpus_) {
     if (std::string found = obstacle_of(gpu); !found.empty()) return found;

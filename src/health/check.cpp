@@ -1,5 +1,7 @@
 #include "src/health/check.hpp"
 
+#include <algorithm>
+
 namespace nbodymark {
 namespace {
 
@@ -45,6 +47,19 @@ std::vector<ProbeRow> gather_rows(const Communicator& ranks, const std::vector<P
     NBODYMARK_PROBE_COLUMNS(NBODYMARK_UNPACK)
   }
   return all;
+}
+
+bool Suspects::keeps_rows_of(const std::string& host, const Endpoints& ends) const {
+  const auto is_host = [&](int end) { return ends.names[end] == host; };
+  return hosts.empty() || std::ranges::any_of(hosts, is_host) ||
+         std::ranges::any_of(witnesses, is_host);
+}
+
+void record(const CheckContext& context, std::vector<ProbeRow> rows, const Suspects& suspects) {
+  std::erase_if(rows, [&](const ProbeRow& row) {
+    return row.status != Status::wrong && !suspects.keeps_rows_of(row.host, context.ends);
+  });
+  context.session.append(ResultKind::probe, std::move(rows));
 }
 
 }  // namespace nbodymark

@@ -29,6 +29,10 @@ struct CheckContext {
 
 /// Whom a check measures again, as ends. Only the root knows.
 struct Suspects {
+  /// Every host is measured each time, so that the load is what it was at first. But where there
+  /// are suspects, only their rows and those of their witnesses are kept.
+  [[nodiscard]] bool keeps_rows_of(const std::string& host, const Endpoints& ends) const;
+
   std::set<int> hosts;
   std::set<EndPair> links;
   std::set<int> witnesses;  ///< the good hosts that the findings name
@@ -43,7 +47,7 @@ class Check {
   virtual ~Check() = default;
 
   /// Why it cannot run in this launch; empty if it can.
-  [[nodiscard]] virtual std::string obstacle() const { return ""; }
+  [[nodiscard]] virtual std::string skip_reason() const { return ""; }
   /// Of the first measurement.
   [[nodiscard]] virtual RowCounts planned_rows() const = 0;
   /// The first call has no suspects. Later ones add later trials.
@@ -62,18 +66,7 @@ std::unique_ptr<Check> gpu_check(const CheckContext& context);
 /// Collective over `ranks`. The root gets every rank's rows.
 std::vector<ProbeRow> gather_rows(const Communicator& ranks, const std::vector<ProbeRow>& own);
 
-/// Appends the rows that are wrong, and those of the suspects and their witnesses, or all if there
-/// are none. Every host is measured each time, so that the load is what it was at first.
-template <class Row>
-void record(const CheckContext& context, ResultKind kind, std::vector<Row> rows,
-            const Suspects& suspects) {
-  std::set<std::string> kept;
-  for (const int end : suspects.hosts) kept.insert(context.ends.names[end]);
-  for (const int end : suspects.witnesses) kept.insert(context.ends.names[end]);
-  std::erase_if(rows, [&](const Row& row) {
-    return !kept.empty() && !kept.contains(row.host) && row.status != "wrong";
-  });
-  context.session.append(kind, std::move(rows));
-}
+/// Appends the rows that are wrong, and those that the suspects keep.
+void record(const CheckContext& context, std::vector<ProbeRow> rows, const Suspects& suspects);
 
 }  // namespace nbodymark

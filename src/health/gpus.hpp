@@ -15,7 +15,7 @@ struct HostGpu {
   std::string name;
   std::string bus_id;
   int multiprocessors;
-  std::string obstacle;  ///< why it cannot be used; empty if it can
+  std::string skip_reason;  ///< why it cannot be used; empty if it can
 };
 
 /// Collective. This rank's share of all the GPUs that its host's ranks see.

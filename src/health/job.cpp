@@ -5,10 +5,11 @@
 
 #include "nbodymark/comm/affinity.hpp"
 #include "nbodymark/core/stopwatch.hpp"
-#include "nbodymark/report/health.hpp"
+#include "nbodymark/report/verdict.hpp"
+#include "nbodymark/results/load.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/health/check.hpp"
-#include "src/health/roll_call.hpp"
+#include "src/health/heartbeat.hpp"
 
 namespace nbodymark {
 namespace {
@@ -17,7 +18,7 @@ struct CheckKind {
   std::string_view name;
   std::unique_ptr<Check> (*make)(const CheckContext& context);
   bool soaks = false;
-  bool is_usual = true;  ///< so that it is worth a note if it cannot run
+  bool is_default = true;  ///< so that it is worth a note if it cannot run
 };
 
 constexpr auto kChecks = std::to_array<CheckKind>({{"compute", compute_check, true},
@@ -82,11 +83,11 @@ Rules prepare_files(Session& session, const HealthOptions& options) {
   return limits;
 }
 
-Suspects suspects_of(const Health& health, std::string_view check, const Endpoints& ends) {
+Suspects suspects_of(const Diagnosis& diagnosis, std::string_view check, const Endpoints& ends) {
   std::map<std::string, int> end_named;
   for (int end = 0; end < ends.size(); ++end) end_named[ends.names[end]] = end;
   Suspects suspects;
-  for (const Finding& finding : health.findings) {
+  for (const Finding& finding : diagnosis.findings) {
     if (finding.check != check || !finding.unconfirmed || !end_named.contains(finding.host))
       continue;
     const int end = end_named.at(finding.host);
@@ -96,7 +97,7 @@ Suspects suspects_of(const Health& health, std::string_view check, const Endpoin
     if (end_named.contains(finding.good_host))
       suspects.witnesses.insert(end_named.at(finding.good_host));
   }
-  for (const std::string& host : health.good_hosts) {
+  for (const std::string& host : diagnosis.good_hosts) {
     if (end_named.contains(host)) suspects.good.push_back(end_named.at(host));
   }
   return suspects;
@@ -130,8 +131,8 @@ class HealthJob {
 
   void run(Termination& termination) {
     {
-      const RollCall roll_call(session_, termination, ends_, options_.session.output.value(),
-                               [this] { return health_text(judge()); });
+      const Heartbeat heartbeat(session_, termination, ends_, options_.session.output.value(),
+                                [this] { return print_document(verdict_document(judge())); });
       for (const auto& [kind, check] : checks_) {
         session_.progress.show(kind->name, true);
         check->measure({});
@@ -142,10 +143,10 @@ class HealthJob {
       if (measure_suspects(judge_on_root())) measure_suspects(judge_on_root());
     }
     session_.mark_complete();
-    const Health health = judge_on_root();
+    const Diagnosis diagnosis = judge_on_root();
     session_.progress.erase();
     world_.agree([&] {
-      if (world_.is_root()) conclude(health);
+      if (world_.is_root()) conclude(diagnosis);
     });
   }
 
@@ -156,13 +157,13 @@ class HealthJob {
     const bool was_named = std::ranges::count(options_.checks, kind.name) > 0;
     if (!was_named && !options_.checks.empty()) return;
     std::unique_ptr<Check> check = kind.make(context_);
-    const std::string obstacle = check->obstacle();
-    if (obstacle.empty()) {
+    const std::string skip_reason = check->skip_reason();
+    if (skip_reason.empty()) {
       checks_.emplace_back(&kind, std::move(check));
     } else if (was_named) {
-      throw SharedError(run_error("the {} check cannot run: {}", kind.name, obstacle));
-    } else if (kind.is_usual && world_.is_root()) {
-      print_note(fmt::format("skipping {}: {}", kind.name, obstacle));
+      throw SharedError(run_error("the {} check cannot run: {}", kind.name, skip_reason));
+    } else if (kind.is_default && world_.is_root()) {
+      print_note(fmt::format("skipping {}: {}", kind.name, skip_reason));
     }
   }
 
@@ -181,25 +182,31 @@ class HealthJob {
     }
   }
 
-  [[nodiscard]] Health judge() const {
-    return judge_health({.files = {options_.folder.string()}}, limits_);
+  /// Of this job's own rows, whatever else the folder holds.
+  [[nodiscard]] Diagnosis judge() const {
+    Selection own;
+    own.add(options_.folder.string());
+    add_conditions(own.where, "run_id=" + session_.record.run_id, "");
+    Messages unsaid;
+    return diagnose(load(own, columns_to_diagnose(limits_), unsaid), limits_)
+        .value_or(Diagnosis{.incompleteness = {"the folder has no row of this job"}});
   }
 
-  Health judge_on_root() {
+  Diagnosis judge_on_root() {
     constexpr double kAllowanceSeconds = 60;
     session_.watchdog.watch("judging the rows", world_.size(), kAllowanceSeconds);
-    Health health;
+    Diagnosis diagnosis;
     world_.agree([&] {
-      if (world_.is_root()) health = judge();
+      if (world_.is_root()) diagnosis = judge();
     });
-    return health;
+    return diagnosis;
   }
 
   /// Whether there were any that had not been suspects before.
-  bool measure_suspects(const Health& health) {
+  bool measure_suspects(const Diagnosis& diagnosis) {
     bool any = false;
     for (const auto& [kind, check] : checks_) {
-      const Suspects suspects = suspects_of(health, kind->name, ends_);
+      const Suspects suspects = suspects_of(diagnosis, kind->name, ends_);
       std::set<EndPair>& doubted = doubted_[kind->name];
       const std::size_t before = doubted.size();
       doubted.insert(suspects.links.begin(), suspects.links.end());
@@ -208,19 +215,24 @@ class HealthJob {
       world_.broadcast(count);
       if (count == 0) continue;
       any = true;
-      session_.progress.show(fmt::format("{} again, for {} suspect(s)", kind->name, count), true);
+      session_.progress.show(fmt::format("{} again, for {}", kind->name, counted(count, "suspect")),
+                             true);
       check->measure(suspects);
     }
     return any;
   }
 
-  void conclude(const Health& health) {
-    session_.print(health_text(health));
-    if (!health.passed()) session_.fail_verdict();
+  void conclude(const Diagnosis& diagnosis) {
+    session_.print(print_document(verdict_document(diagnosis)));
+    if (!diagnosis.passed()) session_.fail_verdict();
     if (!options_.new_limits_file) return;
-    if (health.passed()) return write_limits(health, *options_.new_limits_file);
-    print_warning(
-        fmt::format("{} is not written, because the run did not pass", *options_.new_limits_file));
+    Messages messages;
+    if (diagnosis.passed()) {
+      write_limits(diagnosis, *options_.new_limits_file, messages);
+    } else {
+      messages.warn("{} is not written, because the run did not pass", *options_.new_limits_file);
+    }
+    messages.flush();
   }
 
   Session& session_;

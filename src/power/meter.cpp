@@ -48,7 +48,7 @@ void PowerTrace::add(double seconds, std::optional<Reading> reading) {
   joules_ += gained;
 }
 
-std::string PowerTrace::obstacle(double region_seconds) const {
+std::string PowerTrace::skip_reason(double region_seconds) const {
   if (!fault_.empty()) return fault_;
   if (seconds_ < sensor_->shortest_seconds)
     return fmt::format("it needs trials of over {:g} s", sensor_->shortest_seconds);
@@ -90,8 +90,8 @@ HostPower Meter::stop() {
   for (int domain = 0; domain < kDomains; ++domain) {
     double watts = 0;
     for (const PowerTrace& trace : traces_[domain]) {
-      if (const std::string obstacle = trace.obstacle(region_seconds); !obstacle.empty())
-        power.obstacles[domain] = survey_[domain].name + ": " + obstacle;
+      if (const std::string skip_reason = trace.skip_reason(region_seconds); !skip_reason.empty())
+        power.obstacles[domain] = survey_[domain].name + ": " + skip_reason;
       watts += trace.mean_watts();
     }
     if (!traces_[domain].empty() && power.obstacles[domain].empty()) power.watts[domain] = watts;

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "nbodymark/core/error.hpp"
+#include "nbodymark/core/text.hpp"
 #include "src/power/sources.hpp"
 
 namespace nbodymark {
@@ -95,10 +96,10 @@ Source nvml_source() {
     source.sensors.push_back(std::move(sensor));
   }
   if (source.sensors.empty()) {
-    source.obstacle = gpus == 0 ? "it finds no GPU" : "this job may read none of the GPUs";
+    source.skip_reason = gpus == 0 ? "it finds no GPU" : "this job may read none of the GPUs";
   } else if (source.sensors.size() < gpus) {
-    source.name += fmt::format(" (without {} GPU(s) that this job may not read)",
-                               gpus - source.sensors.size());
+    source.name += fmt::format(" (without {} that this job may not read)",
+                               counted(gpus - source.sensors.size(), "GPU"));
   }
   return source;
 }

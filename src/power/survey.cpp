@@ -7,10 +7,10 @@ namespace {
 Source first_that_works(const std::vector<Source>& sources) {
   std::vector<std::string> reasons;
   for (const Source& source : sources) {
-    if (source.obstacle.empty()) return source;
-    reasons.push_back(source.name + ": " + source.obstacle);
+    if (source.skip_reason.empty()) return source;
+    reasons.push_back(source.name + ": " + source.skip_reason);
   }
-  return {.obstacle = join(reasons, "; ")};
+  return {.skip_reason = join(reasons, "; ")};
 }
 
 }  // namespace

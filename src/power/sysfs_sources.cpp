@@ -28,16 +28,16 @@ std::set<fs::path> entries_of(const fs::path& folder) {
 /// Adds a sensor that reads `file`. One that cannot be read spoils the whole sum.
 void add_sensor(Source& source, const fs::path& file, Sensor sensor) {
   if (!std::ifstream(file)) {
-    source.obstacle = fmt::format("cannot read {}: {}", file.string(), errno_text());
+    source.skip_reason = fmt::format("cannot read {}: {}", file.string(), errno_text());
   } else if (!sensor.read()) {
-    source.obstacle = fmt::format("{} holds no number", file.string());
+    source.skip_reason = fmt::format("{} holds no number", file.string());
   }
   source.sensors.push_back(std::move(sensor));
 }
 
 Source finished(Source source) {
-  if (source.sensors.empty()) source.obstacle = "not present";
-  if (!source.obstacle.empty()) source.sensors.clear();
+  if (source.sensors.empty()) source.skip_reason = "not present";
+  if (!source.skip_reason.empty()) source.sensors.clear();
   return source;
 }
 
@@ -135,7 +135,7 @@ Source acpi_source(const fs::path& sysfs) {
       break;
     }
   }
-  if (source.sensors.size() > 1) source.obstacle = "there are several, and they may overlap";
+  if (source.sensors.size() > 1) source.skip_reason = "there are several, and they may overlap";
   return finished(source);
 }
 

@@ -1,6 +1,3 @@
-# The programs that measure print the same findings, so those stand apart.
-nbodymark_module(findings FOLDERS findings PUBLIC nbodymark::core PRIVATE nbodymark::stats)
-
 nbodymark_module(fit FOLDERS model/fit
   PRIVATE nbodymark::core nbodymark::stats Eigen3::Eigen OpenMP::OpenMP_CXX)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -8,6 +5,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(nbodymark_fit PRIVATE -Wno-array-bounds)
 endif()
 
-nbodymark_module(report FOLDERS import dataset summary compare health model model/step page
-  PUBLIC nbodymark::schema nbodymark::stats
-  PRIVATE nbodymark::findings nbodymark::fit nlohmann_json::nlohmann_json)
+nbodymark_module(report FOLDERS cases summary compare verdict model model/step page print
+  PUBLIC nbodymark::diagnose nbodymark::stats
+  PRIVATE nbodymark::fit nlohmann_json::nlohmann_json)

@@ -21,7 +21,6 @@ template <class Value>
 constexpr CellType kCellType<std::optional<Value>> = kCellType<Value>;
 
 #define AS_COLUMN(name, type, meaning) Column{meaning, #name, kCellType<type>},
-#define AS_CELL(name, type, meaning) cell_of(name),
 
 constexpr std::array kNbodyColumns{NBODYMARK_NBODY_COLUMNS(AS_COLUMN)};
 constexpr std::array kCollectiveColumns{NBODYMARK_COLLECTIVE_COLUMNS(AS_COLUMN)};
@@ -33,8 +32,8 @@ constexpr double kFlopsPerInteraction = 20;
 // clang-format off
 constexpr std::array kDerivedNbodyColumns{
     Column{higher("interactions per joule"), "interactions_per_joule", CellType::real,
-           {"seconds", "interactions_per_second", "energy_joules"},
-           [](Inputs in) { return in[0] * in[1] / in[2]; }},
+           {"energy_joules", "seconds", "interactions_per_second"},
+           [](Inputs in) { return in[1] * in[2] / in[0]; }},
     Column{lower("energy per step", "J"), "joules_per_step", CellType::real,
            {"energy_joules", "steps"}, [](Inputs in) { return in[0] / in[1]; }},
     Column{higher("nominal arithmetic", "GFLOP/s"), "gflops", CellType::real,
@@ -52,21 +51,28 @@ std::span<const ResultFormat> formats() {
 }
 // clang-format on
 
+Cells csv_cells(const auto& row) {
+  Cells cells;
+  row.for_each([&]<class Value>(const Value& value) {
+    cells.push_back(kCellType<Value> == CellType::text ? text_cell(text_of(value))
+                                                       : text_of(value));
+  });
+  return cells;
+}
+
 }  // namespace
 
-Cells NbodyRow::cells() const { return {NBODYMARK_NBODY_COLUMNS(AS_CELL)}; }
-Cells CollectiveRow::cells() const { return {NBODYMARK_COLLECTIVE_COLUMNS(AS_CELL)}; }
-Cells ProbeRow::cells() const { return {NBODYMARK_PROBE_COLUMNS(AS_CELL)}; }
+Cells NbodyRow::cells() const { return csv_cells(*this); }
+Cells CollectiveRow::cells() const { return csv_cells(*this); }
+Cells ProbeRow::cells() const { return csv_cells(*this); }
 
 const ResultFormat& format_of(ResultKind kind) { return row_of(formats(), kind); }
 
 const Column* find_column(std::string_view name) {
-  const std::string wanted = lower_case(name);
   for (const ResultFormat& format : formats()) {
     for (const std::span<const Column> columns : {format.columns, format.derived}) {
       for (const Column& column : columns) {
-        if (column.name.size() == wanted.size() && lower_case(column.name) == wanted)
-          return &column;
+        if (equal_in_any_case(column.name, name)) return &column;
       }
     }
   }

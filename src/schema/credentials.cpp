@@ -32,7 +32,9 @@ bool is_surely_secret(std::string_view name) {
 
 /// Open MPI's precondition_transports is the job's network key, and its URIs are live endpoints.
 bool may_be_secret(std::string_view name) {
-  return is_surely_secret(name) || (name.ends_with("pass") && !name.ends_with("bypass")) ||
+  if (name.ends_with("_pkey")) return false;  // an InfiniBand partition
+  return is_surely_secret(name) || ends_with_any(name, {"_cred", "_jwt", "_pat", "_uuid"}) ||
+         (name.ends_with("pass") && !name.ends_with("bypass")) ||
          contains_any(
              name, {"key", "token", "secret", "passw", "_pass_", "_pwd_", "_pw_", "auth", "_cred_",
                     "_creds", "credential", "cookie", "login", "_uri", "precondition_transports"});
@@ -76,8 +78,29 @@ std::string without_credentials(std::string_view text) {
   }
   for (auto equals = safe.find('='); equals != kNowhere; equals = safe.find('=', equals + 1)) {
     const std::size_t name_bytes = std::min<std::size_t>(equals, 16);  // only its end matters
-    if (is_surely_secret(lower_case(safe.substr(equals - name_bytes, name_bytes))))
-      hide(equals + 1, std::min(safe.find_first_of(" \t\r\n;&", equals), safe.size()));
+    if (is_surely_secret(lower_case(safe.substr(equals - name_bytes, name_bytes)))) {
+      const bool is_quoted = safe.find_first_of("\"'", equals) == equals + 1;
+      hide(equals + 1, is_quoted ? safe.size()
+                                 : std::min(safe.find_first_of(" \t\r\n;&", equals), safe.size()));
+    }
+  }
+  // A login without a URL, as in user:password@host.
+  const auto is_letter = [&](std::size_t at) {
+    return std::isalpha(static_cast<unsigned char>(safe[at])) != 0;
+  };
+  for (auto sign = safe.find('@'); sign != kNowhere; sign = safe.find('@', sign + 1)) {
+    const std::size_t word = safe.find_last_of(" \t\r\n=/", sign) + 1;
+    const bool has_password = safe.find(':', word) < sign && safe[sign - 1] != ':';
+    if (!has_password || !is_letter(word) || !is_letter(sign + 1)) continue;
+    hide(word, sign);
+    sign = word + kHidden.size();
+  }
+  // Nothing tells where a secret in a header, a command or JSON ends.
+  for (const std::string_view lead :
+       {"password:", "password\":", "-password ", "passwd:", "token:", "token\":", "-token ",
+        "secret:", "secret\":", "_key\":", "authorization:", "bearer ", "sshpass "}) {
+    if (const auto at = lower_case(safe).find(lead); at != kNowhere)
+      hide(at + lead.size(), safe.size());
   }
   return safe;
 }

@@ -10,7 +10,7 @@ namespace {
 class Editor {
  public:
   Editor(std::string_view text, const std::string& file_name, ResultKind kind)
-      : rows(std::string(without_byte_order_mark(text)), file_name, kind, {}, true),
+      : rows(std::string(without_byte_order_mark(text)), file_name, kind, damage),
         edited_(text.substr(0, text.size() - without_byte_order_mark(text).size())),
         uncopied_(rows.file_text()) {}
 
@@ -27,6 +27,7 @@ class Editor {
   }
   std::string finish() { return std::move(edited_.append(uncopied_)); }
 
+  Messages damage;  ///< left unsaid, because the reports say it
   ResultReader rows;
 
  private:

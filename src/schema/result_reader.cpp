@@ -38,7 +38,7 @@ bool is_doubtful_whole(std::string_view cell, double value) {
 
 /// Empties each line with zero bytes, but for a row of ours that begins right after them.
 std::string_view remove_zero_bytes(std::string& text, const std::string& name, ResultKind kind,
-                                   bool is_quiet) {
+                                   Messages& messages) {
   std::size_t line = 1;
   for (std::size_t done = 0, zero = text.find('\0'); zero != std::string::npos;
        zero = text.find('\0', done)) {
@@ -51,9 +51,8 @@ std::string_view remove_zero_bytes(std::string& text, const std::string& name, R
         kind != ResultKind::other && comma < end &&
         text.find('\n' + text.substr(after, comma + 1 - after)) != std::string::npos;
     line += std::ranges::count(std::string_view(text).substr(done, begin - done), '\n');
-    if (!is_quiet)
-      print_warning(fmt::format(
-          "{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here", name, line));
+    messages.warn("{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here", name,
+                  line);
     text.erase(begin, (keeps_rest ? after : end) - begin);
     done = begin;
   }
@@ -74,11 +73,11 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
 }
 
 ResultReader::ResultReader(std::string text, const std::string& name, ResultKind kind,
-                           const Cells& other_columns, bool is_quiet)
+                           Messages& messages, const Cells& other_columns)
     : text_(std::move(text)),
       kind_(kind),
-      is_quiet_(is_quiet),
-      table_(remove_zero_bytes(text_, name, kind, is_quiet), name,
+      messages_(messages),
+      table_(remove_zero_bytes(text_, name, kind, messages), name,
              [kind, other_columns](const Cells& names) {
                return kind_of_header(names, other_columns) == kind;
              }) {
@@ -106,20 +105,21 @@ std::optional<std::size_t> ResultReader::column(std::string_view name) const {
                                 : std::optional<std::size_t>(found - fields_.begin());
 }
 
-void ResultReader::assume(std::string_view name, const std::string& value) {
-  if (const auto at = column(name); at && kind_ != ResultKind::other) fields_[*at].assumed = value;
+Cells ResultReader::column_names() const {
+  Cells names;
+  for (const Field& field : fields_) names.push_back(field.name);
+  return names;
 }
 
 bool ResultReader::next() {
   return table_.next([this](std::size_t line) {
-    if (!is_quiet_)
-      print_warning(table_.error_at(line, "this row is cut short, and does not count").what());
+    messages_.warn("{}", table_.error_at(line, "this row is cut short, and does not count").what());
   });
 }
 
 std::optional<double> ResultReader::number(std::size_t column) {
   if (column < table_.width())
-    return table_.row()[column].empty() ? std::nullopt : std::optional(table_.number(column));
+    return table_.cell(column).empty() ? std::nullopt : std::optional(table_.number(column));
   std::array<double, 3> inputs{};
   for (std::size_t at = 0; at < fields_[column].inputs.size(); ++at) {
     inputs[at] = number(fields_[column].inputs[at]).value_or(0);
@@ -132,8 +132,9 @@ std::string ResultReader::canonical(std::size_t column) {
   if (column >= table_.width()) return number_cell(number(column));
   const Field& field = fields_[column];
   const std::string_view cell = text(column);
-  if (cell.empty()) return field.assumed;
-  if (field.column == nullptr || field.column->type == CellType::text) return std::string(cell);
+  if (cell.empty() || field.column == nullptr) return std::string(cell);
+  if (field.name == "options") return CaseOptions(cell).text();
+  if (field.column->type == CellType::text) return std::string(cell);
   const double value = table_.number(column);
   if (field.column->type == CellType::real) return number_cell(value);
   if (is_doubtful_whole(cell, value)) {
@@ -145,11 +146,11 @@ std::string ResultReader::canonical(std::size_t column) {
   return fmt::format("{:.0f}", value);
 }
 
-RowState ResultReader::state() const {
-  const std::string status = status_ ? lower_case(text(*status_)) : "ok";
-  if (status == "ok" || status == "unchecked") return RowState::usable;
-  if (status == "wrong") return RowState::wrong;
-  if (is_among(status, "timeout out-of-memory skipped missing")) return RowState::failed;
+Status ResultReader::status() const {
+  if (!status_ || text(*status_) == "ok") return Status::ok;
+  const std::string status = lower_case(text(*status_));
+  const auto* known = std::ranges::find(kStatuses, status, &Named<Status>::name);
+  if (known != kStatuses.end()) return known->id;
   throw error(fmt::format("the status {} is not one of this product's", quote_for_message(status)));
 }
 

@@ -11,6 +11,7 @@
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/credentials.hpp"
+#include "nbodymark/schema/osu_programs.hpp"
 #include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
@@ -32,17 +33,19 @@ Json to_json(const HostRecord& host) {
           {"gpus", host.gpus}, {"binding", binding}, {"cache_bytes", host.cache_bytes}};
 }
 
-std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
+std::string json_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : "";
+}
 
 HostRecord host_from(Json& written) {
-  HostRecord host{text_of(written["name"]), text_of(written["cpu"])};
+  HostRecord host{json_text(written["name"]), json_text(written["cpu"])};
   for (const Json& gpu : written["gpus"]) {
     if (gpu.is_string()) host.gpus.push_back(gpu.get<std::string>());
   }
   for (const auto& entry : written["binding"].items()) {
     const auto rank = parse_number(entry.key());
     if (rank && *rank >= 0 && *rank <= INT_MAX)
-      host.binding[static_cast<int>(*rank)] = text_of(entry.value());
+      host.binding[static_cast<int>(*rank)] = json_text(entry.value());
   }
   for (const Json& bytes : written["cache_bytes"]) {
     if (bytes.is_number_unsigned()) host.cache_bytes.push_back(bytes.get<std::uint64_t>());
@@ -73,35 +76,84 @@ bool is_launchers_own(const std::string& entry) {
   return std::ranges::any_of(kBeginnings, [&](const char* one) { return entry.starts_with(one); });
 }
 
-/// A host that crashes may leave zero bytes where the data had not reached the disk.
-std::vector<Json> read_records(const std::filesystem::path& path) {
-  std::vector<Json> records;
-  std::ifstream stream(path);
-  std::size_t number = 0;
-  for (std::string line; std::getline(stream, line);) {
-    ++number;
-    const auto zeros = line.find('\0');
-    if (zeros != std::string::npos) {
-      print_warning(
-          fmt::format("{}:{}: skipped zero bytes, as a crash leaves; a record may be lost",
-                      path.string(), number));
-    }
-    const auto add = [&](const std::string& text) {
-      Json record = Json::parse(text, nullptr, false);
-      if (record.is_object() && record["run_id"].is_string()) records.push_back(std::move(record));
-    };
-    add(line.substr(0, zeros));
-    if (zeros != std::string::npos) add(line.substr(line.rfind('\0') + 1));
+RunPurpose purpose_of(const std::vector<std::string>& command) {
+  std::vector<std::string> words;  // with "--flag=value" as two
+  for (const std::string& word : command) {
+    const auto equals = word.starts_with("--") ? word.find('=') : std::string::npos;
+    words.push_back(word.substr(0, equals));
+    if (equals != std::string::npos) words.push_back(word.substr(equals + 1));
   }
-  return records;
+  RunPurpose purpose;
+  const std::string program = words.empty() ? "" : std::filesystem::path(words[0]).filename();
+  if (program.starts_with("osu_")) purpose.osu_program = program;
+  bool has_osu_format = false;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    purpose.resumes |= word == "--resume";
+    purpose.measures_hosts |= is_among(word, "--each --pairs");
+    has_osu_format |= words[at - 1] == "--format" && lower_case(word) == "osu";
+    if (words[at - 1] == "--label") purpose.label = word;
+    if (purpose.work.empty() || word.starts_with("--")) purpose.work.emplace_back();
+    purpose.work.back() += word + ' ';
+  }
+  for (const OsuProgram& osu : osu_programs()) {
+    const std::string name = fmt::format("osu_{}", osu.name);
+    if (has_osu_format && std::ranges::any_of(words, [&](const std::string& word) {
+          return word != purpose.label &&
+                 (lower_case(word) == name || lower_case(word) == osu.name);
+        }))
+      purpose.osu_program = name;
+  }
+  std::erase_if(purpose.work, [](const std::string& flag) {
+    return is_among(split(flag, ' ').front(), "--resume --timeout --output");
+  });
+  std::ranges::sort(purpose.work);
+  return purpose;
+}
+
+RunRecord record_from(Json& written) {
+  const auto text = [&](const char* key) { return json_text(written[key]); };
+  const auto optional_text = [&](const char* key) {
+    return written[key].is_string() ? std::optional(text(key)) : std::nullopt;
+  };
+  RunRecord record{.run_id = text("run_id"),
+                   .time = text("time"),
+                   .build = {text("version"), text("commit"), text("compiler"), text("flags")},
+                   .mpi_version = text("mpi"),
+                   .cuda_version = optional_text("cuda"),
+                   .nccl_version = optional_text("nccl"),
+                   .job_id = optional_text("job_id"),
+                   .trial_length = optional_text("trial_length")};
+  for (const Json& word : written["command"]) {
+    if (word.is_string()) record.command.push_back(word.get<std::string>());
+  }
+  record.purpose = purpose_of(record.command);
+  if (written["ranks"].is_number_integer()) record.ranks = written["ranks"].get<int>();
+  if (written["planned_rows"].is_number_unsigned())
+    record.planned_rows = written["planned_rows"].get<std::uint64_t>();
+  if (written["starts_csv"].is_boolean()) record.starts_csv = written["starts_csv"].get<bool>();
+  for (Json& host : written["hosts"]) {
+    if (host.is_object() && host["name"].is_string()) record.hosts.push_back(host_from(host));
+  }
+  std::vector<std::string> entries;
+  for (const auto& entry : written["variables"].items())
+    entries.push_back(entry.key() + '=' + json_text(entry.value()));
+  record.tuning_variables = tuning_variables(entries);  // older records hold the launcher's too
+  return record;
 }
 
 }  // namespace
 
+BuildRecord BuildRecord::of_this_program() {
+  const BuildInfo build = build_info();
+  return {std::string(build.version), std::string(build.commit), std::string(build.compiler),
+          std::string(build.flags)};
+}
+
 std::string json_line(const RunRecord& record) {
   Json hosts = Json::array();
   for (const HostRecord& host : record.hosts) hosts.push_back(to_json(host));
-  const BuildInfo build = build_info();
+  const BuildRecord& build = record.build;
   const Json line{{"format_version", kFormatVersion},
                   {"run_id", record.run_id},
                   {"time", record.time},
@@ -136,42 +188,30 @@ std::filesystem::path find_run_records(const std::filesystem::path& csv) {
   return run_record_path(is_beside ? csv : std::filesystem::canonical(csv, ignored));
 }
 
-std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records) {
-  const Json own = Json::parse(json_line({}));
-  std::map<std::string, EarlierLaunch> launches;
-  for (Json& record : read_records(records)) {
-    if (!record["trial_length"].is_string()) continue;
-    const auto same = [&](const char* key) { return record[key] == own[key]; };
-    launches[record["run_id"].get<std::string>()] = {
-        record["trial_length"].get<std::string>(),
-        same("version") && same("commit") && same("compiler") && same("flags")};
-  }
-  return launches;
-}
-
-std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records) {
-  std::vector<LaunchPlan> plans;
-  for (Json& record : read_records(records)) {
-    LaunchPlan& plan = plans.emplace_back(LaunchPlan{record["run_id"].get<std::string>()});
-    for (const Json& word : record["command"]) {
-      if (word.is_string()) plan.command.push_back(word.get<std::string>());
+std::vector<RunRecord> read_run_records(const std::filesystem::path& path, Messages& messages) {
+  std::vector<RunRecord> records;
+  std::ifstream stream(path);
+  std::size_t number = 0;
+  for (std::string line; std::getline(stream, line);) {
+    ++number;
+    // A host that crashes may leave zero bytes where the data had not reached the disk.
+    const std::vector<std::string_view> parts = split(line, '\0');
+    bool is_damaged = false;
+    for (const std::string_view part : parts) {
+      if (trim(part).empty()) continue;
+      Json written = Json::parse(part, nullptr, false);
+      const bool is_record = written.is_object() && written["run_id"].is_string();
+      if (is_record) records.push_back(record_from(written));
+      is_damaged |= !is_record;
     }
-    if (record["ranks"].is_number_integer()) plan.ranks = record["ranks"].get<int>();
-    if (record["planned_rows"].is_number_unsigned())
-      plan.planned_rows = record["planned_rows"].get<std::uint64_t>();
-    if (record["starts_csv"].is_boolean()) plan.starts_csv = record["starts_csv"].get<bool>();
-    for (Json& host : record["hosts"]) {
-      if (host.is_object() && host["name"].is_string()) plan.hosts.push_back(host_from(host));
+    if (parts.size() > 1) {
+      messages.warn("{}:{}: skipped zero bytes, as a crash leaves; a record may be lost",
+                    path.string(), number);
+    } else if (is_damaged) {
+      messages.warn("{}:{}: skipped a damaged run record", path.string(), number);
     }
-    plan.time = text_of(record["time"]);
-    for (const char* key : {"mpi", "cuda", "nccl", "version", "commit", "compiler", "flags"})
-      plan.software[key] = text_of(record[key]);
-    std::vector<std::string> entries;
-    for (const auto& entry : record["variables"].items())
-      entries.push_back(entry.key() + '=' + text_of(entry.value()));
-    plan.tuning_variables = tuning_variables(entries);  // older records hold the launcher's too
   }
-  return plans;
+  return records;
 }
 
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment) {

@@ -142,7 +142,7 @@ void ResultWriter::append(std::vector<Cells> rows) {
       // A pipe's last row cannot be changed later, so there the plan has to stand for the mark.
       const std::uint64_t fewest = ++written_rows_ + (is_stream_ ? 0 : 1);
       if (planned_rows_)
-        row[column_index(kind_, "run_rows")] = cell_of(std::max(*planned_rows_, fewest));
+        row[column_index(kind_, "run_rows")] = text_of(std::max(*planned_rows_, fewest));
       lines += line_of(row);
     }
     lines.pop_back();
@@ -184,7 +184,7 @@ void ResultWriter::mark_complete() {
     const bool is_last =
         rows.text(rows.column("run_rows").value()) == pending &&
         rows.text(rows.column("run_id").value()) == row[column_index(kind_, "run_id")];
-    return is_last ? std::optional(cell_of(written_rows_)) : std::nullopt;
+    return is_last ? std::optional(text_of(written_rows_)) : std::nullopt;
   };
   if (correct("run_rows", in_last_row) == 0) {
     throw run_error("{} no longer has this run's rows; was it moved or deleted during the run?",

@@ -18,7 +18,7 @@ double percentile(std::vector<double> values, int percent) {
   return values.at(rank - 1);
 }
 
-double robust_deviation(std::vector<double> values) {
+double robust_sigma(std::vector<double> values) {
   const double centre = median(values);
   for (double& value : values) value = std::abs(value - centre);
   return percentile(std::move(values), 80) / 1.2816;  // that gap in a normal distribution

@@ -62,6 +62,12 @@ bool take_record(std::string_view& text, char delimiter, Cells& cells) {
 }
 
 std::optional<double> parse_number(std::string_view cell) {
+  double value = 0;
+  const auto is_read = [&](const char* begin, const char* end) {
+    const auto parsed = std::from_chars(begin, end, value);
+    return parsed.ec == std::errc{} && parsed.ptr == end && std::isfinite(value);
+  };
+  if (is_read(cell.data(), cell.data() + cell.size())) return value;
   std::array<char, 400> plain;  // room for any double written without an exponent
   if (cell.size() >= plain.size()) return std::nullopt;
   char* end = plain.data();
@@ -79,10 +85,7 @@ std::optional<double> parse_number(std::string_view cell) {
       *end++ = c == ',' ? '.' : c;
     }
   }
-  double value = 0;
-  const auto parsed = std::from_chars(plain.data(), end, value);
-  if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(value)) return std::nullopt;
-  return value;
+  return is_read(plain.data(), end) ? std::optional(value) : std::nullopt;
 }
 
 std::string text_cell(std::string_view text) {
@@ -95,10 +98,6 @@ std::string text_cell(std::string_view text) {
   }
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return '"' + cell + '"';
-}
-
-std::string_view cell_text(std::string_view cell) {
-  return cell.starts_with('\'') ? cell.substr(1) : cell;
 }
 
 std::string number_cell(std::optional<double> value) {

@@ -163,45 +163,78 @@ void TableReader::choose_delimiter(std::string_view header_line) {
   width_ = header_.empty() ? used_width(split_line(first_row, delimiter_)) : header_.size();
 }
 
+void TableReader::split_plain(std::string_view line) {
+  if (ends_.size() < line.size() + 2) ends_.resize(line.size() + 2, -1);
+  const char delimiter = delimiter_;
+  int* end = &ends_[1];
+  // Without a branch, which would be mispredicted at most cells.
+  for (int at = 0; at < std::ssize(line); ++at) {
+    *end = at;
+    end += line[at] == delimiter ? 1 : 0;
+  }
+  *end = static_cast<int>(line.size());
+  cells_ = end - ends_.data();
+}
+
+/// Returns false for a row that was torn inside its quotes.
+bool TableReader::take_quoted(bool may_be_torn) {
+  const std::string_view after_line = std::exchange(rest_, from_row_);
+  const bool closed = take_record(rest_, delimiter_, unquoted_);
+  cells_ = unquoted_.size();
+  if (!closed && !may_be_torn) throw error_at(row_line_, "a quote is never closed");
+  if (closed && rest_.size() >= after_line.size()) return true;
+  // A quoted cell spans lines. If its row was torn, it has swallowed the whole row after it.
+  std::string_view later = after_line;
+  if (may_be_torn &&
+      (!closed || cells_ != width_ || split_line(take_line(later), delimiter_).size() >= width_)) {
+    rest_ = after_line;
+    cells_ = 0;
+    return false;
+  }
+  for (const std::string& text : unquoted_) next_line_ += std::ranges::count(text, '\n');
+  return true;
+}
+
 bool TableReader::take_row(bool may_be_torn) {
   from_row_ = rest_;
   row_line_ = next_line_++;
   const std::string_view line = take_line(rest_);
   if (line.size() > kLongestLineBytes) throw error_at(row_line_, "the line is over 1 MiB long");
   if (is_comment(line) || is_empty_row(line)) return false;
-  const std::string_view after_line = std::exchange(rest_, from_row_);
-  const bool closed = take_record(rest_, delimiter_, row_);
-  if (!closed && !may_be_torn) throw error_at(row_line_, "a quote is never closed");
-  if (!closed || rest_.size() < after_line.size()) {  // a quoted cell spans lines
-    // A line that was torn inside its quotes would swallow the whole row after it.
-    std::string_view later = after_line;
-    if (may_be_torn && (!closed || row_.size() != width_ ||
-                        split_line(take_line(later), delimiter_).size() >= width_)) {
-      rest_ = after_line;
-      row_.clear();
-      return true;
-    }
-    for (const std::string& cell : row_) next_line_ += std::ranges::count(cell, '\n');
+  is_plain_ = delimiter_ != kBlanks && line.find('"') == std::string_view::npos;
+  if (is_plain_) {
+    split_plain(line);
+  } else if (!take_quoted(may_be_torn)) {
+    return true;
   }
-  return !row_.empty() && (header_.empty() || row_.size() < width_ ||
-                           !std::equal(header_.begin(), header_.end(), row_.begin()));
+  std::size_t like_header = 0;
+  while (like_header < std::min(cells_, header_.size()) &&
+         cell(like_header) == header_[like_header])
+    ++like_header;
+  return cells_ > 0 && (header_.empty() || like_header < header_.size());
 }
 
 bool TableReader::next(const std::function<void(std::size_t line)>& on_short_row) {
   while (!rest_.empty()) {
     if (!take_row(on_short_row != nullptr)) continue;
-    if (row_.size() < width_ && on_short_row) {
+    if (cells_ < width_ && on_short_row) {
       on_short_row(row_line_);
       continue;
     }
-    if (row_.size() < width_ || used_width(row_) > width_) {
+    if (cells_ < width_ || (cells_ > width_ && used_width(row()) > width_)) {
       throw error_at(row_line_,
-                     fmt::format("{} cells, but {} has {}", used_width(row_),
+                     fmt::format("{} cells, but {} has {}", used_width(row()),
                                  header_.empty() ? "the first row" : "the header", width_));
     }
     return true;
   }
   return false;
+}
+
+Cells TableReader::row() const {
+  Cells cells;
+  for (std::size_t column = 0; column < cells_; ++column) cells.emplace_back(cell(column));
+  return cells;
 }
 
 std::string_view TableReader::row_text() const {
@@ -210,7 +243,7 @@ std::string_view TableReader::row_text() const {
 }
 
 double TableReader::number(std::size_t column) {
-  std::string_view cell = row_.at(column);
+  std::string_view cell = this->cell(column);
   if (column + 1 == width_) cell = trim(cell.substr(0, cell.find(" #")));
   const auto fail = [&](std::string_view cause) {
     const std::string name = header_.empty() ? "" : fmt::format(" ({})", header_[column]);

@@ -55,7 +55,7 @@ const NcclLibrary& nccl() {
   return library;
 }
 
-std::string nccl_obstacle() { return nccl().obstacle; }
+std::string nccl_obstacle() { return nccl().skip_reason; }
 
 void describe_nccl(const Job& job, RunRecord& record) {
   if (nccl_obstacle().empty()) record.nccl_version = version_text();

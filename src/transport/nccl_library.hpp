@@ -18,8 +18,8 @@ namespace nbodymark {
 
 /// libnccl.so.2. It is loaded on first use, so that the programs start on hosts that lack it.
 struct NcclLibrary {
-  std::string obstacle;  ///< why it cannot be used; nothing else is set then
-  int version = 0;       ///< as NCCL_VERSION makes it
+  std::string skip_reason;  ///< why it cannot be used; nothing else is set then
+  int version = 0;          ///< as NCCL_VERSION makes it
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define NBODYMARK_MEMBER(name) decltype(&::name) name = nullptr;

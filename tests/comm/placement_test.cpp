@@ -42,7 +42,7 @@ TEST_F(Placement, OneRankGetsAllCoresWhateverTheLaunchersDefault) {
       "unset PRTE_MCA_rmaps_default_mapping_policy OMPI_MCA_rmaps_base_oversubscribe; taskset -c "
       "0,1 " +
       command_line(1, "nbodymark --backend mpi -N 64 --steps 1 --trials 1"));
-  expect(outcome, "2", "1 rank(s) of 2, pinned to CPUs 0-1;");
+  expect(outcome, "2", "1 rank of 2, pinned to CPUs 0-1;");
 }
 
 TEST_F(Placement, TasksetIsObeyedEvenWhereItEqualsTheDefault) {

@@ -9,7 +9,7 @@ nbodymark_test(gpu_model_tests LABEL unit SOURCES model_test.cpp LIBRARIES nbody
 
 # The stand-in's objects come first on a link line, so they replace the real kernels and runtime.
 set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/peak.cu
-                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/sweep/fabric/cuda/pattern_kernels.cu)
+                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/sweep/backends/cuda/pattern_kernels.cu)
 
 # Compiles SOURCE as C++. With FIND and PUT, it compiles a copy in which one is swapped for the other.
 function(kernel_on_cpu name source)
@@ -97,7 +97,7 @@ if(NBODYMARK_HAS_NCCL)
     add_dependencies(stand-in-${name} stand_in_nccl)
   endfunction()
   stand_in_program(nbodymark nbodymark::nbody_main)
-  stand_in_program(sweep nbodymark::sweep)
+  stand_in_program(sweep nbodymark::sweep_main)
   stand_in_program(health nbodymark::health_main)
   nbodymark_test(gpu_host_tests LABEL mpi-stand-in
                  SOURCES host_code_test.cpp outside_facts_test.cpp nccl_tuning_test.cpp

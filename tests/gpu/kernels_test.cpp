@@ -6,7 +6,7 @@
 
 #include "src/nbody/backends/cuda/cuda_device.hpp"
 #include "src/nbody/backends/cuda/tilings.hpp"
-#include "src/sweep/fabric/cuda/pattern_kernels.hpp"
+#include "src/sweep/backends/cuda/pattern_kernels.hpp"
 #include "tests/nbody/device_check.hpp"
 
 namespace nbodymark::test {

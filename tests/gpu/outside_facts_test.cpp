@@ -30,7 +30,7 @@ TEST_F(OutsideFacts, TheTailThatOldNcclLeavesOnOneRankIsWrongAndExplained) {
   const std::string flags = "-b 16388 -e 16388 -d float -o avg";
   environment = "STAND_IN_NCCL_VERSION=22903";
   const Outcome outcome = allreduce(0, flags);
-  EXPECT_TRUE(exits(outcome, 3, "1 element(s) at rank 0"));
+  EXPECT_TRUE(exits(outcome, 3, "1 element at rank 0"));
   EXPECT_EQ(count_of(outcome.err, "NCCL's issue 1950"), 1U);
   environment = "STAND_IN_NCCL_VERSION=22907";
   EXPECT_TRUE(exits(allreduce(0, flags), 0));

@@ -12,6 +12,10 @@ class Copies : public Scratch {
         "faulty-nbodymark --each rank --backend cpu -N 300 --steps 1 --warmup 0 --trials 2 " +
             more);
   }
+  /// Three ranks on fewer cores may well differ in speed, which is a finding.
+  static testing::AssertionResult is_right(const Outcome& outcome) {
+    return exits(outcome, outcome.out.find("SLOW: ") == std::string::npos ? 0 : 3);
+  }
   [[nodiscard]] std::string slot(int rank) const {
     return rows().at(0)["host"] + ':' + std::to_string(rank);
   }
@@ -19,15 +23,15 @@ class Copies : public Scratch {
 
 TEST_F(Copies, EachRankHasItsRowsAndAllEndAlike) {
   const Outcome outcome = on_each_rank(3, "none");
-  ASSERT_TRUE(exits(outcome, 0));
+  ASSERT_TRUE(is_right(outcome));
   EXPECT_EQ(rows().size(), 6U);
   EXPECT_EQ(distinct(rows(), "copy"), (Texts{slot(0), slot(1), slot(2)}));
   EXPECT_EQ(distinct(rows(), "state_hash").size(), 1U);
-  EXPECT_THAT(outcome.out, HasSubstr("State hashes across copies: agree (6 compared)"));
+  EXPECT_THAT(outcome.out, HasSubstr("State hashes across copies: agree (4 compared)"));
 
   ASSERT_TRUE(exits(shell("sed -i 3d results.csv"), 0));
   const Outcome resumed = on_each_rank(3, "none", "--resume");
-  ASSERT_TRUE(exits(resumed, 0));
+  ASSERT_TRUE(is_right(resumed));
   EXPECT_THAT(resumed.out, HasSubstr("Speed not compared: " + slot(1)));
   EXPECT_THAT(resumed.out, Not(HasSubstr("No copy is slower")));
   EXPECT_EQ(rows().size(), 6U);
@@ -38,11 +42,11 @@ TEST_F(Copies, TheRunRecordPlansTheRowsThatTheFileLacks) {
   const auto planned = [&] {
     return shell("grep -o 'planned_rows.:[0-9]*' *.jsonl | cut -d: -f2 | xargs").out;
   };
-  ASSERT_TRUE(exits(on_each_rank(3, "none", "--precision fp64,fp32"), 0));
+  ASSERT_TRUE(is_right(on_each_rank(3, "none", "--precision fp64,fp32")));
   ASSERT_TRUE(exits(shell("sed -i 3d results.csv"), 0));
   ASSERT_TRUE(
-      exits(on_each_rank(3, "none", "--resume --trials 3"), 0));  // 1 gap, and 3 third trials
-  ASSERT_TRUE(exits(on_each_rank(3, "none", "--resume --trials 1"), 0));
+      is_right(on_each_rank(3, "none", "--resume --trials 3")));  // 1 gap, and 3 third trials
+  ASSERT_TRUE(is_right(on_each_rank(3, "none", "--resume --trials 1")));
   EXPECT_EQ(rows().size(), 15U);
   environment = "CUDA_VISIBLE_DEVICES=";  // so that the GPU backends are skipped
   ASSERT_TRUE(exits(run(2, "nbodymark -N 8 --steps 1 --trials 1"), 0));
@@ -51,7 +55,7 @@ TEST_F(Copies, TheRunRecordPlansTheRowsThatTheFileLacks) {
 
 TEST_F(Copies, OneWhoseHashDiffersIsNamed) {
   const Outcome outcome = on_each_rank(3, "flipped-bit-always");
-  EXPECT_TRUE(exits(outcome, 3, "but 2 other copies ended in"));
+  EXPECT_TRUE(exits(outcome, 3, "The copies vote 2 to 1"));
   EXPECT_THAT(outcome.out, HasSubstr("WRONG: " + slot(2)));
   EXPECT_EQ(distinct(where(rows(), "status", "wrong"), "copy"), Texts{slot(2)});
 }
@@ -61,9 +65,19 @@ TEST_F(Copies, OfTwoThatDifferNeitherIsTrusted) {
   EXPECT_EQ(distinct(rows(), "status"), Texts{"wrong"});
 }
 
+TEST_F(Copies, OfTwoOnlyTheOneTrialThatDiffersFromAllOthersIsWrong) {
+  for (const char* fault : {"flipped-bit", "flipped-bit-first"}) {
+    ASSERT_TRUE(exits(shell("rm -f results.*"), 0));
+    EXPECT_TRUE(exits(on_each_rank(2, fault), 3, "The copies vote 2 to 1"));
+    const Rows wrong = where(rows(), "status", "wrong");
+    ASSERT_EQ(wrong.size(), 1U) << fault;
+    EXPECT_EQ(wrong[0]["copy"], slot(1));
+  }
+}
+
 TEST_F(Copies, OneThatSleepsIsNamed) {
   const Outcome outcome = on_each_rank(2, "slow");
-  EXPECT_TRUE(exits(outcome, 0));
+  EXPECT_TRUE(exits(outcome, 3));
   EXPECT_THAT(outcome.out, HasSubstr("SLOW: " + slot(1)));
 }
 

@@ -78,7 +78,7 @@ class FaultyBackend final : public Backend {
   FaultyBackend(std::unique_ptr<Backend> real, bool is_faulty)
       : Backend(real->kind()), real_(std::move(real)), is_faulty_(is_faulty) {}
 
-  std::string obstacle(bool takes_part) override { return real_->obstacle(takes_part); }
+  std::string skip_reason(bool takes_part) override { return real_->skip_reason(takes_part); }
   [[nodiscard]] std::string device_name() const override { return real_->device_name(); }
   std::unique_ptr<Transport> make_transport(const Communicator& ranks) override {
     return real_->make_transport(ranks);

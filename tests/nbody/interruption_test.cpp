@@ -99,8 +99,8 @@ TEST_F(Interruptions, ResumeCompletesASweepWithItsStepCounts) {
   EXPECT_EQ(trials.size(), 12U);
   EXPECT_EQ(distinct(where(where(rows(), "N", "32"), "backend", "MPI"), "steps").size(), 1U);
 
-  ASSERT_TRUE(exits(run(2, sweep + "--seconds 0.01 --save-state end.csv"), 0,
-                    "12 trial(s) are already in"));
+  ASSERT_TRUE(
+      exits(run(2, sweep + "--seconds 0.01 --save-state end.csv"), 0, "12 trials are already in"));
   EXPECT_EQ(rows().size(), 12U);
   EXPECT_EQ(rows("end.csv").size(), 64U);
   for (const char* other : {"--seconds 0.002", "--seconds 0.01 --seed 2"})

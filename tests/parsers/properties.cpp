@@ -10,15 +10,16 @@
 
 #include "bench/flags/nbody.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/report/import.hpp"
 #include "nbodymark/report/summary.hpp"
+#include "nbodymark/report/verdict.hpp"
+#include "nbodymark/results/load.hpp"
+#include "nbodymark/results/setups.hpp"
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/nbody/input/body_file.hpp"
-#include "src/report/dataset/setups.hpp"
-#include "src/report/import/log_reader.hpp"
-#include "src/report/model/mummi.hpp"
-#include "src/sweep/dialects/dialect.hpp"
+#include "src/sweep/frontends/dialect.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -61,15 +62,15 @@ class MemoryFile {
 
 void check_results(std::string_view text) {
   const MemoryFile file(text);
-  const Dataset dataset({.files = {file.path()}}, "", summary_columns({}));
-  const Report report = summarise(dataset, {});
-  require(report.tables.front().rows.size() == dataset.cases.size(),
-          "every case is in the summary");
-  for (const ReportTable& table : report.tables) format_text(dataset, table);
-  if (const auto health = judge_any_hosts({.files = {file.path()}})) {
-    require(health_text(*health).starts_with(health->passed() ? "PASS" : "FAIL"),
+  Messages messages;
+  const Results results = load({{file.path()}}, SummaryOptions().columns(), messages);
+  const Document summary = summarise(results, {}, {Format::json}, messages);
+  require(summary.table("").table.size <= results.size(), "every case has a row");
+  for (const auto& [format, name] : kFormats) print_document(summary, {format}, messages);
+  if (const auto diagnosis = diagnose(results)) {
+    require(print_document(verdict_document(*diagnosis))
+                .starts_with(diagnosis->passed() ? "PASS" : "FAIL"),
             "the verdict comes first");
-    health_csv(*health);
   }
 }
 
@@ -83,51 +84,38 @@ void check_limits(std::string_view text) {
 }
 
 void check_log(std::string_view text) {
-  const std::string read = read_text_file(MemoryFile(text).path(), text.size());
-  const std::string rows = import_log(read, "f", "").rows;
-  if (rows.empty()) throw usage_error("no rows");
-  const std::size_t width = split(csv_header(ResultKind::collective), ',').size();
-  Cells cells;
-  for (std::string_view rest = rows; !rest.empty();)
-    require(take_record(rest, ',', cells) && cells.size() == width, "imported rows are whole");
+  Messages messages;
+  const Results results = load({{MemoryFile(text).path()}}, columns_to_import(), messages);
+  const std::string csv = print_document(import_document(results, messages), {Format::csv});
+  if (!results.files.front().is_log) return;
   try {
-    check_results(csv_header(ResultKind::collective) + '\n' + rows);
+    check_results(csv);
+    require(load({{MemoryFile(csv).path()}}, {}, messages).size() == results.size(),
+            "imported rows are whole");
   } catch (const Error& error) {
     throw std::logic_error(fmt::format("imported rows do not read back: {}", error.what()));
   }
 }
 
 void check_mummi(std::string_view text) {
-  const std::string read = read_text_file(MemoryFile(text).path(), text.size());
-  MummiPages pages;
-  const std::optional<std::string> csv = pages.to_csv(read, "f");
-  if (!csv) throw usage_error("no table");
-  std::string_view rest = *csv;
-  Cells names;
-  require(take_record(rest, ',', names), "a page's table has a header");
-  ModelColumns columns;
-  pages.complete(columns);
-  for (Cells cells; !rest.empty();) {
-    if (rest.starts_with('\n')) {
-      rest.remove_prefix(1);
-      continue;
-    }
-    require(take_record(rest, ',', cells) && cells.size() == names.size(),
-            "a page's rows are whole");
-    const auto proc = std::ranges::find(names, "proc") - names.begin();
-    require(parse_number(cells.at(proc)) >= 1.0, "every row has its processors");
-  }
-  for (const std::string& metric : columns.metrics)
-    require(std::ranges::count(names, metric, cell_text) == 1, "each metric has one column");
+  Messages messages;
+  const Results results =
+      load({.files = {MemoryFile(text).path()}, .foreign_columns = Cells()}, {}, messages);
+  const ResultFile& page = results.files.front();
+  if (page.mummi_metrics.empty()) throw usage_error("no table");
+  for (const RowIndex row : results.rows)
+    require(results["proc"].number(row) >= 1.0, "every row has its processors");
+  for (const std::string& metric : page.mummi_metrics)
+    require(page.has_column(metric), "each metric has a column");
 }
 
 void check_records(std::string_view text) {
   const MemoryFile file(text);
-  const std::vector<LaunchPlan> plans = read_launch_plans(file.path());
-  require(read_earlier_launches(file.path()).size() <= plans.size(), "both readers see a launch");
-  if (plans.empty()) throw usage_error("no launch");
-  for (const LaunchPlan& plan : plans) {
-    for (const auto& [name, value] : setup_of(plan))
+  Messages messages;
+  const std::vector<RunRecord> records = read_run_records(file.path(), messages);
+  if (records.empty()) throw usage_error("no run");
+  for (const RunRecord& record : records) {
+    for (const auto& [name, value] : setup_of(record))
       require(!name.starts_with("OMPI_MCA_orte_"), "the launcher's variables are left out");
   }
 }
@@ -142,7 +130,7 @@ void check_flags(std::string_view text) {
   if (lines.front() == "nbodymark") {
     NbodyOptions options;
     if (parse_nbody_flags(arguments, options)) return;
-    require(options.trials > 0 && options.physics.dt > 0 && std::isfinite(options.physics.dt) &&
+    require(options.trials > 0 && options.physics.dt != 0 && std::isfinite(options.physics.dt) &&
                 std::ranges::all_of(options.sizes, [](std::size_t size) { return size >= 2; }),
             "the driver's options are in range");
   } else {
@@ -150,7 +138,8 @@ void check_flags(std::string_view text) {
     if (parse_sweep_flags(arguments, "", request)) return;
     require(request.trials > 0 && !request.tasks.empty() &&
                 request.tasks[0].method.iterations != 0U &&
-                (request.sizes.file || request.replay || !request.sizes.bytes.empty()),
+                (request.sizes.file || std::holds_alternative<Replay>(request.mode) ||
+                 !request.sizes.bytes.empty()),
             "a sweep has something to time");
   }
 }

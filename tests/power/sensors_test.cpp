@@ -26,15 +26,15 @@ class Sensors : public Scratch {
         traces[at].add(10.0 * static_cast<double>(step), sensors[at].read());
     }
     double sum = 0;
-    obstacle = survey[domain].obstacle;
+    skip_reason = survey[domain].skip_reason;
     for (const PowerTrace& trace : traces) {
       sum += trace.mean_watts();
-      obstacle += trace.obstacle();
+      skip_reason += trace.skip_reason();
     }
     return sum;
   }
 
-  std::string obstacle;
+  std::string skip_reason;
 };
 
 TEST_F(Sensors, RaplCountsEachPackageOnceThroughItsWraps) {
@@ -51,9 +51,9 @@ TEST_F(Sensors, RaplCountsEachPackageOnceThroughItsWraps) {
   set("900000000", "0")();
   // 800 J and 100 J in each 10 s, on counters that wrap at 1000 J.
   EXPECT_DOUBLE_EQ(watts(kCpu, {set("700000000", "100000000"), set("500000000", "200000000")}), 90);
-  EXPECT_EQ(obstacle, "");
+  EXPECT_EQ(skip_reason, "");
   EXPECT_TRUE(survey_sensors(path(""))[kSystem].sensors.empty());
-  EXPECT_THAT(survey_sensors(path(""))[kMemory].obstacle, HasSubstr("RAPL dram: not present"));
+  EXPECT_THAT(survey_sensors(path(""))[kMemory].skip_reason, HasSubstr("RAPL dram: not present"));
 }
 
 TEST_F(Sensors, DiesThatShowTheirPackagesCounterCountOnce) {
@@ -129,7 +129,7 @@ TEST_F(Sensors, OneZoneThatIsRefusedSpoilsTheSum) {
   const Source source = survey_sensors(path(""))[kCpu];
   ASSERT_EQ(seteuid(user), 0);
   EXPECT_TRUE(source.sensors.empty());
-  EXPECT_THAT(source.obstacle, HasSubstr("intel-rapl:1/energy_uj: Permission denied"));
+  EXPECT_THAT(source.skip_reason, HasSubstr("intel-rapl:1/energy_uj: Permission denied"));
 }
 
 TEST_F(Sensors, CrayCountersInBothFormats) {
@@ -141,13 +141,13 @@ TEST_F(Sensors, CrayCountersInBothFormats) {
   EXPECT_DOUBLE_EQ(watts(kSystem, {set("energy", "2300 J\n")}), 130);
   set("memory_energy", "10 J 1000000 us\n")();
   EXPECT_DOUBLE_EQ(watts(kMemory, {set("memory_energy", "106 J 9000000 us\n")}), 12);
-  EXPECT_EQ(obstacle, "");
+  EXPECT_EQ(skip_reason, "");
   (void)watts(kSystem, {set("energy", "5 J\n")});
-  EXPECT_EQ(obstacle, "its counter went back");
+  EXPECT_EQ(skip_reason, "its counter went back");
   (void)watts(kSystem, {set("startup", "2\n")});
-  EXPECT_EQ(obstacle, "a reading failed");
+  EXPECT_EQ(skip_reason, "a reading failed");
   (void)watts(kSystem, {[] {}});
-  EXPECT_EQ(obstacle, "it did not move");
+  EXPECT_EQ(skip_reason, "it did not move");
 }
 
 TEST_F(Sensors, TheAcpiMeterIsIntegratedAndOtherMonitorsAreNot) {

@@ -162,7 +162,7 @@ TEST_F(Released, AFileResumesOnTheSameProcessor) {
   text.replace(text.find(there), there.size(), here["isa"] + ",\"" + here["device"] + '"');
   write("state-run.csv", text);
   EXPECT_TRUE(
-      exits(run(0, command + "3 --resume --output state-run.csv"), 0, "1 trial(s) are already in"));
+      exits(run(0, command + "3 --resume --output state-run.csv"), 0, "1 trial is already in"));
   EXPECT_EQ(rows("state-run.csv").size(), 3U);
   EXPECT_EQ(distinct(rows("state-run.csv"), "state_hash").size(), 1U);
 }

@@ -80,7 +80,7 @@ TEST_F(Comparisons, ARangeOfSizesFailsTheGateAndIsNamed) {
   const std::string slow = launch("x", in_range("allgather", 4096, 1 << 20, 1.5));
   const Outcome outcome = gate(slow);
   EXPECT_TRUE(exits(outcome, 3));
-  EXPECT_THAT(outcome.out, StartsWith("FAIL: 9 case(s) are more than 20% slower.\nnew.csv is 1."));
+  EXPECT_THAT(outcome.out, StartsWith("FAIL: 9 cases are more than 20% slower.\nnew.csv is 1."));
   EXPECT_THAT(outcome.out,
               HasSubstr("slower than old.csv in allgather from 4 KiB to 1 MiB a rank (9 of"));
   const Rows cases = parse_csv(gate(slow, "--csv").out);
@@ -96,10 +96,10 @@ TEST_F(Comparisons, APassNamesWhatItCannotVouchFor) {
   write("old.csv", kHeader + launch("bad", slowed) + launches("n", 19));
   EXPECT_THAT(
       gate(launch("x", slowed)).out,
-      testing::ContainsRegex("^PASS[^\n]*\nLaunch again[^\n]* 2.[45].x slower[^\n]* allgather"));
+      testing::ContainsRegex("^PASS[^\n]*\nRun it again[^\n]* 2.[45].x slower[^\n]* allgather"));
   const std::string rows = launch("x");
   EXPECT_THAT(gate(rows.substr(rows.find("bcast"))).out,
-              HasSubstr("44 case(s) of the base have no new rows"));
+              HasSubstr("no new rows to judge for 44 cases"));
 }
 
 TEST_F(Comparisons, TwoRangesAreNamedApart) {
@@ -153,8 +153,8 @@ TEST_F(Comparisons, AFolderOfNightsIsOneHistory) {
 TEST_F(Comparisons, ALoneSizeFailsItOnlyAtACliffAndAnEmptyMessageNever) {
   for (const int history : {20, 1}) {
     write("old.csv", kHeader + launches("n", history));
-    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 2))), 0,
-                      "1 case(s) look more than 20% slower"));
+    EXPECT_TRUE(
+        exits(gate(launch("x", in_range("bcast", 64, 64, 2))), 0, "1 case looks over 20% slower"));
     EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 0, 0, 10))), 0));
     EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 10))), history > 1 ? 3 : 0));
     EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 256, 2))), 3));
@@ -164,7 +164,7 @@ TEST_F(Comparisons, ALoneSizeFailsItOnlyAtACliffAndAnEmptyMessageNever) {
 TEST_F(Comparisons, InterruptionsPassAndAnEvenCostInTheMeanFails) {
   write("old.csv", kHeader + launches("n", 20));
   const Factor ragged = [](const std::string&, int bytes) { return 2 + bytes % 3; };
-  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), ragged)), 0, "look more than 20% slower"));
+  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), ragged)), 0, "look over 20% slower"));
   EXPECT_TRUE(exits(gate(launch("x", everywhere(1), in_range("bcast", 4096, 1 << 20, 1.5))), 3));
 }
 
@@ -192,7 +192,7 @@ TEST_F(Comparisons, AHistoryOfTwoStatesIsJudgedByTheOneThatTheNewLaunchIsIn) {
 TEST_F(Comparisons, WhatOneEarlierLaunchDidTooPassesWithAWarning) {
   const Factor slow = in_range("bcast", 4096, 1 << 20, 1.5);
   write("old.csv", kHeader + launch("odd", slow) + launches("n", 19));
-  EXPECT_TRUE(exits(gate(launch("x", slow)), 0, "look more than 20% slower"));
+  EXPECT_TRUE(exits(gate(launch("x", slow)), 0, "look over 20% slower"));
   EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 2))), 3));
   // A launch that was slow everywhere excuses nothing.
   write("old.csv", kHeader + launch("odd", everywhere(1.5)) + launches("n", 19));
@@ -239,13 +239,14 @@ TEST_F(Comparisons, AKernelsVariantIsADifference) {
       exits(run(0, "nbodymark-report summary a.csv b.csv"), 0, "variant ('narrow' or 'wide')"));
 }
 
-TEST_F(Comparisons, PooledLaunchesThatDifferGetAWarning) {
+TEST_F(Comparisons, RunsWithUnlikeSetupsAreNotPooled) {
   write("a.csv", kHeader + launches("a", 2));
   write("a.runs.jsonl", record("a0", "") + record("a1", ""));
   EXPECT_EQ(run(0, "nbodymark-report summary a.csv").err, "");
   write("a.runs.jsonl", record("a0", "") + record("a1", R"(,"OMPI_MCA_btl":"tcp")"));
-  EXPECT_TRUE(exits(run(0, "nbodymark-report summary a.csv"), 0,
-                    "differ in OMPI_MCA_btl (unset or 'tcp');"));
+  const Rows cases = parse_csv(run(0, "nbodymark-report summary a.csv --csv").out);
+  EXPECT_EQ(cases.size(), 2 * 66U);
+  EXPECT_EQ(cases.front()["setup"], "OMPI_MCA_btl unset");
   EXPECT_EQ(run(0, "nbodymark-report summary a.csv --by run_id").err, "");
   const std::string model = "nbodymark-report model a.csv --where operation=bcast,bytes=1";
   EXPECT_THAT(run(0, model).err, HasSubstr("differ in OMPI_MCA_btl (unset or 'tcp');"));

@@ -108,16 +108,16 @@ TEST_F(Gates, RowsAppendedToTheBaseAreJudgedAlone) {
   write("old.csv", kHeader + history);
   const std::string records = record("cut", "10") + record("n5", "10") + record("b", "10");
   save(history + launch("b", 50), records);
-  EXPECT_TRUE(exits(gate(), 3, "2 case(s) are more than 5% slower"));
+  EXPECT_TRUE(exits(gate(), 3, "2 cases are more than 5% slower"));
   EXPECT_EQ(
       parse_csv(report("compare new.csv old.csv --base old.csv --csv").out).at(0).number("speedup"),
       0.5);
   save(history + launch("b", 100), records);
-  EXPECT_TRUE(exits(gate(), 0, "66 row(s) of new.csv are in an earlier file too"));
+  EXPECT_TRUE(exits(gate(), 0, "new.csv shares 66 rows with an earlier file"));
   save(history + launch("b", 100, {64}), records);
   EXPECT_TRUE(exits(gate(), 3, "did not finish"));
   save(history, records);
-  EXPECT_TRUE(exits(gate(), 3, "shows nothing new"));
+  EXPECT_TRUE(exits(gate(), 3, "contains no new results"));
 }
 
 TEST_F(Gates, RunsAppendedToALogAreJudgedAlone) {
@@ -186,7 +186,7 @@ TEST_F(Gates, ResumeReadsTheRowsAroundZeroBytes) {
   ASSERT_TRUE(exits(run(0, command + "2"), 0));
   for (const char* file : {"results.csv", "results.runs.jsonl"})
     write(file, read(file) + std::string(300, '\0'));
-  EXPECT_TRUE(exits(run(0, command + "3"), 0, "2 trial(s) are already in"));
+  EXPECT_TRUE(exits(run(0, command + "3"), 0, "2 trials are already in"));
   EXPECT_EQ(trials_in("results.csv"), Texts{"3"});
 }
 

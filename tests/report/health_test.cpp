@@ -74,7 +74,7 @@ class Cluster {
   std::normal_distribution<double> noise_;
 };
 
-class Health : public Scratch {
+class Diagnosis : public Scratch {
  protected:
   void save(const Cluster& cluster) const {
     write("compute.csv", cluster.compute);
@@ -103,7 +103,7 @@ class Health : public Scratch {
   }
 };
 
-TEST_F(Health, HealthyNoisyClustersPass) {
+TEST_F(Diagnosis, HealthyNoisyClustersPass) {
   for (const int hosts : {2, 4, 64, 1024}) {
     int failures = 0;
     for (unsigned seed = 0; seed < 20; ++seed) {
@@ -116,7 +116,7 @@ TEST_F(Health, HealthyNoisyClustersPass) {
   }
 }
 
-TEST_F(Health, NamesEachPlantedFaultAndNoOtherHost) {
+TEST_F(Diagnosis, NamesEachPlantedFaultAndNoOtherHost) {
   for (const int hosts : {4, 64, 1024}) {
     for (const std::string check : {"compute", "memory", "noise", "links"}) {
       save(hosts, {{check + " n02", 0.85}});
@@ -129,7 +129,7 @@ TEST_F(Health, NamesEachPlantedFaultAndNoOtherHost) {
   }
 }
 
-TEST_F(Health, GivesEachHostAndCheckARowWithItsFigures) {
+TEST_F(Diagnosis, GivesEachHostAndCheckARowWithItsFigures) {
   save(64, {{"compute n07", 0.85}, {"n20 n21", 0.5}});
   const Rows rows = parse_csv(health("--csv").out);
   EXPECT_EQ(rows.size(), 64 * 4 + 1U);
@@ -144,7 +144,7 @@ TEST_F(Health, GivesEachHostAndCheckARowWithItsFigures) {
   EXPECT_EQ(health("--exclude").out, "n07\n");
 }
 
-TEST_F(Health, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
+TEST_F(Diagnosis, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
   Cluster cluster(4);
   for (int host = 0; host < 4; ++host) {
     cluster.add_compute(host, 1, 1, host == 1 ? "0xab" : "0xaa");
@@ -160,10 +160,10 @@ TEST_F(Health, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
   two.add_compute(1, 1, 1, "0xab");
   save(two);
   EXPECT_EQ(faults(), (Texts{"compute n00  wrong", "compute n01  wrong"}));
-  EXPECT_THAT(health().out, HasSubstr("Two hosts cannot tell"));
+  EXPECT_THAT(health().out, HasSubstr("With only two hosts"));
 }
 
-TEST_F(Health, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
+TEST_F(Diagnosis, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
   for (const double share : {1.0, 0.5}) {
     Cluster cluster(8);
     cluster.measure({{"compute n05", 0.5}, {"n00 n01", 0.5}});
@@ -174,7 +174,7 @@ TEST_F(Health, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
   }
 }
 
-TEST_F(Health, HoldsHostsAgainstTheirOwnHardware) {
+TEST_F(Diagnosis, HoldsHostsAgainstTheirOwnHardware) {
   Cluster cluster(6);
   for (int host = 0; host < 6; ++host)
     cluster.add_compute(host, 1, host < 3 ? 1 : 0.5, "0xaa", 1,
@@ -184,7 +184,7 @@ TEST_F(Health, HoldsHostsAgainstTheirOwnHardware) {
   EXPECT_THAT(health().out, HasSubstr("same hardware: n05."));
 }
 
-TEST_F(Health, FindsARateThatSinksInASoak) {
+TEST_F(Diagnosis, FindsARateThatSinksInASoak) {
   Cluster cluster(4);
   for (int round = 1; round <= 30; ++round) {
     for (int host = 0; host < 4; ++host) {
@@ -197,7 +197,7 @@ TEST_F(Health, FindsARateThatSinksInASoak) {
   EXPECT_EQ(faults(), (Texts{"compute n03  slow", "links n00 n01 slow"}));
 }
 
-TEST_F(Health, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
+TEST_F(Diagnosis, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
   const auto record = [](const std::string& id, int rows, const std::string& host) {
     return fmt::format(R"({{"run_id":"{}","planned_rows":{},"hosts":[{{"name":"{}"}}]}})"
                        "\n",
@@ -222,7 +222,7 @@ TEST_F(Health, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
             (Texts{"launch   missing", "presence n01  missing", "presence n09  missing"}));
 }
 
-TEST_F(Health, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
+TEST_F(Diagnosis, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
   Cluster cluster(4);
   for (int host = 0; host < 4; ++host) {
     cluster.add_compute(host, 1, host == 2 ? 0.4 : 1);
@@ -233,7 +233,7 @@ TEST_F(Health, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
   EXPECT_EQ(health("--exclude").out, "n01\n");
 }
 
-TEST_F(Health, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
+TEST_F(Diagnosis, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
   // A hypercube's edges. n01, n02, n04 and n08 are all the partners of n00.
   for (const auto& [slow, listed] : std::map<std::set<int>, std::string>{
            {{1, 2, 4, 8}, "n[01-02,04,08]\n"}, {{0, 1, 2, 3, 4, 5, 6, 7}, "n[00-07]\n"}}) {
@@ -249,7 +249,7 @@ TEST_F(Health, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
   }
 }
 
-TEST_F(Health, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
+TEST_F(Diagnosis, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
   Cluster cluster(8);
   for (int host = 0; host < 8; ++host) {
     for (int trial = 1; trial <= 5; ++trial)
@@ -262,24 +262,24 @@ TEST_F(Health, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
   EXPECT_EQ(faults(), (Texts{"compute n02  slow", "memory n03  missing", "memory n05  missing"}));
 }
 
-TEST_F(Health, ASlowMajorityGetsANote) {
+TEST_F(Diagnosis, ASlowMajorityGetsANote) {
   Cluster cluster(8);
   for (int host = 0; host < 8; ++host) cluster.add_compute(host, 1, host < 5 ? 0.6 : 1);
   save(cluster);
   EXPECT_THAT(health().out, HasSubstr("3 of 8 are over a quarter ahead"));
 }
 
-TEST_F(Health, JudgesTheLastLaunchUnlessAskedForAnother) {
+TEST_F(Diagnosis, ARunThatDidNotMeasureALinkDoesNotClearIt) {
   Cluster cluster(4);
   cluster.measure({{"n00 n01", 0.5}});
   cluster.run_id = "a";
   for (int host = 0; host < 4; ++host) cluster.add_compute(host, 1, 1);
   save(cluster);
-  EXPECT_EQ(faults(), Texts{});
-  EXPECT_EQ(faults("--where run_id=b"), Texts{"links n00 n01 slow"});
+  EXPECT_EQ(faults(), Texts{"links n00 n01 slow"});
+  EXPECT_EQ(faults("--where run_id=a"), Texts{});
 }
 
-TEST_F(Health, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
+TEST_F(Diagnosis, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
   save(4, {});
   ASSERT_TRUE(exits(health("--write-limits good"), 0));
   EXPECT_EQ(faults("--limits good"), Texts{});
@@ -304,7 +304,7 @@ TEST_F(Health, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
   }
 }
 
-TEST_F(Health, WritesTheListAsSlurmReadsIt) {
+TEST_F(Diagnosis, WritesTheListAsSlurmReadsIt) {
   const auto list = [&](const std::vector<std::string>& copies) {
     std::string rows = "backend,N,interactions_per_second,status,copy\n";
     for (const std::string& copy : copies) rows += fmt::format("MPI,8,1,wrong,{}\n", copy);
@@ -318,7 +318,7 @@ TEST_F(Health, WritesTheListAsSlurmReadsIt) {
   EXPECT_EQ(list({"vm:0", "vm:1"}), "vm\n");
 }
 
-TEST_F(Health, ManyHostsFitAScreenInEveryReport) {
+TEST_F(Diagnosis, ManyHostsFitAScreenInEveryReport) {
   std::map<std::string, double> shares;
   for (int host = 0; host < 300; ++host) shares["compute " + Cluster::name(3 * host)] = 0.6;
   save(1024, shares);
@@ -329,12 +329,12 @@ TEST_F(Health, ManyHostsFitAScreenInEveryReport) {
   EXPECT_THAT(summary.out, testing::StartsWith(verdict));
   EXPECT_LT(count_of(summary.out, "\n"), 70U);
   const Outcome required = run(0, "nbodymark-report summary compute.csv --require 'gflops>800'");
-  EXPECT_TRUE(exits(required, 3, "300 of 1024 case(s) miss"));
+  EXPECT_TRUE(exits(required, 3, "missed in 300 of 1024 cases"));
   EXPECT_LT(count_of(required.out, "\n"), 70U);
   EXPECT_EQ(parse_csv(run(0, "nbodymark-report summary compute.csv --csv").out).size(), 1024U);
 }
 
-TEST_F(Health, ThePageOpensWithTheVerdictAndNamesOnlyTheOutliers) {
+TEST_F(Diagnosis, ThePageOpensWithTheVerdictAndNamesOnlyTheOutliers) {
   save(64, {{"compute n07", 0.85}});
   const Outcome page = run(0, "nbodymark-plot . --figure health --output -");
   if (page.err.find("need Python's matplotlib") != std::string::npos)

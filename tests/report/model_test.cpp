@@ -4,7 +4,6 @@
 #include <cmath>
 #include <random>
 
-#include "src/report/model/fit_progress.hpp"
 #include "tests/support/lines.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -139,17 +138,6 @@ TEST_F(Models, OutliersAreSetAsideByTheManualsRule) {
   }
 }
 
-TEST_F(Models, ALongStudyShowsItsProgress) {
-  for (const auto& [quiet_seconds, lines] :
-       {std::pair(0.0, "nbodymark: [ 75%] fitting t\n"), {1e3, ""}}) {
-    FitProgress progress(2, quiet_seconds);
-    testing::internal::CaptureStderr();
-    progress.next_model();
-    progress.show("t", 0.5);
-    EXPECT_EQ(testing::internal::GetCapturedStderr(), lines);
-  }
-}
-
 TEST_F(Models, PredictionsWidenAndTheBestAreMarked) {
   std::string text = "nodes,runtime,power_sys\n";
   for (const double nodes : {1, 2, 4, 8, 16, 32})
@@ -187,7 +175,7 @@ TEST_F(Models, OurOwnRowsNeedNoFlagsAndKeepTheirCasesApart) {
   write("a.csv", text);
   const Outcome outcome = model("a.csv --predict N=32K --csv");
   EXPECT_EQ(outcome.err,
-            "nbodymark: warning: a.csv: 1 row(s) are wrong or failed, and enter no figure\n");
+            "nbodymark: warning: a.csv: the model leaves out 1 row that is wrong or failed\n");
   const Rows rows = parse_csv(outcome.out);
   ASSERT_EQ(rows.size(), 2U);
   EXPECT_NEAR(where(rows, "precision", "fp64").at(0).number("predict"), 1.073741824, 1e-9);
@@ -201,7 +189,7 @@ TEST_F(Models, OneConfigurationOnDifferentHostsGetsAWarning) {
   for (const int n : {256, 512, 1024, 2048})
     text += fmt::format("MPI,{0},{0},1,4,1\nMPI,{0},{1},1,4,4\n", n, 2 * n);
   write("a.csv", text);
-  EXPECT_TRUE(exits(model("a.csv"), 0, "runs on 1 and on 4 host(s)"));
+  EXPECT_TRUE(exits(model("a.csv"), 0, "runs on 1 and on 4 hosts"));
   EXPECT_EQ(model("a.csv --group-by hosts").err, "");
 }
 

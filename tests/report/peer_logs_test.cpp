@@ -86,7 +86,10 @@ TEST_F(PeerLogs, EachCaseGivesItsRowsAndNoWarning) {
 TEST_F(PeerLogs, RanksThatOsuDoesNotPrintCanBeSupplied) {
   const std::string both = "summary osu-8-ranks.log osu-64-ranks.log";
   EXPECT_EQ(table(both, "ranks median"), "- 14");
-  EXPECT_THAT(last.err, HasSubstr("ranks are unknown, and may differ; supply them with --ranks"));
+  EXPECT_THAT(
+      last.err,
+      HasSubstr(
+          "ranks are unknown, and may differ, are pooled in 1 case; supply them with --ranks"));
   EXPECT_EQ(table(both + " --ranks 8,64", "ranks median"), "8 8; 64 20");
   EXPECT_EQ(last.err, "");
   EXPECT_TRUE(
@@ -334,7 +337,7 @@ TEST_F(PeerLogs, AModelTakesNoEmptyParameterForZero) {
   EXPECT_THAT(alone.out, testing::StartsWith("bytes,metric,"));
   EXPECT_TRUE(exits(run(0, "nbodymark-report model a.log --params ranks,bytes"), 2, "--ranks"));
   EXPECT_EQ(table("model a.log b.log", "ranks"), "4; 4; 4; 4; 4");
-  EXPECT_THAT(last.err, HasSubstr("5 row(s) have no value of the parameter ranks"));
+  EXPECT_THAT(last.err, HasSubstr("5 rows without a value of the parameter ranks"));
 }
 
 using ExternalLayouts = SharedData;

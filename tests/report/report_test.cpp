@@ -38,7 +38,7 @@ TEST_F(Reports, SummaryKeepsUnlikeCasesAndWrongRowsOut) {
                      "MPI,64,2,2,0,fp64,0.001,1e9,wrong,,x\nMPI,64,2");
   const Rows cases = table("summary a.csv");
   ASSERT_EQ(cases.size(), 3U);
-  EXPECT_TRUE(exits(last, 0, "1 row(s) are marked wrong"));
+  EXPECT_TRUE(exits(last, 0, "1 row marked wrong"));
   EXPECT_TRUE(exits(last, 0, "a.csv:30: this row is cut short"));
   EXPECT_EQ(cases[1]["speedup"], "");
   EXPECT_EQ(cases[2].number("median"), 300);
@@ -85,7 +85,8 @@ TEST_F(Reports, ARequirementIsAnAcceptanceMark) {
     return run(0, "nbodymark-report summary a.csv " + flags);
   };
   EXPECT_TRUE(exits(summary("--require 'interactions_per_second>=100'"), 0));
-  EXPECT_TRUE(exits(summary("--require 'interactions_per_second>100'"), 3, "1 of 2 case(s) miss"));
+  EXPECT_TRUE(
+      exits(summary("--require 'interactions_per_second>100'"), 3, "missed in 1 of 2 cases"));
   EXPECT_TRUE(exits(summary("--require 'interactions_per_second>100' --where N=128"), 0));
   EXPECT_TRUE(
       exits(summary("crashed.log --require 'interactions_per_second>1'"), 3, "without results"));
@@ -162,12 +163,13 @@ TEST_F(Reports, CompareJudgesEachCaseAndListsTheRest) {
   EXPECT_EQ(cases[0]["verdict"] + ' ' + cases[1]["verdict"] + ' ' + cases[2]["verdict"],
             "faster slower same");
   EXPECT_EQ(distinct(cases, "basis"), Texts{"launches"});
-  EXPECT_EQ(last.err, "nbodymark: warning: 2 case(s) are not compared; see the table unmatched\n");
+  EXPECT_EQ(last.err,
+            "nbodymark: warning: 2 cases could not be compared; see the table unmatched\n");
   EXPECT_EQ(distinct(table("compare old.csv new.csv --table unmatched"), "why"),
             (Texts{"only in base", "only in new"}));
   EXPECT_NEAR(table("compare old.csv new.csv --table means").back().number("overall"), 1, 1e-12);
   EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 24"), 3,
-                    "1 case(s) are more than 24% slower"));
+                    "1 case is more than 24% slower"));
   EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 26"), 0));
 }
 
@@ -183,9 +185,9 @@ TEST_F(Reports, TheGateDoesNotPassOnNothingOrOnWrongRows) {
   EXPECT_TRUE(
       exits(gate(read("old.csv") + "MPI,1,1,2,0,fp64,0.001,100,wrong,,x\n"), 3, "wrong or failed"));
   EXPECT_TRUE(exits(gate(kHeader + std::string("MPI,1,1,2,0,fp64,0.001,90,ok,,x\n")), 3,
-                    "1 case(s) are more than 5% slower"));
+                    "1 case is more than 5% slower"));
   write("old.csv", kHeader + trials("MPI,1,1,2,0,fp64", 100, 3));
-  EXPECT_TRUE(exits(gate(read("new.csv")), 3, "judged by the ratio alone; a test needs 4 a side"));
+  EXPECT_TRUE(exits(gate(read("new.csv")), 3, "ratio alone"));
 }
 
 TEST_F(Reports, CompareByAColumn) {
@@ -218,15 +220,14 @@ class Plots : public Scratch {
 TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
   write(
       "a.runs.jsonl",
-      R"({"time":"t","hosts":[{"name":"n1","cpu":"Fast & Co","gpus":[]}],"ranks":2,"mpi":"m",)"
+      R"({"run_id":"run0","time":"t","hosts":[{"name":"n1","cpu":"Fast & Co","gpus":[]}],"ranks":2,"mpi":"m",)"
       R"("cuda":null,"nccl":null,"compiler":"c","commit":"x","job_id":null,"command":["nbodymark"]})"
       "\n");
   ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv b.log --by label --output r.html"), 0));
   const std::string page = read("r.html");
   EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 7U);
-  for (const std::string title :
-       {"Direct n-body", "Strong scaling", "Parallel efficiency", "Time against", "Bus bandwidth",
-        "Speed-up", "From launch to launch"})
+  for (const std::string title : {"Direct n-body", "Strong scaling", "Parallel efficiency",
+                                  "Time against", "Bus bandwidth", "Speed-up", "From run to run"})
     EXPECT_THAT(page, HasSubstr("<img alt=\"" + title));
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
@@ -248,10 +249,11 @@ TEST_F(Plots, CandidatesAreNotPooledAndGetTheirOwnFigure) {
 TEST_F(Plots, OnlyTheReportsOwnFiguresAreRounded) {
   write("a.csv", kHeader + trials("MPI,12345678,1,1,0,fp64", 123456.7, 9, "1.23456") +
                      trials("MPI,64,1,1,0,fp64", 100, 9, "2.28.9"));
-  write("a.runs.jsonl",
-        std::string(9, '\0') +
-            R"({"time":"t","hosts":[{"name":"10.0.0.1","cpu":"c","gpus":[]}],"ranks":2,"mpi":"m",)"
-            R"("cuda":"12.40","nccl":"2.28.9","job_id":"12345678","command":["nbodymark"]})");
+  write(
+      "a.runs.jsonl",
+      std::string(9, '\0') +
+          R"({"run_id":"run0","time":"t","hosts":[{"name":"10.0.0.1","cpu":"c","gpus":[]}],"ranks":2,"mpi":"m",)"
+          R"("cuda":"12.40","nccl":"2.28.9","job_id":"12345678","command":["nbodymark"]})");
   const Outcome page = run(0, "nbodymark-plot a.csv --output -");
   ASSERT_TRUE(exits(page, 0));
   EXPECT_FALSE(exists("-"));
@@ -309,7 +311,7 @@ TEST_F(Plots, ASeriesKeepsItsColourAndWeakScalingItsBase) {
   write("a.csv", kHeader + trials("MPI,1000,1,1,0,fp64", 100, 9) +
                      trials("MPI,3000,1,9,0,fp64", 600, 9) + trials("MPI,5000,1,9,0,fp64", 700, 9));
   ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv --figure rate --output f.svg"), 0));
-  EXPECT_EQ(count_of(read("f.svg"), "9 rank(s)"), 1U);
+  EXPECT_EQ(count_of(read("f.svg"), "9 ranks"), 1U);
 
   write("a.csv", kHeader + trials("MPI,64,1,1,0,fp64", 100, 9, "a") +
                      trials("MPI,64,1,1,0,fp64", 90, 9, "b"));

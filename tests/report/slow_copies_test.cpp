@@ -1,4 +1,4 @@
-#include "nbodymark/report/slow_copies.hpp"
+#include "nbodymark/diagnose/slow_copies.hpp"
 
 #include <gtest/gtest.h>
 
@@ -20,7 +20,7 @@ TEST(SlowCopies, OneThatIsSlowInEveryTrialIsFound) {
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].index, 1U);
   EXPECT_EQ(found[0].rate, 80);
-  EXPECT_EQ(found[0].usual_rate, 100);
+  EXPECT_EQ(found[0].baseline_rate, 100);
   EXPECT_EQ(slow_among({{50, 51}, {100, 101}}).size(), 1U);
 }
 

@@ -3,11 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <deque>
 #include <numeric>
 #include <random>
 
-#include "nbodymark/stats/level_changes.hpp"
+#include "nbodymark/stats/change_points.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/stats/rank_test.hpp"
 #include "nbodymark/stats/student.hpp"
@@ -73,9 +72,9 @@ TEST(Statistics, NoiseAloneSeldomChangesALevel) {
   for (int series = 0; series < 500; ++series) {
     std::vector<double> values(40);
     for (double& value : values) value = noise(random);
-    marked += level_changes(values).empty() ? 0 : 1;
+    marked += change_points(values).empty() ? 0 : 1;
     for (double& value : std::span(values).subspan(25)) value *= 2;
-    found += level_changes(values) == std::vector<std::size_t>{25} ? 1 : 0;
+    found += change_points(values) == std::vector<std::size_t>{25} ? 1 : 0;
   }
   EXPECT_LE(marked, 5);
   EXPECT_GE(found, 475);
@@ -95,17 +94,24 @@ std::vector<std::vector<Verdict>> comparisons(const Experiment& experiment, int 
   std::normal_distribution<double> noise;
   std::vector<std::vector<Verdict>> all;
   for (int comparison = 0; comparison < count; ++comparison) {
-    std::deque<ResultCase> cases(24);
-    for (std::size_t at = 0; at < cases.size(); ++at) {
-      ResultCase& item = cases[at];
+    DataColumn values;
+    DataColumn runs;
+    RowIndex row = 0;
+    std::array<Rows, 24> rows;
+    std::vector<ResultCase> cases;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
       const int launches = at % 2 == 0 ? experiment.launches : experiment.new_launches;
       for (int launch = 0; launch < launches; ++launch) {
-        const double centre = (&item == &cases.back() ? experiment.last_factor : 1) *
+        const double centre = (at + 1 == rows.size() ? experiment.last_factor : 1) *
                               (1 + experiment.launch_noise * noise(random));
-        for (int trial = 0; trial < experiment.trials; ++trial)
-          item.values.push_back(centre * (1 + 0.02 * noise(random)));
-        item.launches.insert(item.launches.end(), experiment.trials, launch);
+        for (int trial = 0; trial < experiment.trials; ++trial, ++row) {
+          values.set(row, centre * (1 + 0.02 * noise(random)));
+          runs.set(row, std::to_string(launch));
+          rows.at(at).push_back(row);
+        }
       }
+      cases.push_back(
+          {{&values, &runs, rows.at(at)}, 1, static_cast<RowIndex>(rows.at(at).size())});
     }
     std::vector<CasePair> pairs;
     for (std::size_t at = 0; at < cases.size(); at += 2)
@@ -116,10 +122,10 @@ std::vector<std::vector<Verdict>> comparisons(const Experiment& experiment, int 
 }
 
 /// The share of the comparisons in which any case gets that word.
-double share_with(std::initializer_list<std::string_view> words, const Experiment& experiment,
+double share_with(std::initializer_list<Change> words, const Experiment& experiment,
                   int count = 400) {
   const auto has_word = [&](const Verdict& verdict) {
-    return std::ranges::count(words, verdict.word) > 0;
+    return std::ranges::count(words, verdict.change) > 0;
   };
   const auto found = std::ranges::count_if(
       comparisons(experiment, count),
@@ -133,19 +139,20 @@ TEST(Verdicts, FalseAlarmsStayUnderFivePercent) {
                                        {8, 10, 0.05, 1},
                                        {20, 10, 0.05, 1, 1},
                                        {5, 10, 0.05, 1, 1}})
-    EXPECT_LE(share_with({"faster", "slower"}, experiment), 0.05) << experiment.launches;
+    EXPECT_LE(share_with({Change::faster, Change::slower}, experiment), 0.05)
+        << experiment.launches;
 }
 
 TEST(Verdicts, ATenPercentSlowDownIsCaught) {
-  EXPECT_GE(share_with({"slower"}, {1, 10, 0, 1.1}), 0.99);
-  EXPECT_GE(share_with({"slower"}, {1, 5, 0, 1.1}), 0.99);
-  EXPECT_GE(share_with({"slower"}, {10, 5, 0.02, 1.1}), 0.99);
+  EXPECT_GE(share_with({Change::slower}, {1, 10, 0, 1.1}), 0.99);
+  EXPECT_GE(share_with({Change::slower}, {1, 5, 0, 1.1}), 0.99);
+  EXPECT_GE(share_with({Change::slower}, {10, 5, 0.02, 1.1}), 0.99);
 }
 
 TEST(Verdicts, OneSampleIsNeverTheSame) {
-  EXPECT_EQ(share_with({"same"}, {1, 1, 0, 1}), 0);
-  EXPECT_EQ(share_with({"same"}, {20, 1, 0, 1, 1}), 0);
-  EXPECT_GT(share_with({"same"}, {10, 5, 0, 1}), 0.99);
+  EXPECT_EQ(share_with({Change::same}, {1, 1, 0, 1}), 0);
+  EXPECT_EQ(share_with({Change::same}, {20, 1, 0, 1, 1}), 0);
+  EXPECT_GT(share_with({Change::same}, {10, 5, 0, 1}), 0.99);
 }
 
 TEST(Verdicts, NoneContradictsItsIntervalOrItsP) {
@@ -155,9 +162,9 @@ TEST(Verdicts, NoneContradictsItsIntervalOrItsP) {
       for (const Verdict& verdict : verdicts) {
         const auto [low, high] = verdict.interval.value();
         ASSERT_TRUE(low <= verdict.speedup && verdict.speedup <= high);
-        ASSERT_EQ(verdict.word == "slower", high < 1);
-        ASSERT_EQ(verdict.word == "faster", low > 1);
-        ASSERT_EQ(verdict.word == "cannot tell", verdict.launches_needed.has_value());
+        ASSERT_EQ(verdict.change == Change::slower, high < 1);
+        ASSERT_EQ(verdict.change == Change::faster, low > 1);
+        ASSERT_EQ(verdict.change == Change::unknown, verdict.runs_needed.has_value());
         ASSERT_TRUE(!verdict.p || (*verdict.p <= 0.05) == (high < 1 || low > 1));
       }
     }
@@ -167,9 +174,9 @@ TEST(Verdicts, NoneContradictsItsIntervalOrItsP) {
 TEST(Verdicts, TheLaunchesAskedForDecideAboutHalfTheTime) {
   std::vector<double> asked;
   for (const auto& verdicts : comparisons({8, 3, 0.08, 1.08}, 100))
-    asked.push_back(verdicts.back().launches_needed.value_or(8));
+    asked.push_back(verdicts.back().runs_needed.value_or(8));
   const double decided =
-      share_with({"slower"}, {static_cast<int>(median(asked)), 3, 0.08, 1.08}, 100);
+      share_with({Change::slower}, {static_cast<int>(median(asked)), 3, 0.08, 1.08}, 100);
   EXPECT_GT(decided, 0.35);
   EXPECT_LT(decided, 0.8);
 }

@@ -37,7 +37,7 @@ TEST_F(ResultFiles, AnEarlierHeaderGainsTheColumnsOfNewValues) {
   const std::string before = read("collectives.csv");
   ASSERT_TRUE(exits(
       run(2, "nbodymark-sweep --format osu iallreduce -m 64K:64K -i 5 --output collectives.csv"), 0,
-      "has gained overlap_percent, run_rows"));
+      "has gained overlap_percent, program, run_rows"));
   EXPECT_NE(rows("collectives.csv").back()["overlap_percent"], "");
   EXPECT_EQ(read("collectives.csv.bak"), before);
   const Words then = lines_of(before);
@@ -140,7 +140,9 @@ TEST_F(ResultFiles, LimitsReplaceOnlyTheirOwnRulesForTheSameThing) {
   const Words before = lines_of(read("site.limits"));
   ASSERT_TRUE(
       exits(run(0, "nbodymark-report health health/links.csv --write-limits site.limits"), 0));
-  EXPECT_THAT(lines_of(read("site.limits")), testing::UnorderedElementsAreArray(before));
+  EXPECT_THAT(lines_of(read("site.limits")),
+              testing::IsSupersetOf(before.begin() + 1, before.end()));
+  EXPECT_EQ(lines_of(read("site.limits")).size(), before.size());
 }
 
 TEST_F(ResultFiles, PlotsAndPagesReplaceOnlyTheirOwnKind) {

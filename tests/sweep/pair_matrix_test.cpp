@@ -1,4 +1,4 @@
-#include "nbodymark/report/pair_matrix.hpp"
+#include "nbodymark/diagnose/pair_matrix.hpp"
 
 #include <gtest/gtest.h>
 

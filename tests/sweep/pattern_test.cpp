@@ -8,7 +8,7 @@
 
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/stats/median.hpp"
-#include "src/sweep/dialects/dialect.hpp"
+#include "src/sweep/frontends/dialect.hpp"
 #include "src/sweep/timing/lateness.hpp"
 #include "src/sweep/timing/overlap.hpp"
 

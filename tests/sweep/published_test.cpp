@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "nbodymark/core/names.hpp"
-#include "src/sweep/dialects/nccl/table.hpp"
+#include "src/sweep/frontends/nccl/table.hpp"
 #include "tests/support/lines.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -21,7 +21,7 @@ TEST_F(ExternalNcclTests, OurPrinterGivesThePublishedBandwidthsFromThePublishedT
   const Choices choices;
   const auto printer =
       make_nccl_table(choices, {.sizes = {8}, .devices = {{}, {}, {}, {}}, .order = {0, 1, 2, 3}});
-  const Series series{nullptr,
+  const Series series{&benchmark_of(*find_operation("allreduce")),
                       find_operation("allreduce"),
                       {},
                       4,
@@ -56,7 +56,7 @@ TEST_F(ExternalNcclTests, OurPrinterGivesThePublishedBandwidthsFromThePublishedT
 
 TEST_F(ExternalNcclTests, OurHeadingsAreThoseOfARealLog) {
   const Choices choices;
-  const Series series{nullptr,
+  const Series series{&benchmark_of(*find_operation("alltoall")),
                       find_operation("alltoall"),
                       {},
                       1,

@@ -54,7 +54,7 @@ TEST_F(Sweeps, PairsNamesASlowRankAndWrongData) {
   EXPECT_THAT(run(0, "nbodymark-report summary r.csv").out,
               testing::ContainsRegex("slow host [^ ]*:1,"));
   plant("flip", 2);
-  EXPECT_TRUE(exits(run(3, pairs), 3, "1 element(s) at rank 2 on"));
+  EXPECT_TRUE(exits(run(3, pairs), 3, "1 element at rank 2 on"));
   EXPECT_EQ(where(where(rows("r.csv"), "trial", "1"), "status", "wrong").size(), 2U);
 }
 
@@ -72,13 +72,13 @@ TEST_F(Sweeps, MethodsThatDifferAreLabelled) {
                         "on -sync off -c 2 "
                         "--trials 2 --label -list --output r.csv"),
                     0));
-  EXPECT_THAT(
-      read("r.csv"),
-      testing::StartsWith("operation,transport,timing,options,ranks,hosts,bytes,total_"
-                          "bytes,type,redop,root,in_place,fusion_bytes,"
-                          "host_a,host_b,trial,iterations,t_min_us,t_max_us,t_avg_us,p50_"
-                          "us,p99_us,algbw_gbs,busbw_gbs,wrong,"
-                          "late_rank,late_host,status,label,run_id,overlap_percent,run_rows\n"));
+  EXPECT_THAT(read("r.csv"),
+              testing::StartsWith(
+                  "operation,transport,timing,options,ranks,hosts,bytes,total_"
+                  "bytes,type,redop,root,in_place,fusion_bytes,"
+                  "host_a,host_b,trial,iterations,t_min_us,t_max_us,t_avg_us,p50_"
+                  "us,p99_us,algbw_gbs,busbw_gbs,wrong,"
+                  "late_rank,late_host,status,label,run_id,overlap_percent,program,run_rows\n"));
   EXPECT_EQ(distinct(rows("r.csv"), "options"), Texts{"off_cache=8:64 root_shift sync=off"});
   EXPECT_EQ(distinct(rows("r.csv"), "trial"), (Texts{"1", "2"}));
   for (const Row& row : rows("r.csv")) {
@@ -102,15 +102,14 @@ TEST_F(Sweeps, CorruptionIsFoundInEveryOperationAndNamed) {
     EXPECT_EQ(distinct(wrong, "operation").size(), 11U) << fault;
     EXPECT_EQ(distinct(wrong, "bytes"), Texts{"256"});
     EXPECT_TRUE(exits(outcome, 3, "wrong data from Reduce of 256 bytes (float) on 2 ranks: "));
-    EXPECT_TRUE(
-        exits(outcome, 3, "element(s) at rank 1 on " + shell("printf %s $(hostname -s)").out));
+    EXPECT_TRUE(exits(outcome, 3, " at rank 1 on " + shell("printf %s $(hostname -s)").out));
   }
 }
 
 TEST_F(Sweeps, CorruptionFailsTheNcclTable) {
   plant("flip", 2);
   const Outcome outcome = run(3, "nbodymark-allreduce --format nccl -b 256 -e 256 -n 1");
-  EXPECT_TRUE(exits(outcome, 3, "in place) on 3 ranks: 1 element(s) at rank 2"));
+  EXPECT_TRUE(exits(outcome, 3, "in place) on 3 ranks: 1 element at rank 2"));
   EXPECT_THAT(outcome.out, HasSubstr("# Out of bounds values : 2 FAILED"));
 }
 
@@ -138,7 +137,7 @@ TEST_F(Sweeps, AHangEndsTheJobAndKeepsTheFinishedRows) {
 
 TEST_F(Sweeps, DefaultSizesThatDoNotFitAreSkippedVisibly) {
   const Outcome outcome = run(0, "nbodymark-bcast -iter 1 -mem 0.003 --output r.csv");
-  EXPECT_TRUE(exits(outcome, 0, "skipped: Bcast on 1 rank(s) from 2097152 bytes up"));
+  EXPECT_TRUE(exits(outcome, 0, "skipped: Bcast on 1 rank from 2097152 bytes up"));
   EXPECT_EQ(count_of(outcome.out, "out-of-mem.;"), 2U);
   EXPECT_EQ(distinct(where(rows("r.csv"), "status", "out-of-memory"), "bytes"),
             (Texts{"2097152", "4194304"}));

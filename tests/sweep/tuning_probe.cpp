@@ -8,8 +8,8 @@
 #include <mpi.h>
 
 #include "nbodymark/table/text_file.hpp"
-#include "src/sweep/tuning/rules/advice.hpp"
-#include "src/sweep/tuning/rules/tuning_file.hpp"
+#include "src/tune/rules/advice.hpp"
+#include "src/tune/rules/tuning_file.hpp"
 
 namespace nbodymark {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "src/sweep/tuning/search.hpp"
+#include "src/tune/search.hpp"
 
 namespace nbodymark {
 namespace {
@@ -15,14 +15,14 @@ using testing::IsEmpty;
 
 constexpr std::size_t kSizes = 20;
 constexpr double kChance = kFalseAlarmChance / kSizes;
-constexpr std::size_t kA = kFirstRival;
-constexpr std::size_t kB = kFirstRival + 1;
+constexpr std::size_t kA = kFirstCandidate;
+constexpr std::size_t kB = kFirstCandidate + 1;
 
 /// How much longer than usual a candidate takes.
 using Slowness = std::function<double(TuningStage, Entry)>;
 
 /// Times grow with the size. Each round drifts as a whole, and one turn in twenty is interrupted.
-Race made_up(const Slowness& slowness, double spread, unsigned seed = 1) {
+TimeRounds made_up(const Slowness& slowness, double spread, unsigned seed = 1) {
   return [=, random = std::mt19937(seed)](TuningStage stage,
                                           const std::vector<Entry>& entries) mutable {
     std::lognormal_distribution<double> noise(0, spread);
@@ -54,9 +54,10 @@ TuningField tuning_field() {
 
 using Found = std::array<std::size_t, 3>;  // candidate, first, last
 
-std::vector<Found> ranges_of(const Race& race, const TuningField& field = tuning_field()) {
+std::vector<Found> ranges_of(const TimeRounds& time_rounds,
+                             const TuningField& field = tuning_field()) {
   std::vector<Found> found;
-  for (const Range& range : find_ranges(race, field, kChance).ranges)
+  for (const Range& range : find_ranges(time_rounds, field, kChance).ranges)
     found.push_back({range.candidate, range.first, range.last});
   return found;
 }
@@ -73,10 +74,10 @@ TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
     unsigned violations = 0;
     unsigned winners = 0;
     for (unsigned seed = 0; seed < kRuns; ++seed) {
-      const Race race = made_up(alike, spread, seed);
-      const GuidelineOutcome checked = find_violations(race, guideline_field(), kChance);
+      const TimeRounds time_rounds = made_up(alike, spread, seed);
+      const GuidelineOutcome checked = find_violations(time_rounds, guideline_field(), kChance);
       violations += checked.violations.empty() && checked.control_wins.empty() ? 0 : 1;
-      const TuningOutcome tuned = find_ranges(race, tuning_field(), kChance);
+      const TuningOutcome tuned = find_ranges(time_rounds, tuning_field(), kChance);
       winners += tuned.ranges.empty() && tuned.control_wins.empty() ? 0 : 1;
     }
     EXPECT_LE(violations, kRuns / 20) << spread;
@@ -87,22 +88,24 @@ TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
 }
 
 TEST(Judging, AControlThatIsReallyFasterIsReportedAndRaisesTheBar) {
-  const Race race =
+  const TimeRounds time_rounds =
       made_up([](TuningStage,
                  Entry entry) { return entry.size == 4 && entry.candidate == kDefault ? 2 : 1; },
               0.01);
-  const TuningOutcome outcome = find_ranges(race, tuning_field(), kChance);
+  const TuningOutcome outcome = find_ranges(time_rounds, tuning_field(), kChance);
   EXPECT_THAT(outcome.control_wins, ElementsAre(4));
   EXPECT_THAT(outcome.ranges, IsEmpty());
 }
 
 TEST(Judging, ADelayAtOneSizeLosesToReplacementsHalvesAndTheNextSize) {
-  const Race race =
-      made_up([](TuningStage,
-                 Entry entry) { return entry.size == 7 && entry.candidate < kFirstRival ? 3 : 1; },
-              0.05);
+  const TimeRounds time_rounds = made_up(
+      [](TuningStage, Entry entry) {
+        return entry.size == 7 && entry.candidate < kFirstCandidate ? 3 : 1;
+      },
+      0.05);
   std::vector<Entry> winners;
-  for (const Violation& found : find_violations(race, guideline_field(), kChance).violations) {
+  for (const Violation& found :
+       find_violations(time_rounds, guideline_field(), kChance).violations) {
     EXPECT_EQ(found.size, 7U);
     EXPECT_NEAR(found.gain, 3, 0.6);
     winners.push_back(found.winner);
@@ -114,14 +117,15 @@ TEST(Judging, ADelayAtOneSizeLosesToReplacementsHalvesAndTheNextSize) {
 TEST(Judging, ASplitThatTheSmallerSizesPromiseMustWinWhenItIsRun) {
   constexpr std::size_t kInEight = 7;
   for (const bool keeps_promise : {true, false}) {
-    const Race race = made_up(
+    const TimeRounds time_rounds = made_up(
         [&](TuningStage, Entry entry) {
           if (entry.candidate == kInEight && keeps_promise) return 8;
           return entry.size >= 17 ? 100 : 1;
         },
         0.01);
     std::vector<Entry> winners;
-    for (const Violation& found : find_violations(race, guideline_field(), kChance).violations)
+    for (const Violation& found :
+         find_violations(time_rounds, guideline_field(), kChance).violations)
       winners.push_back(found.winner);
     EXPECT_EQ(winners, (keeps_promise ? std::vector<Entry>{{kInEight, 19}} : std::vector<Entry>{}));
   }
@@ -161,11 +165,11 @@ TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
   };
   EXPECT_THAT(ranges_of(at(0.95, 0.95)), IsEmpty());
   EXPECT_THAT(ranges_of(at(0.5, 1)), IsEmpty());
-  const Race stalling = [fast = at(0.5, 0.5)](TuningStage stage,
-                                              const std::vector<Entry>& entries) {
+  const TimeRounds stalling = [fast = at(0.5, 0.5)](TuningStage stage,
+                                                    const std::vector<Entry>& entries) {
     std::vector<Times> times = fast(stage, entries);
-    for (std::size_t rival = kFirstRival; rival < times.size(); ++rival) {
-      for (double& us : times[rival].mean_us) us *= 4;
+    for (std::size_t alternative = kFirstCandidate; alternative < times.size(); ++alternative) {
+      for (double& us : times[alternative].mean_us) us *= 4;
     }
     return times;
   };
@@ -173,7 +177,7 @@ TEST(Judging, TheDefaultIsKeptAgainstASmallGainLuckAndStalls) {
 }
 
 TEST(Judging, ARuleStopsWhereItLosesOnNewPages) {
-  const Race race = made_up(
+  const TimeRounds time_rounds = made_up(
       [](TuningStage stage, Entry entry) {
         return entry.candidate != kA ? 1
                                      : (stage == TuningStage::cold && entry.size < 16 ? 1.5 : 0.5);
@@ -181,38 +185,38 @@ TEST(Judging, ARuleStopsWhereItLosesOnNewPages) {
       0.01);
   TuningField field = tuning_field();
   field.first_cold = 12;
-  EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 11}, Found{kA, 16, 19}));
+  EXPECT_THAT(ranges_of(time_rounds, field), ElementsAre(Found{kA, 0, 11}, Found{kA, 16, 19}));
 }
 
 TEST(Judging, NoRangeBridgesSizesThatLieFarApart) {
   TuningField field = tuning_field();
   field.after_gaps = {5};
-  const Race race =
+  const TimeRounds time_rounds =
       made_up([](TuningStage, Entry entry) { return entry.candidate == kA ? 0.5 : 1; }, 0.01);
-  EXPECT_THAT(ranges_of(race, field), ElementsAre(Found{kA, 0, 4}, Found{kA, 5, 19}));
+  EXPECT_THAT(ranges_of(time_rounds, field), ElementsAre(Found{kA, 0, 4}, Found{kA, 5, 19}));
 }
 
 TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
-  const Race race = made_up(
+  const TimeRounds time_rounds = made_up(
       [](TuningStage stage, Entry entry) {
         return entry.candidate != kA ? 1 : (stage == TuningStage::gain ? 0.8 : 0.25);
       },
       0.001);
   EXPECT_THAT(
-      find_ranges(race, tuning_field(), kChance).ranges.at(0).gains,
+      find_ranges(time_rounds, tuning_field(), kChance).ranges.at(0).gains,
       testing::AllOf(testing::SizeIs(kSizes), testing::Each(testing::DoubleNear(1.25, 0.02))));
 }
 
 TEST(Judging, AFallbackThatLosesCountsOnlyWhereNoRuleIs) {
   TuningField field = tuning_field();
   field.fallback = kB;
-  const Race race = made_up(
+  const TimeRounds time_rounds = made_up(
       [](TuningStage, Entry entry) {
         if (entry.candidate == kA) return entry.size < 10 ? 0.5 : 1.0;
         return entry.candidate == kB && entry.size % 12 == 3 ? 2.0 : 1.0;
       },
       0.01);
-  EXPECT_EQ(find_ranges(race, field, kChance).fallback_loss, 15U);
+  EXPECT_EQ(find_ranges(time_rounds, field, kChance).fallback_loss, 15U);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class Assignment {
 
   /// Why this process cannot use them while the lower ranks of its host use theirs; empty if it
   /// can.
-  [[nodiscard]] std::string obstacle() const;
+  [[nodiscard]] std::string skip_reason() const;
   /// Why NCCL cannot reach the GPUs of those lower ranks directly; empty if it can.
   [[nodiscard]] std::string peer_obstacle() const;
 

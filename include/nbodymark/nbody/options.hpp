@@ -34,6 +34,8 @@ inline constexpr std::array<Named<Each>, 2> kEachChoices{
 inline constexpr int kMostThreads = 4096;
 
 /// What the user asked of the driver. An empty list means the default, and an empty value `auto`.
+inline constexpr double kDefaultMaxDrift = 0.1;
+
 struct NbodyOptions {
   std::vector<std::string> backends;
   std::vector<std::size_t> sizes;

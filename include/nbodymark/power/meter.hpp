@@ -25,7 +25,7 @@ class PowerTrace {
   void add(double seconds, std::optional<Reading> reading);
 
   /// Why there is no mean over a timed region of that length; empty if there is one.
-  [[nodiscard]] std::string obstacle(double region_seconds = HUGE_VAL) const;
+  [[nodiscard]] std::string skip_reason(double region_seconds = HUGE_VAL) const;
   [[nodiscard]] double mean_watts() const { return joules_ / sensor_seconds_; }
 
  private:

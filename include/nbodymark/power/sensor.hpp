@@ -33,10 +33,10 @@ struct Sensor {
 struct Source {
   std::string name;
   std::vector<Sensor> sensors;
-  std::string obstacle;  ///< why it cannot be used; then it has no sensors
+  std::string skip_reason;  ///< why it cannot be used; then it has no sensors
 };
 
-/// By domain, the first source that works, or else one whose obstacle gives every reason.
+/// By domain, the first source that works, or else one whose skip_reason gives every reason.
 using Survey = std::array<Source, kDomains>;
 
 /// The GPUs that this process may read.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "nbodymark/report/result_file.hpp"
+#include "nbodymark/report/document.hpp"
+#include "nbodymark/results/results.hpp"
 
 namespace nbodymark {
 
@@ -15,14 +17,19 @@ struct ModelColumns {
 };
 
 struct ModelOptions {
+  /// Throws a usage error if the parameters cannot be right.
+  [[nodiscard]] WantedColumns wanted() const;
+
   ModelColumns columns;
-  std::optional<std::string> test_file;
   Cells predictions;  ///< each as in "proc=768,1536,batch=100"
   std::optional<std::string> hosts_parameter;
+  /// It is told which model is being fitted, and the share of all the work that is done.
+  std::function<void(const std::string& name, double share)> on_progress = [](auto&&, auto) {};
 };
 
-/// Fits the models once, and gives each of these tables: rows, formulas, curves, points or labels
-/// as CSV, or the text for people under an empty name.
-Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names);
+/// Its tables are rows, formulas, curves, points and labels. `tested` holds the rows of --test, and
+/// may be null.
+Document model(const Results& results, const Results* tested, const ModelOptions& options,
+               const Output& output, Messages& messages);
 
 }  // namespace nbodymark

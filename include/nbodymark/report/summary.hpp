@@ -1,38 +1,23 @@
 #pragma once
 
-#include <array>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "nbodymark/report/health.hpp"
-#include "nbodymark/report/report_table.hpp"
+#include "nbodymark/report/document.hpp"
+#include "nbodymark/results/results.hpp"
 
 namespace nbodymark {
 
-/// The extra columns of a summary, which those of the requirements follow.
-enum Extra {
-  kSlowestTime,
-  kMedianCall,
-  kMeanTime,
-  kBusBandwidth,
-  kPerJoule,
-  kSystemPower,
-  kOverlap,
-  kFirstRequired
+struct SummaryOptions {
+  [[nodiscard]] WantedColumns columns() const;
+
+  std::string metric;  ///< empty for each kind's default
+  std::string by;      ///< a further key column, or "file"
+  Rules requirements;  ///< of each case's median
+  Filter shown;        ///< picks cases by speedup or efficiency
 };
 
-/// What the dataset must hold beside the metric.
-std::vector<ExtraColumn> summary_columns(const Rules& requirements);
-
-/// The requirements hold of each case's median. `shown` picks cases by speedup or efficiency.
-Report summarise(const Dataset& dataset, const Rules& requirements, const Filter& shown = {});
-
-/// The last two tables of a summary. `changes`: where a case's level moved. `history`: each launch
-/// of the cases that have five or more, in the order of time.
-std::array<ReportTable, 2> over_time(const Dataset& dataset);
-
-/// The key columns that tell hosts apart, if there are too many hosts to give each its own lines.
-Cells columns_to_merge(const std::optional<Health>& health);
+/// It has a verdict if there are requirements.
+Document summarise(const Results& results, const SummaryOptions& options, const Output& output,
+                   Messages& messages);
 
 }  // namespace nbodymark

@@ -10,11 +10,11 @@
   COLUMN(operation, std::string, key(2, "{}", Role::variant))                                \
   COLUMN(transport, std::string, key(3, "{}", Role::place))                                  \
   COLUMN(timing, std::string, key(4, "{} timing"))                                           \
-  COLUMN(options, std::string, key(5, "{}", Role::variant))                                  \
+  COLUMN(options, CaseOptions, key(5, "{}", Role::variant))                                  \
   COLUMN(ranks, std::optional<int>, key(6, "{} ranks"))                                      \
   COLUMN(hosts, std::optional<int>, key(7, "{} host(s)", Role::place))                       \
-  COLUMN(bytes, std::optional<std::uint64_t>, key(98, ""))                                   \
-  COLUMN(total_bytes, std::optional<std::uint64_t>, key(99, ""))                             \
+  COLUMN(bytes, std::optional<std::uint64_t>, key(98, "", Role::key, "B"))                   \
+  COLUMN(total_bytes, std::optional<std::uint64_t>, key(99, "", Role::key, "B"))             \
   COLUMN(type, std::string, key(10))                                                         \
   COLUMN(redop, std::string, key(11))                                                        \
   COLUMN(root, std::optional<int>, key(12, "root {}"))                                       \
@@ -34,10 +34,11 @@
   COLUMN(wrong, std::optional<std::uint64_t>, lower("wrong elements"))                       \
   COLUMN(late_rank, std::optional<int>, Meaning{})                                           \
   COLUMN(late_host, std::string, Meaning{})                                                  \
-  COLUMN(status, std::string, Meaning{})                                                     \
+  COLUMN(status, Status, Meaning{})                                                          \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                      \
   COLUMN(run_id, std::string, Meaning{})                                                     \
   COLUMN(overlap_percent, std::optional<double>, higher("overlap", "%"))                     \
+  COLUMN(program, std::string, Meaning{Role::setting})                                       \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 
@@ -47,6 +48,9 @@ namespace nbodymark {
 struct CollectiveRow {
   NBODYMARK_COLLECTIVE_COLUMNS(NBODYMARK_ROW_MEMBER)
 
+  static constexpr ResultKind kKind = ResultKind::collective;
+  /// Calls `visit` with each member, in the order of the columns.
+  void for_each(const auto& visit) const { NBODYMARK_COLLECTIVE_COLUMNS(NBODYMARK_VISIT_MEMBER) }
   [[nodiscard]] Cells cells() const;
 };
 

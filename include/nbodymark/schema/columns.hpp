@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "nbodymark/schema/case_options.hpp"
+#include "nbodymark/schema/status.hpp"
 #include "nbodymark/table/cells.hpp"
 
 // What a result column means. The three *_row.hpp declare each column once.
@@ -33,8 +35,9 @@ struct Meaning {
 };
 
 namespace meaning {
-constexpr Meaning key(int order, std::string_view phrase = "{}", Role role = Role::key) {
-  return {role, order, phrase};
+constexpr Meaning key(int order, std::string_view phrase = "{}", Role role = Role::key,
+                      std::string_view unit = "") {
+  return {role, order, phrase, unit};
 }
 constexpr Meaning lower(std::string_view heading, std::string_view unit = "") {
   return {Role::measurement, 0, heading, unit};
@@ -53,6 +56,8 @@ struct Column : Meaning {
 };
 
 enum class ResultKind { nbody, collective, probe, other };
+
+inline constexpr std::array kOurKinds{ResultKind::nbody, ResultKind::collective, ResultKind::probe};
 
 struct ResultFormat {
   ResultKind id;
@@ -74,16 +79,19 @@ std::string csv_header(ResultKind kind);
 bool higher_is_better(std::string_view column);
 bool has_unit(std::string_view column, std::string_view unit);
 
-// A member of a row as a cell.
-inline std::string cell_of(const std::string& text) { return text_cell(text); }
-inline std::string cell_of(double value) { return number_cell(value); }
-std::string cell_of(std::integral auto value) { return std::to_string(value); }
+// A member of a row as plain text, which is not yet quoted for a CSV.
+inline const std::string& text_of(const std::string& text) { return text; }
+inline std::string text_of(const CaseOptions& options) { return options.text(); }
+inline std::string text_of(Status status) { return std::string(row_of(kStatuses, status).name); }
+inline std::string text_of(double value) { return number_cell(value); }
+std::string text_of(std::integral auto value) { return std::to_string(value); }
 template <class Value>
-std::string cell_of(const std::optional<Value>& value) {
-  return value ? cell_of(*value) : "";
+std::string text_of(const std::optional<Value>& value) {
+  return value ? text_of(*value) : "";
 }
 
 }  // namespace nbodymark
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define NBODYMARK_ROW_MEMBER(name, type, meaning) type name{};
+#define NBODYMARK_VISIT_MEMBER(name, type, meaning) visit(name);

@@ -43,7 +43,7 @@
   COLUMN(power_mem, std::optional<double>, lower("power of a host's memory", "W"))        \
   COLUMN(power_gpu, std::optional<double>, lower("power of a host's GPUs", "W"))          \
   COLUMN(energy_joules, std::optional<double>, lower("energy of a trial", "J"))           \
-  COLUMN(status, std::string, Meaning{})                                                  \
+  COLUMN(status, Status, Meaning{})                                                       \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                   \
   COLUMN(run_id, std::string, Meaning{})                                                  \
   COLUMN(copy, std::string, key(17, "{}", Role::variant))                                 \
@@ -57,8 +57,11 @@ namespace nbodymark {
 struct NbodyRow {
   NBODYMARK_NBODY_COLUMNS(NBODYMARK_ROW_MEMBER)
 
+  static constexpr ResultKind kKind = ResultKind::nbody;
+  /// Calls `visit` with each member, in the order of the columns.
+  void for_each(const auto& visit) const { NBODYMARK_NBODY_COLUMNS(NBODYMARK_VISIT_MEMBER) }
   [[nodiscard]] Cells cells() const;
-  [[nodiscard]] bool is_wrong() const { return status == "wrong"; }
+  [[nodiscard]] bool is_wrong() const { return status == Status::wrong; }
 };
 
 /// Begins the `device` of a simulator's rows.

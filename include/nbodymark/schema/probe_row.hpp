@@ -12,14 +12,14 @@
   COLUMN(part, std::string, key(4, "{}", Role::variant))                                 \
   COLUMN(device, std::string, key(12, "{}", Role::place))                                \
   COLUMN(cpu_threads, std::optional<int>, key(8, "{} thread(s)"))                        \
-  COLUMN(bytes, std::optional<std::uint64_t>, key(98, ""))                               \
+  COLUMN(bytes, std::optional<std::uint64_t>, key(98, "", Role::key, "B"))               \
   COLUMN(trial, std::uint64_t, Meaning{})                                                \
   COLUMN(triad_gbs, std::optional<double>, higher("triad bandwidth", "GB/s"))            \
   COLUMN(lost_percent, std::optional<double>, lower("time lost", "%"))                   \
   COLUMN(longest_pause_us, std::optional<double>, lower("longest pause", "µs"))          \
   COLUMN(to_gpu_gbs, std::optional<double>, higher("copy to the GPU", "GB/s"))           \
   COLUMN(from_gpu_gbs, std::optional<double>, higher("copy from the GPU", "GB/s"))       \
-  COLUMN(status, std::string, Meaning{})                                                 \
+  COLUMN(status, Status, Meaning{})                                                      \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                  \
   COLUMN(run_id, std::string, Meaning{})                                                 \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
@@ -31,6 +31,9 @@ namespace nbodymark {
 struct ProbeRow {
   NBODYMARK_PROBE_COLUMNS(NBODYMARK_ROW_MEMBER)
 
+  static constexpr ResultKind kKind = ResultKind::probe;
+  /// Calls `visit` with each member, in the order of the columns.
+  void for_each(const auto& visit) const { NBODYMARK_PROBE_COLUMNS(NBODYMARK_VISIT_MEMBER) }
   [[nodiscard]] Cells cells() const;
 };
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "nbodymark/core/messages.hpp"
+
 namespace nbodymark {
 
 struct HostRecord {
@@ -18,11 +20,33 @@ struct HostRecord {
   std::vector<std::uint64_t> cache_bytes;  ///< of the first CPU's data caches, from L1 up
 };
 
-/// One launch: a line of NAME.runs.jsonl. The build's own details are added when it is written.
+struct BuildRecord {
+  static BuildRecord of_this_program();
+  bool operator==(const BuildRecord&) const = default;
+
+  std::string version;
+  std::string commit;
+  std::string compiler;
+  std::string flags;
+};
+
+/// What a run was asked to do, as its stored command line shows.
+struct RunPurpose {
+  bool resumes = false;
+  bool measures_hosts = false;  ///< with --each or --pairs
+  std::string label;
+  std::string osu_program;  ///< such as "osu_latency"; empty if it ran under no name of OSU's
+  /// Equal in two runs that plan the same rows: the flags that decide those, in sorted order.
+  std::vector<std::string> work;
+};
+
+/// One run: a line of NAME.runs.jsonl.
 struct RunRecord {
   std::string run_id;
   std::string time;
   std::vector<std::string> command;
+  RunPurpose purpose;  ///< only in a record that was read
+  BuildRecord build = BuildRecord::of_this_program();
   std::string mpi_version;
   std::optional<std::string> cuda_version;
   std::optional<std::string> nccl_version;
@@ -46,29 +70,8 @@ std::filesystem::path run_record_path(const std::filesystem::path& csv);
 /// The same or, where that is absent, the one beside the file that `csv` is a link to.
 std::filesystem::path find_run_records(const std::filesystem::path& csv);
 
-struct EarlierLaunch {
-  std::string trial_length;
-  bool same_build;  ///< as this program: its version, commit, compiler and flags
-};
-
-/// By run_id, the driver's launches among the lines of that file that can be read.
-std::map<std::string, EarlierLaunch> read_earlier_launches(const std::filesystem::path& records);
-
-struct LaunchPlan {
-  std::string run_id;
-  std::vector<std::string> command;
-  int ranks = 0;
-  std::optional<std::uint64_t> planned_rows;
-  std::optional<bool> starts_csv;
-  std::vector<HostRecord> hosts;  ///< without their clocks
-  std::string time;
-  /// By the record's keys: mpi, cuda, nccl, version, commit, compiler and flags.
-  std::map<std::string, std::string> software;
-  std::map<std::string, std::string> tuning_variables;
-};
-
-/// Every launch among the lines of that file that can be read, in its order.
-std::vector<LaunchPlan> read_launch_plans(const std::filesystem::path& records);
+/// Those that can be read, in the file's order.
+std::vector<RunRecord> read_run_records(const std::filesystem::path& path, Messages& messages);
 
 /// The tuning variables among NAME=VALUE entries, less the launcher's own, and without credentials.
 std::map<std::string, std::string> tuning_variables(const std::vector<std::string>& environment);

@@ -13,7 +13,7 @@ double percentile(std::vector<double> values, int percent);
 
 /// A standard deviation, from the gap to the median that four values in five stay within. It bears
 /// the fifth being wild, and is steadier than the median gap.
-double robust_deviation(std::vector<double> values);
+double robust_sigma(std::vector<double> values);
 
 struct Interval {
   double low;

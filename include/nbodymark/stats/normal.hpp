@@ -4,7 +4,7 @@
 namespace nbodymark {
 
 /// A standard deviation is this many median gaps to the median.
-inline constexpr double kDeviationsPerMedianGap = 1.4826;
+inline constexpr double kSigmasPerMad = 1.4826;
 
 /// Nine values in ten lie within this many standard deviations of the mean.
 inline constexpr double kNinetyPercent = 1.645;

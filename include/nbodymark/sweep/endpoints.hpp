@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "nbodymark/comm/job.hpp"
-#include "nbodymark/report/pair_matrix.hpp"
+#include "nbodymark/diagnose/pair_matrix.hpp"
 
 namespace nbodymark {
 

@@ -21,7 +21,9 @@ std::optional<double> parse_number(std::string_view cell);
 
 /// Text as a CSV cell that a spreadsheet shows as text, and the way back from a split cell.
 std::string text_cell(std::string_view text);
-std::string_view cell_text(std::string_view cell);
+inline std::string_view cell_text(std::string_view cell) {
+  return cell.starts_with('\'') ? cell.substr(1) : cell;
+}
 
 /// The shortest digits that read back as the same number; empty where there is no value.
 std::string number_cell(std::optional<double> value);

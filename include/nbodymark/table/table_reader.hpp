@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "nbodymark/core/error.hpp"
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/table/cells.hpp"
 
 namespace nbodymark {
@@ -39,7 +40,14 @@ class TableReader {
   /// Moves to the next row; false at the end. A row of another width is an error, unless it is
   /// short and there is an `on_short_row` to tell.
   bool next(const std::function<void(std::size_t line)>& on_short_row = nullptr);
-  [[nodiscard]] const Cells& row() const { return row_; }
+  /// A cell of this row, without its quotes or the blanks around it.
+  [[nodiscard]] std::string_view cell(std::size_t column) const {
+    if (!is_plain_) return unquoted_[column];
+    const std::string_view text(from_row_.data() + ends_[column] + 1,
+                                from_row_.data() + ends_[column + 1]);
+    return text.empty() || (text.front() > ' ' && text.back() > ' ') ? text : trim(text);
+  }
+  [[nodiscard]] Cells row() const;
   [[nodiscard]] std::size_t line() const { return row_line_; }
   /// The part of the text that holds this row, without its line end.
   [[nodiscard]] std::string_view row_text() const;
@@ -53,6 +61,8 @@ class TableReader {
  private:
   void find_start();
   void choose_delimiter(std::string_view header_line);
+  void split_plain(std::string_view line);
+  bool take_quoted(bool may_be_torn);
   bool take_row(bool may_be_torn);
 
   std::string_view rest_;
@@ -63,7 +73,11 @@ class TableReader {
   std::vector<Line> preamble_;
   char delimiter_ = kBlanks;
   std::size_t width_ = 0;
-  Cells row_;
+  std::size_t cells_ = 0;  ///< in this row
+  /// A row without quotes is not copied. Its cells lie between `ends_`, which begins with -1.
+  bool is_plain_ = false;
+  std::vector<int> ends_;
+  Cells unquoted_;
   std::string_view from_row_;  ///< the text from this row on
   std::size_t row_line_ = 0;
   std::size_t next_line_ = 1;

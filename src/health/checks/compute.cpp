@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "nbodymark/core/machine.hpp"
-#include "src/health/screened.hpp"
+#include "src/health/processor_check.hpp"
 
 namespace nbodymark {
 
@@ -25,7 +25,7 @@ std::unique_ptr<Check> compute_check(const CheckContext& context) {
     bodies = std::max(bodies, std::bit_ceil(kBodiesPerThread * threads.size()));
   }
   if (is_simulated()) bodies = 64;  // one real core computes for all the hosts
-  return std::make_unique<ScreenedCheck>(context, context.workers, std::move(own), bodies);
+  return std::make_unique<ProcessorCheck>(context, context.workers, own, bodies);
 }
 
 }  // namespace nbodymark

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "src/health/gpus.hpp"
-#include "src/health/screened.hpp"
+#include "src/health/processor_check.hpp"
 
 namespace nbodymark {
 namespace {
@@ -25,23 +24,23 @@ class GpuCheck final : public Check {
         workers_(context.session, !gpus_.empty()) {
     std::vector<Processor> usable;
     std::size_t bodies = 0;
-    std::string obstacle;
+    std::string skip_reason;
     for (const HostGpu& gpu : gpus_) {
-      if (!gpu.obstacle.empty()) {
-        obstacle = fmt::format("gpu {} cannot be used: {}", gpu.number, gpu.obstacle);
+      if (!gpu.skip_reason.empty()) {
+        skip_reason = fmt::format("gpu {} cannot be used: {}", gpu.number, gpu.skip_reason);
         continue;
       }
       usable.push_back(
           {host_, fmt::format("{}/gpu {}", host_, gpu.number), gpu.name, {}, gpu.ordinal});
       bodies = std::max(bodies, std::bit_ceil(kBodiesPerMultiprocessor * gpu.multiprocessors));
     }
-    warn_once(context.session.job, obstacle);
+    warn_once(context.session.job, skip_reason);
     any_usable_ = world_.first_rank_where(!usable.empty()) < world_.size();
     describe(context.session.record);
-    rates_.emplace(context, workers_, std::move(usable), bodies);
+    rates_.emplace(context, workers_, usable, bodies);
   }
 
-  [[nodiscard]] std::string obstacle() const override {
+  [[nodiscard]] std::string skip_reason() const override {
     return any_usable_ ? "" : "no rank has a GPU that this build can use";
   }
 
@@ -64,7 +63,7 @@ class GpuCheck final : public Check {
           const auto gpu = std::ranges::find(gpus_, number, &HostGpu::number);
           if (gpu != gpus_.end()) rows.push_back(copy_row(*gpu));
         }
-        record(context_, ResultKind::probe, gather_rows(workers_.ranks(), rows), suspects);
+        record(context_, gather_rows(workers_.ranks(), rows), suspects);
       }
     });
   }
@@ -85,12 +84,12 @@ class GpuCheck final : public Check {
                  .device = gpu.name,
                  .bytes = kCopyBytes,
                  .trial = trial_,
-                 .status = "wrong"};
-    if (!gpu.obstacle.empty()) return row;  // one that fails where others work must not pass
+                 .status = Status::wrong};
+    if (!gpu.skip_reason.empty()) return row;  // one that fails where others work must not pass
     const GpuCopies copies = time_copies(gpu, kCopyBytes, trial_);
     row.to_gpu_gbs = copies.to_gpu_gbs;
     row.from_gpu_gbs = copies.from_gpu_gbs;
-    row.status = copies.is_right ? "ok" : "wrong";
+    row.status = ok_if(copies.is_right);
     return row;
   }
 
@@ -101,7 +100,7 @@ class GpuCheck final : public Check {
   std::uint64_t count_;  ///< of the job
   bool any_usable_ = false;
   Workers workers_;
-  std::optional<ScreenedCheck> rates_;
+  std::optional<ProcessorCheck> rates_;
   std::uint64_t trial_ = 0;
 };
 

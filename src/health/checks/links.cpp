@@ -24,7 +24,7 @@ class LinksCheck final : public Check {
     std::iota(rounds_.begin(), rounds_.end(), 0);
   }
 
-  [[nodiscard]] std::string obstacle() const override {
+  [[nodiscard]] std::string skip_reason() const override {
     return ends_.size() < 2 ? "it needs 2 ranks, and this launch has 1" : "";
   }
 
@@ -76,8 +76,8 @@ class LinksCheck final : public Check {
   void run(const Round& round, bool keeps_only_wrong = false) {
     for (const std::size_t rail : rails_) {
       std::vector<CollectiveRow> rows = time_links(session_, ends_, round, rail, trial_);
-      std::erase_if(rows,
-                    [&](const auto& row) { return keeps_only_wrong && row.status != "wrong"; });
+      std::erase_if(
+          rows, [&](const auto& row) { return keeps_only_wrong && row.status != Status::wrong; });
       session_.append(ResultKind::collective, std::move(rows));
     }
   }

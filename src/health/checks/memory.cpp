@@ -86,7 +86,7 @@ class MemoryCheck final : public Check {
     fits_ = job.world.first_rank_where(2 * room_mib[0] < wanted_mib) == job.world.size();
   }
 
-  [[nodiscard]] std::string obstacle() const override {
+  [[nodiscard]] std::string skip_reason() const override {
     if (is_simulated()) return "a simulated host has no memory of its own";
     return fits_ ? "" : "a host has too little memory available for arrays well past its caches";
   }
@@ -107,8 +107,7 @@ class MemoryCheck final : public Check {
       team.keep_ready([&] {
         team.run([&](int thread) { triads[thread].fill(); });
         for (int done = 0; done < kMemoryTrials; ++done) {
-          record(context_, ResultKind::probe, gather_rows(workers.ranks(), run_trial(team, triads)),
-                 suspects);
+          record(context_, gather_rows(workers.ranks(), run_trial(team, triads)), suspects);
         }
       });
     });
@@ -150,7 +149,7 @@ class MemoryCheck final : public Check {
                       .bytes = bytes,
                       .trial = trial_,
                       .triad_gbs = static_cast<double>(bytes) / best_seconds[domain] / 1e9,
-                      .status = all_right ? "ok" : "wrong"});
+                      .status = ok_if(all_right)});
     }
     return rows;
   }

@@ -49,7 +49,7 @@ class NoiseCheck final : public Check {
  public:
   explicit NoiseCheck(const CheckContext& context) : context_(context) {}
 
-  [[nodiscard]] std::string obstacle() const override {
+  [[nodiscard]] std::string skip_reason() const override {
     return is_simulated() ? "a simulated host has no cores of its own" : "";
   }
 
@@ -68,8 +68,7 @@ class NoiseCheck final : public Check {
         for (int done = 0; done < kNoiseTrials; ++done) {
           workers.meet();
           team.run([&](int thread) { heard[thread] = listen(rooms[thread]); });
-          record(context_, ResultKind::probe,
-                 gather_rows(workers.ranks(), rows_of(heard, ++trial_)), suspects);
+          record(context_, gather_rows(workers.ranks(), rows_of(heard, ++trial_)), suspects);
         }
       });
     });
@@ -88,7 +87,7 @@ class NoiseCheck final : public Check {
                       .trial = trial,
                       .lost_percent = heard[thread].lost_percent,
                       .longest_pause_us = heard[thread].longest_pause_us,
-                      .status = "ok"};
+                      .status = Status::ok};
     }
     return rows;
   }

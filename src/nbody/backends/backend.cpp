@@ -26,7 +26,7 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const BackendKind& kind, const Job& job) : Backend(kind), job_(job) {}
 
-  std::string obstacle(bool /*takes_part*/) override { return ""; }
+  std::string skip_reason(bool /*takes_part*/) override { return ""; }
   [[nodiscard]] std::string device_name() const override { return model_; }
 
   [[nodiscard]] std::vector<Variant> variants(Precision /*precision*/) const override {
@@ -74,11 +74,11 @@ Backends all_backends(const Job& job) {
 
 std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part) {
   const Communicator& world = job.world;
-  std::string obstacle = backend.obstacle(takes_part);
-  const int first = world.first_rank_where(!obstacle.empty());
+  std::string skip_reason = backend.skip_reason(takes_part);
+  const int first = world.first_rank_where(!skip_reason.empty());
   if (first == world.size()) return "";
-  world.broadcast(obstacle, first);
-  return first == 0 ? obstacle : fmt::format("{}: {}", job.describe(first), obstacle);
+  world.broadcast(skip_reason, first);
+  return first == 0 ? skip_reason : fmt::format("{}: {}", job.describe(first), skip_reason);
 }
 
 }  // namespace nbodymark

@@ -44,7 +44,7 @@ class Backend {
 
   /// Collective, and called before the rest. Why this rank cannot do its part, if it `takes_part`;
   /// empty if it can.
-  virtual std::string obstacle(bool takes_part) = 0;
+  virtual std::string skip_reason(bool takes_part) = 0;
   /// Collective. Adds what it runs on.
   virtual void describe(RunRecord& /*record*/) const {}
   /// Throws a usage error if the device has memory of its own, and too little.
@@ -74,7 +74,7 @@ class Backend {
 /// One for each of the kinds with on_gpu set. The build chooses the source file.
 Backends gpu_backends(const Job& job);
 
-/// Collective. The first obstacle that a rank that takes part has; empty if none has one.
+/// Collective. The first skip_reason that a rank that takes part has; empty if none has one.
 std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part);
 
 /// Collective. The flops a second of all the ranks' devices, which run nothing but multiply-adds,

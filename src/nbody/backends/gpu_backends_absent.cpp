@@ -7,13 +7,13 @@ class AbsentBackend final : public Backend {
  public:
   using Backend::Backend;
 
-  std::string obstacle(bool /*takes_part*/) override { return "this build has no CUDA support"; }
+  std::string skip_reason(bool /*takes_part*/) override { return "this build has no CUDA support"; }
   [[nodiscard]] std::string device_name() const override { return ""; }
   std::unique_ptr<Device> make_device(const Case& /*shape*/, const ForceLaw& /*law*/) override {
-    throw run_error("{}", obstacle(1));
+    throw run_error("{}", skip_reason(1));
   }
   std::unique_ptr<Transport> make_transport(const Communicator& /*ranks*/) override {
-    throw run_error("{}", obstacle(1));
+    throw run_error("{}", skip_reason(1));
   }
 };
 

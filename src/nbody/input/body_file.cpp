@@ -35,7 +35,7 @@ struct FirstColumn {
       const double value = rows.number(0);
       // Every large double is whole, and a mass in kilograms is no id.
       whole = whole && value == std::floor(value) &&
-              (std::abs(value) < 1e9 || rows.row()[0].find_first_of(".,eEdD") == std::string::npos);
+              (std::abs(value) < 1e9 || rows.cell(0).find_first_of(".,eEdD") == std::string::npos);
       counts = counts && value == previous.value_or(value - 1) + 1;
       previous = value;
     }
@@ -74,7 +74,7 @@ void refuse_unread_header(const TableReader& table) {
 void refuse_numbered_header(TableReader table) {
   if (!table.header().empty() || !table.next()) return;
   for (std::size_t column = 0; column < table.width(); ++column) {
-    if (table.row()[column] != std::to_string(column)) return;
+    if (table.cell(column) != std::to_string(column)) return;
   }
   throw table.error_at(table.line(),
                        "this row numbers the columns; put their names here, or delete it");
@@ -127,22 +127,44 @@ Layout find_layout(const TableReader& table, const std::string& file, const Cell
   return layout_by_width(table, file);
 }
 
-/// --columns says which column is which, and does not undo the units that the file gives them.
+/// A column without a unit takes it from a line of units above the rows or, where --columns has
+/// named it, from the file's own header.
 void add_units_of_header(const TableReader& table, BodyColumns& fields) {
   std::vector<Cells> headers{table.header()};
-  for (const TableReader::Line& line : table.preamble())
-    std::ranges::move(possible_names(line.text), std::back_inserter(headers));
+  for (const TableReader::Line& line : table.preamble()) {
+    std::string bare(line.text);  // "[Msun] [AU]" is two units, and not a name with one
+    std::ranges::replace_if(
+        bare, [](char c) { return std::string_view("[]()").find(c) != std::string_view::npos; },
+        ' ');
+    for (const std::string_view text : {line.text, std::string_view(bare)})
+      std::ranges::move(possible_names(text), std::back_inserter(headers));
+  }
   std::erase_if(headers, [&](const Cells& names) { return names.size() != table.width(); });
   for (const Cells& names : headers) {
     const BodyColumns named(names);
+    const bool is_line_of_units = is_known_unit(1, names[fields.column_of[1].value()]) &&
+                                  is_known_unit(4, names[fields.column_of[4].value()]);
     for (std::size_t field = 0; field < BodyColumns::kFields; ++field) {
       const auto column = fields.column_of[field];
       if (!column || !fields.unit_of[field].empty()) continue;
-      const std::string unit = named.column_of[field] == column ? named.unit_of[field]
-                                                                : unit_in_brackets(names[*column]);
+      std::string unit = named.column_of[field] == column ? named.unit_of[field]
+                                                          : unit_in_brackets(names[*column]);
+      if (is_line_of_units) unit = names[*column];
       if (is_known_unit(field, unit)) fields.unit_of[field] = unit;
     }
   }
+}
+
+/// A unit of length in the text above the rows. "m" is left out, because it also names the mass.
+std::string unit_in_preamble(const TableReader& table) {
+  for (const TableReader::Line& line : table.preamble()) {
+    std::string text = lower_case(line.text);
+    std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+    for (const std::string_view word : split(text, ' ')) {
+      if (word != "m" && is_known_unit(1, word)) return std::string(word);
+    }
+  }
+  return "";
 }
 
 bool names_a_total(const std::string& cell) {
@@ -187,8 +209,11 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
                            : table.error_at(layout.line, fields.fault);
   }
 
-  if (!columns.empty()) add_units_of_header(table, fields);
-  BodyFile file{.name = name, .assumption = layout.assumption, .units = fields.unit_of};
+  add_units_of_header(table, fields);
+  BodyFile file{.name = name,
+                .assumption = layout.assumption,
+                .units = fields.unit_of,
+                .mentioned_unit = unit_in_preamble(table)};
   if (fields.recognised() < BodyColumns::kFields) {
     file.assumption = fmt::format("{} lacks a column named z or vz; taking it as 0", name);
   }

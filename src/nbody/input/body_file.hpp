@@ -18,6 +18,7 @@ struct BodyFile {
   std::vector<std::size_t> lines;  ///< by body
   std::string assumption;          ///< what was taken for granted, to tell the user; may be empty
   ColumnUnits units;               ///< that the bodies are still in
+  std::string mentioned_unit;      ///< in a title or comment; may be empty
 };
 
 /// `columns` is --columns, or empty. Every failure is a usage error that names file and line.

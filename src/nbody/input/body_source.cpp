@@ -53,6 +53,12 @@ BodySource::BodySource(const Communicator& world, Watchdog& watchdog, NbodyOptio
     const auto gravity =
         options.has_gravity ? std::optional(options.physics.gravity) : std::nullopt;
     units_ = convert_to_one_system(file_.bodies, file_.units, gravity, path);
+    if (!units_ && !gravity && !file_.mentioned_unit.empty()) {
+      throw usage_error(
+          "{} mentions the unit {} above its rows, but its columns have no units. Give them, as in "
+          "--columns 'm [Msun],x [AU],...', or give --gravity if the numbers need no converting",
+          path, quote_for_message(file_.mentioned_unit));
+    }
     adopt_units(units_, path, options);
     identity_ = fmt::format("file:{:016x}", content_hash(file_.bodies));
     file_scale_ = SystemScale::of(file_.bodies);

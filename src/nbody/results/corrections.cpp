@@ -4,29 +4,30 @@
 
 namespace nbodymark {
 
-std::string row_identity(ResultReader& row) {
-  std::string identity;
-  for (const Column& column : format_of(ResultKind::nbody).columns) {
-    if (column.role > Role::setting && !is_among(column.name, "run_id trial seconds")) continue;
-    if (const auto at = row.column(column.name)) identity += row.canonical(*at);
-    identity += '\0';
-  }
-  return identity;
+CellOf cells_of(const NbodyRow& row) {
+  Cells texts;
+  row.for_each([&](const auto& value) { texts.push_back(text_of(value)); });
+  return [texts](std::string_view column) {
+    return texts.at(column_index(ResultKind::nbody, column));
+  };
 }
 
-std::string row_identity(const NbodyRow& row) { return row_identity(*read_back(row)); }
-
-std::unique_ptr<ResultReader> read_back(const NbodyRow& row) {
-  auto reader = std::make_unique<ResultReader>(
-      csv_header(ResultKind::nbody) + '\n' + join(row.cells(), ","), "", ResultKind::nbody);
-  reader->next();
-  return reader;
+std::string row_identity(const CellOf& cell) {
+  std::string identity;
+  for (const Column& column : format_of(ResultKind::nbody).columns) {
+    if (column.role <= Role::setting || is_among(column.name, "run_id trial seconds"))
+      identity += cell(column.name) + '\0';
+  }
+  return identity;
 }
 
 void correct_statuses(Session& session, const std::map<std::string, bool>& is_wrong) {
   if (is_wrong.empty()) return;
   const auto new_status = [&](ResultReader& row) -> std::optional<std::string> {
-    const auto found = is_wrong.find(row_identity(row));
+    const auto found = is_wrong.find(row_identity([&](std::string_view name) {
+      const auto column = row.column(name);
+      return column ? row.canonical(*column) : "";
+    }));
     if (found == is_wrong.end()) return std::nullopt;
     return found->second ? "wrong" : "ok";
   };

@@ -45,15 +45,11 @@ std::uint64_t TrialRecorder::missing_rows(const Case& shape, const std::vector<S
   return rows;
 }
 
-MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Site>& sites) {
-  OpenCase& opened = cases_.emplace_back(OpenCase{shape});
-  rows_.push_back({shape.describe(), CopyRows(sites.size())});
-  agreements_.resize(sites.size());
-
-  MissingTrials missing{std::string(options_.trials, 'n')};
-  for (const Site& site : sites) {
-    const NbodyRow& blank =
-        opened.blank_rows.emplace_back(blank_row(options_, source_, shape, site));
+MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<NbodyRow>& blank_rows) {
+  MissingTrials missing{cases_.size(), std::string(options_.trials, 'n')};
+  OpenCase& opened = cases_.emplace_back(OpenCase{shape, blank_rows});
+  rows_.push_back({shape.describe(), CopyRows(blank_rows.size())});
+  for (const NbodyRow& blank : blank_rows) {
     const EarlierTrials& earlier = opened.earlier.emplace_back(earlier_.of(blank));
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       if (earlier.trials.contains(trial)) {
@@ -65,81 +61,101 @@ MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Site
     if (earlier.steps > 0) missing.steps = earlier.steps;
     const std::size_t copy = opened.earlier.size() - 1;
     for (const EarlierRow* row : earlier.comparable) {
-      if (!row->is_wrong) agreements_[copy].add_earlier(cases_.size() - 1, row->state_hash);
+      const TrialHash hash = hash_of(missing.case_number, copy, row->state_hash);
+      if (!row->is_wrong) agreement_.add_earlier(hash);
       has_earlier_tie_ |= row->is_wrong;
-      voters_.push_back({cases_.size() - 1, copy, row->trial, row->state_hash, row->is_wrong, row});
+      voters_.push_back({hash, row->trial, row->is_wrong, row});
     }
     if (earlier.any_wrong) {
       session_.report_wrong(
-          fmt::format("an earlier trial of {} is wrong", shape.describe(site.copy)));
+          fmt::format("an earlier trial of {} is wrong", shape.describe(blank.copy)));
     }
   }
   return missing;
 }
 
 void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
-                           std::vector<CopyResult> results) {
+                           std::vector<CopyResult> results,
+                           const std::function<bool(const NbodyRow&)>& is_kept) {
   const OpenCase& opened = cases_.at(case_number);
-  check_copies_agree(opened.shape, opened.blank_rows, results, tallies_);
+  std::size_t next_voter = voters_.size();
+  for (std::size_t copy = 0; copy < results.size(); ++copy) {
+    const CopyResult& result = results[copy];
+    report(case_number, copy, trial, result.faults);
+    if (!result.faults.empty()) continue;
+    voters_.push_back(
+        {hash_of(case_number, copy, format_hash(result.measurement.state_hash)), trial});
+    agreement_.vote(voters_.back().hash, opened.shape, result.preparation, tallies_);
+  }
+  std::vector<NbodyRow> added;
   for (std::size_t copy = 0; copy < results.size(); ++copy) {
     CopyResult& result = results[copy];
-    report(case_number, copy, trial, result.faults);
-    std::vector<NbodyRow>& rows = rows_[case_number].copies[copy];
-    const bool is_new = !opened.earlier[copy].trials.contains(trial);
-    if (result.faults.empty()) {
-      agreements_[copy].vote(case_number, opened.shape, result, tallies_);
-      Voter& voter = voters_.emplace_back(
-          Voter{case_number, copy, trial, format_hash(result.measurement.state_hash)});
-      result.faults = lost_votes(voter);
-      voter.is_wrong = !result.faults.empty();
-      if (is_new) voter.row = rows.size();
+    Voter* voter = result.faults.empty() ? &voters_[next_voter++] : nullptr;
+    if (voter != nullptr) {
+      result.faults = lost_votes(*voter);
+      voter->is_wrong = !result.faults.empty();
     }
-    if (!is_new) continue;
-    NbodyRow& row = rows.emplace_back(opened.blank_rows[copy]);
+    NbodyRow row = opened.blank_rows[copy];
     row.trial = trial;
     add_results(session_.job, options_, result, row);
-    session_.append(row);
+    if (opened.earlier[copy].trials.contains(trial) ||
+        (is_kept && !is_kept(row) && !row.is_wrong()))
+      continue;
+    session_.stamped(row);
+    std::vector<NbodyRow>& rows = rows_[case_number].copies[copy];
+    if (voter != nullptr) voter->row = rows.size();
+    added.push_back(rows.emplace_back(row));
   }
+  session_.append(ResultKind::nbody, std::move(added));
   last_is_right_ = results.front().faults.empty();
-  if (has_earlier_tie_ || !std::ranges::all_of(agreements_, &Agreement::is_unanimous))
-    correct_rows();
+  if (has_earlier_tie_ || !agreement_.is_unanimous()) correct_rows();
+}
+
+TrialHash TrialRecorder::hash_of(std::size_t case_number, std::size_t copy,
+                                 std::string text) const {
+  const OpenCase& opened = cases_[case_number];
+  const NbodyRow& row = opened.blank_rows[copy];
+  return {case_number, copy,
+          opened.shape.kernel == ForceKernel::exact
+              ? ""
+              : fmt::format("{} {} {} {}", row.device, row.isa, row.cpu_threads, row.variant),
+          std::move(text)};
 }
 
 std::vector<std::string> TrialRecorder::lost_votes(const Voter& voter) const {
-  const Agreement& agreement = agreements_[voter.copy];
-  std::vector<std::string> faults = agreement.state_faults(voter.case_number, voter.state_hash);
+  std::vector<std::string> faults = agreement_.state_faults(voter.hash);
   if (voter.earlier != nullptr) return faults;
-  if (const auto fault = agreement.checksum_fault(voter.case_number)) faults.push_back(*fault);
+  if (const auto fault = agreement_.checksum_fault(voter.hash)) faults.push_back(*fault);
   return faults;
 }
 
 void TrialRecorder::correct_rows() {
   std::map<std::string, bool> changed;
   for (Voter& voter : voters_) {
-    if (!voter.is_wrong && agreements_[voter.copy].is_unanimous()) continue;
+    if (!voter.is_wrong && agreement_.is_unanimous()) continue;
     const bool is_wrong = !lost_votes(voter).empty();
     if (std::exchange(voter.is_wrong, is_wrong) == is_wrong) continue;
     if (voter.earlier != nullptr) changed[voter.earlier->identity] = is_wrong;
     if (!voter.row) continue;
-    NbodyRow& row = rows_[voter.case_number].copies[voter.copy][*voter.row];
-    row.status = is_wrong ? "wrong" : "ok";
-    changed[row_identity(row)] = is_wrong;
+    NbodyRow& row = rows_[voter.hash.case_number].copies[voter.hash.copy][*voter.row];
+    row.status = ok_if(!is_wrong);
+    changed[row_identity(cells_of(row))] = is_wrong;
   }
   correct_statuses(session_, changed);
 }
 
 std::optional<std::string> TrialRecorder::agreed_hash(std::size_t case_number) const {
-  return agreements_.at(0).agreed_hash(case_number);
+  return agreement_.agreed_hash(case_number);
 }
 
 void TrialRecorder::close_group() {
   correct_rows();  // --resume may have found rows that disagree, and nothing to run
   for (const Voter& voter : voters_) {
     if (voter.is_wrong && (voter.earlier == nullptr || !voter.earlier->is_wrong))
-      report(voter.case_number, voter.copy, voter.trial, lost_votes(voter));
+      report(voter.hash.case_number, voter.hash.copy, voter.trial, lost_votes(voter));
   }
   voters_.clear();
-  agreements_.clear();
+  agreement_ = {};
 }
 
 void TrialRecorder::report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
@@ -154,8 +170,10 @@ void TrialRecorder::report(std::size_t case_number, std::size_t copy, std::uint6
 void TrialRecorder::print_summary(const std::string& placement) const {
   const std::string file = options_.session.output.value().string();
   if (resumed_trials_ > 0)
-    print_note(fmt::format("{} trial(s) are already in {}", resumed_trials_, file));
-  const std::string summary = format_summary(rows_, tallies_);
+    print_note(
+        fmt::format("{} already in {}", counted(resumed_trials_, "trial is", "trials are"), file));
+  const auto [summary, has_findings] = format_summary(rows_, tallies_);
+  if (has_findings) session_.fail_verdict();
   if (!summary.empty())
     session_.print(fmt::format("{}{}Rows appended to {} as run {}.\n", summary, placement, file,
                                session_.record.run_id));

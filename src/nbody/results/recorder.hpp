@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ namespace nbodymark {
 
 /// What the output file lacks of a case.
 struct MissingTrials {
+  std::size_t case_number = 0;
   std::string trials;       ///< by trial: y if it is missing, and otherwise n
   std::uint64_t steps = 0;  ///< of the trials that it has; 0 if none
 };
@@ -29,11 +31,12 @@ class TrialRecorder {
   /// How many of the case's rows the file lacks.
   [[nodiscard]] std::uint64_t missing_rows(const Case& shape, const std::vector<Site>& sites) const;
 
-  /// Cases are numbered in the order of these calls.
-  MissingTrials open_case(const Case& shape, const std::vector<Site>& sites);
+  /// Takes a row without results for each copy.
+  MissingTrials open_case(const Case& shape, const std::vector<NbodyRow>& blank_rows);
 
-  /// Takes a result for each copy.
-  void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult> results);
+  /// Takes a result for each copy. With `is_kept`, it drops the other rows unless they are wrong.
+  void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult> results,
+              const std::function<bool(const NbodyRow&)>& is_kept = {});
 
   /// Of the first copy, in the trial that was recorded last.
   [[nodiscard]] bool last_is_right() const { return last_is_right_; }
@@ -55,15 +58,15 @@ class TrialRecorder {
 
   /// A trial that passed its own checks, so that its status depends on the votes.
   struct Voter {
-    std::size_t case_number;
-    std::size_t copy;
+    TrialHash hash;
     std::uint64_t trial;
-    std::string state_hash;
     bool is_wrong = false;                ///< as its row says now
     const EarlierRow* earlier = nullptr;  ///< if --resume found it
     std::optional<std::size_t> row;       ///< among the new rows of its case and copy
   };
 
+  [[nodiscard]] TrialHash hash_of(std::size_t case_number, std::size_t copy,
+                                  std::string text) const;
   [[nodiscard]] std::vector<std::string> lost_votes(const Voter& voter) const;
   void correct_rows();
   void report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
@@ -75,8 +78,8 @@ class TrialRecorder {
   EarlierRows earlier_;
   std::vector<OpenCase> cases_;
   std::vector<CaseRows> rows_;
-  std::vector<Agreement> agreements_;  ///< by copy
-  std::vector<Voter> voters_;          ///< of this group
+  Agreement agreement_;
+  std::vector<Voter> voters_;  ///< of this group
   bool has_earlier_tie_ = false;
   bool last_is_right_ = false;
   Tallies tallies_;

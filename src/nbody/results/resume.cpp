@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nbodymark/table/text_file.hpp"
+#include "nbodymark/results/load.hpp"
 #include "src/nbody/results/corrections.hpp"
 
 namespace nbodymark {
@@ -10,20 +10,16 @@ namespace {
 
 /// The host is not among them, unless it has a copy of its own: a job that is queued again lands on
 /// other nodes.
-std::string settings_of(ResultReader& rows, const Cells& columns) {
+std::string settings_of(const CellOf& cell, const Cells& columns) {
   std::string text;
-  for (const std::string& name : columns) text += rows.canonical(rows.column(name).value()) + '\0';
+  for (const std::string& name : columns) text += cell(name) + '\0';
   return text;
 }
 
-std::size_t needed_column(const ResultReader& rows, std::string_view name) {
-  if (const auto column = rows.column(name)) return *column;
-  throw rows.error(fmt::format("--resume needs a column named {}", name));
-}
-
-std::uint64_t count_in(ResultReader& rows, std::string_view name) {
-  const double value = rows.number(needed_column(rows, name)).value_or(0);
-  if (value < 1 || value > 1e15) throw rows.error(fmt::format("{} is out of range", name));
+std::uint64_t count_in(const Results& results, RowIndex row, std::string_view name) {
+  const double value = results[name].number(row).value_or(0);
+  if (value < 1 || value > 1e15)
+    throw results.error_at(row, fmt::format("{} is out of range", name));
   return static_cast<std::uint64_t>(value);
 }
 
@@ -37,27 +33,34 @@ std::string trial_length(const NbodyOptions& options) {
 EarlierRows::EarlierRows(const NbodyOptions& options) {
   const std::filesystem::path& csv = options.session.output.value();
   if (!options.resume || !std::filesystem::is_regular_file(csv)) return;
-  const auto launches = read_earlier_launches(run_record_path(csv));
-  ResultReader rows(read_text_file(csv), csv.string(), ResultKind::nbody);
+  Messages messages;
+  const Results results = load(
+      {{csv.string()}}, {{"warmup_steps", "state_hash", "trial"}, {"steps", "seconds"}}, messages);
+  messages.flush();
+  const ResultFile& file = results.files.front();
+  for (const char* name : {"steps", "trial", "run_id", "state_hash"}) {
+    if (!file.empty() && !file.has_column(name))
+      throw usage_error("--resume needs a column named {} in {}", name, file.path);
+  }
   for (const Column& column : format_of(ResultKind::nbody).columns) {
-    if (column.role <= Role::setting && rows.column(column.name))
+    if (column.role <= Role::setting && file.has_column(column.name))
       settings_.emplace_back(column.name);
   }
-  const auto variant = rows.column("variant");
-  for (std::size_t place = 0; rows.next(); ++place) {
-    const std::uint64_t steps = count_in(rows, "steps");
+  const BuildRecord this_build = BuildRecord::of_this_program();
+  for (const RowIndex row : results.rows) {
+    const std::uint64_t steps = count_in(results, row, "steps");
     // A row does not say what --seconds was, but its run record does, if that is still there.
-    const auto launch = launches.find(rows.canonical(needed_column(rows, "run_id")));
-    const bool known = launch != launches.end();
+    const auto& record = results.runs[results.run_of(row)].record;
+    const bool is_known = record && record->trial_length;
     if (options.steps ? steps != *options.steps
-                      : known && launch->second.trial_length != trial_length(options))
+                      : is_known && record->trial_length != trial_length(options))
       continue;
-    const bool is_wrong = rows.state() != RowState::usable;
-    const bool has_hash = known && launch->second.same_build;
-    by_settings_[settings_of(rows, settings_)].push_back(
-        {place, count_in(rows, "trial"), steps, std::string(variant ? rows.text(*variant) : ""),
-         is_wrong, std::string(has_hash ? rows.text(needed_column(rows, "state_hash")) : ""),
-         has_hash ? row_identity(rows) : ""});
+    const CellOf cell = [&](std::string_view name) { return results[name].cell(row); };
+    const bool has_hash = is_known && record->build == this_build;
+    by_settings_[settings_of(cell, settings_)].push_back(
+        {row, count_in(results, row, "trial"), steps, cell("variant"),
+         !is_usable(results.status(row)), has_hash ? cell("state_hash") : "",
+         has_hash ? row_identity(cell) : ""});
   }
 }
 
@@ -83,7 +86,7 @@ EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
 
 std::span<const EarlierRow> EarlierRows::rows_like(const NbodyRow& blank) const {
   if (by_settings_.empty()) return {};
-  const auto found = by_settings_.find(settings_of(*read_back(blank), settings_));
+  const auto found = by_settings_.find(settings_of(cells_of(blank), settings_));
   if (found == by_settings_.end()) return {};
   return found->second;
 }

@@ -59,7 +59,7 @@ void add_results(const Job& job, const NbodyOptions& options, const CopyResult& 
   row.power_mem = power.watts_per_host[kMemory];
   row.power_gpu = power.watts_per_host[kGpu];
   if (power.total_watts) row.energy_joules = *power.total_watts * result.seconds;
-  row.status = copy.faults.empty() ? "ok" : "wrong";
+  row.status = ok_if(copy.faults.empty());
 }
 
 }  // namespace nbodymark

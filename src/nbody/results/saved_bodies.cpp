@@ -20,8 +20,8 @@ struct Replaced {
 };
 
 /// A user's own bodies may have our header too, so the numbers must also be printed as we print
-/// them. Whole numbers always are, so the run's input must have some long ones besides.
-bool is_own(const Replaced& output, bool is_input) {
+/// them. Whole numbers always are, so a state must have some long ones besides.
+bool is_own(const Replaced& output) {
   constexpr std::size_t kSampleBytes = 1 << 16;
   constexpr std::size_t kLongNumberBytes = 14;
   const std::string start = read_start(output.path, kSampleBytes);
@@ -40,7 +40,7 @@ bool is_own(const Replaced& output, bool is_input) {
       has_long_number = has_long_number || cells[at].size() >= kLongNumberBytes;
     }
   }
-  return has_long_number || !is_input;
+  return has_long_number || names.front() == "step";
 }
 
 std::vector<Replaced> outputs_of(const NbodyOptions& options) {
@@ -55,9 +55,9 @@ std::vector<Replaced> outputs_of(const NbodyOptions& options) {
   return outputs;
 }
 
-void require_own(const Replaced& output, const NbodyOptions& options) {
+void require_own(const Replaced& output) {
   require_replaceable(output.path);
-  if (is_own(output, options.input && is_same_file(output.path, *options.input))) return;
+  if (is_own(output)) return;
   throw usage_error("{} would overwrite {}, which is not {}; name another file", output.flag,
                     output.path.string(), output.kind);
 }
@@ -68,7 +68,7 @@ void require_outputs_free(const NbodyOptions& options) {
   const fs::path& csv = options.session.output.value();
   std::vector<fs::path> taken{csv, run_record_path(csv)};
   for (const Replaced& output : outputs_of(options)) {
-    require_own(output, options);
+    require_own(output);
     for (const fs::path& results : taken) {
       if (!is_same_file(output.path, results)) continue;
       throw usage_error("{} would overwrite the results in {}; name another file", output.flag,
@@ -110,7 +110,7 @@ void SavedBodies::write(const fs::path& path, std::string_view text) const {
   session_.watchdog.alone("writing " + path.string(), [&] {
     // Another job may have taken the name during the run.
     for (const Replaced& output : outputs_of(options_)) {
-      if (output.path == path) require_own(output, options_);
+      if (output.path == path) require_own(output);
     }
     replace_file(path, text);
   });

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "nbodymark/report/slow_copies.hpp"
+#include "nbodymark/diagnose/diagnosis.hpp"
 #include "nbodymark/schema/isa_name.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/table/aligned.hpp"
@@ -58,35 +58,31 @@ std::map<std::string, CopyRows> by_device(const CopyRows& copies) {
   return kinds;
 }
 
-/// A line for each of the copies that is slow or wrong, or that has no peer to show it.
-std::string name_bad_copies(const CopyRows& copies, const std::string& what) {
+/// A line for each finding on the copies of one case, and for each copy that has no peer.
+std::string describe_copies(const CaseRows& own, bool& has_findings) {
+  Results results(columns_to_diagnose());
+  results.begin_file("this run", ResultKind::nbody);
+  for (const auto& trials : own.copies) {
+    for (const NbodyRow& row : trials) results.append(row);
+  }
+  const Diagnosis diagnosis = diagnose(results).value_or(Diagnosis());
+  has_findings |= !diagnosis.findings.empty();
   std::string text;
-  std::vector<std::string> names;
-  std::vector<CopyTrials> all;
-  for (const auto& trials : copies) {
-    CopyTrials& own = all.emplace_back();
-    for (const NbodyRow& row : trials) {
-      if (!row.is_wrong()) own.rates.push_back(row.interactions_per_second);
-    }
-    const std::size_t wrong = trials.size() - own.rates.size();
-    own.any_wrong = wrong > 0;
-    if (own.any_wrong) {
-      text += fmt::format("WRONG: {}, in {} of {} trials of {}.\n", trials.front().copy, wrong,
-                          trials.size(), what);
+  for (const Finding& found : diagnosis.findings) {
+    if (found.source) {
+      text += fmt::format("SLOW: {}, at {:.0f}% of its peers' rate in {}.\n",
+                          results["copy"].text(found.source->row),
+                          100 * found.source->value / found.source->baseline, own.description);
     } else {
-      names.push_back(trials.front().copy);
+      text += fmt::format(
+          "{}: {}{}, in {}; {}.\n", found.verdict == HealthVerdict::wrong ? "WRONG" : "MISSING",
+          found.host, found.part.empty() ? "" : ", " + found.part, own.description, found.cause);
     }
   }
-  if (names.size() == 1) {
+  for (const std::string& host : diagnosis.uncompared)
     text += fmt::format(
-        "Speed not compared: {} is the only right copy of its kind that this launch added, in "
-        "{}.\n",
-        names.front(), what);
-  }
-  for (const SlowCopy& slow : find_slow_copies(all)) {
-    text += fmt::format("SLOW: {}, at {:.0f}% of the usual rate in {}.\n",
-                        copies[slow.index].front().copy, 100 * slow.rate / slow.usual_rate, what);
-  }
+        "Speed not compared: {} is the only right copy of its kind that this run added, in {}.\n",
+        host, own.description);
   return text;
 }
 
@@ -129,7 +125,7 @@ std::string verdict(const Tally& tally, std::string_view what, std::string_view 
 
 }  // namespace
 
-std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
+DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
   std::vector<Cells> table{{"backend", "N", "precision", "kernel", "exchange", "ranks", "threads",
                             "isa", "s/step", "interactions/s", "range%", "peak%", "force_error",
                             "status"}};
@@ -138,9 +134,10 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
   bool any_exact = false;
   bool has_copies = false;
   std::string bad_copies;
+  bool has_findings = false;
   std::set<std::string> variants;
-  for (const auto& [description, all_copies] : cases) {
-    for (const auto& [device, copies] : by_device(all_copies)) {
+  for (const CaseRows& own_case : cases) {
+    for (const auto& [device, copies] : by_device(own_case.copies)) {
       std::vector<NbodyRow> trials;
       for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
       table.push_back(summarise(trials));
@@ -151,16 +148,16 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
       has_copies = !trials.front().copy.empty();
       if (!has_copies) continue;
       table.back().insert(table.back().end(), {std::to_string(copies.size()), device});
-      bad_copies += name_bad_copies(copies, description);
     }
+    if (has_copies) bad_copies += describe_copies(own_case, has_findings);
   }
-  if (rows == 0) return "";
+  if (rows == 0) return {};
   if (has_copies) table[0].insert(table[0].end(), {"copies", "device"});
 
   std::string text = aligned_table(table) + '\n';
   text +=
       wrong == 0
-          ? fmt::format("All {} rows passed the force and virial checks; figures are medians.\n",
+          ? fmt::format("All {} rows passed the force and virial checks; values are medians.\n",
                         rows)
           : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
   if (wrong < rows) text += describe_drift(cases);
@@ -181,7 +178,7 @@ std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& ta
         verdict(tallies.copy_hashes, "State hashes across copies", "no second copy of one kind");
     text += bad_copies.empty() ? "No copy is slower than the others of its kind.\n" : bad_copies;
   }
-  return text;
+  return {text, has_findings};
 }
 
 }  // namespace nbodymark

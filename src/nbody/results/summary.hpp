@@ -16,7 +16,12 @@ struct CaseRows {
   CopyRows copies;
 };
 
-/// A line for each case and device, and then what the checks found. Empty if there are no rows.
-std::string format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies);
+struct DriverSummary {
+  std::string text;           ///< empty if there are no rows
+  bool has_findings = false;  ///< on a copy of --each
+};
+
+/// A line for each case and device, and then what the checks found.
+DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies);
 
 }  // namespace nbodymark

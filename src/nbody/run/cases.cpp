@@ -117,14 +117,15 @@ CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
     const bool distributed = backend->kind().distributed;
     if (distributed && options.each == Each::rank) continue;
     for (const int ranks : distributed ? or_default(options.ranks, {copy_ranks}) : std::vector{1}) {
-      const std::string obstacle =
+      const std::string skip_reason =
           shared_obstacle(job, *backend, CaseRanks(job, options.each, ranks).has_this_rank);
-      if (obstacle.empty()) {
+      if (skip_reason.empty()) {
         cases.push_back({.backend = backend, .ranks = ranks, .each = options.each});
       } else if (!options.backends.empty()) {
-        throw SharedError(run_error("backend {} cannot run: {}", backend->kind().name, obstacle));
-      } else if (job.world.is_root() && std::exchange(last_obstacle, obstacle) != obstacle) {
-        print_note(fmt::format("skipping {}: {}", backend->kind().name, obstacle));
+        throw SharedError(
+            run_error("backend {} cannot run: {}", backend->kind().name, skip_reason));
+      } else if (job.world.is_root() && std::exchange(last_obstacle, skip_reason) != skip_reason) {
+        print_note(fmt::format("skipping {}: {}", backend->kind().name, skip_reason));
       }
     }
   }
@@ -148,10 +149,10 @@ std::string Case::describe(const std::string& copy) const {
       "{} N={} {} {}", backend->kind().csv_name, bodies, row_of(kPrecisions, precision).name,
       kernel_is_open && variant.empty() ? "auto" : row_of(kKernels, kernel).name);
   if (backend->kind().distributed) {
-    text += fmt::format(", {} of {} rank(s)", row_of(kExchanges, exchange).name, ranks);
+    text += fmt::format(", {} of {}", row_of(kExchanges, exchange).name, counted(ranks, "rank"));
   }
   if (!backend->kind().on_gpu)
-    text += fmt::format(", {} thread(s), {}", threads, isa_for_people(isa));
+    text += fmt::format(", {}, {}", counted(threads, "thread"), isa_for_people(isa));
   return copy.empty() ? text : text + ", on " + copy;
 }
 

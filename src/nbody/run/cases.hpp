@@ -34,7 +34,7 @@ struct Case {
     return kernel_is_open ? other != ForceKernel::exact : other == kernel;
   }
   [[nodiscard]] Partition partition() const { return {bodies, ranks, precision}; }
-  /// "MPI N=1024 fp64 symmetric, ring of 4 rank(s), 2 thread(s), AVX2".
+  /// "MPI N=1024 fp64 symmetric, ring of 4 ranks, 2 threads, AVX2".
   [[nodiscard]] std::string describe(const std::string& copy = "") const;
 };
 

@@ -3,18 +3,10 @@
 #include "nbodymark/schema/nbody_row.hpp"
 
 namespace nbodymark {
-namespace {
 
-/// The same for the ranks of one copy.
 int leader_of(const Job& job, Each each, int rank) {
   if (each == Each::launch) return 0;
   return each == Each::host ? job.host_leaders[rank] : rank;
-}
-
-}  // namespace
-
-Communicator ranks_of_copy(const Job& job, Each each) {
-  return job.world.split(leader_of(job, each, job.world.rank())).value();
 }
 
 bool leads_copy(const Job& job, Each each, int rank) { return leader_of(job, each, rank) == rank; }

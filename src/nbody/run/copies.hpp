@@ -8,8 +8,8 @@
 
 namespace nbodymark {
 
-/// Collective. The ranks of this one's copy. A case runs on the first few of them.
-Communicator ranks_of_copy(const Job& job, Each each);
+/// The first rank of the copy that this rank of the job belongs to.
+int leader_of(const Job& job, Each each, int rank);
 
 /// Whether that rank of the job is the first of a copy.
 bool leads_copy(const Job& job, Each each, int rank);

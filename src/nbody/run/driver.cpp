@@ -5,9 +5,11 @@
 
 #include "nbodymark/nbody/precision.hpp"
 #include "src/nbody/results/recorder.hpp"
+#include "src/nbody/results/rows.hpp"
 #include "src/nbody/results/saved_bodies.hpp"
 #include "src/nbody/run/placement.hpp"
 #include "src/nbody/run/preflight.hpp"
+#include "src/nbody/run/trial_runner.hpp"
 #include "src/nbody/run/variant_timing.hpp"
 #include "src/nbody/run/variants.hpp"
 
@@ -21,12 +23,10 @@ class Driver {
   Driver(Session& session, const NbodyOptions& options, const BodySource& source,
          std::vector<CaseGroup>& groups)
       : job_(session.job),
-        watchdog_(session.watchdog),
         progress_(session.progress),
         options_(options),
         source_(source),
-        copy_(ranks_of_copy(job_, options.each)),
-        power_(job_, options.sysfs),
+        runner_(session, job_.world, options, source),
         saved_(session, options, source) {
     for (const Case& shape : groups.at(0)) {
       shape.backend->describe(session.record);
@@ -36,9 +36,9 @@ class Driver {
     job_.world.agree([&] {
       if (!job_.world.is_root()) return;
       const std::filesystem::path& csv = options.session.output.value();
-      watchdog_.alone("opening " + csv.string(), [&] {
+      session.watchdog.alone("opening " + csv.string(), [&] {
         // A file that cannot take the rows is refused before anything is timed.
-        const ResultWriter checked(csv, ResultKind::nbody, &watchdog_);
+        const ResultWriter checked(csv, ResultKind::nbody, &session.watchdog);
         recorder_.emplace(session, options, source);
       });
     });
@@ -58,21 +58,22 @@ class Driver {
 
   /// Trials go round the cases, so that a machine's drift hits them alike.
   void run_group(const CaseGroup& group, bool last_group) {
-    progress_.show(fmt::format("N={} {}, {} case(s)", group[0].bodies,
-                               row_of(kPrecisions, group[0].precision).name, group.size()),
-                   true);
+    progress_.show(
+        fmt::format("N={} {}, {}", group[0].bodies, row_of(kPrecisions, group[0].precision).name,
+                    counted(group.size(), "case")),
+        true);
     std::vector<PreparedCase> cases;
     for (std::size_t at = 0; at < group.size(); ++at) {
       cases.push_back(prepare(group[at], last_group && at + 1 == group.size()));
     }
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
-      for (std::size_t at = 0; at < group.size(); ++at) run_one(group[at], cases[at], trial);
+      for (const PreparedCase& prepared : cases) run_one(prepared, trial);
     }
     const auto last_hash =
-        recorder_ ? recorder_->agreed_hash(cases.back().case_number) : std::nullopt;
+        recorder_ ? recorder_->agreed_hash(cases.back().missing.case_number) : std::nullopt;
     progress_.erase();
     if (recorder_) recorder_->close_group();
-    if (last_group && options_.snapshots) write_snapshots(group.back(), cases.back(), last_hash);
+    if (last_group && options_.snapshots) write_snapshots(cases.back().copies, last_hash);
   }
 
   void print_summary(const std::string& placement) const {
@@ -82,11 +83,9 @@ class Driver {
 
  private:
   struct PreparedCase {
-    std::size_t case_number;
+    CaseCopies copies;
     bool is_last;  ///< which is the one whose bodies are saved
     MissingTrials missing;
-    Preparation preparation;
-    double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
   };
 
   [[nodiscard]] const std::vector<Site>& sites(const Case& shape) const {
@@ -123,8 +122,9 @@ class Driver {
   std::vector<std::vector<double>> time_everywhere(const Case& shape,
                                                    const std::vector<std::string>& names) {
     CandidateTimes times{{names.size(), std::vector<double>(kTimingRounds)}};
-    on_its_ranks(shape, preparing_allowance_seconds(options_, shape),
-                 [&](const CaseContext& context) { times = time_candidates(context, names); });
+    runner_.on_its_ranks(
+        shape, preparing_allowance_seconds(options_, shape),
+        [&](const CaseContext& context) { times = time_candidates(context, names); });
     job_.world.agree([&] {
       if (!times.fault.empty())
         throw Error(ExitCode::wrong, fmt::format("{}: {}", shape.describe(), times.fault));
@@ -134,115 +134,56 @@ class Driver {
   }
 
   PreparedCase prepare(const Case& shape, bool is_last) {
-    PreparedCase prepared{cases_opened_++, is_last};
+    PreparedCase prepared{{shape, {shape}}, is_last};
     if (recorder_) {
       progress_.erase();
-      prepared.missing = recorder_->open_case(shape, sites(shape));
+      std::vector<NbodyRow> blank_rows;
+      for (const Site& site : sites(shape))
+        blank_rows.push_back(blank_row(options_, source_, shape, site));
+      prepared.missing = recorder_->open_case(shape, blank_rows);
     }
     job_.world.broadcast(prepared.missing.trials);
     job_.world.broadcast(prepared.missing.steps);
     const bool is_saved = is_last && (options_.save_state || options_.snapshots);
-    if (!is_saved && prepared.missing.trials.find('y') == std::string::npos) return prepared;
-
-    Preparation& own = prepared.preparation;
-    on_its_ranks(shape, preparing_allowance_seconds(options_, shape),
-                 [&](const CaseContext& context) {
-                   own = prepare_case(context, options_.steps.value_or(prepared.missing.steps));
-                 });
-    // Copies take the slowest one's steps, so that their hashes can be compared.
-    std::array fewest_steps{own.steps > 0 ? static_cast<double>(own.steps) : HUGE_VAL};
-    job_.world.min(fewest_steps);
-    own.steps = static_cast<std::uint64_t>(fewest_steps[0]);
-    prepared.lag_seconds = job_.world.max(
-        own.quiet_seconds +
-        4 * own.step_seconds * static_cast<double>(own.steps + options_.warmup_steps));
+    if (is_saved || prepared.missing.trials.find('y') != std::string::npos)
+      runner_.prepare(prepared.copies, options_.steps.value_or(prepared.missing.steps));
     return prepared;
   }
 
   /// A last trial that the file already has is run again for --save-state, and not recorded.
-  void run_one(const Case& shape, const PreparedCase& prepared, std::uint64_t trial) {
+  void run_one(const PreparedCase& prepared, std::uint64_t trial) {
+    const std::size_t bodies = prepared.copies.shape.bodies;
     const bool saves = prepared.is_last && options_.save_state && trial == options_.trials;
-    progress_.show(fmt::format("N={}, trial {}", shape.bodies, trial), false);
+    progress_.show(fmt::format("N={}, trial {}", bodies, trial), false);
     progress_.advance();
     if (prepared.missing.trials[trial - 1] == 'n' && !saves) return;
 
-    TrialResult own;
-    Bodies all(saves && recorder_ ? shape.bodies : 0);
-    on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
-      own = run_trial(context, prepared.preparation, trial, saves);
-      if (saves && context.case_ranks.ranks.front() == 0)
-        context.ranks.gather<Body>(own.bodies, all);
-    });
-    std::vector<CopyResult> results = collect(prepared.preparation, own);
+    Bodies all(saves && recorder_ ? bodies : 0);
+    std::vector<CopyResult> results =
+        runner_.run_trial(prepared.copies, trial, saves ? &all : nullptr);
     if (!recorder_) return;
     progress_.erase();
-    recorder_->record(prepared.case_number, trial, std::move(results));
-    if (saves) saved_.write_state(all, prepared.preparation.steps, recorder_->last_is_right());
+    recorder_->record(prepared.missing.case_number, trial, std::move(results));
+    if (saves) saved_.write_state(all, prepared.copies.steps, recorder_->last_is_right());
   }
 
-  /// A result for each copy.
-  [[nodiscard]] std::vector<CopyResult> collect(const Preparation& preparation,
-                                                const TrialResult& own) const {
-    if (options_.each == Each::launch) return {{preparation, own.measurement, own.faults}};
-    const std::vector<Preparation> preparations = job_.world.all_gather(preparation);
-    const std::vector<Measurement> measurements = job_.world.all_gather(own.measurement);
-    const std::vector<std::string> faults =
-        job_.world.all_gather(copy_.is_root() ? join(own.faults, "; ") : "");
-
-    std::vector<CopyResult> results;
-    for (int rank = 0; rank < job_.world.size(); ++rank) {
-      if (!leads_copy(job_, options_.each, rank)) continue;
-      results.push_back({preparations[rank], measurements[rank]});
-      if (!faults[rank].empty()) results.back().faults = {faults[rank]};
-    }
-    return results;
-  }
-
-  void on_its_ranks(const Case& shape, double lag_seconds,
-                    const std::function<void(const CaseContext&)>& work) {
-    if (!subgroups_.contains(shape.ranks))
-      subgroups_.emplace(shape.ranks, copy_.first_ranks(shape.ranks));
-    const CaseRanks case_ranks(job_, shape.each, shape.ranks);
-    watchdog_.watch("setting up " + shape.describe(), case_ranks.ranks);
-    watchdog_.run_on_first(copy_, shape.ranks, [&] {
-      const Communicator& ranks = subgroups_.at(shape.ranks).value();
-      std::unique_ptr<Transport>& transport = transports_[{shape.backend, shape.ranks}];
-      if (!transport && shape.backend->kind().distributed)
-        transport = shape.backend->make_transport(ranks);
-      work({job_, options_, source_, shape, case_ranks, ranks, transport.get(), power_, watchdog_});
-    });
-    if (shape.each == Each::launch) {
-      watchdog_.watch("finishing " + shape.describe(), job_.world.size());
-    } else {
-      watchdog_.watch_regrouping("finishing " + shape.describe(), lag_seconds);
-    }
-    job_.world.barrier();
-  }
-
-  void write_snapshots(const Case& shape, const PreparedCase& prepared,
-                       const std::optional<std::string>& trials_hash) {
-    const std::uint64_t steps = prepared.preparation.steps;
-    job_.world.agree([&] { snapshot_interval(options_, shape.bodies, steps); });
+  void write_snapshots(const CaseCopies& copies, const std::optional<std::string>& trials_hash) {
+    job_.world.agree([&] { snapshot_interval(options_, copies.shape.bodies, copies.steps); });
     Snapshots files;
-    on_its_ranks(shape, prepared.lag_seconds, [&](const CaseContext& context) {
-      files = take_snapshots(context, prepared.preparation);
+    runner_.on_its_ranks(copies.shape, copies.lag_seconds, [&](const CaseContext& context) {
+      files = take_snapshots(context, copies.preparations.front());
     });
-    if (recorder_) saved_.write_snapshots(files, steps, trials_hash);
+    if (recorder_) saved_.write_snapshots(files, copies.steps, trials_hash);
   }
 
   const Job& job_;
-  Watchdog& watchdog_;
   Progress& progress_;
   const NbodyOptions& options_;
   const BodySource& source_;
-  Communicator copy_;
-  PowerReader power_;
+  TrialRunner runner_;
   std::optional<TrialRecorder> recorder_;                              ///< on the root
   std::map<std::pair<const Backend*, int>, std::vector<Site>> sites_;  ///< by backend and ranks
   SavedBodies saved_;
-  std::size_t cases_opened_ = 0;
-  std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
-  std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
 };
 
 }  // namespace

@@ -13,10 +13,10 @@ std::string describe_what_runs(const Job& job, const Backends& backends) {
   std::vector<Cells> table{{"backend", "runs here", "on, or why not"}};
   std::map<std::string, Cells> backends_by_variants;
   for (const auto& backend : backends) {
-    const std::string obstacle =
+    const std::string skip_reason =
         shared_obstacle(job, *backend, backend->kind().distributed || job.world.is_root());
-    table.push_back({std::string(backend->kind().name), obstacle.empty() ? "yes" : "no",
-                     obstacle.empty() ? backend->device_name() : obstacle});
+    table.push_back({std::string(backend->kind().name), skip_reason.empty() ? "yes" : "no",
+                     skip_reason.empty() ? backend->device_name() : skip_reason});
     if (const std::string names = list_variants(*backend); !names.empty())
       backends_by_variants[names].emplace_back(backend->kind().name);
   }
@@ -25,10 +25,11 @@ std::string describe_what_runs(const Job& job, const Backends& backends) {
     variants += fmt::format("variants of {}: {}\n", join(owners, ", "), names);
   Cells isas = common_isas(job.world);
   for (std::string& isa : isas) isa = isa_for_people(isa);
-  return fmt::format(
-      "{}\nisa: {}\n{}mpi: {}\njob: {} rank(s) on {} host(s), with {} core(s) on {}\n",
-      aligned_table(table), join(isas, ", "), variants, mpi_library_version(), job.world.size(),
-      job.hosts_of_first(job.world.size()), job.cores.cores(), job.host_names.front());
+  return fmt::format("{}\nisa: {}\n{}mpi: {}\njob: {} on {}, with {} on {}\n", aligned_table(table),
+                     join(isas, ", "), variants, mpi_library_version(),
+                     counted(job.world.size(), "rank"),
+                     counted(job.hosts_of_first(job.world.size()), "host"),
+                     counted(job.cores.cores(), "core"), job.host_names.front());
 }
 
 }  // namespace nbodymark

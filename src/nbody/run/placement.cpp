@@ -38,9 +38,9 @@ std::string confinement(const Job& job, const Placement& planned, const Placemen
   std::ranges::set_difference(union_of(planned), union_of(seen), std::back_inserter(forbidden));
   if (forbidden.empty()) return "";
   return fmt::format(
-      "the system keeps rank {} off CPUs {}, so its {} thread(s) have fewer cores than they "
-      "should; start that case as one task",
-      job.world.rank(), format_cpu_list(forbidden), planned.size());
+      "the system keeps rank {} off CPUs {}, so its {} have fewer cores than they should; start "
+      "that case as one task",
+      job.world.rank(), format_cpu_list(forbidden), counted(planned.size(), "thread"));
 }
 
 std::string describe(const Job& job, const std::vector<Placement>& ranks, const Placement& all) {
@@ -54,14 +54,12 @@ std::string describe(const Job& job, const std::vector<Placement>& ranks, const 
   const bool pinned =
       std::ranges::all_of(all, [&](const CpuSet& cpus) { return cpus.size() == 1; });
   std::string text = fmt::format(
-      "Threads on {}, in the widest case: {} rank(s) of {}, {} CPUs {}; a rank spans {} socket(s) "
-      "and {} NUMA "
-      "domain(s)",
-      job.host_names[job.world.rank()], ranks.size(), ranks.at(0).size(),
+      "Threads on {}, in the widest case: {} of {}, {} CPUs {}; a rank spans {} and {}",
+      job.host_names[job.world.rank()], counted(ranks.size(), "rank"), ranks.at(0).size(),
       cores.pinning() == Pinning::openmp ? "placed by OpenMP on"
                                          : (pinned ? "pinned to" : "unpinned on"),
-      format_cpu_list(union_of(all)), widest(&CpuLocation::socket),
-      widest(&CpuLocation::numa_domain));
+      format_cpu_list(union_of(all)), counted(widest(&CpuLocation::socket), "socket"),
+      counted(widest(&CpuLocation::numa_domain), "NUMA domain"));
   if (cores.withheld_cores() > 0)
     text += fmt::format("; the binding leaves out {} of mpirun's cores", cores.withheld_cores());
   return text + ".\n";

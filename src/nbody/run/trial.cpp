@@ -95,6 +95,12 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
   const Physics& physics = run.units.physics();
   Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
                                                    run.simulation.pair_sums(), physics.gravity)};
+  // A user who has raised the bound on the energy accepts rough orbits.
+  if (context.options.max_drift && *context.options.max_drift <= kDefaultMaxDrift) {
+    found.passage =
+        find_close_passage(context.ranks, run.simulation.initial_bodies(),
+                           context.shape.partition().begin(context.ranks.rank()), physics);
+  }
   found.step_seconds = probe_steps(context.ranks, *run.device, [&] { run.simulation.step(); }, 1);
 
   const Snapshot state = run.simulation.snapshot();
@@ -117,7 +123,15 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
 std::optional<std::string> energy_fault(const NbodyOptions& options, const Preparation& preparation,
                                         const Energy& energy) {
   const double error = energy_error(preparation.initial_energy, energy);
-  if (!options.max_drift || error <= *options.max_drift) return std::nullopt;
+  if (!options.max_drift || error <= *options.max_drift) {
+    const ClosePassage& passage = preparation.passage;
+    if (passage.by_step > static_cast<double>(preparation.steps)) return std::nullopt;
+    return fmt::format(
+        "body {} passes the central mass in {:.2g} of a step, so its orbit is wrong. Use a --dt "
+        "well under {:.2g}, or --softening; a --max-drift over {} accepts rough orbits",
+        passage.body + 1, passage.duration_in_steps,
+        passage.duration_in_steps * std::abs(options.physics.dt), kDefaultMaxDrift);
+  }
   return fmt::format(
       "the energy changed by {:.4g}%, which is over the bound of {:g}%, so the orbits are wrong. "
       "Use "

@@ -9,6 +9,7 @@
 #include "src/nbody/input/body_source.hpp"
 #include "src/nbody/run/cases.hpp"
 #include "src/nbody/run/trial_power.hpp"
+#include "src/nbody/verify/close_passage.hpp"
 #include "src/nbody/verify/totals.hpp"
 
 namespace nbodymark {
@@ -32,6 +33,7 @@ struct Preparation {
   double checksum = 0;  ///< in the user's units, as is its tolerance
   double checksum_tolerance = 0;
   Energy initial_energy;
+  ClosePassage passage;
   double step_seconds = 0;  ///< of the first step, which is cold
   /// Ample for the longest healthy wait between two steps, or for the checks.
   double quiet_seconds = 0;

@@ -121,7 +121,7 @@ TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
       continue;
     const std::string note = fmt::format(
         "{} is left empty: on {}, {}", kPowerColumns[domain], job_.host_names[job_.world.rank()],
-        survey_[domain].sensors.empty() ? survey_[domain].obstacle : last_.obstacles[domain]);
+        survey_[domain].sensors.empty() ? survey_[domain].skip_reason : last_.obstacles[domain]);
     if (notes_given_.insert(note).second) print_note(note);
   }
   return combine_hosts(shares, shape.backend->kind().on_gpu ? kGpu : kCpu);
@@ -134,9 +134,9 @@ std::string PowerReader::describe() const {
     table.push_back(
         {std::string(kPowerColumns[domain]), source.sensors.empty() ? "no" : "yes",
          source.sensors.empty()
-             ? source.obstacle
-             : fmt::format("{}, {} sensor(s), in trials of over {:g} s", source.name,
-                           source.sensors.size(),
+             ? source.skip_reason
+             : fmt::format("{}, {}, in trials of over {:g} s", source.name,
+                           counted(source.sensors.size(), "sensor"),
                            std::ranges::max(source.sensors, {}, &Sensor::shortest_seconds)
                                .shortest_seconds)});
   }

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "nbodymark/schema/nbody_row.hpp"
+#include "nbodymark/stats/majority_vote.hpp"
 #include "src/nbody/run/trial.hpp"
-#include "src/nbody/verify/poll.hpp"
 
 namespace nbodymark {
 
@@ -39,42 +39,58 @@ struct Tallies {
   Tally copy_hashes;   ///< between the copies of --each
 };
 
-/// The majority votes between one copy's trials with one N and precision. A case's trials vote on
-/// its state hash. Between cases each has one vote, however many trials it has had so far.
+/// The state hash of one trial of one copy.
+struct TrialHash {
+  std::size_t case_number;
+  std::size_t copy;
+  /// Makers' estimates of 1/r differ, so only copies with the same hardware are compared. It is
+  /// empty for the exact kernel.
+  std::string hardware;
+  std::string text;
+};
+
+/// The majority votes between the trials with one N and precision. A case's copies vote on its
+/// state hash, or its trials if it has one copy. Copies and cases have one vote each, however many
+/// trials they have had so far.
 class Agreement {
  public:
   /// For a trial that passed its own checks, as the next is too.
-  void vote(std::size_t case_number, const Case& shape, const CopyResult& result, Tallies& tallies);
+  void vote(const TrialHash& hash, const Case& shape, const Preparation& preparation,
+            Tallies& tallies);
   /// For a row that --resume found, before the case's first new trial.
-  void add_earlier(std::size_t case_number, const std::string& state_hash);
+  void add_earlier(const TrialHash& hash);
 
   [[nodiscard]] bool is_unanimous() const { return is_unanimous_; }
 
-  /// Why the case's trials with that hash are wrong, by the votes so far.
-  [[nodiscard]] std::vector<std::string> state_faults(std::size_t case_number,
-                                                      const std::string& state_hash) const;
-  /// The same for the case's checksum, which its new trials share.
-  [[nodiscard]] std::optional<std::string> checksum_fault(std::size_t case_number) const;
-  /// The hash that most of the case's trials have, if there is one.
+  /// Why the trials with that hash are wrong, by the votes so far.
+  [[nodiscard]] std::vector<std::string> state_faults(const TrialHash& hash) const;
+  /// The same for the checksum, which the copy's new trials of the case share.
+  [[nodiscard]] std::optional<std::string> checksum_fault(const TrialHash& hash) const;
+  /// The hash that wins among the first copy of the case and its peers, if one does.
   [[nodiscard]] std::optional<std::string> agreed_hash(std::size_t case_number) const;
 
  private:
+  struct HashVotes {
+    [[nodiscard]] bool has_copies() const { return first_hashes.size() > 1; }
+    [[nodiscard]] const MajorityVote& deciding() const { return has_copies() ? copies : trials; }
+
+    MajorityVote trials;
+    MajorityVote copies;  ///< a copy votes once for each hash that it has had
+    std::set<std::pair<std::size_t, std::string>> cast;
+    std::map<std::size_t, std::string> first_hashes;  ///< by copy
+  };
+
   struct CaseVotes {
     std::string name;
-    Poll hashes;
-    std::optional<std::size_t> checksum_side;
-    std::optional<std::uint64_t> exact_steps;  ///< if its kernel is the exact one
+    std::map<std::string, HashVotes> hashes;            ///< by hardware
+    std::map<std::size_t, std::size_t> checksum_sides;  ///< by copy
+    std::optional<std::uint64_t> exact_steps;           ///< if its kernel is the exact one
   };
 
   std::map<std::size_t, CaseVotes> cases_;
-  Poll checksums_;
-  std::map<std::uint64_t, Poll::Side> first_exact_hashes_;  ///< by steps
+  MajorityVote checksums_;
+  std::map<std::uint64_t, MajorityVote::Side> first_exact_hashes_;  ///< by steps
   bool is_unanimous_ = true;
 };
-
-/// Adds a fault to each copy whose state hash is not the commonest. Makers' estimates of 1/r
-/// differ, so only the exact kernel is compared across the devices that `blank_rows` name.
-void check_copies_agree(const Case& shape, const std::vector<NbodyRow>& blank_rows,
-                        std::vector<CopyResult>& results, Tallies& tallies);
 
 }  // namespace nbodymark

@@ -8,11 +8,12 @@
 namespace nbodymark {
 namespace {
 
-Vector3 centre_of_mass(const Communicator& ranks, const Bodies& bodies) {
+/// The mean position or velocity, weighted by mass.
+Vector3 centre_of_mass(const Communicator& ranks, const Bodies& bodies, Vector3 Body::* member) {
   std::array<long double, 4> moments{};
   for (const Body& body : bodies) {
     for (int axis = 0; axis < 3; ++axis) {
-      moments[axis] += static_cast<long double>(body.mass) * body.position[axis];
+      moments[axis] += static_cast<long double>(body.mass) * (body.*member)[axis];
     }
     moments[3] += body.mass;
   }
@@ -27,7 +28,7 @@ Vector3 centre_of_mass(const Communicator& ranks, const Bodies& bodies) {
 }  // namespace
 
 Virial total_virial(const Communicator& ranks, const Snapshot& state) {
-  const Vector3 centre = centre_of_mass(ranks, state.bodies);
+  const Vector3 centre = centre_of_mass(ranks, state.bodies, &Body::position);
   std::array<long double, 3> sums{};
   for (std::size_t i = 0; i < state.bodies.size(); ++i) {
     const Body& body = state.bodies[i];
@@ -43,16 +44,25 @@ Virial total_virial(const Communicator& ranks, const Snapshot& state) {
 
 Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairSums& pairs,
                     double gravity) {
-  std::array<long double, 3> sums{0, gravity * pairs.potential, gravity * pairs.virial};
-  for (const Body& body : bodies) sums[0] += body.mass * dot(body.velocity, body.velocity) / 2;
+  const Vector3 drift = centre_of_mass(ranks, bodies, &Body::velocity);
+  std::array<long double, 4> sums{0, gravity * pairs.potential, 0, gravity * pairs.virial};
+  for (const Body& body : bodies) {
+    sums[0] += body.mass * dot(body.velocity, body.velocity) / 2;
+    sums[2] += body.mass * dot(drift, drift) / 2;
+  }
   ranks.sum(sums);
-  return {static_cast<double>(sums[0]), static_cast<double>(sums[1]), static_cast<double>(sums[2])};
+  return {static_cast<double>(sums[0]), static_cast<double>(sums[1]), static_cast<double>(sums[2]),
+          static_cast<double>(sums[3])};
 }
 
 double energy_error(const Energy& initial, const Energy& now) {
+  const auto internal = [](const Energy& energy) { return energy.total() - energy.bulk_kinetic; };
+  // The last term is for a system that has no energy but its bulk motion's, beside rounding.
   const double scale =
-      std::max(std::abs(initial.total()), 1e-3 * (initial.kinetic + std::abs(initial.potential)));
-  return scale > 0 ? std::abs(now.total() - initial.total()) / scale : 0;
+      std::max({std::abs(internal(initial)),
+                1e-3 * (initial.kinetic - initial.bulk_kinetic + std::abs(initial.potential)),
+                1e-12 * initial.bulk_kinetic});
+  return scale > 0 ? std::abs(internal(now) - internal(initial)) / scale : 0;
 }
 
 std::uint64_t state_hash(const Communicator& ranks, const Bodies& bodies, std::size_t first) {

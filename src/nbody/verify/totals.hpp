@@ -21,7 +21,8 @@ Virial total_virial(const Communicator& ranks, const Snapshot& state);
 struct Energy {
   double kinetic = 0;
   double potential = 0;
-  double pair_virial = 0;  ///< Virial::value by another road: from the pairs, without the kernel
+  double bulk_kinetic = 0;  ///< the part of `kinetic` that is the motion of the centre of mass
+  double pair_virial = 0;   ///< Virial::value by another road: from the pairs, without the kernel
 
   [[nodiscard]] double total() const { return kinetic + potential; }
 };
@@ -29,8 +30,9 @@ struct Energy {
 Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairSums& pairs,
                     double gravity);
 
-/// The change of the energy, relative to the initial energy or, where that is nearly 0 as in a
-/// parabolic encounter, to a thousandth of its parts' magnitudes. It is 0 if there is no energy.
+/// The change of the energy in the frame of the centre of mass, relative to the initial energy or,
+/// where that is nearly 0 as in a parabolic encounter, to a thousandth of its parts' magnitudes. It
+/// is 0 if there is no energy.
 double energy_error(const Energy& initial, const Energy& now);
 
 /// Of the bits of all positions and velocities, however they are dealt to ranks. `first` is the

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
@@ -8,8 +10,6 @@
 
 namespace nbodymark {
 namespace {
-
-using Places = std::vector<std::size_t>;
 
 constexpr std::size_t kMostRangesNamed = 3;
 
@@ -33,8 +33,8 @@ class Conclusion {
     const CasePair& first = judged_.pairs[all_.front()];
     const std::string base = name_of(first.base);
     const std::string other = name_of(first.other);
-    const Places faster = with_word("faster");
-    const Places slower = with_word("slower");
+    const Places faster = with_change(Change::faster);
+    const Places slower = with_change(Change::slower);
     Cells lines;
     if (!faster.empty()) lines.push_back(lead(other, "faster", base, faster));
     if (!slower.empty()) lines.push_back(lead(other, "slower", base, slower));
@@ -47,7 +47,7 @@ class Conclusion {
 
   [[nodiscard]] std::string suspicion(const Places& suspects) const {
     const CasePair& first = judged_.pairs[all_.front()];
-    return "Launch again, since this may be noise or a regression: " +
+    return "Run it again, since this may be noise or a regression: " +
            lead(name_of(first.other), "slower", name_of(first.base), suspects);
   }
 
@@ -56,14 +56,14 @@ class Conclusion {
 
   [[nodiscard]] std::string name_of(const ResultCase* one) const {
     const std::string& side = judged_.side_of(one);
-    if (side.empty()) return "the side without a " + judged_.by;
-    return parse_number(side) ? judged_.by + '=' + side : side;
+    if (side.empty()) return "the side without a " + judged_.by.name;
+    return parse_number(side) ? judged_.by.name + '=' + side : side;
   }
 
-  [[nodiscard]] Places with_word(std::string_view word) const {
+  [[nodiscard]] Places with_change(Change change) const {
     Places places;
     std::ranges::copy_if(all_, std::back_inserter(places), [&](std::size_t at) {
-      return judged_.verdicts[at].word == word && !judged_.is_empty_message(at);
+      return judged_.verdicts[at].change == change && !judged_.is_empty_message(at);
     });
     return places;
   }
@@ -72,8 +72,8 @@ class Conclusion {
   [[nodiscard]] std::string subject(std::size_t at) const {
     Cells words;
     for (const char* column : {"operation", "backend", "precision", "check"}) {
-      const std::string& cell = judged_.dataset.text(item(at), column);
-      if (column != judged_.by && !cell.empty()) words.push_back(cell);
+      const std::string& cell = judged_.cases.text(item(at), column);
+      if (column != judged_.by.name && !cell.empty()) words.push_back(cell);
     }
     return join(words, " ");
   }
@@ -95,7 +95,7 @@ class Conclusion {
     bool has_blocks = false;
     for (const std::size_t at : places) {
       if (judged_.pairs[at].size > 0) values.insert(judged_.pairs[at].size);
-      const Operation* operation = find_operation(judged_.dataset.text(item(at), "operation"));
+      const Operation* operation = find_operation(judged_.cases.text(item(at), "operation"));
       has_blocks |= operation != nullptr && operation->has_block_per_rank();
     }
     if (values.empty()) return "";
@@ -103,7 +103,7 @@ class Conclusion {
     const auto text = [&](double size) {
       return first.kind == ResultKind::nbody ? fmt::format("N={:.0f}", size) : format_bytes(size);
     };
-    const char* meaning = judged_.dataset.number(first, "bytes") ? " a rank" : " in all";
+    const char* meaning = judged_.cases.number(first, "bytes") ? " a rank" : " in all";
     Cells spans;
     for (const Interval& range : ranges_of(values, measured_sizes(places))) {
       spans.push_back(range.low == range.high
@@ -145,15 +145,16 @@ class Conclusion {
 
   [[nodiscard]] std::string the_rest() const {
     Cells parts;
-    if (const std::size_t same = with_word("same").size(); same > 0)
-      parts.push_back(fmt::format("{} case(s) are the same within {}%.", same, 100 * kSameWithin));
+    if (const std::size_t same = with_change(Change::same).size(); same > 0)
+      parts.push_back(fmt::format("{} the same within {}%.", counted(same, "case is", "cases are"),
+                                  100 * kSameWithin));
     std::vector<double> needed;
-    for (const std::size_t at : with_word("cannot tell"))
-      needed.push_back(judged_.verdicts[at].launches_needed.value_or(0));
+    for (const std::size_t at : with_change(Change::unknown))
+      needed.push_back(judged_.verdicts[at].runs_needed.value_or(0));
     if (!needed.empty()) {
       parts.push_back(fmt::format(
-          "The data cannot tell in {} case(s); about {} launches a side would decide {}.",
-          needed.size(), percentile(needed, 50),
+          "The data cannot tell in {}; about {} runs a side would decide {}.",
+          counted(needed.size(), "case"), percentile(needed, 50),
           percentile(needed, 50) == std::ranges::max(needed) ? "them" : "half of them"));
     }
     if (std::ranges::any_of(all_, [&](std::size_t at) { return !judged_.verdicts[at].interval; }))
@@ -170,7 +171,7 @@ class Conclusion {
 
 Cells suspicions(const JudgedPairs& judged, const Places& suspects) {
   Cells lines;
-  for (const auto& [family, places] : judged.families()) {
+  for (const Places& places : judged.families) {
     Places own;
     std::ranges::set_intersection(places, suspects, std::back_inserter(own));
     if (!own.empty()) lines.push_back(Conclusion(judged, places).suspicion(own));
@@ -178,17 +179,17 @@ Cells suspicions(const JudgedPairs& judged, const Places& suspects) {
   return lines;
 }
 
-Cells conclusion(const JudgedPairs& judged, const ReportTable& differing) {
+Cells conclusion(const JudgedPairs& judged, bool sides_differ) {
   Cells lines;
   bool all_have_records = true;
-  for (const auto& [family, places] : judged.families()) {
+  for (const Places& places : judged.families) {
     std::ranges::move(Conclusion(judged, places).sentences(), std::back_inserter(lines));
     all_have_records &= judged.has_records(places);
   }
   if (!all_have_records) {
     lines.emplace_back(
         "A side has no run records, so libraries, variables and hosts may differ unseen.");
-  } else if (differing.rows.empty() && !lines.empty()) {
+  } else if (!sides_differ && !lines.empty()) {
     lines.emplace_back(
         "The run records show the same library, variables, binding, hosts and compiler.");
   }

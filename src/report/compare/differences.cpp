@@ -1,41 +1,52 @@
+#include "nbodymark/results/setups.hpp"
 #include "src/report/compare/sections.hpp"
-#include "src/report/dataset/setups.hpp"
 
 namespace nbodymark {
 namespace {
 
-/// Of one side of those pairs: its launches' setups, and the cells in which the other side's
-/// differ.
-SetupValues values_of(const JudgedPairs& judged, const std::vector<std::size_t>& places,
+std::set<std::string> texts_in(const DataColumn& column, const ResultCase& item) {
+  std::set<std::string> texts;
+  for (const RowIndex row : item.rows) {
+    if (column.code(row) != 0) texts.insert(column.text(row));
+  }
+  return texts;
+}
+
+/// Of one side of those pairs: its runs' setups, and the cells in which the other side's differ.
+SetupValues values_of(const JudgedPairs& judged, const Places& places,
                       const ResultCase* CasePair::* side, bool with_setups) {
-  const Dataset& dataset = judged.dataset;
-  std::set<int> launches;
+  const Cases& cases = judged.cases;
+  const ColumnList keys = cases.keys_without({judged.by.name, "label", "total_bytes", "setup"});
+  const ColumnList settings{&cases.results["variant"], &cases.results["program"]};
+  RunSet runs;
   SetupValues values;
   for (const std::size_t at : places) {
     const CasePair& pair = judged.pairs[at];
     const ResultCase& item = *(pair.*side);
-    launches.insert(item.launches.begin(), item.launches.end());
-    for (std::size_t column = 0; column < item.key.size(); ++column) {
-      const std::string& name = dataset.key_columns[column];
-      if (name == judged.by || name == "label" || name == "total_bytes") continue;
-      if (pair.base->key[column] != pair.other->key[column])
-        values[name].insert(item.key[column].empty() ? "not recorded" : item.key[column]);
+    for (const RowIndex row : item.rows) runs.insert(cases.results.run_of(row));
+    for (const DataColumn* key : keys) {
+      if (key->code(cases.index(*pair.base)) == key->code(cases.index(*pair.other))) continue;
+      const std::string& text = key->text(cases.index(item));
+      values[key->name].insert(text.empty() ? "not recorded" : text);
     }
-    if (pair.base->variants != pair.other->variants)
-      values["variant"].insert(item.variants.begin(), item.variants.end());
+    for (const DataColumn* setting : settings) {
+      if (setting->name != judged.by.name &&
+          texts_in(*setting, *pair.base) != texts_in(*setting, *pair.other))
+        values[setting->name].merge(texts_in(*setting, item));
+    }
   }
-  if (with_setups) values.merge(setup_values(dataset.launches, launches));
+  if (with_setups) values.merge(setup_values(cases.results, runs));
   return values;
 }
 
 }  // namespace
 
-ReportTable differences(const JudgedPairs& judged) {
-  ReportTable table{.name = "differences",
-                    .title = "What differed",
-                    .columns = {"base", "new", "what", "in_base", "in_new"},
-                    .showing = Showing::first};
-  for (const auto& [family, places] : judged.families()) {
+Section differences(const JudgedPairs& judged) {
+  CaseTable table(judged.cases, "differences", "What differed",
+                  after_sides({{"what"}, {"in_base"}, {"in_new"}}), Showing::first);
+  Names all_keys;
+  for (const DataColumn& key : judged.cases.keys.columns) all_keys.emplace_back(key.name);
+  for (const Places& places : judged.families) {
     const bool with_setups = judged.has_records(places);
     SetupValues base = values_of(judged, places, &CasePair::base, with_setups);
     SetupValues other = values_of(judged, places, &CasePair::other, with_setups);
@@ -44,13 +55,12 @@ ReportTable differences(const JudgedPairs& judged) {
     for (const auto& [name, values] : base) {
       const auto& others = other.try_emplace(name, std::set<std::string>{""}).first->second;
       if (values == others) continue;
-      table.rows.push_back({first.base->kind,
-                            Cells(first.base->key.size()),
-                            {judged.side_of(first.base), judged.side_of(first.other), name,
-                             alternatives(values), alternatives(others)}});
+      table.add(*first.base, all_keys,
+                {judged.side_of(first.base), judged.side_of(first.other), name,
+                 alternatives(values), alternatives(others)});
     }
   }
-  return table;
+  return table.finish();
 }
 
 }  // namespace nbodymark

@@ -20,18 +20,18 @@ double median_of_others(const std::vector<double>& sorted, double own) {
 }
 
 /// A machine's good and bad days move all operations alike, and hide what happened to one. This
-/// takes away what the others did at that size in that launch.
+/// takes away what the others did at that size in that run.
 Tracks beside_other_series(std::span<const CasePair> pairs, const Tracks& tracks) {
   std::map<std::tuple<std::size_t, double, int>, std::vector<double>> shifts;
   for (const auto& [at, track] : tracks) {
-    for (const auto& [launch, shift] : track)
-      shifts[{pairs[at].family, pairs[at].size, launch}].push_back(shift);
+    for (const auto& [run, shift] : track)
+      shifts[{pairs[at].family, pairs[at].size, run}].push_back(shift);
   }
   for (auto& [where, values] : shifts) std::ranges::sort(values);
   Tracks rest = tracks;
   for (auto& [at, track] : rest) {
-    for (auto& [launch, shift] : track) {
-      const std::vector<double>& all = shifts.at({pairs[at].family, pairs[at].size, launch});
+    for (auto& [run, shift] : track) {
+      const std::vector<double>& all = shifts.at({pairs[at].family, pairs[at].size, run});
       if (all.size() > 1) shift -= median_of_others(all, shift);
     }
   }
@@ -44,11 +44,11 @@ struct View {
     std::vector<double> all;
     for (const auto& [at, track] : tracks) {
       std::vector<double> base;
-      for (const auto& [launch, shift] : track) {
-        if (launch != kNewSide) base.push_back(shift);
+      for (const auto& [run, shift] : track) {
+        if (run != kNewSide) base.push_back(shift);
       }
       shifts[at] = track.at(kNewSide) - median(base);
-      all.push_back(spreads[at] = robust_deviation(base));
+      all.push_back(spreads[at] = robust_sigma(base));
     }
     // Among many cases, some have had a quiet history by luck.
     const double low_spread = std::max(percentile(all, 25), kLeastSpread);
@@ -72,16 +72,15 @@ std::vector<std::optional<HistoryFinding>> against_history(
   const View together(pooled);
   const View beside(over_neighbours(beside_other_series(pairs, tracks), neighbourhoods));
 
-  std::map<std::size_t, double> quantiles;  // by the base's launches
+  std::map<std::size_t, double> quantiles;  // by the base's runs
   for (const auto& [at, track] : tracks) {
     const CasePair& pair = pairs[at];
-    const std::size_t launches = track.size() - 1;
-    if (!quantiles.contains(launches))
-      quantiles[launches] =
-          student_quantile(kLevel / static_cast<double>(pairs.size()), launches - 1);
-    const double reach = quantiles[launches] *
-                         std::sqrt(1 / static_cast<double>(launches) +
-                                   1 / static_cast<double>(pair.other->launch_medians().size()));
+    const std::size_t runs = track.size() - 1;
+    if (!quantiles.contains(runs))
+      quantiles[runs] = student_quantile(kLevel / static_cast<double>(pairs.size()), runs - 1);
+    const double reach =
+        quantiles[runs] * std::sqrt(1 / static_cast<double>(runs) +
+                                    1 / static_cast<double>(pair.other->run_medians().size()));
     const Neighbourhood& near = neighbourhoods[at];
     const double in_mean_alone = near.shift - pooled.at(at).at(kNewSide);
     const double own = std::log(verdicts[at].speedup);
@@ -102,7 +101,7 @@ std::vector<std::optional<HistoryFinding>> against_history(
     relative = {std::min(relative.low, near.shift - kSameWithin),
                 std::max(relative.high, near.shift + kSameWithin)};
     // One mean call proves no cliff: a single interruption can make it ten times as long.
-    if (pair.median_call || pair.other->values.size() > 2) {
+    if (pair.median_calls != nullptr || pair.other->count > 2) {
       views.push_back(finding(alone.shifts.at(at), reach * alone.spreads.at(at) + cliff_shift(pair),
                               near.own_shift));
     }

@@ -14,7 +14,7 @@ struct HistoryFinding {
 };
 
 /// For each pair whose basis is `history`, holds the new side against the spread of the base's
-/// launches. The intervals hold for all pairs at once.
+/// runs. The intervals hold for all pairs at once.
 std::vector<std::optional<HistoryFinding>> against_history(
     std::span<const CasePair> pairs, std::span<const Verdict> verdicts,
     std::span<const Neighbourhood> neighbourhoods);

@@ -1,30 +1,58 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "nbodymark/report/comparison.hpp"
+#include "src/report/cases/case_table.hpp"
 #include "src/report/compare/verdict.hpp"
 
 namespace nbodymark {
 
+/// Places in JudgedPairs::pairs.
+using Places = std::vector<std::size_t>;
+
+/// The cases of the base, each paired with its like on every other side, and judged.
 struct JudgedPairs {
+  /// Throws a usage error unless there are two sides.
+  JudgedPairs(const Cases& all_cases, const ComparisonOptions& options);
+
   [[nodiscard]] const std::string& side_of(const ResultCase* item) const {
-    return dataset.text(*item, by);
+    return by.text(cases.index(*item));
   }
-  /// The places in `pairs` of each family, in the order met.
-  [[nodiscard]] std::map<std::size_t, std::vector<std::size_t>> families() const;
   /// An empty message, from which libraries return at once. A barrier is none.
   [[nodiscard]] bool is_empty_message(std::size_t at) const;
   /// Whether both sides of those pairs have run records.
-  [[nodiscard]] bool has_records(const std::vector<std::size_t>& places) const;
+  [[nodiscard]] bool has_records(const Places& places) const;
+  /// The case with the best median among a base and its partners.
+  [[nodiscard]] const ResultCase* best_beside(const ResultCase* base) const;
 
-  const Dataset& dataset;
-  std::string by;
+  struct Unmatched {
+    const ResultCase* item;
+    std::size_t side;
+    const char* why;
+  };
+
+  const Cases& cases;
+  const DataColumn& by;
+  Cells sides;  ///< the base first
   std::vector<CasePair> pairs;
   std::vector<Verdict> verdicts;
-  /// By base: the greatest speedup, and its case.
-  std::map<const ResultCase*, std::pair<double, const ResultCase*>> best;
+  std::vector<Places> families;  ///< the pairs of each kind of row and new side
+  std::vector<Unmatched> unmatched;
+  std::size_t broken = 0;   ///< new cases that are wrong, or newly fail
+  std::size_t missing = 0;  ///< cases of the base that have no new rows
+  Cells idle_sides;         ///< those with nothing to compare
+
+ private:
+  void add_side(const CaseList& base, const CaseList& other, std::size_t side,
+                const Cells& ignored);
+  void number_series();
+
+  Rows best_pair_;  ///< by base: 1 more than the place of its best pair, or 0 if it is best itself
 };
+
+/// How the rows are sorted into cases for a comparison.
+Grouping grouping_for(const ComparisonOptions& options);
 
 }  // namespace nbodymark

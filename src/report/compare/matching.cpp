@@ -1,8 +1,6 @@
 #include "src/report/compare/matching.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace nbodymark {
 namespace {
@@ -18,73 +16,96 @@ Cells consequences_of(const std::string& by) {
   return {};
 }
 
-bool never_records(const Side& side, ResultKind kind, std::size_t column) {
-  return std::ranges::all_of(side, [&](const ResultCase* item) {
-    return item->kind != kind || item->key[column].empty();
-  });
-}
-
-Cells key_without(const ResultCase& item, const std::set<std::size_t>& columns) {
-  Cells key = item.key;
-  for (const std::size_t column : columns) key[column].clear();
-  return key;
-}
-
-bool varies(const Side& side, std::size_t column) {
-  return std::ranges::any_of(
-      side, [&](const ResultCase* item) { return item->key[column] != side.front()->key[column]; });
-}
-
-}  // namespace
-
-Matching match_cases(const Dataset& dataset, const Side& base, const Side& other,
-                     const std::string& by, const Cells& ignored) {
-  std::map<ResultKind, std::set<std::size_t>> loose;
-  for (const ResultKind kind : kOurKinds) {
-    for (const Cells& columns : {Cells{by}, consequences_of(by), ignored}) {
-      for (const std::string& column : columns) loose[kind].insert(dataset.key_index(column));
-    }
-    for (std::size_t at = 0; at < dataset.key_columns.size(); ++at) {
-      const Column* column = find_column(dataset.key_columns[at]);
-      const Role role = column != nullptr ? column->role : Role::key;
-      if (role == Role::place || (role != Role::variant && (never_records(base, kind, at) ||
-                                                            never_records(other, kind, at))))
-        loose[kind].insert(at);
-    }
+Rows indices_of(const Cases& cases, const CaseList& side, ResultKind kind) {
+  Rows indices;
+  for (const ResultCase* item : side) {
+    if (item->kind == kind) indices.push_back(cases.index(*item));
   }
-  std::map<Cells, std::pair<Side, Side>> groups;
-  for (const ResultCase* item : base)
-    groups[key_without(*item, loose[item->kind])].first.push_back(item);
-  for (const ResultCase* item : other)
-    groups[key_without(*item, loose[item->kind])].second.push_back(item);
+  return indices;
+}
 
-  std::map<const ResultCase*, const ResultCase*> partner;
-  for (const auto& [key, sides] : groups) {
-    if (sides.first.empty() || sides.second.empty()) continue;
-    std::set<std::size_t> free = loose[sides.first.front()->kind];
-    std::erase_if(free, [&, &both = sides](std::size_t column) {
-      return varies(both.first, column) || varies(both.second, column);
-    });
-    std::map<Cells, const ResultCase*> bases;
-    for (const ResultCase* item : sides.first) bases[key_without(*item, free)] = item;
-    for (const ResultCase* item : sides.second) {
-      if (const auto found = bases.find(key_without(*item, free)); found != bases.end()) {
-        partner[item] = found->second;
-        partner[found->second] = item;
-      }
+bool varies(const DataColumn& key, RowSpan side) {
+  return std::ranges::any_of(side,
+                             [&](RowIndex at) { return key.code(at) != key.code(side.front()); });
+}
+
+class Matcher {
+ public:
+  Matcher(const Cases& cases, const CaseList& base) : cases_(cases), is_base_(cases.all.size()) {
+    for (const ResultCase* item : base) is_base_[cases.index(*item)] = true;
+  }
+
+  /// `free` are the keys in which the sides may differ, beside those that say where the work ran.
+  void add_kind(Rows base, const Rows& other, const Cells& free) {
+    ColumnList strict;
+    ColumnList loose;
+    for (const DataColumn* key : cases_.keys_without({"setup"})) {
+      const Column* column = find_column(key->name);
+      const Role role = column != nullptr ? column->role : Role::key;
+      const auto is_unrecorded = [&](const Rows& side) {
+        return std::ranges::all_of(side, [&](RowIndex at) { return key->code(at) == 0; });
+      };
+      const bool is_loose =
+          role == Role::place || std::ranges::count(free, lower_case(key->name), lower_case) > 0 ||
+          (role != Role::variant && (is_unrecorded(base) || is_unrecorded(other)));
+      (is_loose ? loose : strict).push_back(key);
+    }
+    base.insert(base.end(), other.begin(), other.end());
+    for (const RowSpan alike : Groups(base, strict)) {
+      const std::pair sides = split_sides(alike);
+      ColumnList telling;
+      std::ranges::copy_if(loose, std::back_inserter(telling), [&](const DataColumn* key) {
+        return varies(*key, sides.first) || varies(*key, sides.second);
+      });
+      for (const RowSpan same : Groups(alike, telling)) add_setups(same);
     }
   }
 
   Matching matching;
-  for (const ResultCase* item : base) {
-    if (partner.contains(item)) {
-      matching.pairs.emplace_back(item, partner[item]);
-    } else {
-      matching.only_in_base.push_back(item);
+
+ private:
+  [[nodiscard]] std::pair<RowSpan, RowSpan> split_sides(RowSpan both) const {
+    const auto middle =
+        std::ranges::partition_point(both, [&](RowIndex at) { return is_base_[at]; });
+    return {{both.begin(), middle}, {middle, both.end()}};
+  }
+
+  /// Within each side, these cases differ only in their setups.
+  void add_setups(RowSpan both) {
+    const auto [base, others] = split_sides(both);
+    if (base.empty() || others.empty()) {
+      for (const RowIndex at : both)
+        (base.empty() ? matching.only_in_other : matching.only_in_base).push_back(&cases_.all[at]);
+      return;
+    }
+    for (const RowIndex other : others) {
+      const RowIndex best = std::ranges::max(base, {}, [&](RowIndex at) {
+        return std::pair(setup_.code(at) == setup_.code(other),
+                         std::ranges::max(cases_.all[at].all_rows()));
+      });
+      matching.pairs.emplace_back(&cases_.all[best], &cases_.all[other]);
     }
   }
-  std::ranges::copy_if(other, std::back_inserter(matching.only_in_other),
-                       [&](const ResultCase* item) { return !partner.contains(item); });
+
+  const Cases& cases_;
+  const DataColumn& setup_ = cases_.keys["setup"];
+  std::vector<bool> is_base_;
+};
+
+}  // namespace
+
+Matching match_cases(const Cases& cases, const CaseList& base, const CaseList& other,
+                     const std::string& by, const Cells& ignored) {
+  Cells free = consequences_of(by);
+  free.push_back(by);
+  free.insert(free.end(), ignored.begin(), ignored.end());
+  Matcher matcher(cases, base);
+  for (const ResultKind kind : kOurKinds)
+    matcher.add_kind(indices_of(cases, base, kind), indices_of(cases, other, kind), free);
+  Matching matching = std::move(matcher.matching);
+  std::ranges::sort(matching.pairs);
+  std::ranges::sort(matching.only_in_base);
+  std::ranges::sort(matching.only_in_other);
   return matching;
 }
 

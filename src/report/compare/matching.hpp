@@ -3,22 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/report/dataset.hpp"
+#include "src/report/cases/cases.hpp"
 
 namespace nbodymark {
 
-using Side = std::vector<const ResultCase*>;
-
 struct Matching {
   std::vector<std::pair<const ResultCase*, const ResultCase*>> pairs;  ///< base, other
-  Side only_in_base;
-  Side only_in_other;
+  CaseList only_in_base;
+  CaseList only_in_other;
 };
 
 /// Pairs the cases that did the same work. They may differ in `by` and what follows from it, in
 /// where they ran, in what one side does not record, and in the `ignored` columns; but where a side
-/// has several cases that differ only so, those columns must match too.
-Matching match_cases(const Dataset& dataset, const Side& base, const Side& other,
+/// has several cases that differ only so, those columns must match too. A case
+/// whose setup the base lacks is paired with the base's latest setup.
+Matching match_cases(const Cases& cases, const CaseList& base, const CaseList& other,
                      const std::string& by, const Cells& ignored);
 
 }  // namespace nbodymark

@@ -1,65 +1,80 @@
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "src/report/compare/sections.hpp"
 
 namespace nbodymark {
 namespace {
 
-struct Mean {
-  const ResultCase* base = nullptr;
-  std::array<std::vector<double>, 2> logs;  ///< of the speedups, for small sizes and for large
-  std::size_t base_wins = 0;
-  std::size_t new_wins = 0;
+struct GeometricMean {
+  void add(double value) {
+    log_sum += std::log(value);
+    ++count;
+  }
+  [[nodiscard]] Number value() const { return count > 0 ? std::exp(log_sum / count) : Number(); }
+
+  double log_sum = 0;
+  double count = 0;
 };
 
-Figure geometric_mean(std::initializer_list<std::vector<double>> parts) {
-  double sum = 0;
-  std::size_t count = 0;
-  for (const auto& logs : parts) {
-    for (const double log : logs) sum += log;
-    count += logs.size();
-  }
-  return count > 0 ? Figure(std::exp(sum / static_cast<double>(count))) : Figure();
-}
+struct Speedups {
+  const CasePair* example = nullptr;
+  GeometricMean all;
+  GeometricMean small;
+  GeometricMean large;
+  double base_wins = 0;
+  double new_wins = 0;
+};
 
 }  // namespace
 
-ReportTable means(const JudgedPairs& judged) {
-  const auto& [dataset, by, pairs, verdicts, best] = judged;
-  std::map<std::tuple<ResultKind, std::string, bool, Cells>, Mean> groups;
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    const ResultCase* base = pairs[at].base;
-    const ResultCase* other = pairs[at].other;
-    Cells key(base->key.size());
-    for (const char* column : {"backend", "precision", "operation", "in_place"}) {
-      if (column != by) key[dataset.key_index(column)] = dataset.text(*other, column);
-    }
-    const bool large = dataset.size(*base) >= (base->kind == ResultKind::nbody ? 4096 : 1 << 20);
-    for (const bool overall : {false, true}) {
-      Mean& mean =
-          groups[{base->kind, judged.side_of(other), overall, overall ? Cells(key.size()) : key}];
-      mean.base = base;
-      mean.logs.at(large ? 1 : 0).push_back(std::log(verdicts[at].speedup));
-      mean.base_wins += best.at(base).second == base ? 1 : 0;
-      mean.new_wins += best.at(base).second == other ? 1 : 0;
-    }
+Section means(const JudgedPairs& judged) {
+  const Cases& cases = judged.cases;
+  CaseTable table(cases, "means", "Geometric means of the speedups; large is from 1 MiB or N=4096",
+                  after_sides({{"over"},
+                               {"cases"},
+                               {"overall", kTimes},
+                               {"small", kTimes},
+                               {"large", kTimes},
+                               {"base_best_in"},
+                               {"new_best_in"}}));
+  Names all_keys;
+  Names spanned;
+  for (const DataColumn& key : cases.keys.columns) {
+    all_keys.emplace_back(key.name);
+    if (&key == &judged.by || !is_among(key.name, "backend precision operation in_place"))
+      spanned.emplace_back(key.name);
   }
-  ReportTable table{
-      "means",
-      "Geometric means of the speedups; large is from 1 MiB or N=4096",
-      {"base", "new", "over", "cases", "overall", "small", "large", "base_best_in", "new_best_in"}};
-  for (const auto& [group, mean] : groups) {
-    const auto& [kind, side, overall, key] = group;
-    const auto& [small, large] = mean.logs;
-    table.rows.push_back({kind,
-                          key,
-                          {judged.side_of(mean.base), side, overall ? "all" : "these",
-                           Figure(small.size() + large.size()), geometric_mean({small, large}),
-                           geometric_mean({small}), geometric_mean({large}), Figure(mean.base_wins),
-                           Figure(mean.new_wins)}});
+  const ColumnList kept = cases.keys_without(spanned);
+  const auto add_row = [&](const Speedups& own, const Names& empty_keys, const char* over) {
+    table.add(
+        *own.example->other, empty_keys,
+        {judged.side_of(own.example->base), judged.side_of(own.example->other), over, own.all.count,
+         own.all.value(), own.small.value(), own.large.value(), own.base_wins, own.new_wins});
+  };
+  for (const Places& places : judged.families) {
+    std::map<std::array<std::string_view, 4>, Speedups> groups;
+    Speedups overall;
+    for (const std::size_t at : places) {
+      const CasePair& pair = judged.pairs[at];
+      std::array<std::string_view, 4> key;
+      for (std::size_t part = 0; part < kept.size(); ++part)
+        key.at(part) = kept[part]->text(cases.index(*pair.other));
+      const bool is_large =
+          cases.size(*pair.base) >= (pair.base->kind == ResultKind::nbody ? 4096 : 1 << 20);
+      for (Speedups* own : {&groups[key], &overall}) {
+        own->example = &pair;
+        own->all.add(judged.verdicts[at].speedup);
+        (is_large ? own->large : own->small).add(judged.verdicts[at].speedup);
+        own->base_wins += judged.best_beside(pair.base) == pair.base ? 1 : 0;
+        own->new_wins += judged.best_beside(pair.base) == pair.other ? 1 : 0;
+      }
+    }
+    for (const auto& [key, own] : groups) add_row(own, spanned, "these");
+    add_row(overall, all_keys, "all");
   }
-  return table;
+  return table.finish();
 }
 
 }  // namespace nbodymark

@@ -13,7 +13,7 @@ constexpr std::size_t kWidth = 5;
 constexpr double kEvenWithin = 0.1;
 
 double shift_between(const CasePair& pair, const Samples& base, const Samples& other) {
-  return shift_of(pair, median(other.launch_medians()), median(base.launch_medians()));
+  return shift_of(pair, median(other.run_medians()), median(base.run_medians()));
 }
 
 }  // namespace
@@ -22,8 +22,8 @@ double shift_of(const CasePair& pair, double value, double reference) {
   return std::log(pair.higher_is_better ? value / reference : reference / value);
 }
 
-const Samples& steady_samples(const CasePair& pair, const ResultCase& item) {
-  return pair.median_call ? item.extras[*pair.median_call] : item;
+Samples steady_samples(const CasePair& pair, const ResultCase& item) {
+  return item.of(pair.median_calls != nullptr ? *pair.median_calls : *item.column);
 }
 
 double shift_together(std::vector<double> shifts) {

@@ -15,7 +15,7 @@ inline constexpr double kCliff = 3;
 /// The same against a history, as a shift. One interruption does not move a median of several
 /// trials, so that needs less.
 inline double cliff_shift(const CasePair& pair) {
-  return std::log(pair.other->values.size() > 2 ? 1.25 : kCliff);
+  return std::log(pair.other->count > 2 ? 1.25 : kCliff);
 }
 
 /// The value's shift from the reference.
@@ -23,7 +23,7 @@ double shift_of(const CasePair& pair, double value, double reference);
 
 /// Of one of the pair's cases, the median call where there is one: a process that takes a core for
 /// some milliseconds doubles the mean call, and leaves the median alone.
-const Samples& steady_samples(const CasePair& pair, const ResultCase& item);
+Samples steady_samples(const CasePair& pair, const ResultCase& item);
 
 /// The mean without the least and the greatest, where there are three or more.
 double shift_together(std::vector<double> shifts);

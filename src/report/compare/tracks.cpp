@@ -4,11 +4,11 @@ namespace nbodymark {
 namespace {
 
 Track track_of(const CasePair& pair, double new_shift) {
-  const Samples& base = steady_samples(pair, *pair.base);
-  const double usual = median(base.launch_medians());
+  const Samples base = steady_samples(pair, *pair.base);
+  const double usual = median(base.run_medians());
   Track track{{kNewSide, new_shift}};
-  for (const auto& [launch, value] : base.medians_by_launch()) {
-    if (value > 0) track[launch] = shift_of(pair, value, usual);
+  for (const auto& [run, value] : base.medians_by_run()) {
+    if (value > 0) track[run] = shift_of(pair, value, usual);
   }
   return track;
 }
@@ -28,11 +28,11 @@ Tracks tracks_of(std::span<const CasePair> pairs, std::span<const Verdict> verdi
 Tracks over_neighbours(const Tracks& tracks, std::span<const Neighbourhood> neighbourhoods) {
   Tracks together = tracks;
   for (auto& [at, track] : together) {
-    for (auto& [launch, shift] : track) {
+    for (auto& [run, shift] : track) {
       std::vector<double> shifts;
       for (const std::size_t member : neighbourhoods[at].members) {
-        if (tracks.contains(member) && tracks.at(member).contains(launch))
-          shifts.push_back(tracks.at(member).at(launch));
+        if (tracks.contains(member) && tracks.at(member).contains(run))
+          shifts.push_back(tracks.at(member).at(run));
       }
       shift = shift_together(shifts);
     }

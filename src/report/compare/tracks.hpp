@@ -9,7 +9,7 @@ namespace nbodymark {
 
 inline constexpr int kNewSide = -1;
 
-/// Shifts from the base's median: of each launch of the base, and of the new side.
+/// Shifts from the base's median: of each run of the base, and of the new side.
 using Track = std::map<int, double>;
 using Tracks = std::map<std::size_t, Track>;  // by pair
 

@@ -7,7 +7,7 @@
 #include "nbodymark/stats/rank_test.hpp"
 #include "nbodymark/stats/student.hpp"
 #include "src/report/compare/history.hpp"
-#include "src/report/compare/past_launches.hpp"
+#include "src/report/compare/past_runs.hpp"
 
 namespace nbodymark {
 namespace {
@@ -22,15 +22,15 @@ bool can_succeed(const Values& a, const Values& b, std::size_t tests) {
 }
 
 Basis basis_of(const CasePair& pair, std::size_t tests) {
-  const Values base = pair.base->launch_medians();
-  if (can_succeed(base, pair.other->launch_medians(), tests)) return Basis::launches;
+  const Values base = pair.base->run_medians();
+  if (can_succeed(base, pair.other->run_medians(), tests)) return Basis::runs;
   if (base.size() >= kShortestHistory) return Basis::history;
-  return can_succeed(pair.base->values, pair.other->values, tests) ? Basis::trials : Basis::ratio;
+  return can_succeed(pair.base->values(), pair.other->values(), tests) ? Basis::trials
+                                                                       : Basis::ratio;
 }
 
 Values samples_of(const ResultCase* item, Basis basis) {
-  return basis == Basis::launches || basis == Basis::history ? item->launch_medians()
-                                                             : item->values;
+  return basis == Basis::runs || basis == Basis::history ? item->run_medians() : item->values();
 }
 
 Interval speedups_between(const CasePair& pair, Values base, Values other, double level) {
@@ -42,10 +42,10 @@ Interval speedups_between(const CasePair& pair, Values base, Values other, doubl
 
 Interval hull(Interval a, Interval b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
 
-/// Trials of one launch are correlated. They may not overrule what few launches there are, nor
-/// claim to know how little one launch differs from the next.
+/// Trials of one run are correlated. They may not overrule what few runs there are, nor
+/// claim to know how little one run differs from the next.
 Interval least_interval(const CasePair& pair, double speedup) {
-  return hull(speedups_between(pair, pair.base->launch_medians(), pair.other->launch_medians(), 0),
+  return hull(speedups_between(pair, pair.base->run_medians(), pair.other->run_medians(), 0),
               {speedup / kSame, speedup * kSame});
 }
 
@@ -60,7 +60,7 @@ Verdict examine(const CasePair& pair, std::size_t tests) {
   verdict.new_median = median(other);
   const double ratio = verdict.new_median / verdict.base_median;
   verdict.speedup = pair.higher_is_better ? ratio : 1 / ratio;
-  if (verdict.basis == Basis::launches ||
+  if (verdict.basis == Basis::runs ||
       (verdict.basis == Basis::trials && !holds_one(least_interval(pair, verdict.speedup))))
     verdict.p = two_sided_p(base, other);
   return verdict;
@@ -82,40 +82,39 @@ Interval tested_interval(const CasePair& pair, const Verdict& verdict, double ho
   const Interval tested = speedups_between(pair, samples_of(pair.base, verdict.basis),
                                            samples_of(pair.other, verdict.basis),
                                            verdict.basis == Basis::ratio ? kLevel : holm_level);
-  return hull(tested, verdict.basis == Basis::launches ? Interval{verdict.speedup, verdict.speedup}
-                                                       : least_interval(pair, verdict.speedup));
+  return hull(tested, verdict.basis == Basis::runs ? Interval{verdict.speedup, verdict.speedup}
+                                                   : least_interval(pair, verdict.speedup));
 }
 
-std::string_view word_for(Interval interval, bool may_be_same) {
-  if (!holds_one(interval)) return interval.low > 1 ? "faster" : "slower";
-  return may_be_same && interval.low > 1 / kSame && interval.high < kSame ? "same" : "cannot tell";
+Change change_within(Interval interval, bool may_be_same) {
+  if (!holds_one(interval)) return interval.low > 1 ? Change::faster : Change::slower;
+  return may_be_same && interval.low > 1 / kSame && interval.high < kSame ? Change::same
+                                                                          : Change::unknown;
 }
 
-/// Of the logarithms of the launches' medians, where there are three.
-double launch_deviation(const ResultCase* item) {
+/// Of the logarithms of the runs' medians, where there are three.
+double run_deviation(const ResultCase* item) {
   Values logs;
-  for (const double value : item->launch_medians()) {
+  for (const double value : item->run_medians()) {
     if (value > 0) logs.push_back(std::log(value));
   }
-  return logs.size() < 3 ? 0 : robust_deviation(logs);
+  return logs.size() < 3 ? 0 : robust_sigma(logs);
 }
 
 /// For an even chance that a rank test shows the difference, or that it is within 5%.
-double launches_to_decide(const CasePair& pair, double speedup, double normal_quantile) {
+double runs_to_decide(const CasePair& pair, double speedup, double normal_quantile) {
   constexpr double kRankTestsCost = 1.16;  // at the worst, over Student's test
   const double gap = std::abs(std::log(speedup));
-  const double of_base = launch_deviation(pair.base);
-  const double of_other = launch_deviation(pair.other);
+  const double of_base = run_deviation(pair.base);
+  const double of_other = run_deviation(pair.other);
   const double deviation = (of_base + of_other) / (of_base > 0 && of_other > 0 ? 2 : 1);
   const double errors = normal_quantile * deviation / std::max(gap, std::log(kSame) - gap);
   return std::ceil(kRankTestsCost * (2 * errors * errors + normal_quantile * normal_quantile / 4));
 }
 
-bool has_repeats(const CasePair& pair) {
-  return std::min(pair.base->values.size(), pair.other->values.size()) > 1;
-}
+bool has_repeats(const CasePair& pair) { return std::min(pair.base->count, pair.other->count) > 1; }
 
-/// All but the word, and the launches needed.
+/// All but the change, and the runs needed.
 std::vector<Verdict> estimate(std::span<const CasePair> pairs) {
   std::vector<Verdict> verdicts;
   for (const CasePair& pair : pairs) verdicts.push_back(examine(pair, pairs.size()));
@@ -134,7 +133,7 @@ std::vector<Verdict> estimate(std::span<const CasePair> pairs) {
     } else if (has_repeats(pair)) {
       const Interval interval = tested_interval(pair, verdict, holm_level);
       verdict.interval = interval;
-      if (verdict.basis == Basis::launches || interval.high < 1 / kCliff || interval.low > kCliff)
+      if (verdict.basis == Basis::runs || interval.high < 1 / kCliff || interval.low > kCliff)
         borne_out = verdict.speedup;
     }
     verdict.borne_out =
@@ -143,13 +142,19 @@ std::vector<Verdict> estimate(std::span<const CasePair> pairs) {
   return verdicts;
 }
 
-/// Like against like is the better evidence, where those fewer launches are enough to decide.
-void prefer_like_launches(std::span<const CasePair> pairs, const PastLaunches& past,
-                          std::vector<Verdict>& verdicts) {
-  std::deque<ResultCase> bases;
+/// Like against like is the better evidence, where those fewer runs are enough to decide.
+void prefer_like_runs(std::span<const CasePair> pairs, const PastRuns& past,
+                      std::vector<Verdict>& verdicts) {
+  if (std::ranges::count(verdicts, Basis::history, &Verdict::basis) == 0) return;
+  std::deque<std::pair<Rows, ResultCase>> bases;
   std::vector<CasePair> alike(pairs.begin(), pairs.end());
   for (std::size_t at = 0; at < pairs.size(); ++at) {
-    if (auto base = past.like_base(at)) alike[at].base = &bases.emplace_back(std::move(*base));
+    Rows rows = past.like_rows(at);
+    if (rows.empty()) continue;
+    auto& [kept, base] = bases.emplace_back(std::move(rows), *pairs[at].base);
+    base.rows = kept;
+    base.count = static_cast<RowIndex>(base.values().size());
+    alike[at].base = &base;
   }
   if (bases.empty()) return;
   const std::vector<Verdict> again = estimate(alike);
@@ -157,7 +162,7 @@ void prefer_like_launches(std::span<const CasePair> pairs, const PastLaunches& p
     if (alike[at].base == pairs[at].base || holds_one(again[at].interval.value_or(Interval{1, 1})))
       continue;
     verdicts[at] = again[at];
-    verdicts[at].is_on_like_launches = true;
+    verdicts[at].is_on_like_runs = true;
   }
 }
 
@@ -166,23 +171,23 @@ void prefer_like_launches(std::span<const CasePair> pairs, const PastLaunches& p
 std::vector<Verdict> judge(std::span<const CasePair> pairs) {
   if (pairs.empty()) return {};
   std::vector<Verdict> verdicts = estimate(pairs);
-  const PastLaunches past(pairs, verdicts);
-  prefer_like_launches(pairs, past, verdicts);
+  const PastRuns past(pairs, verdicts);
+  prefer_like_runs(pairs, past, verdicts);
   const double normal_quantile = student_quantile(kLevel / static_cast<double>(pairs.size()), 1000);
-  const std::size_t fewest_launches = samples_needed(pairs.size());
+  const std::size_t fewest_runs = samples_needed(pairs.size());
 
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const CasePair& pair = pairs[at];
     Verdict& verdict = verdicts[at];
     past.allow_for_precedents(at, verdict);
-    verdict.word =
-        word_for(verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup),
-                 has_repeats(pair));
-    if (verdict.word != "cannot tell") continue;
+    verdict.change =
+        change_within(verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup),
+                      has_repeats(pair));
+    if (verdict.change != Change::unknown) continue;
     const std::size_t fewer =
-        std::min(pair.base->launch_medians().size(), pair.other->launch_medians().size());
-    verdict.launches_needed = std::max(launches_to_decide(pair, verdict.speedup, normal_quantile),
-                                       static_cast<double>(std::max(fewest_launches, fewer + 1)));
+        std::min(pair.base->run_medians().size(), pair.other->run_medians().size());
+    verdict.runs_needed = std::max(runs_to_decide(pair, verdict.speedup, normal_quantile),
+                                   static_cast<double>(std::max(fewest_runs, fewer + 1)));
   }
   return verdicts;
 }

@@ -5,27 +5,29 @@
 #include <string_view>
 #include <vector>
 
-#include "nbodymark/report/dataset.hpp"
 #include "nbodymark/stats/median.hpp"
+#include "src/report/cases/cases.hpp"
 
 namespace nbodymark {
 
 /// What a verdict rests on, from the best.
-enum class Basis { launches, history, trials, ratio };
+enum class Basis { runs, history, trials, ratio };
+
+enum class Change { faster, slower, same, unknown };
 
 struct Verdict {
   double base_median = 0;
   double new_median = 0;
   double speedup = 0;  ///< above 1 where the new side is better
-  /// Of the speedup. Where there is one, it alone gives the word.
+  /// Of the speedup. Where there is one, it alone gives the change.
   std::optional<Interval> interval;
   Basis basis = Basis::ratio;
   std::optional<double> p;  ///< adjusted for the number of cases
-  std::string_view word;    ///< faster, slower, same, or cannot tell
+  Change change = Change::unknown;
   /// What a gate goes by: no more of the speedup than the neighbouring sizes bear out.
   double borne_out = 1;
-  bool is_on_like_launches = false;       ///< the base is only that part of the history
-  std::optional<double> launches_needed;  ///< a side, where the data cannot tell
+  bool is_on_like_runs = false;       ///< the base is only that part of the history
+  std::optional<double> runs_needed;  ///< a side, where the data cannot tell
 };
 
 struct CasePair {
@@ -35,8 +37,8 @@ struct CasePair {
   std::size_t family = 0;  ///< the same for pairs of one kind of row and one new side
   std::size_t series = 0;  ///< the same for pairs that differ only in size
   double size = 0;         ///< N, or each rank's bytes. A pair without one has no neighbours
-  /// Where the metric is the mean call: which of both cases' extras holds the median call.
-  std::optional<std::size_t> median_call;
+  /// Where the metric is the mean call: the column of the median call, if both cases have it.
+  const DataColumn* median_calls = nullptr;
 };
 
 inline constexpr double kLevel = 0.05;

@@ -13,11 +13,15 @@ bool departs_from_only_value(const std::vector<double>& measured, double value) 
 
 }  // namespace
 
-std::optional<double> GroupModels::Row::error_percent(std::size_t metric) const {
+Number GroupModels::Row::actual_value(std::size_t metric, std::size_t repeat) const {
+  return repeat < repeats() && !std::isnan(actual[metric][repeat]) ? actual[metric][repeat]
+                                                                   : Number();
+}
+
+Number GroupModels::Row::error_percent(std::size_t metric, Number value) const {
   const auto& forecast = predicted[metric];
-  const double value = actual[metric].value_or(0);
-  if (!forecast || value <= 0) return std::nullopt;
-  return 100 * (forecast->value / value - 1);
+  if (!forecast || !value || *value <= 0) return std::nullopt;
+  return 100 * (forecast->value / *value - 1);
 }
 
 std::optional<std::size_t> GroupModels::unknown_parameter(
@@ -31,7 +35,7 @@ std::optional<std::size_t> GroupModels::unknown_parameter(
 }
 
 GroupModels::Row GroupModels::predict(const Configuration& configuration) const {
-  Row row{configuration, std::vector<std::optional<double>>(models.size())};
+  Row row{configuration};
   const bool is_unvaried =
       !std::ranges::equal(measured, configuration, std::not_fn(departs_from_only_value));
   for (const auto& model : models) {

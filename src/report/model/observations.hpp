@@ -9,25 +9,25 @@
 
 namespace nbodymark {
 
-/// What the known form of a step takes from one of our n-body rows, beside its keys.
-struct NbodyFacts {
-  double evaluations_per_step;
-  std::vector<double> cache_bytes;  ///< from L1 up, if the launch is on record
+/// The rows that a model is fitted to, or tested on.
+struct Observations {
+  /// Takes the selected rows of `files`, less those that are wrong or failed. It drops a default
+  /// parameter that no row has.
+  Observations(const Results& all, const std::vector<const ResultFile*>& files,
+               ModelColumns& columns, bool has_default_parameters, Messages& messages);
+
+  [[nodiscard]] Configuration configuration(RowIndex row) const;
+  [[nodiscard]] Cells group(RowIndex row) const;
+
+  const Results& results;
+  Rows rows;
+  ColumnList parameters;
+  ColumnList metrics;
+  ColumnList groups;
 };
 
-struct Observation {
-  Cells group;
-  Configuration configuration;
-  std::vector<std::optional<double>> metrics;
-  std::string hosts;  ///< empty where the file does not say
-  std::string run_id;
-  bool is_ours = false;
-  std::optional<NbodyFacts> nbody;
-};
-
-/// The rows of any CSV or log that pass --where, less those that are wrong or failed. It completes
-/// `columns`, and on this product's own results adds the groups that keep unlike cases apart.
-std::vector<Observation> read_observations(const Selection& selection, ModelColumns& columns,
-                                           bool complete_columns);
+/// Fills the empty lists and, on this product's own results, adds the groups that keep unlike cases
+/// apart.
+void complete_columns(const Results& results, const ResultFile& first, ModelColumns& columns);
 
 }  // namespace nbodymark

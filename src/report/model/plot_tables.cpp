@@ -1,11 +1,10 @@
-#include "src/report/model/plot_tables.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "nbodymark/core/text.hpp"
+#include "src/report/model/study.hpp"
 
 namespace nbodymark {
 namespace {
@@ -81,24 +80,24 @@ std::vector<Row> point_rows(const GroupModels& group) {
     if (!group.models[metric]) continue;
     for (const Point& point : group.models[metric]->points) {
       Row& row = rows.emplace_back(Row{point.configuration});
-      row.actual.resize(group.models.size());
+      row.actual.assign(group.models.size(), {NAN});
       row.predicted.resize(group.models.size());
-      row.actual[metric] = point.value;
+      row.actual[metric] = {point.value};
       row.predicted[metric] = group.models[metric]->predict(point.configuration);
     }
   }
   return rows;
 }
 
-std::string labels_csv(const ModelStudy& study) {
-  std::string csv = "name,label,unit\n";
+Section label_table(const ModelStudy& study) {
+  Section section("labels", "", {{"name"}, {"label"}, {"unit"}}, Showing::on_request);
   for (const Cells& names : {study.columns.parameters, study.columns.metrics}) {
     for (const std::string& name : names) {
       const Label label = label_of(name, study.origin);
-      csv += fmt::format("{},{},{}\n", text_cell(name), text_cell(label.text), label.unit);
+      section.add_row({name, std::string(label.text), std::string(label.unit)});
     }
   }
-  return csv;
+  return section;
 }
 
 }  // namespace nbodymark

@@ -6,13 +6,21 @@
 #include <set>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/results/setups.hpp"
 #include "nbodymark/stats/median.hpp"
-#include "src/report/model/fit_progress.hpp"
 
 namespace nbodymark {
 namespace {
 
-using Observations = std::vector<const Observation*>;
+/// One group's rows, by configuration.
+using Repeats = std::vector<std::pair<Configuration, Rows>>;
+
+Repeats repeats_in(const Observations& seen, RowSpan rows) {
+  Repeats repeats;
+  for (const RowSpan alike : Groups(rows, seen.parameters))
+    repeats.emplace_back(seen.configuration(alike.front()), Rows(alike.begin(), alike.end()));
+  return repeats;
+}
 
 MetricModel with_stray_repeats(MetricModel model,
                                const std::map<Configuration, std::vector<double>>& values) {
@@ -29,25 +37,26 @@ MetricModel with_stray_repeats(MetricModel model,
 }
 
 /// Repeats of a configuration count as one point, at their median.
-std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metric,
-                                      const std::string& name, std::vector<std::string>& refusals,
-                                      FitProgress& progress) {
+std::optional<MetricModel> fit_metric(const Repeats& repeats, const DataColumn& metric,
+                                      const std::string& name, Cells& refusals,
+                                      const std::function<void(double)>& on_progress,
+                                      Messages& messages) {
   std::map<Configuration, std::vector<double>> values;
   std::size_t not_positive = 0;
-  for (const Observation* row : rows) {
-    if (row->metrics[metric] > 0.0)
-      values[row->configuration].push_back(row->metrics[metric].value());
-    not_positive += row->metrics[metric].value_or(1) <= 0 ? 1 : 0;
+  for (const auto& [configuration, rows] : repeats) {
+    std::vector<double> own = metric.numbers(rows);
+    not_positive += std::erase_if(own, [](double value) { return value <= 0; });
+    if (!own.empty()) values[configuration] = std::move(own);
   }
-  if (not_positive > 0)
-    print_warning(
-        fmt::format("{}: {} value(s) are not above 0, so have no relative error, and are left out",
-                    name, not_positive));
+  if (not_positive > 0) {
+    messages.warn("{}: the model leaves out {} not above 0, for which there is no relative error",
+                  name, counted(not_positive, "value that is", "values that are"));
+  }
   if (values.empty()) return std::nullopt;
   std::vector<Point> points;
   std::set<std::size_t> varying;
-  for (const auto& [configuration, repeats] : values) {
-    points.push_back({configuration, median(repeats)});
+  for (const auto& [configuration, own] : values) {
+    points.push_back({configuration, median(own)});
     for (std::size_t at = 0; at < configuration.size(); ++at) {
       if (configuration[at] != points.front().configuration[at]) varying.insert(at);
     }
@@ -57,90 +66,115 @@ std::optional<MetricModel> fit_metric(const Observations& rows, std::size_t metr
     throw usage_error("{} has over {} configurations; choose some with --where", name, kMostPoints);
   const std::size_t needed = Model::fewest_points(std::max<std::size_t>(varying.size(), 1));
   if (points.size() >= needed) {
-    return with_stray_repeats(
-        MetricModel(std::move(points), [&](double share) { progress.show(name, share); }), values);
+    return with_stray_repeats(MetricModel(std::move(points), on_progress), values);
   }
-  refusals.push_back(fmt::format(
-      "{} has too few points: {} configuration(s), where {} varying parameter(s) need {}", name,
-      points.size(), std::max<std::size_t>(varying.size(), 1), needed));
+  refusals.push_back(
+      fmt::format("{} has too few points: {}, where a model of {} needs {}", name,
+                  counted(points.size(), "configuration"),
+                  counted(std::max<std::size_t>(varying.size(), 1), "varying parameter"), needed));
   return std::nullopt;
 }
 
-GroupModels fit_group(const Observations& rows, const ModelColumns& columns,
-                      const std::vector<bool>& telling, std::vector<std::string>& refusals,
-                      FitProgress& progress) {
-  GroupModels fitted{.group = rows.front()->group};
-  for (std::size_t at = 0; at < columns.parameters.size(); ++at) {
+std::vector<std::vector<double>> measured_values(const Repeats& repeats) {
+  std::vector<std::vector<double>> measured;
+  for (std::size_t at = 0; at < repeats.front().first.size(); ++at) {
     std::set<double> values;
-    for (const Observation* row : rows) values.insert(row->configuration[at]);
-    fitted.measured.emplace_back(values.begin(), values.end());
+    for (const auto& [configuration, rows] : repeats) values.insert(configuration[at]);
+    measured.emplace_back(values.begin(), values.end());
   }
-  std::string where;
-  for (std::size_t at = 0; at < telling.size(); ++at) {
-    if (telling[at] && !fitted.group[at].empty())
-      where += fmt::format("{} {}={}", where.empty() ? " of" : ",", columns.groups[at],
-                           fitted.group[at]);
-  }
-  for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
-    fitted.models.push_back(
-        fit_metric(rows, metric, columns.metrics[metric] + where, refusals, progress));
-    progress.next_model();
-  }
-  return fitted;
+  return measured;
 }
 
-void add_known_forms(GroupModels& group, const Observations& rows, const ModelColumns& columns,
-                     const ExchangeTimes& sweep) {
-  // Rows from before caches were recorded may come first.
-  const Observation& row = *std::ranges::max(rows, {}, [](const Observation* each) {
-    return each->nbody ? 1 + each->nbody->cache_bytes.size() : 0;
-  });
+void add_known_forms(GroupModels& group, const Results& results, RowSpan rows,
+                     const ModelColumns& columns, const ExchangeTimes& sweep) {
+  if (results.file_of(rows.front()).kind != ResultKind::nbody) return;
   for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
-    auto& model = group.models[metric];
-    if (!model) continue;
+    auto& own = group.models[metric];
+    if (!own) continue;
     std::vector<Point> kept;
-    for (std::size_t at = 0; at < model->points.size(); ++at) {
-      if (std::ranges::count(model->outliers, at) == 0) kept.push_back(model->points[at]);
+    for (std::size_t at = 0; at < own->points.size(); ++at) {
+      if (std::ranges::count(own->outliers, at) == 0) kept.push_back(own->points[at]);
     }
-    model->step = StepForecast::of(row, kept, columns, metric, sweep);
+    own->step = StepForecast::of(results, rows, kept, columns, metric, sweep);
   }
 }
 
-void add_unseen_rows(GroupModels& group, const Observations& rows) {
-  for (const Observation* row : rows) {
-    GroupModels::Row& out = group.rows.emplace_back(group.predict(row->configuration));
-    out.actual = row->metrics;
+GroupModels::Row& add_measured_row(GroupModels& group, const Observations& seen,
+                                   const Configuration& configuration, const Rows& rows) {
+  GroupModels::Row& added = group.rows.emplace_back(group.predict(configuration));
+  for (const DataColumn* metric : seen.metrics) {
+    std::vector<double>& values = added.actual.emplace_back();
+    for (const RowIndex row : rows) values.push_back(metric->number(row).value_or(NAN));
+  }
+  return added;
+}
+
+void add_unseen_rows(GroupModels& group, const Observations& seen, const Repeats& repeats) {
+  for (const auto& [configuration, rows] : repeats) {
+    GroupModels::Row& added = add_measured_row(group, seen, configuration, rows);
     for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
-      if (!group.models[metric]) continue;
-      const std::vector<Point>& points = group.models[metric]->points;
+      const auto& own = group.models[metric];
+      if (!own) continue;
       const auto point =
-          std::ranges::lower_bound(points, row->configuration, {}, &Point::configuration);
-      if (point == points.end() || point->configuration != row->configuration) continue;
-      out.predicted[metric] = group.models[metric]->predict_unseen(point - points.begin());
+          std::ranges::lower_bound(own->points, configuration, {}, &Point::configuration);
+      if (point != own->points.end() && point->configuration == configuration)
+        added.predicted[metric] = own->predict_unseen(point - own->points.begin());
     }
   }
 }
 
-void add_test_rows(std::vector<GroupModels>& groups, const std::vector<Observation>& tests,
-                   const Cells& parameters) {
+/// A row is predicted by the models of every setup.
+void add_test_rows(std::vector<GroupModels>& groups, const Observations& tests,
+                   const Cells& parameters, Messages& messages) {
   std::size_t strangers = 0;
-  for (const Observation& test : tests) {
-    const auto group = std::ranges::find(groups, test.group, &GroupModels::group);
-    if (group == groups.end()) {
-      ++strangers;
-      continue;
+  for (const RowSpan rows : Groups(tests.rows, tests.groups)) {
+    const Cells cells = tests.group(rows.front());
+    bool has_model = false;
+    for (GroupModels& group : groups) {
+      if (!std::equal(cells.begin(), cells.end(), group.group.begin())) continue;
+      has_model = true;
+      for (const auto& [configuration, repeats] : repeats_in(tests, rows)) {
+        require_within_reach(group, configuration, parameters);
+        add_measured_row(group, tests, configuration, repeats);
+      }
     }
-    require_within_reach(*group, test.configuration, parameters);
-    group->rows.emplace_back(group->predict(test.configuration)).actual = test.metrics;
+    strangers += has_model ? 0 : rows.size();
   }
-  if (strangers == tests.size())
+  if (strangers == tests.rows.size())
     throw usage_error("no row of --test belongs to a group that has a model");
   if (strangers > 0)
-    print_warning(
-        fmt::format("{} row(s) of --test belong to no group that has a model", strangers));
+    messages.warn("there is no model for the group of {} of --test", counted(strangers, "row"));
 }
 
-void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& columns) {
+/// Unlike runs get a group, and so a model, each.
+void keep_setups_apart(Observations& seen, DataColumn& setup, ModelColumns& columns,
+                       Messages& messages) {
+  ColumnList keys = seen.groups;
+  keys.insert(keys.end(), seen.parameters.begin(), seen.parameters.end());
+  Groups repeats(seen.rows, keys);
+  setup = setup_column(seen.results, repeats);
+  if (!setup.empty()) {
+    seen.groups.push_back(&setup);
+    columns.groups.push_back(setup.name);
+    keys.push_back(&setup);
+    repeats = Groups(seen.rows, keys);
+  }
+  warn_of_pooled_differences(seen.results, repeats,
+                             "give them a --label, or pick some with --where run_id=ID", messages);
+  const DataColumn& hosts = seen.results["hosts"];
+  for (const RowSpan rows : repeats) {
+    const std::vector<double> counts = hosts.numbers(rows);
+    const auto other = std::ranges::adjacent_find(counts, std::not_equal_to());
+    if (other == counts.end()) continue;
+    return messages.warn(
+        "runs on {} and on {} hosts count as repeats of one configuration; part them with "
+        "--group-by hosts or --where",
+        other[0], other[1]);
+  }
+}
+
+void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& columns,
+                               Messages& messages) {
   constexpr std::size_t kMostNamed = 10;
   for (std::size_t metric = 0; metric < group.models.size(); ++metric) {
     std::set<Configuration> empty;
@@ -159,8 +193,8 @@ void warn_of_empty_predictions(const GroupModels& group, const ModelColumns& col
     if (empty.size() > kMostNamed)
       named.push_back(fmt::format("{} more", empty.size() - kMostNamed));
     if (!named.empty())
-      print_warning(fmt::format("the formula for {} has no value above 0, and is left empty, at {}",
-                                columns.metrics[metric], join(named, "; ")));
+      messages.warn("the formula for {} has no value above 0, and is left empty, at {}",
+                    columns.metrics[metric], join(named, "; "));
   }
 }
 
@@ -175,56 +209,77 @@ void keep_where(std::vector<Value>& values, const std::vector<bool>& keep) {
 
 }  // namespace
 
-ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
-    : sources(selection, options.test_file), columns(options.columns) {
-  sources.pages.complete(columns);
+ModelStudy::ModelStudy(const Results& results, const Results* tested, const ModelOptions& options,
+                       Messages& messages)
+    : columns(options.columns) {
+  const bool has_nbody =
+      std::ranges::count(results.files, ResultKind::nbody, &ResultFile::kind) > 0;
+  std::vector<const ResultFile*> files;
+  for (const ResultFile& file : results.files) {
+    if (has_nbody && file.kind == ResultKind::collective && !(file.is_log && file.empty())) {
+      sweep.add(results, file, messages);
+    } else {
+      files.push_back(&file);
+    }
+    if (!file.mummi_metrics.empty()) origin = Origin::mummi;
+  }
+  if (files.front()->kind != ResultKind::other) origin = Origin::ours;
+  complete_columns(results, *files.front(), columns);
   if (columns.parameters.size() > kMostParameters)
     throw usage_error("--params: a model takes at most {}, and not {}", kMostParameters,
                       join(columns.parameters, ", "));
-  for (const std::string& name : columns.parameters) {
-    if (std::ranges::count(columns.parameters, lower_case(name), lower_case) > 1)
-      throw usage_error("--params names {} twice", name);
-  }
-  const std::vector<Observation> rows = read_observations(sources.fitted, columns, true);
-  if (rows.front().is_ours) origin = Origin::ours;
-  if (!sources.pages.empty()) origin = Origin::mummi;
-  std::vector<Observations> by_group;
-  std::map<Cells, std::size_t> index_of_group;
+  Observations seen(results, files, columns, options.columns.parameters.empty(), messages);
+  ModelColumns test_columns = columns;
+  DataColumn setup;
+  if (origin == Origin::ours) keep_setups_apart(seen, setup, columns, messages);
+  const Groups by_group(seen.rows, seen.groups);
   std::vector<bool> telling(columns.groups.size());
-  for (const Observation& row : rows) {
-    if (index_of_group.try_emplace(row.group, by_group.size()).second) by_group.emplace_back();
-    by_group[index_of_group[row.group]].push_back(&row);
+  for (const RowSpan rows : by_group) {
     for (std::size_t at = 0; at < telling.size(); ++at) {
       telling[at] = telling[at] || at < options.columns.groups.size() ||
-                    row.group[at] != rows.front().group[at];
+                    seen.groups[at]->identity(rows[0]) != seen.groups[at]->identity(seen.rows[0]);
     }
   }
 
-  std::vector<std::string> refusals;
+  Cells refusals;
   std::vector<bool> modelled(columns.metrics.size());
-  FitProgress progress(by_group.size() * modelled.size());
-  for (const Observations& members : by_group) {
-    GroupModels group = fit_group(members, columns, telling, refusals, progress);
-    if (std::ranges::none_of(group.models, [](const auto& model) { return model.has_value(); }))
+  double models_done = 0;
+  for (const RowSpan rows : by_group) {
+    const Repeats repeats = repeats_in(seen, rows);
+    GroupModels group{seen.group(rows.front()), measured_values(repeats)};
+    Cells told = group.group;
+    for (std::size_t at = 0; at < told.size(); ++at) told[at] = telling[at] ? told[at] : "";
+    const std::string where = describe(columns.groups, told);
+    for (std::size_t metric = 0; metric < modelled.size(); ++metric, ++models_done) {
+      const std::string name = columns.metrics[metric] + (where.empty() ? "" : " of " + where);
+      const auto on_progress = [&](double share) {
+        options.on_progress(
+            name, (models_done + share) / static_cast<double>(by_group.size() * modelled.size()));
+      };
+      group.models.push_back(
+          fit_metric(repeats, *seen.metrics[metric], name, refusals, on_progress, messages));
+      modelled[metric] = modelled[metric] || group.models.back();
+    }
+    if (std::ranges::none_of(group.models, [](const auto& own) { return own.has_value(); }))
       continue;
-    for (std::size_t at = 0; at < modelled.size(); ++at)
-      modelled[at] = modelled[at] || group.models[at];
-    add_known_forms(group, members, columns, sources.sweep);
-    group.has_forecasts = options.test_file || !options.predictions.empty();
-    if (!group.has_forecasts) add_unseen_rows(group, members);
+    add_known_forms(group, results, rows, columns, sweep);
+    group.has_forecasts = tested != nullptr || !options.predictions.empty();
+    if (!group.has_forecasts) add_unseen_rows(group, seen, repeats);
     groups.push_back(std::move(group));
   }
   if (groups.empty())
     throw usage_error("{}",
                       refusals.empty() ? "no row has a value above 0 to model" : refusals.front());
-  std::ranges::for_each(refusals, print_warning);
+  for (const std::string& refusal : refusals) messages.warn("{}", refusal);
   for (std::size_t at = 0; at < options.columns.metrics.size(); ++at) {
     if (!modelled[at])
       throw usage_error("--metrics: {} has too few values above 0", columns.metrics[at]);
   }
 
-  if (options.test_file)
-    add_test_rows(groups, read_observations(sources.tested, columns, false), columns.parameters);
+  if (tested != nullptr) {
+    const Observations tests(*tested, {&tested->files.front()}, test_columns, false, messages);
+    add_test_rows(groups, tests, columns.parameters, messages);
+  }
   keep_where(columns.groups, telling);
   keep_where(columns.metrics, modelled);
   for (GroupModels& group : groups) {
@@ -235,7 +290,7 @@ ModelStudy::ModelStudy(const Selection& selection, const ModelOptions& options)
       keep_where(row.predicted, modelled);
     }
     if (!options.predictions.empty()) energy_rule = add_requested_rows(group, columns, options);
-    warn_of_empty_predictions(group, columns);
+    warn_of_empty_predictions(group, columns, messages);
   }
 }
 

@@ -6,7 +6,6 @@
 
 #include "src/report/model/fit/model.hpp"
 #include "src/report/model/observations.hpp"
-#include "src/report/model/sources.hpp"
 #include "src/report/model/step/step_forecast.hpp"
 
 namespace nbodymark {
@@ -23,12 +22,16 @@ struct MetricModel : Model {
 
 /// One group's models, one for each metric that it has enough values of.
 struct GroupModels {
+  /// One configuration.
   struct Row {
-    [[nodiscard]] std::optional<double> error_percent(std::size_t metric) const;
+    /// How many rows measured it.
+    [[nodiscard]] std::size_t repeats() const { return actual.empty() ? 0 : actual[0].size(); }
+    [[nodiscard]] Number actual_value(std::size_t metric, std::size_t repeat) const;
+    [[nodiscard]] Number error_percent(std::size_t metric, Number value) const;
 
     Configuration configuration;
-    std::vector<std::optional<double>> actual;  ///< by metric, as is the next
-    std::vector<std::optional<Prediction>> predicted;
+    std::vector<std::optional<Prediction>> predicted;  ///< by metric
+    std::vector<std::vector<double>> actual;  ///< by metric and repeat; NaN for an empty cell
     std::string best;  ///< "time", "energy", both or neither, among the rows of --predict
   };
 
@@ -45,13 +48,14 @@ struct GroupModels {
 };
 
 struct ModelStudy {
-  ModelStudy(const Selection& selection, const ModelOptions& options);
-  ModelStudy(const ModelStudy&) = delete;  // the models point at the sources' sweep
+  ModelStudy(const Results& results, const Results* tested, const ModelOptions& options,
+             Messages& messages);
+  ModelStudy(const ModelStudy&) = delete;  // the models point at `sweep`
   ModelStudy& operator=(const ModelStudy&) = delete;
 
   enum class Origin { ours, mummi, elsewhere };
 
-  ModelSources sources;
+  ExchangeTimes sweep;  ///< from the collective rows that came with n-body rows
   Origin origin = Origin::elsewhere;
   ModelColumns columns;  ///< less the metrics that have no model and the groups that never vary
   std::vector<GroupModels> groups;
@@ -65,5 +69,22 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
 /// Adds the rows of --predict, and marks the best. Returns how it reckoned the energy, if it could.
 std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
                                const ModelOptions& options);
+
+std::string rounded(double value);
+Cells cells_of(const Configuration& configuration);
+/// "proc=8, batch=100", less the empty values.
+std::string describe(const Cells& names, const Cells& values);
+
+/// Which of a group's predictions are not the printed formula's value, and what none foresees.
+std::string forecast_notes(const ModelColumns& columns, const GroupModels& group);
+/// The formulas, the table of predictions and those notes, for people.
+std::string format_study(const ModelStudy& study);
+
+/// Along one parameter, to four times its largest value or as far as the forecasts go.
+std::vector<GroupModels::Row> curve_rows(const GroupModels& group);
+/// The medians that were fitted, each beside the formula.
+std::vector<GroupModels::Row> point_rows(const GroupModels& group);
+/// A label and a unit for each parameter and metric. A CSV from elsewhere has only its names.
+Section label_table(const ModelStudy& study);
 
 }  // namespace nbodymark

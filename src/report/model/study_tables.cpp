@@ -1,87 +1,115 @@
 #include <algorithm>
 #include <functional>
 
-#include "nbodymark/core/names.hpp"
-#include "src/report/model/plot_tables.hpp"
-#include "src/report/model/wording.hpp"
+#include "src/report/model/study.hpp"
 
 namespace nbodymark {
 namespace {
 
 using Row = GroupModels::Row;
 
-std::string csv_of(const Cells& cells) {
-  std::string text;
-  for (const std::string& cell : cells) text += ',' + text_cell(cell);
-  return text;
+void add_headings(const Cells& names, bool are_keys, std::vector<Heading>& headings) {
+  for (const std::string& name : names) headings.push_back({.name = name, .is_key = are_keys});
 }
 
-std::string rows_csv(const ModelStudy& study,
-                     const std::function<std::vector<Row>(const GroupModels&)>& rows_of) {
+/// A row for each metric of each repeat.
+Section row_table(const ModelStudy& study, const char* name,
+                  const std::function<std::vector<Row>(const GroupModels&)>& rows_of) {
   const ModelColumns& columns = study.columns;
   const bool marks = std::ranges::any_of(study.groups.front().rows,
                                          [](const Row& row) { return !row.best.empty(); });
-  std::string text = csv_of(columns.parameters).substr(1) +
-                     ",metric,actual,predict,error_percent,low,high" + csv_of(columns.groups) +
-                     (marks ? ",best" : "") + ",basis,formula_value,caveat\n";
+  std::vector<Heading> headings;
+  add_headings(columns.parameters, true, headings);
+  headings.push_back({"metric"});
+  headings.insert(headings.end(),
+                  {{"actual"}, {"predict"}, {"error_percent", "%"}, {"low"}, {"high"}});
+  add_headings(columns.groups, true, headings);
+  if (marks) headings.push_back({"best"});
+  add_headings({"basis", "formula_value", "caveat"}, false, headings);
+  Section section(name, "", headings, Showing::on_request);
   for (const GroupModels& group : study.groups) {
     for (const Row& row : rows_of(group)) {
-      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+      for (std::size_t line = 0;
+           line < std::max<std::size_t>(row.repeats(), 1) * columns.metrics.size(); ++line) {
+        const std::size_t metric = line % columns.metrics.size();
         const auto& predicted = row.predicted[metric];
         if (!predicted) continue;
-        text += fmt::format(
-            "{},{},{},{},{},{},{}{}{},{},{},{}\n", join(cells_of(row.configuration), ","),
-            text_cell(columns.metrics[metric]), number_cell(row.actual[metric]), predicted->value,
-            number_cell(row.error_percent(metric)), predicted->low, predicted->high,
-            csv_of(group.group), marks ? ',' + row.best : "", predicted->basis,
-            predicted->formula_value, text_cell(predicted->caveat));
+        const Number actual = row.actual_value(metric, line / columns.metrics.size());
+        std::vector<TableCell> cells(row.configuration.begin(), row.configuration.end());
+        cells.insert(cells.end(),
+                     {columns.metrics[metric], actual, predicted->value,
+                      row.error_percent(metric, actual), predicted->low, predicted->high});
+        cells.insert(cells.end(), group.group.begin(), group.group.end());
+        if (marks) cells.emplace_back(row.best);
+        cells.insert(cells.end(),
+                     {std::string(predicted->basis), predicted->formula_value, predicted->caveat});
+        section.add_row(cells);
       }
     }
   }
-  return text;
+  return section;
 }
 
-std::string study_rows_csv(const ModelStudy& study) { return rows_csv(study, &GroupModels::rows); }
-
-std::string study_curves_csv(const ModelStudy& study) { return rows_csv(study, curve_rows); }
-
-std::string study_points_csv(const ModelStudy& study) { return rows_csv(study, point_rows); }
-
-std::string study_formulas_csv(const ModelStudy& study) {
+Section formula_table(const ModelStudy& study) {
   const ModelColumns& columns = study.columns;
-  std::string text =
-      "metric,formula,points,error_percent,constant_error_percent,beats_a_constant,outliers" +
-      csv_of(columns.groups) + '\n';
+  std::vector<Heading> headings{{"metric"},
+                                {"formula"},
+                                {"points"},
+                                {"error_percent", "%"},
+                                {"constant_error_percent", "%"},
+                                {"beats_a_constant"},
+                                {"outliers"}};
+  add_headings(columns.groups, true, headings);
+  Section section("formulas", "", headings, Showing::on_request);
   for (const GroupModels& group : study.groups) {
     for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
-      if (!group.models[metric]) continue;
-      const MetricModel& model = *group.models[metric];
-      text += fmt::format("{},{},{},{},{},{},{}{}\n", text_cell(columns.metrics[metric]),
-                          text_cell(model.formula.text(columns.parameters)), model.points.size(),
-                          model.error_percent, model.constant_error_percent,
-                          model.beats_a_constant() ? "yes" : "no", model.outliers.size(),
-                          csv_of(group.group));
+      const auto& own = group.models[metric];
+      if (!own) continue;
+      std::vector<TableCell> cells{
+          columns.metrics[metric],     own->formula.text(columns.parameters),
+          Number(own->points.size()),  own->error_percent,
+          own->constant_error_percent, own->beats_a_constant() ? "yes" : "no",
+          Number(own->outliers.size())};
+      cells.insert(cells.end(), group.group.begin(), group.group.end());
+      section.add_row(cells);
     }
   }
-  return text;
+  return section;
 }
 
 }  // namespace
 
-Cells model_tables(const Selection& selection, const ModelOptions& options, const Cells& names) {
-  using Format = std::string (*)(const ModelStudy&);
-  constexpr std::array<Named<Format>, 5> kTables{{{study_rows_csv, "rows"},
-                                                  {study_formulas_csv, "formulas"},
-                                                  {study_curves_csv, "curves"},
-                                                  {study_points_csv, "points"},
-                                                  {labels_csv, "labels"}}};
-  std::vector<Format> formats;
-  for (const std::string& name : names)
-    formats.push_back(name.empty() ? format_study : row_named(kTables, name, "--table").id);
-  const ModelStudy study(selection, options);
-  Cells tables;
-  for (const Format format : formats) tables.push_back(format(study));
-  return tables;
+WantedColumns ModelOptions::wanted() const {
+  for (const std::string& name : columns.parameters) {
+    if (std::ranges::count(columns.parameters, lower_case(name), lower_case) > 1)
+      throw usage_error("--params names {} twice", name);
+  }
+  WantedColumns all{columns.groups, columns.parameters};
+  all.numbers.insert(all.numbers.end(), columns.metrics.begin(), columns.metrics.end());
+  for (const ResultKind kind : kOurKinds) {
+    for (const std::string& name : columns.metrics.empty() ? format_of(kind).modelled : Cells())
+      all.add(name);
+  }
+  return all;
+}
+
+Document model(const Results& results, const Results* tested, const ModelOptions& options,
+               const Output& output, Messages& messages) {
+  const ModelStudy study(results, tested, options, messages);
+  const auto rows = [&](const char* name, const auto& rows_of) {
+    return output.wants(name, Showing::on_request, name == std::string_view("rows"))
+               ? row_table(study, name, rows_of)
+               : Section(name, "", {}, Showing::on_request);
+  };
+  Section text("", "");
+  const std::string lines = format_study(study);
+  for (const std::string_view line : split(trim(lines), '\n')) text.notes.emplace_back(line);
+  Document document;
+  document.sections.push_back(rows("rows", &GroupModels::rows));
+  document.sections.insert(document.sections.end(),
+                           {formula_table(study), rows("curves", curve_rows),
+                            rows("points", point_rows), label_table(study), text});
+  return document;
 }
 
 }  // namespace nbodymark

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/stats/median.hpp"
 #include "nbodymark/table/aligned.hpp"
-#include "src/report/model/wording.hpp"
+#include "src/report/model/study.hpp"
 
 namespace nbodymark {
 namespace {
@@ -46,8 +47,25 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
   return text;
 }
 
-/// Measured rows get Actual, Predict and Error; unmeasured ones Predict and its interval.
+/// Actual, Predict and Error of one repeat, or of the median of all; or else Predict and its
+/// interval.
+Cells metric_cells(const Row& row, std::size_t metric, std::optional<std::size_t> repeat) {
+  const auto& predicted = row.predicted[metric];
+  if (predicted && row.repeats() == 0)
+    return {rounded(predicted->value), rounded(predicted->low), rounded(predicted->high)};
+  Number actual = row.actual_value(metric, repeat.value_or(0));
+  if (predicted && !repeat) {
+    std::vector<double> values = row.actual[metric];
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    if (!values.empty()) actual = median(values);
+  }
+  const Number error = row.error_percent(metric, actual);
+  if (!predicted || !actual || !error) return {"-", "-", "-"};
+  return {rounded(*actual), rounded(predicted->value), fmt::format("{:.2f}%", *error)};
+}
+
 std::string format_table(const ModelColumns& columns, const GroupModels& group, bool measured) {
+  constexpr std::size_t kMostRepeatsListed = 20;
   std::vector<Cells> table{Cells(columns.parameters.size()), columns.parameters};
   table[0][0] = "Properties";
   for (const std::string& metric : columns.metrics) {
@@ -59,27 +77,26 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
   table[1].emplace_back(measured ? "" : "Best for");
   std::vector<std::array<double, 3>> totals(columns.metrics.size());  // rows, |error|, rows inside
   for (const Row& row : group.rows) {
-    if (measured !=
-        std::ranges::any_of(row.actual, [](const auto& value) { return value.has_value(); }))
-      continue;
-    Cells& cells = table.emplace_back(cells_of(row.configuration));
-    for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+    if (measured != (row.repeats() > 0)) continue;
+    const bool is_pooled = row.repeats() > kMostRepeatsListed;
+    for (std::size_t repeat = 0; repeat < (is_pooled || !measured ? 1 : row.repeats()); ++repeat) {
+      Cells& cells = table.emplace_back(cells_of(row.configuration));
+      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric)
+        std::ranges::move(
+            metric_cells(row, metric, is_pooled ? std::nullopt : std::optional(repeat)),
+            std::back_inserter(cells));
+      cells.push_back(is_pooled ? fmt::format("median of {} rows", row.repeats()) : row.best);
+    }
+    for (std::size_t metric = 0; metric < row.actual.size(); ++metric) {
       const auto& predicted = row.predicted[metric];
-      if (const auto error = row.error_percent(metric)) {
-        const double actual = row.actual[metric].value();
-        cells.insert(cells.end(),
-                     {rounded(actual), rounded(predicted->value), fmt::format("{:.2f}%", *error)});
-        totals[metric] = {
-            totals[metric][0] + 1, totals[metric][1] + std::abs(*error),
-            totals[metric][2] + (predicted->low <= actual && actual <= predicted->high ? 1 : 0)};
-      } else if (predicted && !measured) {
-        cells.insert(cells.end(), {rounded(predicted->value), rounded(predicted->low),
-                                   rounded(predicted->high)});
-      } else {
-        cells.insert(cells.end(), 3, "-");
+      for (const double actual : row.actual[metric]) {
+        if (!predicted || !(actual > 0)) continue;
+        auto& [rows, errors, inside] = totals[metric];
+        ++rows;
+        errors += std::abs(row.error_percent(metric, actual).value_or(0));
+        inside += predicted->low <= actual && actual <= predicted->high ? 1 : 0;
       }
     }
-    cells.push_back(row.best);
   }
   if (table.size() == 2) return "";
   std::string text = '\n' + aligned_table(table);

@@ -1,49 +1,52 @@
 #include <algorithm>
 
-#include "nbodymark/core/text.hpp"
+#include "nbodymark/report/verdict.hpp"
 #include "src/report/page/sections.hpp"
 
 namespace nbodymark {
 namespace {
 
 /// From the worst to the best, and of many healthy ones only as many as can be seen apart.
-std::string distribution_rows(const Distribution& spread, std::size_t panel) {
+void add_members(const Distribution& spread, double panel, Section& section) {
   constexpr std::size_t kMostHealthyPoints = 1024;
   std::vector<const Finding*> members;
   for (const Finding& member : spread.members) members.push_back(&member);
-  const bool is_rate = members.front()->unit.ends_with("/s");
+  const bool is_rate = members.front()->scale == Scale::rate;
   std::ranges::sort(members, {}, [&](const Finding* member) {
     return member->value.value_or(0) * (is_rate ? 1 : -1);
   });
   const std::size_t step = (members.size() + kMostHealthyPoints - 1) / kMostHealthyPoints;
-  std::string csv;
   for (std::size_t at = 0; at < members.size(); ++at) {
     const Finding& member = *members[at];
     if (member.verdict == HealthVerdict::ok && at > step && at % step != 0) continue;
-    csv += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", panel, at + 1, member.check,
-                       member.figure, text_cell(spread.title), member.unit, text_cell(member.host),
-                       text_cell(member.peer), text_cell(member.part), number_cell(member.value),
-                       number_cell(member.usual), name_of(member.verdict));
+    section.add_row({panel, Number(at + 1), member.check, member.metric, spread.title, member.unit,
+                     is_rate ? "yes" : "", member.host, member.peer, member.part, member.value,
+                     member.baseline, std::string(name_of(member.verdict))});
   }
-  return csv;
 }
 
 }  // namespace
 
-std::string health_tables(const Health& health) {
-  std::string members = "panel,place,check,figure,title,unit,host,peer,part,value,usual,verdict\n";
-  std::string heat = "title,metric,host_a,host_b,median,hosts_in_block\n";
-  std::size_t panel = 0;
-  for (const Distribution& spread : health.distributions) {
-    members += distribution_rows(spread, panel++);
-    for (const HeatCell& cell : spread.heat) {
-      heat +=
-          fmt::format("{},t_avg_us,{},{},{},{}\n", text_cell(spread.title), text_cell(cell.host_a),
-                      text_cell(cell.host_b), cell.time_us, cell.hosts_in_block);
-    }
+void add_health_tables(const Diagnosis& diagnosis, Document& document) {
+  Section verdict("verdict", "", {{"line"}});
+  const std::string text = print_document(verdict_document(diagnosis));
+  for (const std::string_view line : split(text, '\n')) verdict.add_row({std::string(line)});
+  // clang-format off
+  Section members("distributions", "", {
+      {"panel"}, {"place"}, {"check"}, {"metric"}, {"title"}, {"unit"}, {"higher_is_better"},
+      {"host"}, {"peer"}, {"part"}, {"value"}, {"baseline"}, {"verdict"}});
+  // clang-format on
+  Section heat("heat", "",
+               {{"title"}, {"metric"}, {"host_a"}, {"host_b"}, {"median"}, {"hosts_in_block"}});
+  double panel = 0;
+  for (const Distribution& spread : diagnosis.distributions) {
+    add_members(spread, panel++, members);
+    for (const HeatCell& cell : spread.heat)
+      heat.add_row({spread.title, "t_avg_us", cell.host_a, cell.host_b, cell.time_us,
+                    Number(cell.hosts_in_block)});
   }
-  return lines_table("verdict", split(health_text(health), '\n')) +
-         named("distributions", members) + named("heat", heat);
+  document.passed = diagnosis.passed();
+  document.sections.insert(document.sections.end(), {verdict, members, heat});
 }
 
 }  // namespace nbodymark

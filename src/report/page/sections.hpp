@@ -1,25 +1,20 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "nbodymark/diagnose/diagnosis.hpp"
+#include "src/report/cases/case_table.hpp"
 
-#include "nbodymark/report/health.hpp"
-#include "nbodymark/table/cells.hpp"
-
-// nbodymark-plot reads a name, a zero byte, a CSV and a zero byte for each table.
 namespace nbodymark {
 
-inline std::string named(std::string_view name, const std::string& csv) {
-  return std::string(name) + '\0' + csv + '\0';
-}
+/// The verdict as the terminal shows it, each metric's distribution, and the pairs' times.
+void add_health_tables(const Diagnosis& diagnosis, Document& document);
 
-std::string lines_table(std::string_view name, const auto& lines) {
-  std::string csv = "line\n";
-  for (const std::string_view line : lines) csv += (line.empty() ? "\"\"" : text_cell(line)) + '\n';
-  return named(name, csv);
-}
+/// The best value of each kind of case, a sentence each.
+Cells best_values(const Cases& cases);
+/// A sentence on the table `changes`, or none.
+Cells change_summary(const Section& changes);
 
-/// The verdict as the terminal shows it, each figure's distribution, and the pairs' times.
-std::string health_tables(const Health& health);
+/// Each candidate of --tune or --guidelines against the default, in the first stage, where all took
+/// turns.
+Section candidate_gains(const Cases& cases);
 
 }  // namespace nbodymark

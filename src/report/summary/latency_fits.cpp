@@ -36,34 +36,38 @@ Line fit_line(const std::map<double, double>& points) {
 
 }  // namespace
 
-std::vector<Curve> message_curves(const Dataset& dataset) {
+std::vector<Curve> message_curves(const Cases& cases) {
   std::vector<Curve> curves;
   for (const auto& series :
-       dataset.grouped_without(ResultKind::collective, {"bytes", "total_bytes"})) {
+       cases.grouped_without(ResultKind::collective, {"bytes", "total_bytes"})) {
     Curve curve;
     for (const ResultCase* item : series) {
       // Libraries return at once from an empty message.
-      if (dataset.size(*item) > 0 && median(item->values) > 0) curve[dataset.size(*item)] = item;
+      if (cases.size(*item) > 0 && item->median > 0) curve[cases.size(*item)] = item;
     }
     if (curve.size() >= 3) curves.push_back(std::move(curve));
   }
   return curves;
 }
 
-ReportTable latency_fits(const Dataset& dataset) {
-  ReportTable table{"fits",
-                    "Fits of time = latency + size / bandwidth",
-                    {"metric", "sizes", "latency_us", "bandwidth_gbs", "median_error_percent"}};
-  const std::string metric = dataset.metric(ResultKind::collective);
-  if (!has_unit(metric, "µs")) return table;
-  for (const Curve& curve : message_curves(dataset)) {
+Section latency_fits(const Cases& cases) {
+  CaseTable table(cases, "fits", "Fits of time = latency + size / bandwidth",
+                  {metric_heading(),
+                   {"sizes"},
+                   {"latency_us", "µs"},
+                   {"bandwidth_gbs", "GB/s"},
+                   {"median_error_percent", "%"}});
+  const DataColumn& slowest_rank = cases.results["t_max_us"];
+  const std::string metric = cases.metric(ResultKind::collective);
+  if (!has_unit(metric, "µs")) return table.finish();
+  for (const Curve& curve : message_curves(cases)) {
     const bool slowest =
-        dataset.asked_metric.empty() && std::ranges::none_of(curve, [&](const auto& point) {
-          return point.second->extras[kSlowestTime].values.empty();
+        cases.grouping.metric.empty() && std::ranges::none_of(curve, [&](const auto& point) {
+          return slowest_rank.numbers(point.second->rows).empty();
         });
     std::map<double, double> times_us;
     for (const auto& [size, item] : curve)
-      times_us[size] = median(slowest ? item->extras[kSlowestTime].values : item->values);
+      times_us[size] = slowest ? median(slowest_rank.numbers(item->rows)) : item->median;
     const Line line = fit_line(times_us);
     std::vector<double> errors;
     for (const auto& [size, time_us] : times_us)
@@ -72,12 +76,12 @@ ReportTable latency_fits(const Dataset& dataset) {
     const bool has_latency = line.intercept > 0.25 * times_us.begin()->second;
     const bool has_bandwidth =
         line.slope * times_us.rbegin()->first > 0.25 * times_us.rbegin()->second;
-    table.add(dataset, *curve.begin()->second, {"bytes", "total_bytes"},
-              {slowest ? "t_max_us" : metric, Figure(curve.size()),
-               has_latency ? Figure(line.intercept) : Figure(),
-               has_bandwidth ? Figure(1e-3 / line.slope) : Figure(), median(errors)});
+    table.add(*curve.begin()->second, {"bytes", "total_bytes"},
+              {slowest ? "t_max_us" : metric, Number(curve.size()),
+               has_latency ? Number(line.intercept) : Number(),
+               has_bandwidth ? Number(1e-3 / line.slope) : Number(), median(errors)});
   }
-  return table;
+  return table.finish();
 }
 
 }  // namespace nbodymark

@@ -1,28 +1,48 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <vector>
 
-#include "nbodymark/report/report_table.hpp"
-#include "nbodymark/report/summary.hpp"
+#include "nbodymark/diagnose/diagnosis.hpp"
+#include "src/report/summary/scaling.hpp"
 
-// What a summary finds beyond the medians.
 namespace nbodymark {
+
+/// Whether a case meets the requirements.
+struct Outcome {
+  [[nodiscard]] std::string text() const;
+
+  bool is_judged = false;  ///< it is in the scope of one
+  Cells misses;
+};
+
+/// Each case's median, interval and speed-up. `outcomes` are by case, or empty.
+Section case_table(const Cases& cases, const CaseList& listed, const Scaling& scaling,
+                   const std::vector<Outcome>& outcomes = {});
+CaseList every_case(const Cases& cases);
+
+/// The keys that tell hosts apart, if there are too many hosts to give each its own lines.
+Cells keys_to_merge(const std::optional<Diagnosis>& diagnosis);
 
 using Curve = std::map<double, const ResultCase*>;  ///< by size
 
 /// Each collective's cases, where it has three sizes or more.
-std::vector<Curve> message_curves(const Dataset& dataset);
+std::vector<Curve> message_curves(const Cases& cases);
 
 /// For each pair of n-body backends, each at its best, the N at which the lead changes.
-ReportTable overtakes(const Dataset& dataset);
+Section crossovers(const Cases& cases);
 
 /// time = latency + bytes / bandwidth. It fits the slowest rank's time where the rows have it and
 /// no metric was asked for.
-ReportTable latency_fits(const Dataset& dataset);
+Section latency_fits(const Cases& cases);
 
-/// Trials far from their case's median, slow copies, hosts and links, and message sizes far slower
-/// than their neighbours.
-ReportTable outliers(const Dataset& dataset);
+/// Trials far from their case's median, the slow hosts and links of the diagnosis, and message
+/// sizes that are far slower than their neighbours.
+Section outliers(const Cases& cases, const std::optional<Diagnosis>& diagnosis);
+
+/// `changes`: where a case's level moved. `history`: each run of the cases that have five or more,
+/// in the order of time; it is left empty unless `lists_runs`.
+std::array<Section, 2> over_time(const Cases& cases, bool lists_runs);
 
 }  // namespace nbodymark

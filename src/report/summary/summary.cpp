@@ -1,120 +1,171 @@
 #include "nbodymark/report/summary.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <set>
 
-#include "nbodymark/core/text.hpp"
-#include "nbodymark/stats/median.hpp"
-#include "src/report/summary/requirements.hpp"
+#include "nbodymark/report/verdict.hpp"
+#include "nbodymark/results/load.hpp"
 #include "src/report/summary/sections.hpp"
 
 namespace nbodymark {
 namespace {
 
-std::string noise_of(double centre, const std::optional<Interval>& interval) {
-  if (!interval) return "too few";
-  const double half_width = (interval->high - interval->low) / 2;
-  if (half_width <= 0.02 * std::abs(centre)) return "steady";
-  return half_width <= 0.1 * std::abs(centre) ? "noisy" : "very noisy";
+/// Returns false if no row is in the rule's scope.
+bool apply_rule(const Rule& rule, const Cases& cases, const Scaling& scaling,
+                std::vector<Outcome>& outcomes) {
+  const std::string& column = rule.bound.column;
+  const bool is_scaling = is_scaling_column(column);
+  if (!is_scaling) cases.results.require_column(column);
+  for (const ColumnFilter& filter : rule.scope) cases.results.require_column(filter.column);
+  const RowFilter scope(cases.results, rule.scope);
+  const DataColumn& bounded = cases.results[column];
+  bool has_matched = false;
+  for (const ResultCase& item : cases.all) {
+    if (scope.passing(item.all_rows()).empty()) continue;
+    Outcome& outcome = outcomes[cases.index(item)];
+    outcome.is_judged = has_matched = true;
+    const std::vector<double> values = bounded.numbers(scope.passing(item.rows));
+    Number value = values.empty() ? Number() : median(values);
+    if (is_scaling) value = scaling.value(item, column);
+    if (!value) {
+      outcome.misses.push_back(rule.text + " (no value)");
+    } else if (!rule.bound.holds(*value)) {
+      outcome.misses.push_back(fmt::format("{} (is {:.4g})", rule.text, *value));
+    }
+  }
+  return has_matched;
 }
 
-Figure count_or_nothing(std::size_t count) { return count > 0 ? Figure(count) : Figure(); }
+/// Adds the reasons to fail.
+std::vector<Outcome> judge_cases(const Rules& requirements, const Cases& cases,
+                                 const Scaling& scaling, const CaseList& listed, Cells& failures) {
+  if (requirements.empty()) return {};
+  std::vector<Outcome> outcomes(cases.all.size());
+  for (const Rule& rule : requirements) {
+    if (!apply_rule(rule, cases, scaling, outcomes))
+      failures.push_back("no row matches the rule " + rule.text);
+  }
+  std::size_t missed = 0;
+  for (const ResultCase* item : listed) {
+    Outcome& outcome = outcomes[cases.index(*item)];
+    if (outcome.is_judged && item->wrong_rows + item->failed_rows > 0)
+      outcome.misses.emplace_back("has wrong or failed rows");
+    missed += outcome.misses.empty() ? 0 : 1;
+  }
+  if (missed > 0)
+    failures.push_back(fmt::format("a requirement is missed in {} of {}", missed,
+                                   counted(cases.all.size(), "case")));
+  return outcomes;
+}
+
+CaseList shown_cases(const Cases& cases, const Scaling& scaling, const Filter& shown) {
+  CaseList listed = every_case(cases);
+  std::erase_if(listed, [&](const ResultCase* item) {
+    return !std::ranges::all_of(shown, [&](const ColumnFilter& filter) {
+      return filter.passes(number_cell(scaling.value(*item, filter.column)));
+    });
+  });
+  if (listed.empty()) throw usage_error("no case passes --where");
+  return listed;
+}
+
+/// Of the cases of many hosts, only the first few that miss a requirement are worth a line.
+Section first_misses(const Cases& cases, CaseList listed, const Scaling& scaling,
+                     const std::vector<Outcome>& outcomes) {
+  constexpr std::size_t kMostRows = 20;
+  std::erase_if(
+      listed, [&](const ResultCase* item) { return outcomes[cases.index(*item)].misses.empty(); });
+  const std::size_t missed = listed.size();
+  listed.resize(std::min(missed, kMostRows));
+  Section section = case_table(cases, listed, scaling, outcomes);
+  section.title = fmt::format("{} of the {} with a missed requirement; --csv has all",
+                              listed.size(), counted(missed, "case"));
+  return section;
+}
+
+void add_analyses(const Cases& cases, const std::optional<Diagnosis>& diagnosis,
+                  const Output& output, std::vector<Section>& sections) {
+  const auto wants = [&](std::string_view name) { return output.wants(name, Showing::in_order); };
+  sections.push_back(wants("overtakes") ? crossovers(cases) : Section("overtakes", ""));
+  sections.push_back(wants("fits") ? latency_fits(cases) : Section("fits", ""));
+  sections.push_back(wants("outliers") ? outliers(cases, diagnosis) : Section("outliers", ""));
+  std::optional<Cases> pooled;
+  if (cases.keys.find("setup") != nullptr && lower_case(cases.grouping.by) != "setup") {
+    Grouping grouping = cases.grouping;
+    grouping.pools_setups = true;
+    pooled.emplace(cases.results, grouping);
+  }
+  std::ranges::move(
+      over_time(pooled ? *pooled : cases, output.wants("history", Showing::on_request)),
+      std::back_inserter(sections));
+}
 
 }  // namespace
 
-std::vector<ExtraColumn> summary_columns(const Rules& requirements) {
-  std::vector<ExtraColumn> columns;
-  for (const char* name : {"t_max_us", "p50_us", "t_avg_us", "busbw_gbs", "interactions_per_joule",
-                           "power_sys", "overlap_percent"})
-    columns.push_back({name});
-  for (const Rule& rule : requirements) columns.push_back({rule.bound.column, rule.scope});
-  return columns;
+WantedColumns SummaryOptions::columns() const {
+  WantedColumns wanted = columns_to_diagnose(requirements);
+  wanted.numbers.insert(wanted.numbers.end(),
+                        {metric, "t_max_us", "interactions_per_joule", "power_sys"});
+  wanted.texts.push_back(by);
+  return wanted;
 }
 
-Cells columns_to_merge(const std::optional<Health>& health) {
+Cells keys_to_merge(const std::optional<Diagnosis>& diagnosis) {
   constexpr std::size_t kMostListed = 12;
-  if (!health) return {};
-  const bool is_few = health->hosts.size() <= kMostListed && !health->is_soak &&
-                      std::ranges::all_of(health->distributions, [](const Distribution& spread) {
+  if (!diagnosis) return {};
+  const bool is_few = diagnosis->hosts.size() <= kMostListed && !diagnosis->is_soak &&
+                      std::ranges::all_of(diagnosis->distributions, [](const Distribution& spread) {
                         return !spread.heat.empty() || spread.members.size() <= kMostListed;
                       });
   if (is_few) return {};
-  Cells columns{"copy", "host_a", "host_b", "host", "part"};
-  if (health->is_soak) columns.emplace_back("input");
-  return columns;
+  Cells keys{"copy", "host_a", "host_b", "host", "part"};
+  if (diagnosis->is_soak) keys.emplace_back("input");
+  return keys;
 }
 
-Report summarise(const Dataset& dataset, const Rules& requirements, const Filter& shown) {
-  const bool all_match = all_match_a_row(dataset, requirements);
-  ReportTable cases{"cases",
-                    "Medians, with 95% intervals",
-                    {"metric",
-                     "trials",
-                     "launches",
-                     "median",
-                     "low",
-                     "high",
-                     "noise",
-                     "wrong_rows",
-                     "failed_rows",
-                     "requirement",
-                     "interactions_per_joule",
-                     "energy_of",
-                     "workers",
-                     "speedup",
-                     "speedup_low",
-                     "speedup_high",
-                     "ideal",
-                     "efficiency",
-                     "base",
-                     "weak_base_N"}};
-  cases.only_in_csv = {"workers", "speedup_low", "speedup_high", "ideal", "weak_base_N"};
-  const Scaling scaling(dataset);
-  std::size_t missed = 0;
-  for (const ResultCase& item : dataset.cases) {
-    if (!std::ranges::all_of(shown, [&](const ColumnFilter& filter) {
-          return filter.passes(number_cell(scaling.figure(item, filter.column)));
-        }))
-      continue;
-    const Figure centre = item.values.empty() ? Figure() : median(item.values);
-    const auto interval = median_interval(item.values);
-    const std::string outcome = outcome_of(item, scaling, requirements);
-    missed += outcome.starts_with("MISSED") ? 1 : 0;
-    std::vector<ReportCell> cells{
-        dataset.metric(item),
-        Figure(item.values.size()),
-        Figure(std::set(item.launches.begin(), item.launches.end()).size()),
-        centre,
-        interval ? Figure(interval->low) : Figure(),
-        interval ? Figure(interval->high) : Figure(),
-        noise_of(centre.value_or(0), interval),
-        count_or_nothing(item.wrong_rows),
-        count_or_nothing(item.failed_rows),
-        outcome};
-    // The whole system's energy and that of some of its parts are never pooled.
-    const std::vector<double>& per_joule = item.extras[kPerJoule].values;
-    const std::size_t of_system = item.extras[kSystemPower].values.size();
-    const bool has_energy = !per_joule.empty() && (of_system == 0 || of_system == per_joule.size());
-    cells.emplace_back(has_energy ? Figure(median(per_joule)) : Figure());
-    cells.emplace_back(!has_energy ? "" : (of_system > 0 ? "system" : "parts"));
-    std::ranges::move(scaling.cells(item, interval), std::back_inserter(cells));
-    cells.resize(cases.columns.size());
-    cases.add(dataset, item, {}, std::move(cells));
-  }
-  if (cases.rows.empty()) throw usage_error("no case passes --where");
-  if (missed > 0)
-    print_error(fmt::format("{} of {} case(s) miss a requirement", missed, dataset.cases.size()));
-  const bool lacks_results = !requirements.empty() && !dataset.unfinished_runs.empty();
-  if (lacks_results)
-    print_error(
+Document summarise(const Results& results, const SummaryOptions& options, const Output& output,
+                   Messages& messages) {
+  const bool is_gate = !options.requirements.empty();
+  const bool is_incomplete = !incomplete_runs(results, messages).empty();
+  const std::optional<Diagnosis> diagnosis = diagnose(results);
+  const Cells merged = output.is_overview() ? keys_to_merge(diagnosis) : Cells();
+  // A requirement holds of each host, and not of their median.
+  const Cases cases(results, {options.metric, options.by, is_gate ? Cells() : merged});
+  cases.warn(messages);
+  const Scaling scaling(cases);
+  const CaseList listed = shown_cases(cases, scaling, options.shown);
+  Cells failures;
+  const std::vector<Outcome> outcomes =
+      judge_cases(options.requirements, cases, scaling, listed, failures);
+  const bool has_findings = diagnosis && !diagnosis->findings.empty();
+  if (is_gate && is_incomplete)
+    failures.emplace_back(
         "a file without results, or with a run that may be incomplete, meets no requirement");
-  Report report{.passed = missed == 0 && all_match && !lacks_results};
-  report.tables.push_back(std::move(cases));  // a list in braces would copy it
-  for (const auto section : {overtakes, latency_fits, outliers})
-    report.tables.push_back(section(dataset));
-  std::ranges::move(over_time(dataset), std::back_inserter(report.tables));
-  return report;
+  if (is_gate && has_findings) failures.emplace_back("a host or link is at fault");
+  for (const std::string& failure : failures) messages.fail("{}", failure);
+
+  Document document;
+  if (is_gate && !merged.empty()) {
+    document.sections.push_back(first_misses(cases, listed, scaling, outcomes));
+  } else {
+    document.sections.push_back(case_table(cases, listed, scaling, outcomes));
+    if (!merged.empty()) document.sections.back().title += ", over all hosts; --csv has each";
+    // With many hosts, the verdict's own short table shows the findings.
+    add_analyses(cases, merged.empty() ? diagnosis : std::nullopt, output, document.sections);
+  }
+  if (is_gate) {
+    document.passed = failures.empty();
+    document.headline = {failures.empty() ? "PASS: every requirement is met."
+                                          : "FAIL: " + join(failures, "; ") + '.'};
+  }
+  if (!diagnosis) return document;
+  Document verdict = verdict_document(*diagnosis);
+  const bool is_shown = has_findings || !merged.empty();
+  if (is_gate ? has_findings : is_shown) document.headline.push_back(verdict.headline.front());
+  for (Section& section : verdict.sections) {
+    if (section.name.empty() && is_shown) section.showing = Showing::first;
+    if (!section.name.empty() || is_shown) document.sections.push_back(std::move(section));
+  }
+  return document;
 }
 
 }  // namespace nbodymark

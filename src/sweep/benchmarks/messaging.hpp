@@ -12,7 +12,7 @@ enum class Sync { flush, flush_local, lock, lock_all, pscw, fence };
 /// Whether the target takes part.
 constexpr bool is_active(Sync sync) { return sync == Sync::pscw || sync == Sync::fence; }
 
-inline Sync usual_sync(const Operation& operation) {
+inline Sync default_sync(const Operation& operation) {
   return operation.window_directions == 2 ? Sync::pscw : Sync::flush;
 }
 
@@ -38,7 +38,7 @@ struct Messaging {
   static Messaging of(const Operation& operation, int window) {
     return {.window = operation.is_windowed() ? window : 1,
             .separate_buffers = operation.one_sided,
-            .sync = usual_sync(operation)};
+            .sync = default_sync(operation)};
   }
 };
 

@@ -13,7 +13,7 @@ static_assert(kGuardBytes <= SeriesBuffers::kMarginBytes);
 
 void DataCheck::begin() {
   const bool is_defined = !series_.benchmark->swaps || !buffers_.calls(0).front().in_place ||
-                          fabric_.rules().swaps_in_place;
+                          backend_.rules().swaps_in_place;
   most_wrong_.assign(series_.method.check_passes > 0 && is_defined ? series_.local_ranks() : 0, 0);
 }
 
@@ -34,7 +34,7 @@ Pattern DataCheck::pattern_of(const Call& call, std::uint64_t salt) const {
 std::vector<Segment> DataCheck::expected(int rank, const Call& call, const Pattern& pattern) const {
   std::vector<Segment> segments;
   if (series_.benchmark->root_only_sends && rank == call.root && !call.in_place &&
-      !fabric_.rules().root_copies)
+      !backend_.rules().root_copies)
     return segments;
   for (std::size_t block = 0; block < buffers_.receive_blocks(); ++block) {
     const auto origin =
@@ -65,7 +65,7 @@ void DataCheck::prepare(std::uint64_t call, bool is_alone) {
   for (int local = 0; local < std::ssize(calls); ++local) {
     const Call& own = calls[local];
     const int rank = buffers_.first_rank() + local;
-    Memory& memory = fabric_.memory(local);
+    Memory& memory = backend_.memory(local);
     std::vector<Segment>& afterwards = afterwards_[local] = expected(rank, own, pattern);
     for (Segment segment : afterwards) {
       if (accumulates) segment.rank = 1;
@@ -94,7 +94,7 @@ void DataCheck::inspect() {
   for (int local = 0; local < std::ssize(most_wrong_); ++local) {
     std::uint64_t wrong = 0;
     for (const Segment& segment : afterwards_[local])
-      wrong += fabric_.memory(local).count_wrong(segment);
+      wrong += backend_.memory(local).count_wrong(segment);
     most_wrong_[local] = std::max(most_wrong_[local], wrong);
   }
 }

@@ -12,8 +12,8 @@ namespace nbodymark {
 /// changes neither the send buffer nor the guard bytes on both sides of each buffer.
 class DataCheck {
  public:
-  DataCheck(Fabric& fabric, const Series& series, SeriesBuffers& buffers)
-      : fabric_(fabric), series_(series), buffers_(buffers) {}
+  DataCheck(SweepBackend& backend, const Series& series, SeriesBuffers& buffers)
+      : backend_(backend), series_(series), buffers_(buffers) {}
 
   /// Starts on the calls that the buffers have just selected.
   void begin();
@@ -31,6 +31,8 @@ class DataCheck {
   void prepare(std::uint64_t call, bool is_alone);
   /// Counts what is wrong after the call that was prepared.
   void inspect();
+  /// For a fault that is not in the data.
+  void mark_wrong() { most_wrong_.at(0) = 1; }
 
   /// By local rank, the most wrong elements in one check since begin(); empty if there are no
   /// checks.
@@ -41,7 +43,7 @@ class DataCheck {
   [[nodiscard]] std::vector<Segment> expected(int rank, const Call& call,
                                               const Pattern& pattern) const;
 
-  Fabric& fabric_;
+  SweepBackend& backend_;
   const Series& series_;
   SeriesBuffers& buffers_;
   std::uint64_t data_number_ = 0;

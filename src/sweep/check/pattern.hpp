@@ -12,7 +12,8 @@ namespace nbodymark {
 
 /// What every rank sends, and what a reduction must give, as a function of the position alone.
 ///
-/// Data that is only moved is random bits. Data that is reduced is whole numbers, chosen so that
+/// Data that is only moved is random bits. Data that is reduced is whole numbers, or
+/// quarters in a floating-point type, chosen so that
 /// the result is exact in any order, never overflows, and has a closed form. They span the type's
 /// range: a signed type has negative values, and an unsigned one has values with the top bit set.
 /// Where the type is too narrow for all ranks to contribute to a sum or a product, a few do, and
@@ -57,7 +58,10 @@ class Pattern {
         is_extreme ? extreme(random, turn)
                    : (reduction_ == Reduction::prod ? product(random, turn) : sum(random, turn));
     if (type_.exponent_bits == 0) return value;
-    return encode(static_cast<double>(static_cast<std::int64_t>(value)), type_);
+    // Quarters are as exact as whole numbers, and show a library that drops fractions.
+    const bool is_factor = reduction_ == Reduction::prod && turn != 0 && turn != kResult;
+    return encode(static_cast<double>(static_cast<std::int64_t>(value)) / (is_factor ? 1 : 4),
+                  type_);
   }
 
  private:

@@ -41,15 +41,15 @@ std::vector<CollectiveRow> time_links(Session& session, const Endpoints& ends,
   rails.reserve(pairs.size());
   for (const EndPair& pair : pairs) rails.push_back(rail_of(ends, pair, rail));
   const std::string transport = is_simulated() ? "simulated-mpi" : "mpi";
-  const std::string option = ends.rails > 1 ? fmt::format("rail={}", rail) : "";
 
   std::vector<CollectiveRow> rows;
   time_round(
-      session, *host_fabric_kind(session.job), rails, cases,
+      session, *host_backend_kind(session.job), rails, cases,
       [&](std::size_t timed, const std::vector<RailResult>& by_rank) {
         for (std::size_t at = 0; at < pairs.size(); ++at) {
-          rows.push_back(pair_row(transport, cases[timed], ends, pairs[at], option,
+          rows.push_back(pair_row(transport, cases[timed], ends, pairs[at],
                                   result_of(session, cases[timed], rails[at], by_rank), trial));
+          if (ends.rails > 1) rows.back().options.set(Option::rail, rail);
         }
       });
   return rows;

@@ -9,7 +9,7 @@ namespace {
 
 class PairSweep {
  public:
-  PairSweep(Session& session, FabricKind& kind, const std::string& transport,
+  PairSweep(Session& session, SweepBackendKind& kind, const std::string& transport,
             const std::vector<Series>& plan, std::uint64_t trials)
       : session_(session),
         job_(session.job),
@@ -27,7 +27,8 @@ class PairSweep {
 
   void run() {
     if (job_.world.is_root() && ends_.rails * ends_.size() < job_.host_names.size())
-      print_note(fmt::format("some hosts have only {} rank(s), so all use that many", ends_.rails));
+      print_note(fmt::format("some hosts have only {}, so all use that many",
+                             counted(ends_.rails, "rank")));
     const int rounds = tournament_rounds(ends_.size());
     for (std::uint64_t trial = 1; trial <= trials_; ++trial) {
       for (int round = 0; round < rounds; ++round) {
@@ -39,7 +40,7 @@ class PairSweep {
     progress_.erase();
     retime_slow_rounds();
 
-    if (recorder_) recorder_->print_matrices();
+    if (recorder_) recorder_->conclude();
   }
 
  private:
@@ -75,7 +76,7 @@ class PairSweep {
   Session& session_;
   const Job& job_;
   Progress& progress_;
-  FabricKind& kind_;
+  SweepBackendKind& kind_;
   std::uint64_t trials_;
   Endpoints ends_;
   std::vector<PairCase> cases_;
@@ -84,7 +85,7 @@ class PairSweep {
 
 }  // namespace
 
-void run_pairs(Session& session, FabricKind& kind, const std::string& transport,
+void run_pairs(Session& session, SweepBackendKind& kind, const std::string& transport,
                const std::vector<Series>& plan, std::uint64_t trials) {
   PairSweep(session, kind, transport, plan, trials).run();
 }

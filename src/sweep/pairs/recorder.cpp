@@ -3,13 +3,58 @@
 #include <algorithm>
 
 #include "nbodymark/core/build_info.hpp"
+#include "nbodymark/table/aligned.hpp"
 #include "src/sweep/run/rows.hpp"
 
 namespace nbodymark {
+namespace {
+
+/// Of many ends, only each one's median.
+std::string format_matrix(const PairMatrix& matrix, const Endpoints& ends) {
+  constexpr int kMostColumns = 12;
+  const int columns = ends.size() <= kMostColumns ? ends.size() : 0;
+  std::vector<Cells> table{{ends.noun, "median_us"}};
+  table[0].insert(table[0].end(), ends.names.begin(), ends.names.begin() + columns);
+  for (int a = 0; a < ends.size(); ++a) {
+    Cells& row =
+        table.emplace_back(Cells{ends.names[a], fmt::format("{:.2f}", matrix.median_us(a))});
+    for (int b = 0; b < columns; ++b)
+      row.push_back(a == b ? "-" : fmt::format("{:.2f}", matrix.time_us(a, b)));
+  }
+  return aligned_table(table);
+}
+
+std::string format_findings(const std::vector<Finding>& findings, const Results& results,
+                            const Endpoints& ends) {
+  constexpr std::size_t kMostLines = 16;
+  std::string text;
+  for (const Finding& found : std::span(findings).first(std::min(findings.size(), kMostLines))) {
+    const std::string subject = found.peer.empty()
+                                    ? ends.noun + ' ' + found.host
+                                    : fmt::format("link between {} and {}", found.host, found.peer);
+    if (const auto& slow = found.source) {
+      text += fmt::format(
+          "Slow {}: {:.2f} us, {:.1f} times the baseline of {:.2f} us, in {} of {} bytes\n",
+          subject, slow->value, slow->value / slow->baseline, slow->baseline,
+          results["operation"].text(slow->row), results["bytes"].text(slow->row));
+    } else {
+      text += fmt::format("Faulty {}: {}\n", subject, found.cause);
+    }
+  }
+  if (findings.size() > kMostLines)
+    text += fmt::format("and {} more; the heat map shows if they share a switch\n",
+                        findings.size() - kMostLines);
+  if (!findings.empty()) return text;
+  return ends.size() < 3 ? "There is no other pair to compare this one with.\n"
+                         : fmt::format("No {} or link stands out.\n", ends.noun);
+}
+
+}  // namespace
 
 PairRecorder::PairRecorder(Session& session, std::string transport, const Endpoints& ends,
                            const std::vector<PairCase>& cases)
     : session_(session), transport_(std::move(transport)), ends_(ends), cases_(cases) {
+  results_.begin_file("this run", ResultKind::collective);
   for (const PairCase& timed : cases)
     matrices_.emplace_back(ends.size(), timed.series->block_bytes(timed.size));
 }
@@ -29,8 +74,9 @@ void PairRecorder::add(std::size_t case_number, const std::vector<EndPair>& pair
       if (rail.wrong) slowest.wrong = slowest.wrong.value_or(0) + *rail.wrong;
     }
     matrices_[case_number].add(pair, typical_us(slowest.times));
-    rows.push_back(pair_row(transport_, timed, ends_, pair, fmt::format("rails={}", ends_.rails),
-                            slowest, trial));
+    rows.push_back(pair_row(transport_, timed, ends_, pair, slowest, trial));
+    rows.back().options.set(Option::rails, ends_.rails);
+    results_.append(rows.back());
   }
   session_.append(ResultKind::collective, std::move(rows));
 }
@@ -42,14 +88,17 @@ std::set<EndPair> PairRecorder::slow_pairs() const {
   return slow;
 }
 
-void PairRecorder::print_matrices() const {
-  session_.print(fmt::format("# nbodymark {}: every pair of {} {}s over {}, on {} rail(s)\n",
+void PairRecorder::conclude() const {
+  const std::vector<Finding> findings = diagnose(results_).value_or(Diagnosis()).findings;
+  if (!findings.empty()) session_.fail_verdict();
+  session_.print(fmt::format("# nbodymark {}: every pair of {} {}s over {}, on {}\n{}",
                              build_info().version, ends_.size(), ends_.noun, transport_,
-                             ends_.rails));
+                             counted(ends_.rails, "rail"),
+                             format_findings(findings, results_, ends_)));
   for (std::size_t at = 0; at < cases_.size(); ++at) {
     session_.print(fmt::format("\n# {}: microseconds a call\n{}",
                                describe_call(*cases_[at].series, cases_[at].size),
-                               format_pair_matrix(matrices_[at], ends_.names, ends_.noun)));
+                               format_matrix(matrices_[at], ends_)));
   }
 }
 

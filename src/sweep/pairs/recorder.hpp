@@ -3,7 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "nbodymark/report/pair_matrix.hpp"
+#include "nbodymark/diagnose/diagnosis.hpp"
+#include "nbodymark/diagnose/pair_matrix.hpp"
 #include "nbodymark/session/session.hpp"
 #include "nbodymark/sweep/endpoints.hpp"
 #include "src/sweep/pairs/round.hpp"
@@ -22,7 +23,8 @@ class PairRecorder {
 
   /// In any case, so far.
   [[nodiscard]] std::set<EndPair> slow_pairs() const;
-  void print_matrices() const;
+  /// The findings, which make the exit code 3, and each matrix.
+  void conclude() const;
 
  private:
   Session& session_;
@@ -30,10 +32,7 @@ class PairRecorder {
   const Endpoints& ends_;
   const std::vector<PairCase>& cases_;
   std::vector<PairMatrix> matrices_;  ///< by case
+  Results results_{columns_to_diagnose()};
 };
-
-/// The matrix, if it fits a terminal, and the verdict. `noun` is "host" or "rank".
-std::string format_pair_matrix(const PairMatrix& matrix, const std::vector<std::string>& names,
-                               const std::string& noun);
 
 }  // namespace nbodymark

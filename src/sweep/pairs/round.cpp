@@ -11,7 +11,7 @@ namespace {
 
 /// Collective, with the ranks that are in no pair too.
 RailResult measure(Session& session, const std::optional<Communicator>& two,
-                   const std::vector<int>& rail, Fabric* fabric, const PairCase& timed) {
+                   const std::vector<int>& rail, SweepBackend* backend, const PairCase& timed) {
   Watchdog& watchdog = session.watchdog;
   const std::string activity = describe_call(*timed.series, timed.size);
   std::optional<SeriesTimer> timer;
@@ -19,7 +19,7 @@ RailResult measure(Session& session, const std::optional<Communicator>& two,
   if (two) {
     watchdog.watch(activity, rail);
     own_seconds =
-        timer.emplace(Team{*two, *two}, *fabric, *timed.series, watchdog).probe(timed.size, false);
+        timer.emplace(Team{*two, *two}, *backend, *timed.series, watchdog).probe(timed.size, false);
   }
   watchdog.watch_regrouping("waiting for the other pairs", 0);
   const double longest_seconds = session.job.world.max(own_seconds);
@@ -39,7 +39,7 @@ RailResult measure(Session& session, const std::optional<Communicator>& two,
 
 }  // namespace
 
-void time_round(Session& session, FabricKind& kind, const std::vector<Rail>& rails,
+void time_round(Session& session, SweepBackendKind& kind, const std::vector<Rail>& rails,
                 const std::vector<PairCase>& cases,
                 const std::function<void(std::size_t, const std::vector<RailResult>&)>& record) {
   const Communicator& world = session.job.world;
@@ -52,11 +52,11 @@ void time_round(Session& session, FabricKind& kind, const std::vector<Rail>& rai
   const std::optional<Communicator> two = world.split(own.empty() ? -1 : own.front());
   if (two) watchdog.watch("connecting a pair", own);
   if (!two) watchdog.watch_regrouping("waiting for the other pairs", 0);
-  const std::unique_ptr<Fabric> fabric = two ? kind.connect(*two) : nullptr;
+  const std::unique_ptr<SweepBackend> backend = two ? kind.connect(*two) : nullptr;
 
   for (std::size_t at = 0; at < cases.size(); ++at) {
     const std::vector<RailResult> by_rank =
-        world.all_gather(measure(session, two, own, fabric.get(), cases[at]));
+        world.all_gather(measure(session, two, own, backend.get(), cases[at]));
     if (world.is_root()) record(at, by_rank);
   }
 }
@@ -68,19 +68,18 @@ RailResult result_of(Session& session, const PairCase& timed, const Rail& rail,
     const std::optional<std::uint64_t> own = by_rank[rail[side]].wrong;
     if (own) both.wrong = both.wrong.value_or(0) + *own;
     if (!(own > 0U)) continue;
-    session.report_wrong(fmt::format(
-        "wrong data from {} with {}: {} element(s) at {}", describe_call(*timed.series, timed.size),
-        session.job.describe(rail[1 - side]), *own, session.job.describe(rail[side])));
+    session.report_wrong(fmt::format("wrong data from {} with {}: {} at {}",
+                                     describe_call(*timed.series, timed.size),
+                                     session.job.describe(rail[1 - side]), counted(*own, "element"),
+                                     session.job.describe(rail[side])));
   }
   return both;
 }
 
 CollectiveRow pair_row(const std::string& transport, const PairCase& timed, const Endpoints& ends,
-                       const EndPair& pair, const std::string& rails, const RailResult& result,
-                       std::uint64_t trial) {
+                       const EndPair& pair, const RailResult& result, std::uint64_t trial) {
   CollectiveRow row = blank_row(transport, *timed.series, timed.size);
   add_results(*timed.series, result.times, result.wrong, row);
-  row.options = std::string(trim(fmt::format("{} {}", rails, row.options)));
   row.hosts = ends.are_ranks() ? 1 : 2;
   row.host_a = ends.names[pair.first];
   row.host_b = ends.names[pair.second];

@@ -9,7 +9,7 @@
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/session/session.hpp"
 #include "nbodymark/sweep/endpoints.hpp"
-#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/backends/backend.hpp"
 #include "src/sweep/timing/measurement.hpp"
 
 namespace nbodymark {
@@ -35,7 +35,7 @@ struct RailResult {
 
 /// Collective. Times each case on all the rails at once; no rank is in two. After each case, the
 /// root's `record` gets its number and what every rank found.
-void time_round(Session& session, FabricKind& kind, const std::vector<Rail>& rails,
+void time_round(Session& session, SweepBackendKind& kind, const std::vector<Rail>& rails,
                 const std::vector<PairCase>& cases,
                 const std::function<void(std::size_t, const std::vector<RailResult>&)>& record);
 
@@ -45,7 +45,6 @@ RailResult result_of(Session& session, const PairCase& timed, const Rail& rail,
 
 /// `rails` begins its options.
 CollectiveRow pair_row(const std::string& transport, const PairCase& timed, const Endpoints& ends,
-                       const EndPair& pair, const std::string& rails, const RailResult& result,
-                       std::uint64_t trial);
+                       const EndPair& pair, const RailResult& result, std::uint64_t trial);
 
 }  // namespace nbodymark

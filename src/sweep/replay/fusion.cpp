@@ -13,9 +13,9 @@ std::uint64_t bytes_of(const Group& group) {
   return std::accumulate(group.begin(), group.end(), std::uint64_t{0});
 }
 
-class FusingFabric final : public Fabric {
+class FusingBackend final : public SweepBackend {
  public:
-  FusingFabric(Fabric& real, int local_ranks, std::vector<Group> groups)
+  FusingBackend(SweepBackend& real, int local_ranks, std::vector<Group> groups)
       : real_(real), groups_(std::move(groups)), calls_(local_ranks) {
     std::uint64_t largest_bytes = 1;
     for (const Group& group : groups_) {
@@ -25,7 +25,7 @@ class FusingFabric final : public Fabric {
       fused_.push_back(real.memory(local).allocate(largest_bytes));
   }
 
-  [[nodiscard]] FabricRules rules() const override { return real_.rules(); }
+  [[nodiscard]] BackendRules rules() const override { return real_.rules(); }
   void select(const Operation& operation, const Messaging& messaging) override {
     real_.select(operation, messaging);
   }
@@ -62,7 +62,7 @@ class FusingFabric final : public Fabric {
     }
   }
 
-  Fabric& real_;
+  SweepBackend& real_;
   std::vector<Group> groups_;
   std::vector<Call> calls_;
   std::vector<Buffer> fused_;
@@ -85,9 +85,9 @@ std::vector<Group> fusion_groups(std::span<const std::uint64_t> tensor_bytes,
   return groups;
 }
 
-std::unique_ptr<Fabric> make_fusing_fabric(Fabric& real, int local_ranks,
-                                           std::vector<Group> groups) {
-  return std::make_unique<FusingFabric>(real, local_ranks, std::move(groups));
+std::unique_ptr<SweepBackend> make_fusing_backend(SweepBackend& real, int local_ranks,
+                                                  std::vector<Group> groups) {
+  return std::make_unique<FusingBackend>(real, local_ranks, std::move(groups));
 }
 
 }  // namespace nbodymark

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/backends/backend.hpp"
 #include "src/sweep/run/table.hpp"
 
 namespace nbodymark {
@@ -17,8 +17,8 @@ std::vector<std::vector<std::uint64_t>> fusion_groups(std::span<const std::uint6
 
 /// Over `real`, runs an allreduce of all the tensors, laid end to end, as a training step does: a
 /// call for each group, and a group of several is copied into a fusion buffer and out again.
-std::unique_ptr<Fabric> make_fusing_fabric(Fabric& real, int local_ranks,
-                                           std::vector<std::vector<std::uint64_t>> groups);
+std::unique_ptr<SweepBackend> make_fusing_backend(SweepBackend& real, int local_ranks,
+                                                  std::vector<std::vector<std::uint64_t>> groups);
 
 std::unique_ptr<Table> make_step_table(const RunDescription& launch);
 

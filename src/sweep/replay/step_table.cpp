@@ -9,15 +9,14 @@ namespace {
 
 class StepTable final : public Table {
  public:
-  explicit StepTable(const RunDescription& launch) : launch_(launch) {}
+  explicit StepTable(const RunDescription& launch) : run_(launch) {}
 
   std::string begin_sweep(std::span<const Series> /*plan*/) override {
     return fmt::format(
         "# nbodymark {}: a step's gradient exchange over {}, {} tensors of {} bytes in all\n"
         "#{:>6} {:>9} {:>6} {:>13} {:>6} {:>6} {:>13} {:>13} {:>7}\n",
-        build_info().version, launch_.transport, launch_.tensor_bytes.size(), launch_.sizes.front(),
-        "ranks", "type", "redop", "fusion_bytes", "calls", "steps", "step_avg_ms", "step_max_ms",
-        "wrong");
+        build_info().version, run_.transport, run_.tensor_bytes.size(), run_.sizes.front(), "ranks",
+        "type", "redop", "fusion_bytes", "calls", "steps", "step_avg_ms", "step_max_ms", "wrong");
   }
 
   std::string row(const Series& series, std::span<const CallResult> placements) override {
@@ -25,14 +24,14 @@ class StepTable final : public Table {
     const std::uint64_t threshold_bytes = series.fusion_bytes.value();
     return fmt::format("{:7} {:>9} {:>6} {:13} {:6} {:6} {:13.3f} {:13.3f} {:>7}\n", series.ranks,
                        series.type.name, row_of(kReductions, series.reduction).name,
-                       threshold_bytes, fusion_groups(launch_.tensor_bytes, threshold_bytes).size(),
+                       threshold_bytes, fusion_groups(run_.tensor_bytes, threshold_bytes).size(),
                        result.times.iterations, result.times.mean_us / 1e3,
                        result.times.most_us / 1e3,
                        result.wrong() ? std::to_string(*result.wrong()) : "N/A");
   }
 
  private:
-  const RunDescription& launch_;
+  const RunDescription& run_;
 };
 
 }  // namespace

@@ -11,11 +11,11 @@ namespace {
 
 class Planner {
  public:
-  Planner(const SweepRequest& request, const FabricKind& fabric, const Arrangement& arrangement,
-          double available_bytes, std::vector<std::string>& notes)
+  Planner(const SweepRequest& request, const SweepBackendKind& backend,
+          const Arrangement& arrangement, double available_bytes, std::vector<std::string>& notes)
       : request_(request),
         variants_(request.variants),
-        fabric_(fabric),
+        backend_(backend),
         notes_(notes),
         world_(static_cast<int>(arrangement.order.size())),
         group_size_(arrangement.group_size),
@@ -26,14 +26,14 @@ class Planner {
     const Benchmark& benchmark = benchmark_of(operation);
     const RankRule rule = task.ranks.value_or(benchmark.ranks);
     if (lacks(operation, {}, request_.tasks_were_named)) return;
-    if (const std::string reason = obstacle(task, benchmark, rule); !reason.empty())
+    if (const std::string reason = skip_reason(task, benchmark, rule); !reason.empty())
       return leave_out(fmt::format("{} {}", operation.imb_name, reason), request_.tasks_were_named);
     const std::vector<Reduction> reductions =
         operation.reduces ? variants_.reductions : std::vector{Reduction::none};
     const bool one_type = task.types.size() == 1;
     const bool one_reduction = reductions.size() == 1;
     for (const int processes : process_counts(operation, rule)) {
-      const int ranks = processes * request_.fabric.gpus;
+      const int ranks = processes * request_.backend.gpus;
       for (const DataType& type : task.types) {
         if (lacks(operation, {.type = type}, one_type)) continue;
         for (const Reduction reduction : reductions) {
@@ -68,16 +68,17 @@ class Planner {
   }
 
   bool lacks(const Operation& operation, const Call& call, bool asked, int ranks = 1) {
-    const std::string what = fabric_.lacks(operation, call, ranks);
+    const std::string what = backend_.lacks(operation, call, ranks);
     if (!what.empty())
-      leave_out(fmt::format("transport {} lacks {}", request_.fabric.transport, what), asked);
+      leave_out(fmt::format("transport {} lacks {}", request_.backend.transport_name(), what),
+                asked);
     return !what.empty();
   }
 
   /// Why it cannot run as asked; empty if it can.
-  [[nodiscard]] std::string obstacle(const Task& task, const Benchmark& benchmark,
-                                     RankRule rule) const {
-    const int gpus = request_.fabric.gpus;
+  [[nodiscard]] std::string skip_reason(const Task& task, const Benchmark& benchmark,
+                                        RankRule rule) const {
+    const int gpus = request_.backend.gpus;
     if ((rule == RankRule::two || rule == RankRule::pairs) && world_ < 2)
       return "needs 2 ranks, and this launch has 1";
     const auto ranks = static_cast<unsigned>(group_size_.value_or(world_) * gpus);
@@ -98,9 +99,10 @@ class Planner {
       if (rule == RankRule::power_of_two) count = static_cast<int>(std::bit_floor<unsigned>(count));
       if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
     };
-    for (std::int64_t count = variants_.fewest_processes.value_or(variants_.usual_fewest_processes);
+    for (std::int64_t count =
+             variants_.fewest_processes.value_or(variants_.default_fewest_processes);
          !group_size_ && count < world_; count *= 2) {
-      const bool holds_root = !operation.rooted || variants_.root < count * request_.fabric.gpus;
+      const bool holds_root = !operation.rooted || variants_.root < count * request_.backend.gpus;
       if (holds_root || variants_.fewest_processes) add(static_cast<int>(count));
     }
     add(group_size_.value_or(world_));
@@ -110,8 +112,8 @@ class Planner {
   [[nodiscard]] std::vector<int> roots(const Operation& operation, int ranks) const {
     if (!operation.rooted) return {0};
     if (variants_.root >= ranks) {
-      throw usage_error("the root is {}, but {} runs on {} rank(s), numbered from 0",
-                        variants_.root, operation.imb_name, ranks);
+      throw usage_error("the root is {}, but {} runs on {}, numbered from 0", variants_.root,
+                        operation.imb_name, counted(ranks, "rank"));
     }
     std::vector<int> roots{variants_.root};
     for (int root = 1; variants_.all_roots && root < ranks; ++root) roots.push_back(root);
@@ -119,13 +121,14 @@ class Planner {
   }
 
   void add_series(const Series& series, SizeRule rule) {
-    if (!request_.replay) return add_sizes(plan.emplace_back(series), rule);
-    for (const std::uint64_t bytes : request_.replay->tensor_bytes) {
+    const auto* replay = std::get_if<Replay>(&request_.mode);
+    if (replay == nullptr) return add_sizes(plan.emplace_back(series), rule);
+    for (const std::uint64_t bytes : replay->tensor_bytes) {
       if (bytes > 0 && bytes % series.type.bytes == 0) continue;
       throw usage_error("--tensors lists bytes, and {} is not 1 or more whole elements of {}",
                         bytes, series.type.name);
     }
-    for (const std::uint64_t threshold_bytes : request_.replay->fusion_bytes) {
+    for (const std::uint64_t threshold_bytes : replay->fusion_bytes) {
       plan.emplace_back(series).fusion_bytes = threshold_bytes;
       add_sizes(plan.back(), rule);
     }
@@ -146,7 +149,7 @@ class Planner {
     if (sizes.largest_bytes && total_bytes > *sizes.largest_bytes)
       return over(total_bytes, "in one buffer", *sizes.largest_bytes, "-M allows");
     const double library_bytes =
-        fabric_.shares_memory_with_library() ? library_bytes_needed(series, size) : 0;
+        backend_.shares_memory_with_library() ? library_bytes_needed(series, size) : 0;
     if (own_bytes + library_bytes <= available_bytes_) return "";
     return over(own_bytes + library_bytes,
                 library_bytes > 0 ? "for each rank, with MPI's own buffers" : "for each rank",
@@ -169,11 +172,11 @@ class Planner {
         continue;
       }
       if (sizes.must_fit || series.sizes.empty())
-        throw usage_error("{} of {} bytes on {} rank(s) needs {}", name, bytes, series.ranks,
-                          needs);
+        throw usage_error("{} of {} bytes on {} needs {}", name, bytes,
+                          counted(series.ranks, "rank"), needs);
       if (series.too_large.empty()) {
-        leave_out(fmt::format("{} on {} rank(s) from {} bytes up, which needs {}", name,
-                              series.ranks, bytes, needs),
+        leave_out(fmt::format("{} on {} from {} bytes up, which needs {}", name,
+                              counted(series.ranks, "rank"), bytes, needs),
                   false);
       }
       series.too_large.push_back(*size);
@@ -184,7 +187,7 @@ class Planner {
 
   const SweepRequest& request_;
   const Variants& variants_;
-  const FabricKind& fabric_;
+  const SweepBackendKind& backend_;
   std::vector<std::string>& notes_;
   int world_;
   std::optional<int> group_size_;
@@ -193,10 +196,10 @@ class Planner {
 
 }  // namespace
 
-std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric,
+std::vector<Series> plan_sweep(const SweepRequest& request, const SweepBackendKind& backend,
                                const Arrangement& arrangement, double available_bytes,
                                std::vector<std::string>& notes) {
-  Planner planner(request, fabric, arrangement, available_bytes, notes);
+  Planner planner(request, backend, arrangement, available_bytes, notes);
   for (const Task& task : request.tasks) planner.add(task);
   if (planner.plan.empty()) throw usage_error("nothing is left to run: {}", join(notes, "; "));
   return planner.plan;

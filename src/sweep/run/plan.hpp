@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/backends/backend.hpp"
 #include "src/sweep/run/request.hpp"
 
 namespace nbodymark {
@@ -11,7 +11,7 @@ namespace nbodymark {
 /// All that a sweep will run, in order. `available_bytes` is the least that a rank has. Throws a
 /// usage error for anything that was asked for and cannot run, and adds to `notes` what it leaves
 /// out.
-std::vector<Series> plan_sweep(const SweepRequest& request, const FabricKind& fabric,
+std::vector<Series> plan_sweep(const SweepRequest& request, const SweepBackendKind& backend,
                                const Arrangement& arrangement, double available_bytes,
                                std::vector<std::string>& notes);
 

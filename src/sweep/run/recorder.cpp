@@ -11,7 +11,7 @@
 namespace nbodymark {
 
 Recorder::Recorder(Session& session, const RunDescription& launch, std::unique_ptr<Table> table)
-    : session_(session), job_(session.job), launch_(launch), table_(std::move(table)) {}
+    : session_(session), job_(session.job), run_(launch), table_(std::move(table)) {}
 
 void Recorder::begin_sweep(std::span<const Series> plan) {
   session_.print(table_->begin_sweep(plan));
@@ -31,7 +31,7 @@ void Recorder::add(const Series& series, std::span<const CallResult> placements,
     ++measurements_;
     if (result.wrong() > 0U) report_wrong(series, result);
     if (result.late)
-      late_seconds_[launch_.order[result.late->process]].push_back(result.late->seconds);
+      late_seconds_[run_.order[result.late->process]].push_back(result.late->seconds);
     if (series.groups == 1 || !series.reports_each_group) {
       append(series, result, {});
       continue;
@@ -52,7 +52,7 @@ void Recorder::append(const Series& series, const CallResult& result, std::optio
   add_results(series, own.times, wrong, row);
   if (own.overlap && own.overlap->is_resolved) row.overlap_percent = own.overlap->percent;
   if (result.late) {
-    const int process = launch_.order[result.late->process];
+    const int process = run_.order[result.late->process];
     row.late_rank = process * series.local_ranks();
     row.late_host = job_.host_names[process];
   }
@@ -65,7 +65,7 @@ void Recorder::end_series(const Series& series, const Series* next) {
     session_.report_wrong(failure);
   for (const Size& size : series.too_large) {
     CollectiveRow row = row_for(series, size);
-    row.status = "out-of-memory";
+    row.status = Status::out_of_memory;
     session_.append(row);
   }
   for (const auto& [process, seconds] : late_seconds_) {
@@ -79,10 +79,10 @@ void Recorder::end_series(const Series& series, const Series* next) {
 
 CollectiveRow Recorder::row_for(const Series& series, const Size& size,
                                 std::optional<int> group) const {
-  CollectiveRow row = blank_row(launch_.transport, series, size, group);
+  CollectiveRow row = blank_row(run_.transport, series, size, group);
   std::set<int> hosts;
   for (const int process :
-       std::span(launch_.order)
+       std::span(run_.order)
            .subspan(static_cast<std::size_t>(group.value_or(0)) * series.processes,
                     group ? series.processes : series.all_processes()))
     hosts.insert(job_.host_leaders[process]);
@@ -97,10 +97,10 @@ void Recorder::report_wrong(const Series& series, const CallResult& result) cons
   std::size_t ranks = 0;
   for (int rank = 0; rank < series.groups * series.ranks; ++rank) {
     if (result.wrong_by_rank[rank] == 0 || ++ranks > kMostNamed) continue;
-    const int process = launch_.order[rank / series.local_ranks()];
-    named.push_back(fmt::format("{} element(s) at rank {} on {}", result.wrong_by_rank[rank],
-                                process * series.local_ranks() + rank % series.local_ranks(),
-                                job_.host_names[process]));
+    const int process = run_.order[rank / series.local_ranks()];
+    named.push_back(fmt::format(
+        "{} at rank {} on {}", counted(result.wrong_by_rank[rank], "element"),
+        process * series.local_ranks() + rank % series.local_ranks(), job_.host_names[process]));
   }
   if (ranks > kMostNamed)
     named.push_back(fmt::format("and more at {} other ranks", ranks - kMostNamed));

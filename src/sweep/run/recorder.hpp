@@ -29,7 +29,7 @@ class Recorder {
 
   Session& session_;
   const Job& job_;
-  const RunDescription& launch_;
+  const RunDescription& run_;
   std::unique_ptr<Table> table_;
   std::uint64_t trial_ = 0;
   // Of this series.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "nbodymark/session/session.hpp"
@@ -48,21 +49,42 @@ struct Variants {
   int root = 0;
   bool all_roots = false;
   std::optional<int> fewest_processes;  ///< as the user gave it
-  int usual_fewest_processes = INT_MAX;
+  int default_fewest_processes = INT_MAX;
   bool fills_launch = false;  ///< with groups that run at once
   bool reports_each_group = false;
   /// Gets the ranks in their own order. Throws a usage error if the launch does not suit.
   std::function<void(Arrangement&)> arrange = [](Arrangement&) {};
 };
 
-struct FabricChoice {
-  std::string transport = "mpi";
+enum class TransportKind { mpi, cuda_mpi, nccl };
+inline constexpr auto kTransports =
+    std::to_array<Named<TransportKind>>({{TransportKind::mpi, "mpi"},
+                                         {TransportKind::cuda_mpi, "cuda-mpi"},
+                                         {TransportKind::nccl, "nccl"}});
+
+struct BackendChoice {
+  [[nodiscard]] std::string transport_name() const {
+    return std::string(row_of(kTransports, transport).name);
+  }
+
+  TransportKind transport = TransportKind::mpi;
   int gpus = 1;                        ///< for each process
   bool host_without_cuda = false;      ///< in a build that has none
   bool may_be_meant_for_gpus = false;  ///< nccl-tests' sizes, and no word of a transport
   std::optional<int> half_on_host;     ///< of the ranks, under cuda-mpi
 };
 
+// What a run does with its tasks.
+struct SizeSweep {};
+struct AllPairs {};
+struct GuidelineCheck {};
+struct TuningRequest {
+  std::filesystem::path file;
+};
+/// osu_init and osu_hello, which have no tasks.
+struct StartupTest {
+  void (*run)(Session&);
+};
 struct Replay {
   std::filesystem::path tensor_file;
   std::vector<std::uint64_t> fusion_bytes;
@@ -75,18 +97,12 @@ struct SweepRequest {
   bool tasks_were_named = false;  ///< and otherwise those that cannot run are skipped
   SizeChoice sizes;
   Variants variants;
-  FabricChoice fabric;
-  std::optional<Replay> replay;
-  bool pairs = false;
-  bool guidelines = false;
-  std::optional<std::filesystem::path> tuning_file;
+  BackendChoice backend;
+  std::variant<SizeSweep, Replay, AllPairs, GuidelineCheck, TuningRequest, StartupTest> mode;
   std::uint64_t trials = 1;
   SessionOptions session;
-  std::vector<std::string> notes;         ///< for the user
-  std::function<void(Session&)> instead;  ///< of a sweep
+  std::vector<std::string> notes;  ///< for the user
   std::function<std::unique_ptr<Table>(const RunDescription&)> make_table;
-
-  [[nodiscard]] bool is_contest() const { return guidelines || tuning_file; }
 };
 
 }  // namespace nbodymark

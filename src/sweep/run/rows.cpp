@@ -3,28 +3,23 @@
 #include "nbodymark/core/names.hpp"
 
 namespace nbodymark {
-namespace {
 
-std::string options_of(const Series& series, std::optional<int> group) {
+CaseOptions options_of(const Series& series, std::optional<int> group) {
   const Operation& operation = *series.operation;
   const Messaging& messaging = series.method.messaging;
-  std::vector<std::string> words = series.method.options;
-  const auto add = [&](bool applies, std::string_view name, const auto& value) {
-    if (applies) words.push_back(fmt::format("{}={}", name, value));
-  };
+  CaseOptions options = series.method.options;
   const RankRule rule = series.benchmark->ranks;
-  add(series.groups > 1, "groups", series.groups);
-  add(series.groups > 1 && group, "group", group.value_or(0));
-  add((rule == RankRule::two || rule == RankRule::pairs) && series.ranks > 2, "pairs",
-      series.ranks / 2);
-  add(operation.is_windowed(), "window", messaging.window);
-  add(messaging.window_kind != WindowKind::allocate, "win",
-      row_of(kWindowKinds, messaging.window_kind).name);
-  add(messaging.sync != usual_sync(operation), "sync", row_of(kSyncs, messaging.sync).name);
-  return join(words, " ");
+  if (series.groups > 1) options.set(Option::groups, series.groups);
+  if (series.groups > 1 && group) options.set(Option::group, *group);
+  if ((rule == RankRule::two || rule == RankRule::pairs) && series.ranks > 2)
+    options.set(Option::pairs, series.ranks / 2);
+  if (operation.is_windowed()) options.set(Option::window, messaging.window);
+  if (messaging.window_kind != WindowKind::allocate)
+    options.set(Option::window_kind, row_of(kWindowKinds, messaging.window_kind).name);
+  if (messaging.sync != default_sync(operation))
+    options.set(Option::sync, row_of(kSyncs, messaging.sync).name);
+  return options;
 }
-
-}  // namespace
 
 std::string describe_call(const Series& series, const Size& size) {
   return fmt::format("{} of {} bytes", series.operation->imb_name, size.named_bytes);
@@ -43,7 +38,8 @@ CollectiveRow blank_row(const std::string& transport, const Series& series, cons
           .type = std::string(operation.moves_data() ? series.type.name : ""),
           .redop = std::string(operation.reduces ? row_of(kReductions, series.reduction).name : ""),
           .root = operation.rooted ? std::optional(series.root) : std::nullopt,
-          .fusion_bytes = series.fusion_bytes};
+          .fusion_bytes = series.fusion_bytes,
+          .program = series.method.program};
 }
 
 void add_results(const Series& series, const CallTimes& times, std::optional<std::uint64_t> wrong,
@@ -59,7 +55,7 @@ void add_results(const Series& series, const CallTimes& times, std::optional<std
   row.algbw_gbs = rate.algorithm_gbs;
   row.busbw_gbs = rate.bus_gbs;
   row.wrong = wrong;
-  row.status = !wrong ? "unchecked" : (*wrong > 0 ? "wrong" : "ok");
+  row.status = wrong ? ok_if(*wrong == 0) : Status::unchecked;
 }
 
 }  // namespace nbodymark

@@ -7,6 +7,9 @@
 
 namespace nbodymark {
 
+/// Of one group, or else of all together.
+CaseOptions options_of(const Series& series, std::optional<int> group = {});
+
 /// "Bcast of 1024 bytes".
 std::string describe_call(const Series& series, const Size& size);
 

@@ -18,11 +18,11 @@ Communicator in_order(const Communicator& world, const std::vector<int>& order) 
 
 }  // namespace
 
-Runner::Runner(Session& session, FabricKind& kind, const RunDescription& launch,
+Runner::Runner(Session& session, SweepBackendKind& kind, const RunDescription& launch,
                std::unique_ptr<Table> table)
     : watchdog_(session.watchdog),
       kind_(kind),
-      launch_(launch),
+      run_(launch),
       ordered_(in_order(session.job.world, launch.order)) {
   if (ordered_.is_root()) recorder_.emplace(session, launch, std::move(table));
 }
@@ -42,22 +42,22 @@ void Runner::run_series(const Series& series, std::uint64_t first_trial, std::ui
   Members& members = members_[{series.processes, series.groups}];
   if (!std::exchange(members.is_split, true))
     members.all = ordered_.first_ranks(series.all_processes());
-  std::vector<int> working(launch_.order.begin(), launch_.order.begin() + series.all_processes());
+  std::vector<int> working(run_.order.begin(), run_.order.begin() + series.all_processes());
   std::ranges::sort(working);
   watchdog_.watch(setting_up, working);
 
   watchdog_.run_on_first(ordered_, series.all_processes(), [&] {
     const Communicator& all = members.all.value();
-    if (!members.fabric) {
+    if (!members.backend) {
       members.group = series.groups == 1 ? all : all.split(all.rank() / series.processes);
-      members.fabric = kind_.connect(members.group.value());
+      members.backend = kind_.connect(members.group.value());
     }
-    const std::unique_ptr<Fabric> fusing =
+    const std::unique_ptr<SweepBackend> fusing =
         series.fusion_bytes
-            ? make_fusing_fabric(*members.fabric, series.local_ranks(),
-                                 fusion_groups(launch_.tensor_bytes, *series.fusion_bytes))
+            ? make_fusing_backend(*members.backend, series.local_ranks(),
+                                  fusion_groups(run_.tensor_bytes, *series.fusion_bytes))
             : nullptr;
-    SeriesTimer timer({all, members.group.value()}, fusing ? *fusing : *members.fabric, series,
+    SeriesTimer timer({all, members.group.value()}, fusing ? *fusing : *members.backend, series,
                       watchdog_);
     std::string known_fault = kind_.known_fault(series);
     for (std::uint64_t cycle = 0; cycle < cycles; ++cycle) {

@@ -12,7 +12,7 @@ namespace nbodymark {
 /// Runs a plan's series on their processes, while the others sleep. Every call is collective.
 class Runner {
  public:
-  Runner(Session& session, FabricKind& kind, const RunDescription& launch,
+  Runner(Session& session, SweepBackendKind& kind, const RunDescription& launch,
          std::unique_ptr<Table> table);
 
   /// Each of the cycles through a series' sizes is a trial.
@@ -23,14 +23,14 @@ class Runner {
     bool is_split = false;
     std::optional<Communicator> all;
     std::optional<Communicator> group;
-    std::unique_ptr<Fabric> fabric;
+    std::unique_ptr<SweepBackend> backend;
   };
 
   void run_series(const Series& series, std::uint64_t first_trial, std::uint64_t cycles);
 
   Watchdog& watchdog_;
-  FabricKind& kind_;
-  const RunDescription& launch_;
+  SweepBackendKind& kind_;
+  const RunDescription& run_;
   Communicator ordered_;                            ///< the launch, in the arrangement's order
   std::optional<Recorder> recorder_;                ///< on the root
   std::map<std::pair<int, int>, Members> members_;  ///< by the groups' size and number

@@ -1,16 +1,14 @@
-#include "nbodymark/sweep/sweep.hpp"
+#include "src/sweep/run/sweep.hpp"
 
 #include <unistd.h>
 
 #include <numeric>
 
 #include "nbodymark/table/text_file.hpp"
-#include "src/sweep/dialects/dialect.hpp"
+#include "src/sweep/frontends/sizes.hpp"
 #include "src/sweep/pairs/pairs.hpp"
 #include "src/sweep/run/plan.hpp"
 #include "src/sweep/run/runner.hpp"
-#include "src/sweep/tuning/libraries/library.hpp"
-#include "src/sweep/tuning/tuning.hpp"
 
 namespace nbodymark {
 namespace {
@@ -31,40 +29,39 @@ std::vector<std::uint64_t> read_sizes(Session& session, const std::filesystem::p
 
 void read_files(Session& session, SweepRequest& request) {
   if (request.sizes.file) request.sizes.bytes = read_sizes(session, *request.sizes.file);
-  if (!request.replay) return;
-  const auto& tensors = request.replay->tensor_bytes =
-      read_sizes(session, request.replay->tensor_file);
+  auto* replay = std::get_if<Replay>(&request.mode);
+  if (replay == nullptr) return;
+  const auto& tensors = replay->tensor_bytes = read_sizes(session, replay->tensor_file);
   // In doubles and capped, so that an absurd list is refused for its memory and does not overflow.
   request.sizes.bytes = {static_cast<std::uint64_t>(
       std::min(std::accumulate(tensors.begin(), tensors.end(), 0.0), 0x1p53))};
-  for (Task& task : request.tasks)
-    task.method.options.push_back(fmt::format("tensors={}", tensors.size()));
+  for (Task& task : request.tasks) task.method.options.set(Option::tensors, tensors.size());
 }
 
 /// OSU's programs, when built without CUDA, take "D D" and measure the host. Harnesses rely on it.
-std::unique_ptr<FabricKind> open_fabric(const Job& job, SweepRequest& request) {
-  FabricChoice& fabric = request.fabric;
-  if (fabric.host_without_cuda && !build_has_cuda()) {
-    fabric = {};
+std::unique_ptr<SweepBackendKind> open_backend(const Job& job, SweepRequest& request) {
+  BackendChoice& backend = request.backend;
+  if (backend.host_without_cuda && !build_has_cuda()) {
+    backend = {};
     request.notes.emplace_back(
         "this build has no CUDA support, so the buffers are on the host; -d cuda insists on a GPU");
   }
-  if (fabric.may_be_meant_for_gpus && has_gpus(job)) {
+  if (backend.may_be_meant_for_gpus && has_gpus(job)) {
     request.notes.emplace_back(
         "this times MPI on host memory, though there is a GPU; -g 1 times NCCL, as nccl-tests "
         "does");
   }
-  if (fabric.transport == "mpi") return host_fabric_kind(job);
+  if (backend.transport == TransportKind::mpi) return host_backend_kind(job);
   for (Task& task : request.tasks) {
-    if (fabric.half_on_host)
-      task.method.options.emplace_back(fabric.half_on_host == 0 ? "buffers=HD" : "buffers=DH");
+    if (backend.half_on_host)
+      task.method.options.set(Option::buffers, backend.half_on_host == 0 ? "HD" : "DH");
   }
-  return gpu_fabric_kind(job, fabric.transport, fabric.gpus,
-                         fabric.half_on_host == 2 * job.world.rank() / job.world.size());
+  return gpu_backend_kind(job, backend.transport_name(), backend.gpus,
+                          backend.half_on_host == 2 * job.world.rank() / job.world.size());
 }
 
 std::vector<Series> make_plan(const Communicator& world, const SweepRequest& request,
-                              const FabricKind& kind, const Arrangement& arrangement) {
+                              const SweepBackendKind& kind, const Arrangement& arrangement) {
   std::array available_bytes{kind.available_bytes()};
   world.min(available_bytes);
   std::vector<Series> plan;
@@ -77,7 +74,7 @@ std::vector<Series> make_plan(const Communicator& world, const SweepRequest& req
   return plan;
 }
 
-std::vector<RankDevice> describe_devices(const Job& job, const FabricKind& kind, int gpus) {
+std::vector<RankDevice> describe_devices(const Job& job, const SweepBackendKind& kind, int gpus) {
   std::vector<RankDevice> devices(static_cast<std::size_t>(job.world.size()) * gpus);
   const std::vector<int> pids = job.world.all_gather(int{getpid()});
   for (int local = 0; local < gpus; ++local) {
@@ -92,59 +89,48 @@ std::vector<RankDevice> describe_devices(const Job& job, const FabricKind& kind,
   return devices;
 }
 
-void run_sweep(Session& session, SweepRequest& request) {
-  if (request.instead) return request.instead(session);
+}  // namespace
+
+void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
+  if (const auto* startup = std::get_if<StartupTest>(&request.mode)) return startup->run(session);
+  const bool is_pairs = std::holds_alternative<AllPairs>(request.mode);
   const Job& job = session.job;
-  Arrangement arrangement{std::vector<int>(request.pairs ? 2 : job.world.size())};
+  Arrangement arrangement{std::vector<int>(is_pairs ? 2 : job.world.size())};
   std::iota(arrangement.order.begin(), arrangement.order.end(), 0);
   job.world.agree([&] {
-    if (request.pairs && job.world.size() < 2)
+    if (is_pairs && job.world.size() < 2)
       throw usage_error("--pairs needs 2 ranks or more, and this launch has 1");
     request.variants.arrange(arrangement);
   });
   read_files(session, request);
-  const std::unique_ptr<FabricKind> kind = open_fabric(job, request);
+  const std::unique_ptr<SweepBackendKind> kind = open_backend(job, request);
   const std::vector<Series> plan = make_plan(job.world, request, *kind, arrangement);
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
   kind->describe(session.record);
   // A simulator's rows never pool with real ones.
-  const std::string transport = (is_simulated() ? "simulated-" : "") + request.fabric.transport;
-  if (request.pairs) return run_pairs(session, *kind, transport, plan, request.trials);
-  const Venue venue{session, *kind, transport, request.trials};
-  if (request.guidelines) return check_guidelines(venue, plan);
-  if (request.tuning_file) return tune(venue, plan, *request.tuning_file, request.tasks_were_named);
+  const std::string transport =
+      (is_simulated() ? "simulated-" : "") + request.backend.transport_name();
+  if (is_pairs) return run_pairs(session, *kind, transport, plan, request.trials);
+  if (std::holds_alternative<GuidelineCheck>(request.mode) ||
+      std::holds_alternative<TuningRequest>(request.mode))
+    return tuner(*kind, transport, plan);
 
+  const auto* replay = std::get_if<Replay>(&request.mode);
   const std::uint64_t cycles = request.sizes.cycles;
   std::uint64_t& planned_rows = session.record.planned_rows.emplace(0);
   for (const Series& series : plan)
     planned_rows += request.trials * rows_of(series, cycles == kEndless ? 1 : cycles);
-  const RunDescription launch{session.record,
-                              transport,
-                              request.sizes.bytes,
-                              request.replay.value_or(Replay()).tensor_bytes,
-                              describe_devices(job, *kind, request.fabric.gpus),
-                              arrangement.order};
+  const RunDescription launch{
+      session.record,
+      transport,
+      request.sizes.bytes,
+      replay != nullptr ? replay->tensor_bytes : std::vector<std::uint64_t>(),
+      describe_devices(job, *kind, request.backend.gpus),
+      arrangement.order};
   session.open(ResultKind::collective, 0);
   Runner runner(session, *kind, launch, request.make_table(launch));
   for (std::uint64_t done = 0; done < request.trials; ++done)
     runner.run(plan, 1 + done * cycles, cycles);
-}
-
-}  // namespace
-
-int sweep_main(int argc, char** argv, std::string_view only) {
-  const std::string name = std::filesystem::path(argv[0]).filename();
-  if (only.empty() && is_peer_name(name)) only = name;
-  SweepRequest request;
-  return session_main(
-      argc, argv, Threading::single,
-      [&](std::span<const std::string> arguments) {
-        auto text = parse_sweep_flags(arguments, only, request);
-        if (request.tuning_file) prepare_tuning(request.fabric.transport, *request.tuning_file);
-        if (!text && request.fabric.transport == "cuda-mpi") prepare_cuda_mpi();
-        return text;
-      },
-      request.session, [&](Session& session) { run_sweep(session, request); });
 }
 
 }  // namespace nbodymark

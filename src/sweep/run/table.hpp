@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "nbodymark/schema/run_record.hpp"
-#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/backends/backend.hpp"
 #include "src/sweep/timing/measurement.hpp"
 
 namespace nbodymark {

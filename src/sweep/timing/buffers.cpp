@@ -75,8 +75,8 @@ double library_bytes_needed(const Series& series, const Size& size) {
          static_cast<double>(series.block_bytes(size));
 }
 
-SeriesBuffers::SeriesBuffers(Fabric& fabric, const Series& series, int process)
-    : fabric_(fabric),
+SeriesBuffers::SeriesBuffers(SweepBackend& backend, const Series& series, int process)
+    : backend_(backend),
       series_(series),
       method_(series.method),
       messaging_(method_.messaging),
@@ -87,7 +87,7 @@ SeriesBuffers::SeriesBuffers(Fabric& fabric, const Series& series, int process)
   std::size_t check_bytes = 0;
   for (const Size& size : series.sizes)
     check_bytes = std::max(check_bytes, static_cast<std::size_t>(window_check_bytes(series, size)));
-  fabric.select(*series.operation, messaging_);
+  backend.select(*series.operation, messaging_);
   for (int local = 0; local < series.local_ranks(); ++local) {
     sends_.push_back(allocate(local, std::max(send_capacity_bytes_, check_bytes), Exposed::send));
     receives_.push_back(
@@ -102,7 +102,7 @@ std::shared_ptr<std::byte> SeriesBuffers::allocate(int local_rank, std::size_t b
   const std::size_t alignment = is_exposed ? 1 : method_.alignment_bytes;
   bytes += 2 * kMarginBytes + alignment;
   const std::shared_ptr<std::byte> whole =
-      is_exposed ? fabric_.expose(bytes) : fabric_.memory(local_rank).allocate(bytes);
+      is_exposed ? backend_.expose(bytes) : backend_.memory(local_rank).allocate(bytes);
   std::byte* const first = whole.get() + kMarginBytes;
   const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(first) % alignment;
   return {whole, first + (alignment - past_bytes) % alignment};
@@ -151,7 +151,7 @@ void SeriesBuffers::aim(std::uint64_t iteration) {
     if (operation.sent == operation.received) continue;
     if (operation.received == Blocks::per_rank) {
       call.send += own_block_bytes;
-    } else if (!operation.reduces || !fabric_.rules().reduce_scatter_to_front) {
+    } else if (!operation.reduces || !backend_.rules().reduce_scatter_to_front) {
       call.receive += own_block_bytes;
     }
   }
@@ -160,7 +160,7 @@ void SeriesBuffers::aim(std::uint64_t iteration) {
 void SeriesBuffers::spread_window(int check_buffers, int first_apart) {
   messaging_.check_buffers = check_buffers;
   messaging_.first_apart = first_apart;
-  fabric_.select(*series_.operation, messaging_);
+  backend_.select(*series_.operation, messaging_);
 }
 
 std::size_t SeriesBuffers::send_blocks() const {

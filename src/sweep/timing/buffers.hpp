@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "src/sweep/fabric/fabric.hpp"
+#include "src/sweep/backends/backend.hpp"
 #include "src/sweep/timing/series.hpp"
 
 namespace nbodymark {
@@ -27,7 +27,7 @@ class SeriesBuffers {
   static constexpr std::size_t kMarginBytes = 4096;
 
   /// Collective. `process` is the number within its group.
-  SeriesBuffers(Fabric& fabric, const Series& series, int process);
+  SeriesBuffers(SweepBackend& backend, const Series& series, int process);
 
   /// Sets the size and placement of the calls that follow.
   void select(const Size& size, bool in_place);
@@ -64,7 +64,7 @@ class SeriesBuffers {
   void aim(std::uint64_t iteration);
   std::shared_ptr<std::byte> allocate(int local_rank, std::size_t bytes, Exposed role);
 
-  Fabric& fabric_;
+  SweepBackend& backend_;
   const Series& series_;
   const Method& method_;
   Messaging messaging_;

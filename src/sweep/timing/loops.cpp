@@ -7,22 +7,22 @@
 namespace nbodymark {
 
 void Loops::start_together() {
-  fabric_.open();
+  backend_.open();
   team_.all.barrier();
   team_.all.barrier();
 }
 
 inline void Loops::issue_call(std::uint64_t call) {
-  fabric_.run(buffers_.calls(call));
+  backend_.run(buffers_.calls(call));
   if (!method_.waits_each_call) return;
-  fabric_.wait();
+  backend_.wait();
   if (method_.timed_barrier) team_.all.barrier();
 }
 
 inline void Loops::issue(std::uint64_t iteration) {
   const std::uint64_t batch = method_.batch_calls;
   if (batch == 1) return issue_call(iteration);
-  fabric_.run_as_group([&] {
+  backend_.run_as_group([&] {
     for (std::uint64_t call = 0; call < batch; ++call) issue_call(iteration * batch + call);
   });
 }
@@ -45,25 +45,26 @@ inline void Loops::count_queued(std::uint64_t calls) {
   unmarked_seconds_ += call_seconds_ * static_cast<double>(calls);
   if (unmarked_seconds_ < kSecondsBetweenMarks) return;
   unmarked_seconds_ = 0;
-  fabric_.mark_progress([&watchdog = watchdog_] { watchdog.beat(); });
+  backend_.mark_progress([&watchdog = watchdog_] { watchdog.beat(); });
 }
 
 void Loops::make_first_call() {
-  if (!fabric_.rules().connects_lazily) return;
-  fabric_.run(buffers_.calls(0));
-  fabric_.wait();
+  if (!backend_.rules().connects_lazily) return;
+  backend_.run(buffers_.calls(0));
+  backend_.wait();
   watchdog_.beat();
 }
 
-double Loops::time_one_call() {
-  Fabric::Action call = [&] { fabric_.run(buffers_.calls(0)); };
-  if (method_.graph_launches > 0) call = fabric_.record(call);
+double Loops::time_one_call(const std::function<void()>& before_entry) {
+  SweepBackend::Action call = [&] { backend_.run(buffers_.calls(0)); };
+  if (method_.graph_launches > 0) call = backend_.record(call);
   start_together();
+  before_entry();
   const MpiStopwatch clock;
   call();
-  fabric_.wait();
+  backend_.wait();
   call_seconds_ = clock.seconds();
-  fabric_.close();
+  backend_.close();
   watchdog_.beat();
   return call_seconds_;
 }
@@ -81,18 +82,18 @@ double Loops::time_each_call(std::uint64_t iterations, int barriers) {
     before_call(iteration);
     const double start = mpi_seconds();
     issue(iteration);
-    fabric_.wait();
+    backend_.wait();
     durations[iteration] = mpi_seconds() - start;
     arrivals[iteration] = start;
     after_call(barriers);
   }
-  fabric_.close();
+  backend_.close();
   for (double& seconds : durations) seconds /= static_cast<double>(method_.batch_calls);
   return std::accumulate(durations.begin(), durations.end(), 0.0) / static_cast<double>(iterations);
 }
 
 double Loops::time_whole_loop(std::uint64_t iterations) {
-  Fabric::Action loop = [&] {
+  SweepBackend::Action loop = [&] {
     unmarked_seconds_ = 0;
     for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
       issue(iteration);
@@ -101,7 +102,7 @@ double Loops::time_whole_loop(std::uint64_t iterations) {
     }
   };
   if (method_.graph_launches > 0) {
-    loop = [this, iterations, graph = fabric_.record(loop)] {
+    loop = [this, iterations, graph = backend_.record(loop)] {
       graph();
       watchdog_.beat();
       count_queued(iterations * method_.batch_calls);
@@ -112,9 +113,9 @@ double Loops::time_whole_loop(std::uint64_t iterations) {
   start_together();
   const MpiStopwatch clock;
   for (std::uint64_t launch = 0; launch < launches; ++launch) loop();
-  fabric_.wait();
+  backend_.wait();
   const double seconds = clock.seconds();
-  fabric_.close();
+  backend_.close();
   return seconds / static_cast<double>(iterations * method_.batch_calls) /
          static_cast<double>(launches);
 }
@@ -133,21 +134,21 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
       const double before = std::exchange(now, mpi_seconds());
       part_us += (now - before) * to_mean_us;
     };
-    fabric_.run(buffers_.calls(iteration));
+    backend_.run(buffers_.calls(iteration));
     charge(mean.start_us);
     for (int piece = 0; piece < pieces; ++piece) {
       const double end = now + compute_seconds / pieces;
       while (now < end) charge(mean.compute_us);
       if (method_.polls == 0) break;
-      fabric_.poll();
+      backend_.poll();
       charge(mean.poll_us);
     }
-    fabric_.wait();
+    backend_.wait();
     charge(mean.wait_us);
     overlapped_durations[iteration] = now - start;
     after_call(method_.barriers);
   }
-  fabric_.close();
+  backend_.close();
   mean.overall_us = mean.start_us + mean.compute_us + mean.poll_us + mean.wait_us;
   return mean;
 }

@@ -19,10 +19,10 @@ struct Team {
 /// call.
 class Loops {
  public:
-  Loops(const Team& team, Fabric& fabric, const Method& method, SeriesBuffers& buffers,
+  Loops(const Team& team, SweepBackend& backend, const Method& method, SeriesBuffers& buffers,
         DataCheck& check, Watchdog& watchdog)
       : team_(team),
-        fabric_(fabric),
+        backend_(backend),
         method_(method),
         buffers_(buffers),
         check_(check),
@@ -31,7 +31,7 @@ class Loops {
   /// Call 0, off the clock and outside any graph, if the library connects lazily.
   void make_first_call();
   /// Call 0 alone, whatever the method repeats or batches.
-  double time_one_call();
+  double time_one_call(const std::function<void()>& before_entry = [] {});
   /// As the method says.
   double time(std::uint64_t iterations);
   double time_each_call(std::uint64_t iterations, int barriers);
@@ -54,7 +54,7 @@ class Loops {
   void count_queued(std::uint64_t calls);
 
   Team team_;
-  Fabric& fabric_;
+  SweepBackend& backend_;
   const Method& method_;
   SeriesBuffers& buffers_;
   DataCheck& check_;

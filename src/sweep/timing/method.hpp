@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "nbodymark/core/names.hpp"
+#include "nbodymark/schema/case_options.hpp"
 #include "src/sweep/benchmarks/messaging.hpp"
 
 namespace nbodymark {
@@ -63,7 +64,8 @@ enum class OverlapRule { none, slowest_rank, mean_of_ranks };
 struct Method {
   // As the CSV names it, so that readers never pool unlike rows.
   std::string timing;
-  std::vector<std::string> options;
+  CaseOptions options;
+  std::string program;  ///< of OSU's, whose loops differ from each other and from IMB's
 
   Messaging messaging;
 

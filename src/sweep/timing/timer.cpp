@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
+#include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "src/sweep/timing/overlap.hpp"
 
 namespace nbodymark {
 
-SeriesTimer::SeriesTimer(const Team& team, Fabric& fabric, const Series& series, Watchdog& watchdog)
+SeriesTimer::SeriesTimer(const Team& team, SweepBackend& backend, const Series& series,
+                         Watchdog& watchdog)
     : team_(team),
       series_(series),
       method_(series.method),
-      buffers_(fabric, series, team.group.rank()),
-      check_(fabric, series, buffers_),
-      loops_(team, fabric, method_, buffers_, check_, watchdog),
+      buffers_(backend, series, team.group.rank()),
+      check_(backend, series, buffers_),
+      loops_(team, backend, method_, buffers_, check_, watchdog),
       legs_(series.benchmark->legs(method_.messaging, series.ranks)),
       largest_bytes_(
           series.block_bytes(std::ranges::max(series.sizes, {}, &Size::block_elements))) {
@@ -88,6 +91,18 @@ void SeriesTimer::check_window() {
   buffers_.spread_window(1, 0);
 }
 
+/// A barrier moves no data, so it is right if no rank leaves it before a late one has entered.
+void SeriesTimer::check_barrier() {
+  constexpr std::chrono::duration<double> kDelay{2e-3};
+  for (const int late : {0, team_.group.size() - 1}) {
+    const Stopwatch since_before_delay;
+    loops_.time_one_call([&] {
+      if (team_.group.rank() == late) std::this_thread::sleep_for(kDelay);
+    });
+    if (since_before_delay.seconds() < 0.9 * kDelay.count()) check_.mark_wrong();
+  }
+}
+
 void SeriesTimer::checked(std::uint64_t calls, std::uint64_t rounds,
                           const std::function<void()>& loop) {
   if (!check_.is_on() || method_.checks_each_call) return loop();
@@ -106,6 +121,7 @@ CallResult SeriesTimer::measure() {
   // A library that repeats its first result must not pass. The warm-up brings the data to the
   // caches.
   check_.use_new_data();
+  if (method_.checks_each_call) buffers_.spread_window(window_check_buffers(series_, size_), 0);
   if (check_.is_on()) check_.prepare(0, true);
   warm_up();
   const std::uint64_t count = iterations();
@@ -130,6 +146,7 @@ CallResult SeriesTimer::measure() {
 
   clocks.verify();
   check_window();
+  if (!series_.operation->moves_data() && check_.is_on() && !is_simulated()) check_barrier();
 
   const std::vector<double> means_us = team_.all.all_gather(1e6 * own_seconds / legs_);
   CallResult result{combine(0, series_.groups, means_us, overlaps), size_, in_place_};

@@ -11,7 +11,7 @@ namespace nbodymark {
 /// Times and checks the sizes of one series. It prints nothing, and every call is collective.
 class SeriesTimer {
  public:
-  SeriesTimer(const Team& team, Fabric& fabric, const Series& series, Watchdog& watchdog);
+  SeriesTimer(const Team& team, SweepBackend& backend, const Series& series, Watchdog& watchdog);
 
   /// Makes the first calls of a size. Returns the seconds that measure() would take at their pace.
   double probe(const Size& size, bool in_place);
@@ -26,6 +26,7 @@ class SeriesTimer {
   /// Returns its seconds.
   double check_one_call();
   void check_window();
+  void check_barrier();
   /// Runs `loop`, of that many calls `rounds` times, between poison and a check.
   void checked(std::uint64_t calls, std::uint64_t rounds, const std::function<void()>& loop);
   [[nodiscard]] GroupResult combine(int first_group, int groups, std::span<const double> means_us,

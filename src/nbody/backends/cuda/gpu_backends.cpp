@@ -40,7 +40,7 @@ double device_bytes(const Case& shape, const gpu::Tiling& tiling, int multiproce
              cuda_scratch_bytes(multiprocessors, shape.precision, tiling, partition.count(0)));
 }
 
-/// It leaves CUDA alone until asked for its obstacle, so that a run on CPUs never touches a GPU.
+/// It leaves CUDA alone until asked for its skip_reason, so that a run on CPUs never touches a GPU.
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const BackendKind& kind, const Job& job)
@@ -51,13 +51,13 @@ class GpuBackend final : public Backend {
     nccl_pool_.keep_buffers();  // since every step is a graph
   }
 
-  std::string obstacle(bool takes_part) override {
+  std::string skip_reason(bool takes_part) override {
     if (!assignment_) assignment_.emplace(job_, 1);
     if (!takes_part) return "";
-    std::string obstacle = on_nccl_ ? nccl_obstacle() : "";
-    if (obstacle.empty()) obstacle = assignment_->obstacle();
-    if (obstacle.empty() && on_nccl_) obstacle = assignment_->peer_obstacle();
-    return obstacle.empty() && on_mpi_ ? cuda_mpi_obstacle() : obstacle;
+    std::string skip_reason = on_nccl_ ? nccl_obstacle() : "";
+    if (skip_reason.empty()) skip_reason = assignment_->skip_reason();
+    if (skip_reason.empty() && on_nccl_) skip_reason = assignment_->peer_obstacle();
+    return skip_reason.empty() && on_mpi_ ? cuda_mpi_obstacle() : skip_reason;
   }
 
   [[nodiscard]] std::string device_name() const override {

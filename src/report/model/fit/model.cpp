@@ -54,8 +54,8 @@ Fit fit_robustly(const std::vector<Point>& points) {
   const std::vector<double> gaps = gaps_from(fit.formula, points);
   std::vector<double> sorted = gaps;
   std::ranges::sort(sorted, std::greater());
-  const double usual = std::max(
-      {3 * kDeviationsPerMedianGap * median(gaps), 0.2, sorted[(points.size() + 12) / 20]});
+  const double usual =
+      std::max({3 * kSigmasPerMad * median(gaps), 0.2, sorted[(points.size() + 12) / 20]});
   std::vector<Point> kept;
   for (std::size_t at = 0; at < points.size(); ++at) {
     if (gaps[at] > usual) {

@@ -18,31 +18,25 @@ double seconds_at(const std::map<double, std::vector<double>>& by_bytes, double 
   return std::lerp(median(times), median(above->second), (bytes - fewer) / (above->first - fewer));
 }
 
-/// --tune and --guidelines also time algorithms that no step would use.
-bool is_rival_of_default(std::string_view options) {
-  return std::ranges::any_of(split(options, ' '), [](std::string_view option) {
-    return (option.starts_with("algorithm=") || option.starts_with("replacement=")) &&
-           !option.ends_with("=default");
-  });
-}
-
 }  // namespace
 
-void ExchangeTimes::add(ResultReader& sweep, const std::string& path, const Filter& where) {
-  const auto cell = [&](std::string_view name) {
-    const auto column = sweep.column(name);
-    return column ? sweep.canonical(*column) : "";
-  };
-  const auto number = [&](std::string_view name) { return parse_number(cell(name)).value_or(0); };
-  const auto is_selected = [&](const ColumnFilter& filter) {
-    return lower_case(filter.column) != "label" || filter.passes(cell("label"));
-  };
+void ExchangeTimes::add(const Results& results, const ResultFile& sweep, Messages& messages) {
+  Filter by_label = results.where;
+  std::erase_if(by_label, [](const ColumnFilter& filter) { return filter.column != "label"; });
   bool is_used = false;
-  while (sweep.next()) {
+  for (const RowIndex row : RowFilter(results, by_label).passing(results.rows)) {
+    if (row < sweep.begin || row >= sweep.end) continue;
+    const auto cell = [&](std::string_view name) { return results[name].text(row); };
+    const auto number = [&](std::string_view name) {
+      return results[name].number(row).value_or(0);
+    };
     const std::string operation = lower_case(cell("operation"));
-    if (!is_among(operation, "sendrecv allgather") || sweep.state() != RowState::usable ||
-        !cell("host_a").empty() || is_rival_of_default(cell("options")) ||
-        !std::ranges::all_of(where, is_selected))
+    if (!is_among(operation, "sendrecv allgather") || !is_usable(results.status(row)) ||
+        !cell("host_a").empty())
+      continue;
+    // --tune and --guidelines also time algorithms that no step would use.
+    if (const std::string timed = CaseOptions(cell("options")).candidate();
+        !timed.empty() && timed != "default")
       continue;
     const double ranks = number("ranks");
     if (ranks < 2 || number("bytes") <= 0 || number("t_avg_us") <= 0) continue;
@@ -52,7 +46,8 @@ void ExchangeTimes::add(ResultReader& sweep, const std::string& path, const Filt
     is_used = true;
   }
   if (!is_used)
-    print_warning(path + " has no sendrecv or allgather on 2 or more ranks, and is not used");
+    messages.warn("{} has no sendrecv or allgather on 2 or more ranks, and is not used",
+                  sweep.path);
 }
 
 std::optional<ExchangeTimes::Hop> ExchangeTimes::hop(const std::string& transport,

@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "nbodymark/report/result_file.hpp"
+#include "nbodymark/results/results.hpp"
 
 namespace nbodymark {
 
 /// From a sweep's sendrecv and allgather rows: how long all ranks take to pass one block on.
 class ExchangeTimes {
  public:
-  /// Of `where`, only conditions on the label apply: the rest are about n-body rows.
-  void add(ResultReader& sweep, const std::string& path, const Filter& where);
+  /// Of --where, only conditions on the label apply: the rest are about n-body rows.
+  void add(const Results& results, const ResultFile& sweep, Messages& messages);
 
   struct Hop {
     double seconds;

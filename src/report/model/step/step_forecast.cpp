@@ -1,6 +1,7 @@
 #include "src/report/model/step/step_forecast.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "nbodymark/core/text.hpp"
 
@@ -16,6 +17,25 @@ double interactions(const StepShape& shape, double bodies) {
   return shape.evaluations_per_step * bodies * (bodies - 1);
 }
 
+double evaluations_per_step(const Results& results, RowIndex row) {
+  constexpr double kOfDefaultIntegrator = 4;
+  const auto number = [&](std::string_view name) { return results[name].number(row).value_or(0); };
+  const double evaluations =
+      std::round(number("interactions_per_second") * number("seconds_per_step") /
+                 (number("N") * (number("N") - 1)));
+  return std::isnormal(evaluations) ? evaluations : kOfDefaultIntegrator;
+}
+
+/// From L1 up, of the first run whose record has them.
+std::vector<double> cache_bytes(const Results& results, RowSpan rows) {
+  for (const RowIndex row : rows) {
+    const auto& record = results.runs[results.run_of(row)].record;
+    if (record && !record->hosts.empty() && !record->hosts[0].cache_bytes.empty())
+      return {record->hosts[0].cache_bytes.begin(), record->hosts[0].cache_bytes.end()};
+  }
+  return {};
+}
+
 }  // namespace
 
 StepTime StepForecast::step_at(const Counts& counts, const Configuration& configuration) {
@@ -25,16 +45,14 @@ StepTime StepForecast::step_at(const Counts& counts, const Configuration& config
   return {std::max(value(counts[0]), 2.0), {value(counts[1]), value(counts[2])}};
 }
 
-std::optional<StepForecast> StepForecast::of(const Observation& row, std::span<const Point> points,
+std::optional<StepForecast> StepForecast::of(const Results& results, RowSpan rows,
+                                             std::span<const Point> points,
                                              const ModelColumns& columns, std::size_t metric,
                                              const ExchangeTimes& sweep) {
   const std::string name = lower_case(columns.metrics[metric]);
   const bool is_rate = name == "interactions_per_second";
-  if (!row.nbody || !(is_rate || name == "seconds_per_step")) return std::nullopt;
-  const auto key = [&](std::string_view column) {
-    const auto at = index_of(columns.groups, column);
-    return at ? row.group[*at] : "";
-  };
+  if (!is_rate && name != "seconds_per_step") return std::nullopt;
+  const auto key = [&](std::string_view column) { return results[column].text(rows.front()); };
   const auto count_of = [&](std::string_view column) {
     return Count{index_of(columns.parameters, column), parse_number(key(column)).value_or(1)};
   };
@@ -44,7 +62,8 @@ std::optional<StepForecast> StepForecast::of(const Observation& row, std::span<c
       }) != std::ssize(columns.parameters))
     return std::nullopt;
 
-  const StepShape shape(key, row.nbody->evaluations_per_step, row.nbody->cache_bytes, sweep);
+  const StepShape shape(key, evaluations_per_step(results, rows.front()),
+                        cache_bytes(results, rows), sweep);
   std::vector<StepTime> times;
   for (const Point& point : points) {
     StepTime& time = times.emplace_back(step_at(counts, point.configuration));

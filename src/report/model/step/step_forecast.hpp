@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
+#include "nbodymark/report/model.hpp"
 #include "src/report/model/fit/search.hpp"
-#include "src/report/model/observations.hpp"
 #include "src/report/model/step/step_model.hpp"
 
 namespace nbodymark {
@@ -13,10 +13,11 @@ namespace nbodymark {
 /// A StepModel in a study's terms: its parameters, and the time of a step or the rate.
 class StepForecast {
  public:
-  /// Nothing for other metrics, or for parameters other than N, ranks and threads.
-  static std::optional<StepForecast> of(const Observation& row, std::span<const Point> points,
-                                        const ModelColumns& columns, std::size_t metric,
-                                        const ExchangeTimes& sweep);
+  /// For one group of n-body rows. Nothing for other metrics, or for parameters other than N, ranks
+  /// and threads.
+  static std::optional<StepForecast> of(const Results& results, RowSpan rows,
+                                        std::span<const Point> points, const ModelColumns& columns,
+                                        std::size_t metric, const ExchangeTimes& sweep);
 
   /// Whether a sweep stands in for measurements along that parameter.
   [[nodiscard]] bool knows(std::size_t parameter) const;

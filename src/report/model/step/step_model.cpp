@@ -175,8 +175,8 @@ Prediction StepModel::predict(double bodies, Layout layout) const {
     caveats.push_back(fmt::format(
         "messages cost what they did on {} ranks, the nearest in the sweep", exchange->ranks));
   if (!exchange && layout.ranks > most_.layout.ranks)
-    caveats.push_back(fmt::format(
-        "the exchange is extended from {} rank(s), without a sweep's rows", most_.layout.ranks));
+    caveats.push_back(fmt::format("the exchange is extended from {}, without a sweep's rows",
+                                  counted(std::lround(most_.layout.ranks), "rank")));
   prediction.caveat = join(caveats, "; ");
   return prediction;
 }

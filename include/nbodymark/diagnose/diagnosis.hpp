@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/diagnose/health_metrics.hpp"
+#include "nbodymark/results/results.hpp"
+
+// From rows to a verdict on each host. docs/verdict.md has the rules.
+namespace nbodymark {
+
+/// From the best to the worst.
+enum class HealthVerdict { ok, slow, limit, missing, wrong };
+std::string_view name_of(HealthVerdict verdict);
+
+/// What one metric says of a host, or of a link.
+struct Finding {
+  /// How far the value is on the bad side of the baseline: 0.5 for half the rate, or twice the
+  /// time.
+  [[nodiscard]] double shortfall() const;
+
+  std::string check;  ///< compute, memory, noise, links, gpu or presence
+  std::string host;   ///< HOST:K where ranks stand in for hosts; empty if no host is to blame
+  std::string peer;   ///< a link's other end; empty where the host itself is at fault
+  std::string part;   ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
+  HealthVerdict verdict = HealthVerdict::ok;
+  /// It alone is slow or misses a limit, in no more trials than its peers had, so measuring it
+  /// again may clear it.
+  bool unconfirmed = false;
+  /// A host without a finding, and of the same hardware if possible; empty if there is none.
+  std::string good_host;
+  std::string metric;  ///< for people, as in "triad"
+  Number value;
+  Number baseline;  ///< that of its peers
+  Number limit;
+  std::string unit;
+  Scale scale = Scale::rate;
+  std::string cause;
+
+  /// Of a host or link that is slow: the stored column that shows it, and one of its rows.
+  struct Source {
+    std::string_view column;
+    double value;
+    double baseline;
+    RowIndex row;
+  };
+  std::optional<Source> source;
+};
+
+/// The slowest pair between two blocks of neighbouring hosts, each named by its first.
+struct HeatCell {
+  std::string host_a;
+  std::string host_b;
+  double time_us;
+  std::size_t hosts_in_block;
+};
+
+/// One metric of all the hosts, or parts of hosts, that were compared with each other.
+struct Distribution {
+  std::string title;
+  std::string column;
+  std::vector<Finding> members;  ///< at least one; of links, each host and the links at fault
+  std::string suggested_limit;
+  std::vector<HeatCell> heat;
+  const Rule* rule = nullptr;  ///< that they were compared with instead
+};
+
+struct Diagnosis {
+  [[nodiscard]] bool passed() const { return findings.empty() && incompleteness.empty(); }
+
+  Cells hosts;
+  Cells good_hosts;               ///< those without a finding
+  std::vector<Finding> findings;  ///< all that are not ok, the worst first
+  std::vector<Distribution> distributions;
+  std::vector<Distribution> limits;  ///< the same for each rule
+  bool is_soak = false;
+  Cells incompleteness;  ///< a sentence for each file that lacks rows
+  Cells notes;           ///< what the rows cannot tell
+  Cells uncompared;      ///< the hosts that had no peer of the same hardware in some check
+  Cells files_without_hosts;
+};
+
+/// What the results must hold for diagnose().
+WantedColumns columns_to_diagnose(const Rules& limits = {});
+
+/// Judges each host, in each check, by the last run that measured it. Gives nothing if no selected
+/// row is of a host or a pair of hosts. `limits` must outlive the diagnosis.
+std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits = {});
+
+/// The hosts at fault as a Slurm host list, without a newline.
+std::string exclude_list(const Diagnosis& diagnosis);
+
+/// Throws a usage error unless the file is new, or is one that write_limits wrote.
+void require_limits_writable(const std::string& path);
+/// Writes limits a margin short of the median values, and keeps the file's rules for all that this
+/// run did not measure. Throws, with exit code 3, unless the run passed.
+void write_limits(const Diagnosis& diagnosis, const std::string& path, Messages& messages);
+
+}  // namespace nbodymark

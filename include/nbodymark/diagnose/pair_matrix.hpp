@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace nbodymark {
+
+/// Two ends, which are hosts or else the ranks of one host; the lower number first.
+using EndPair = std::pair<int, int>;
+
+/// What the slow pairs have in common.
+struct PairVerdict {
+  double baseline_us = 0;
+  std::vector<int> slow_ends;
+  std::vector<EndPair> slow_links;  ///< those that no slow end explains
+};
+
+/// From here up a call's time shows the bandwidth, and below the latency.
+inline constexpr std::size_t kLargeMessageBytes = 256 << 10;
+
+/// A row counts with its median call, where it has one, which a lone stall does not move.
+inline double pair_time_us(std::optional<double> p50_us, double mean_us) {
+  return p50_us.value_or(mean_us);
+}
+
+/// The times of one call between ends, of which any pairs may have been timed.
+class PairMatrix {
+ public:
+  PairMatrix(int ends, std::size_t message_bytes);
+
+  /// A pair that is timed again keeps its best time.
+  void add(const EndPair& pair, double time_us);
+  /// Infinite for a pair that has none.
+  [[nodiscard]] double time_us(int a, int b) const;
+  /// Over the pairs of one end, which must have one.
+  [[nodiscard]] double median_us(int end) const { return time_of_end_us(end, 50); }
+  [[nodiscard]] std::size_t partners(int end) const { return rows_[end].size(); }
+
+  [[nodiscard]] std::vector<EndPair> slow_pairs() const;
+  [[nodiscard]] PairVerdict verdict() const { return blame(slow_pairs()); }
+  /// An end is to blame if it is in two bad pairs or more, and in that share of its own.
+  [[nodiscard]] PairVerdict blame(std::vector<EndPair> bad, double least_share = 0.75) const;
+
+ private:
+  struct Entry {
+    int partner;
+    double time_us;
+  };
+
+  [[nodiscard]] std::vector<double> times_without_us(int end) const;
+  [[nodiscard]] double time_of_end_us(int end, int percent) const;
+  [[nodiscard]] std::vector<bool> lagging_ends() const;
+
+  std::size_t message_bytes_;
+  std::vector<std::vector<Entry>> rows_;  ///< by end, each in the order of its partners
+};
+
+}  // namespace nbodymark

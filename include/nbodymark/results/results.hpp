@@ -1,0 +1,176 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nbodymark/results/rules.hpp"
+#include "nbodymark/schema/result_reader.hpp"
+#include "nbodymark/schema/run_record.hpp"
+#include "nbodymark/table/data_table.hpp"
+
+// All the rows that a command has read. Every report, the diagnosis and --resume are functions of
+// it.
+namespace nbodymark {
+
+/// The columns to hold beside the keys, `trial`, `variant`, `program`, `file` and the default
+/// metrics, which are always held. Reading only these is what makes a large file quick.
+struct WantedColumns {
+  /// One of our columns is held as its own type, and any other as text.
+  void add(std::string_view name);
+  void add(const Filter& filter);
+  void add(const Rules& rules);
+
+  Cells texts;
+  Cells numbers;
+};
+
+enum class RunOrigin { own, log, other };
+
+/// How a run was set up, by names for people: "MPI library", "binding", each variable.
+using Setup = std::map<std::string, std::string>;
+
+/// Ends the run_id of rows that were imported from an incomplete run.
+inline constexpr std::string_view kIncompleteMark = " (cut short)";
+
+struct Run {
+  std::string id;  ///< the file's path, for rows that have none
+  bool has_id = false;
+  RunOrigin origin = RunOrigin::other;
+  bool is_marked_incomplete = false;
+  std::string time;  ///< UTC, as in a run record; empty where unknown
+  std::optional<RunRecord> record;
+  Setup setup;  ///< empty without a record
+};
+
+/// What one file holds of one run.
+struct RunInFile {
+  std::size_t run;  ///< into Results::runs
+  std::size_t rows = 0;
+  std::string label;
+  std::optional<std::string> incompleteness;  ///< why it cannot count as complete
+  /// That does not matter to a gate, because --resume has completed it, it belongs to the base of
+  /// a comparison, or its CSV was replaced by a new one.
+  bool is_excused = false;
+  bool is_latest = false;  ///< it has no rows, and neither has any later run
+};
+
+struct ResultFile {
+  [[nodiscard]] bool has_column(std::string_view name) const;
+  [[nodiscard]] bool empty() const { return begin == end; }
+
+  std::string path;
+  ResultKind kind = ResultKind::collective;
+  Cells columns;  ///< all that it has, held or not
+  RowIndex begin = 0;
+  RowIndex end = 0;
+  std::string side;  ///< what stands for it in a comparison: its path, or its folder
+  bool is_log = false;
+  bool is_incomplete = false;  ///< as its own text shows, such as a log of a crash
+  /// Those with rows, in the order of their last rows. Runs that died before their first row
+  /// follow.
+  std::vector<RunInFile> runs;
+  Cells
+      mummi_metrics;  ///< of a MuMMI page. Its other columns are properties, or MuMMI's predictions
+  Cells mummi_properties;
+};
+
+class Results {
+ public:
+  explicit Results(const WantedColumns& wanted = {});
+  Results(Results&&) = default;
+  Results& operator=(Results&&) = default;
+
+  /// The rows that are appended next belong to this file.
+  ResultFile& begin_file(const std::string& path, ResultKind kind);
+  /// `assumed` gives a value for the empty cells of some columns.
+  void append(ResultReader& csv, const std::map<std::string, std::string>& assumed);
+  /// A row of names and cells. Columns that were not wanted are added.
+  void append(const std::vector<std::pair<std::string, std::string>>& cells, std::size_t line);
+  /// An NbodyRow, CollectiveRow or ProbeRow.
+  template <class Row>
+  void append(const Row& row) {
+    auto target = targets_.begin();
+    row.for_each([&](const auto& value) { store(*target++, value); });
+    end_row(row.status, 0);
+  }
+  /// The place of that run in `runs`. It is added if it is new.
+  std::size_t run_named(const std::string& run_id);
+  void add_record(RunRecord record);
+  /// Rows from before the column `program` take it from their run's record.
+  void fill_programs();
+
+  /// A column that is not held reads as empty cells.
+  const DataColumn& operator[](std::string_view name) const { return table_[name]; }
+  [[nodiscard]] RowIndex size() const { return table_.size; }
+  [[nodiscard]] Status status(RowIndex row) const { return static_cast<Status>(statuses_[row]); }
+  /// A row's code in it is 1 more than its run's place in `runs`.
+  [[nodiscard]] const DataColumn& run_column() const { return *run_; }
+  [[nodiscard]] std::size_t run_of(RowIndex row) const { return run_->code(row) - 1; }
+  [[nodiscard]] const ResultFile& file_of(RowIndex row) const;
+  [[nodiscard]] RowSpan selected_in(const ResultFile& file) const;
+  /// The keys of that kind, and the user's columns that are held as text.
+  [[nodiscard]] ColumnList identifying_columns(ResultKind kind) const;
+
+  /// Throws a usage error unless the name is empty, or some file has that column.
+  void require_column(std::string_view name) const;
+  /// A usage error that begins with the row's file and line.
+  [[nodiscard]] Error error_at(RowIndex row, std::string_view message) const;
+
+  std::deque<ResultFile> files;
+  std::deque<Run> runs;
+  Rows rows;      ///< all but those that were given twice
+  Filter where;   ///< the user's --where
+  Rows selected;  ///< those of `rows` that pass it
+
+ private:
+  struct Target {
+    DataColumn* column = nullptr;  ///< null if it is not held
+    bool is_text = false;
+  };
+
+  Target target_of(std::string_view name);
+  template <class Value>
+  void store(Target target, const Value& value) {
+    if (target.column == nullptr) return;
+    if (target.is_text) return target.column->set(size(), text_of(value));
+    if constexpr (std::is_constructible_v<Number, Value>) target.column->set(size(), Number(value));
+  }
+  void end_row(Status status, std::size_t line);
+
+  WantedColumns wanted_;
+  DataTable table_;
+  std::unique_ptr<DataColumn> run_ = std::make_unique<DataColumn>();
+  CompactVector<std::uint8_t> statuses_;
+  CompactVector<std::uint32_t> line_offsets_;  ///< a row's line, less its own number
+  std::vector<Target> targets_;                ///< by the columns of the last file's kind
+  // The columns that end_row() reads or sets.
+  DataColumn* run_id_;
+  DataColumn* file_;
+  DataColumn* check_;
+  const DataColumn* gpus_;
+  const DataColumn* host_marker_ = nullptr;
+};
+
+/// Tests rows against a filter. A text is tested once, however many rows hold it.
+class RowFilter {
+ public:
+  /// Both must outlive it.
+  RowFilter(const Results& results, const Filter& filter);
+
+  [[nodiscard]] bool passes(RowIndex row) const;
+  [[nodiscard]] Rows passing(RowSpan rows) const;
+
+ private:
+  struct Test {
+    const DataColumn* column;
+    const ColumnFilter* filter;
+    std::vector<bool> by_code;
+  };
+
+  std::vector<Test> tests_;
+};
+
+}  // namespace nbodymark

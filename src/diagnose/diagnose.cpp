@@ -1,0 +1,220 @@
+#include <algorithm>
+
+#include "nbodymark/core/host_list.hpp"
+#include "src/diagnose/run_order.hpp"
+
+namespace nbodymark {
+namespace {
+
+Diagnosis judge_run(const Evidence& evidence) {
+  Diagnosis diagnosis{.is_soak = evidence.inputs.size() > 1,
+                      .incompleteness = evidence.incompleteness};
+  judge_presence(evidence, diagnosis);
+  judge_hashes(evidence, diagnosis);
+  judge_wrong_links(evidence, diagnosis);
+  for (const HostSeries& series : evidence.series) {
+    if (!series.samples.empty())
+      (series.check == "links" ? judge_links : judge_parts)(evidence, series, diagnosis);
+  }
+  if (!evidence.presence.empty() && evidence.incompleteness.empty())
+    diagnosis.incompleteness.emplace_back("the job was ended early");
+  if (evidence.failed_rows > 0) {
+    diagnosis.notes.push_back(
+        fmt::format("There is no result in {} that timed out, ran out of memory or were skipped.",
+                    counted(evidence.failed_rows, "row")));
+  }
+  return diagnosis;
+}
+
+/// Adds what later runs have not superseded. Returns false if that is nothing.
+bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
+  const auto append = [](auto& from, auto& to) { std::ranges::move(from, std::back_inserter(to)); };
+  const auto is_superseded = [&](const Finding& finding) { return later.supersede(finding); };
+  std::erase_if(own.findings, is_superseded);
+  for (auto* distributions : {&own.distributions, &own.limits}) {
+    for (Distribution& distribution : *distributions) {
+      const bool is_alone = distribution.members.size() == 1 && distribution.rule == nullptr;
+      std::erase_if(distribution.members, is_superseded);
+      if (is_alone && !distribution.members.empty())
+        all.uncompared.push_back(distribution.members.front().host);
+    }
+    std::erase_if(*distributions, [](const Distribution& one) { return one.members.empty(); });
+  }
+  const bool has_own_host = is_latest || !std::ranges::all_of(own.hosts, [&](const auto& host) {
+                              return later.has_host(host);
+                            });
+  if (!has_own_host && own.findings.empty() && own.distributions.empty() && own.limits.empty())
+    return false;
+  // A later run on the same host may have had another number of ranks.
+  std::erase_if(own.hosts, [&](const std::string& host) { return later.has_host(host); });
+  append(own.hosts, all.hosts);
+  append(own.findings, all.findings);
+  append(own.distributions, all.distributions);
+  append(own.limits, all.limits);
+  append(own.incompleteness, all.incompleteness);
+  append(own.notes, all.notes);
+  all.is_soak |= own.is_soak;
+  return true;
+}
+
+void order_by_check(std::vector<Distribution>& spreads) {
+  std::multimap<const HealthMetric*, Distribution> ordered;
+  for (Distribution& spread : spreads) {
+    const HealthMetric* first =
+        std::ranges::find(kHealthMetrics, spread.members.front().check, &HealthMetric::check);
+    ordered.emplace(first, std::move(spread));
+  }
+  spreads.clear();
+  for (auto& [metric, spread] : ordered) spreads.push_back(std::move(spread));
+}
+
+void collect_findings(Diagnosis& diagnosis) {
+  for (const auto* spreads : {&diagnosis.distributions, &diagnosis.limits}) {
+    for (const Distribution& spread : *spreads) {
+      std::ranges::copy_if(spread.members, std::back_inserter(diagnosis.findings),
+                           [](const Finding& one) { return one.verdict != HealthVerdict::ok; });
+    }
+  }
+  // A host whose adapter is at fault in one figure explains its links in the others.
+  std::set<std::string> bad_ends;
+  for (const Finding& found : diagnosis.findings) {
+    if (found.check == "links" && found.peer.empty()) bad_ends.insert(found.host);
+  }
+  std::erase_if(diagnosis.findings, [&](const Finding& found) {
+    return !found.peer.empty() && found.verdict != HealthVerdict::wrong &&
+           (bad_ends.contains(found.host) || bad_ends.contains(found.peer));
+  });
+  std::ranges::sort(diagnosis.findings, {}, [](const Finding& found) {
+    return std::tuple(-static_cast<int>(found.verdict), !found.peer.empty(), -found.shortfall(),
+                      found.host, found.peer, found.check, found.part);
+  });
+}
+
+void add_unmatched_rules(const Rules& limits, Diagnosis& diagnosis) {
+  for (const Rule& rule : limits) {
+    if (std::ranges::count(diagnosis.limits, &rule, &Distribution::rule) > 0) continue;
+    Finding& found = diagnosis.findings.emplace_back(Finding{"limits"});
+    apply_limit(rule, true, found);
+    found.cause = rule.text;
+  }
+}
+
+void choose_good_hosts(Diagnosis& diagnosis) {
+  std::set<std::string> suspects;
+  for (const Finding& found : diagnosis.findings) suspects.insert({found.host, found.peer});
+  std::ranges::copy_if(diagnosis.hosts, std::back_inserter(diagnosis.good_hosts),
+                       [&](const std::string& host) { return !suspects.contains(host); });
+  std::map<std::pair<std::string, std::string>, std::string> alike;  // by check and host
+  for (const Distribution& spread : diagnosis.distributions) {
+    const auto good = std::ranges::find_if(
+        spread.members, [&](const Finding& member) { return !suspects.contains(member.host); });
+    if (good == spread.members.end()) continue;
+    for (const Finding& member : spread.members) {
+      if (suspects.contains(member.host))
+        alike.try_emplace({member.check, member.host}, good->host);
+    }
+  }
+  for (Finding& found : diagnosis.findings) {
+    found.good_host = alike[{found.check, found.host}];
+    if (found.good_host.empty() && !diagnosis.good_hosts.empty())
+      found.good_host = diagnosis.good_hosts.front();
+  }
+}
+
+void sort_hosts(Cells& hosts) {
+  std::ranges::sort(hosts, is_host_before);
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+}
+
+std::string first_few(const Cells& names, std::string_view noun) {
+  constexpr std::size_t kMostNamed = 4;
+  return names.size() > kMostNamed ? counted(names.size(), noun) : join(names, ", ");
+}
+
+void note_limits_of_the_evidence(const Filter& where, Diagnosis& diagnosis) {
+  if (diagnosis.hosts.size() == 2) {
+    diagnosis.notes.emplace_back(
+        "With only two hosts, outliers cannot be identified. Use --limits to set absolute "
+        "thresholds.");
+  }
+  if (!diagnosis.uncompared.empty()) {
+    diagnosis.notes.push_back(
+        fmt::format("Not compared in some check, because no peer has the same hardware: {}.",
+                    first_few(diagnosis.uncompared, "host")));
+  }
+  if (std::ranges::any_of(where, [](const ColumnFilter& filter) {
+        return !is_among(filter.column, "run_id label file");
+      }))
+    diagnosis.notes.emplace_back("Only the rows that pass --where are judged.");
+}
+
+}  // namespace
+
+std::string_view name_of(HealthVerdict verdict) {
+  constexpr std::array kNames{"ok", "slow", "limit", "missing", "wrong"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+double Finding::shortfall() const {
+  if (!value || !baseline) return 0;
+  if (scale == Scale::percent_lost) return (*value - *baseline) / 100;
+  const bool is_rate = scale == Scale::rate;
+  if ((is_rate ? *baseline : *value) <= 0) return 0;
+  return 1 - (is_rate ? *value / *baseline : *baseline / *value);
+}
+
+std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
+  const bool runs_are_named =
+      std::ranges::count(results.where, "run_id", &ColumnFilter::column) > 0;
+  Diagnosis diagnosis;
+  std::size_t judged = 0;
+  std::size_t superseded = 0;
+  Cells earlier;
+  for (const FileSet& set : runs_by_file_set(results, limits)) {
+    if (set.runs.empty() && results.where.empty())
+      diagnosis.files_without_hosts.push_back(set.name);
+    LaterRuns later;
+    for (const Evidence& run : set.runs) {
+      const bool is_latest = &run == set.runs.data() || runs_are_named;
+      const bool counts = add_run(judge_run(run), later, is_latest, diagnosis);
+      ++(counts ? judged : superseded);
+      if (counts && !is_latest) earlier.push_back(run.run_id);
+      if (!runs_are_named) later.add(run);
+    }
+  }
+  if (judged == 0) return std::nullopt;
+  order_by_check(diagnosis.distributions);
+  sort_hosts(diagnosis.hosts);
+  sort_hosts(diagnosis.uncompared);
+  if (diagnosis.distributions.empty() && diagnosis.passed())
+    diagnosis.incompleteness.emplace_back("no row has a value");
+  add_unmatched_rules(limits, diagnosis);
+  collect_findings(diagnosis);
+  choose_good_hosts(diagnosis);
+  note_limits_of_the_evidence(results.where, diagnosis);
+  if (!earlier.empty()) {
+    diagnosis.notes.push_back(
+        fmt::format("What the last run did not measure is judged by earlier ones: {}.",
+                    first_few(earlier, "run")));
+  }
+  if (superseded > 0) {
+    diagnosis.notes.push_back(
+        fmt::format("Later runs supersede {}; --where run_id=ID picks any run.",
+                    counted(superseded, "earlier run")));
+  }
+  return diagnosis;
+}
+
+std::string exclude_list(const Diagnosis& diagnosis) {
+  Cells hosts;
+  for (const Finding& found : diagnosis.findings) {
+    // Wrong data is worth two hosts, where it is not known which of them is to blame.
+    if (!found.peer.empty() && found.verdict != HealthVerdict::wrong) continue;
+    for (const std::string& name : {found.host, found.peer}) {
+      if (!name.empty()) hosts.emplace_back(real_host(name));
+    }
+  }
+  return slurm_host_list(hosts);
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,131 @@
+// Which hosts a run had, and which of them lack rows.
+
+#include <algorithm>
+
+#include "nbodymark/core/text.hpp"
+#include "nbodymark/stats/median.hpp"
+#include "src/diagnose/evidence.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Hosts = std::set<std::string>;
+
+Hosts hosts_with(const Evidence& evidence, const std::vector<bool>& has_rows) {
+  Hosts hosts;
+  for (int name = 0; name < std::ssize(has_rows); ++name) {
+    if (has_rows[name]) hosts.insert(evidence.host(name));
+  }
+  return hosts;
+}
+
+Hosts expected_hosts(const Evidence& evidence) {
+  Hosts hosts;
+  for (const auto& [check, has_rows] : evidence.has_rows)
+    hosts.merge(hosts_with(evidence, has_rows));
+  for (const auto& [name, spoke] : evidence.presence) hosts.insert(evidence.host(name));
+  const bool has_ranks =
+      std::ranges::any_of(hosts, [](const std::string& host) { return real_host(host) != host; });
+  for (const HostRecord& host : evidence.recorded_hosts) {
+    if (!has_ranks) hosts.insert(host.name);
+    for (const auto& [rank, cpus] : host.binding) {
+      if (has_ranks) hosts.insert(fmt::format("{}:{}", host.name, rank));
+    }
+  }
+  return hosts;
+}
+
+void add_missing(const std::string& check, const std::string& host, std::string cause,
+                 Diagnosis& diagnosis) {
+  diagnosis.findings.push_back(
+      {.check = check, .host = host, .verdict = HealthVerdict::missing, .cause = std::move(cause)});
+}
+
+/// By host, how many of its parts have the figure.
+std::map<std::string, double> count_parts(const Evidence& evidence, const HostSeries& series) {
+  std::vector<std::set<int>> parts(evidence.names.size());
+  for (const Sample& sample : series.samples) {
+    const auto [first, second] = sample.subject;
+    parts[first].insert(series.check == "links" ? 0 : second);
+    if (series.check == "links") parts[second].insert(0);
+  }
+  std::map<std::string, double> counts;
+  for (int name = 0; name < std::ssize(parts); ++name) {
+    if (!parts[name].empty()) counts[evidence.host(name)] = static_cast<double>(parts[name].size());
+  }
+  return counts;
+}
+
+/// A GPU that has fallen off the bus, or cores that are offline, leave no row to be slow in.
+void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
+  std::map<std::pair<std::string, std::string>, Hosts> peers;  // by check and device
+  for (const HostSeries& series : evidence.series)
+    peers[{series.check, series.device}].merge(hosts_with(evidence, series.has_rows));
+  // Wrong rows give no figures either.
+  std::set<std::pair<std::string, std::string>> named;
+  for (const auto& [check, subjects] : evidence.wrong) {
+    for (const auto& [first, second] : subjects) {
+      named.insert({check, evidence.host(first)});
+      if (check == "links") named.insert({check, evidence.host(second)});
+    }
+  }
+  for (const HostSeries& series : evidence.series) {
+    // Ranks that stand in for hosts need not have equal shares.
+    if (series.metric == nullptr || series.samples.empty() || evidence.ranks_stand_in) continue;
+    std::map<std::string, double> counts = count_parts(evidence, series);
+    const Hosts& alike = peers[{series.check, series.device}];
+    std::vector<double> all;
+    for (const std::string& host : alike) all.push_back(counts[host]);
+    const double usual = percentile(all, 26);  // three quarters have as many
+    for (const std::string& host : alike) {
+      if (counts[host] >= usual || !named.insert({series.check, host}).second) continue;
+      add_missing(series.check, host,
+                  counts[host] > 0
+                      ? fmt::format("{} of its parts ran, and {} on its peers", counts[host], usual)
+                      : "unlike its peers, it has no value for " + series.title,
+                  diagnosis);
+    }
+  }
+}
+
+}  // namespace
+
+void judge_presence(const Evidence& evidence, Diagnosis& diagnosis) {
+  const Hosts hosts = expected_hosts(evidence);
+  diagnosis.hosts.insert(diagnosis.hosts.end(), hosts.begin(), hosts.end());
+  if (!evidence.presence.empty()) {
+    // All the hosts that waited for a silent one lack rows too, so only these tell.
+    Hosts spoke;
+    for (const auto& [name, is_there] : evidence.presence) {
+      if (is_there) spoke.insert(evidence.host(name));
+    }
+    const bool any_spoke = !spoke.empty();
+    for (const std::string& host : hosts) {
+      const auto name = evidence.number_of_name.find(host);
+      const bool has_row =
+          name != evidence.number_of_name.end() && evidence.presence.contains(name->second);
+      if (!spoke.contains(host) && (any_spoke || has_row))
+        add_missing("presence", host, "it fell silent: it hung, died or was cut off", diagnosis);
+    }
+    return;
+  }
+  for (const auto& [check, has_rows] : evidence.has_rows) {
+    const Hosts measured = hosts_with(evidence, has_rows);
+    if (2 * measured.size() < hosts.size() && check != "gpu" && !evidence.incompleteness.empty())
+      continue;
+    // Of an odd number of hosts, one rests in each round of pairs.
+    const bool one_rested = check == "links" && measured.size() + 1 == hosts.size() &&
+                            hosts.size() % 2 == 1 &&
+                            2 * evidence.timed_pairs().size() <= hosts.size();
+    if (measured.empty() || one_rested) continue;
+    for (const std::string& host : hosts) {
+      const auto record = std::ranges::find(evidence.recorded_hosts, host, &HostRecord::name);
+      const bool has_gpu = record != evidence.recorded_hosts.end() && !record->gpus.empty();
+      if (!measured.contains(host) && (check != "gpu" || has_gpu))
+        add_missing(check, host, "it lacks the rows that the others have", diagnosis);
+    }
+  }
+  if (evidence.incompleteness.empty()) find_lost_parts(evidence, diagnosis);
+}
+
+}  // namespace nbodymark

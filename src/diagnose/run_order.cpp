@@ -1,0 +1,124 @@
+#include "src/diagnose/run_order.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "nbodymark/results/load.hpp"
+
+namespace nbodymark {
+namespace {
+
+bool is_on_one_host(const Evidence& evidence) {
+  std::set<std::string_view> hosts;
+  for (const HostRecord& host : evidence.recorded_hosts) hosts.insert(host.name);
+  if (!hosts.empty()) return hosts.size() == 1;
+  for (const auto& [check, has_rows] : evidence.has_rows) {
+    for (std::size_t at = 0; at < has_rows.size(); ++at) {
+      if (has_rows[at]) hosts.insert(real_host(evidence.names[at]));
+    }
+  }
+  return hosts.size() <= 1;
+}
+
+/// A run that died before its first row must not let an earlier one pass for it.
+bool died_unseen(const Results& results, const ResultFile& file, const RunInFile& own) {
+  const Run& run = results.runs[own.run];
+  const auto by_id = std::ranges::find(results.where, "run_id", &ColumnFilter::column);
+  return own.rows == 0 && own.is_latest &&
+         (is_health_file(file.path) || (run.record && run.record->purpose.measures_hosts)) &&
+         (results.where.empty() || (by_id != results.where.end() && by_id->passes(run.id)));
+}
+
+/// Merges the files' orders. Where no file has both of two runs, their ids begin with the time.
+std::vector<std::size_t> latest_first(const Results& results,
+                                      std::vector<std::vector<std::size_t>> orders) {
+  std::vector<std::size_t> merged;
+  while (std::erase(orders, std::vector<std::size_t>()), !orders.empty()) {
+    const auto lateness = [&](const std::vector<std::size_t>& own) {
+      const bool is_followed = std::ranges::any_of(orders, [&](const auto& order) {
+        return std::find(order.begin(), order.end() - 1, own.back()) != order.end() - 1;
+      });
+      return std::pair(!is_followed, results.runs[own.back()].id);
+    };
+    merged.push_back(std::ranges::max_element(orders, {}, lateness)->back());
+    for (std::vector<std::size_t>& order : orders) std::erase(order, merged.back());
+  }
+  return merged;
+}
+
+FileSet read_set(const Results& results, const std::vector<const ResultFile*>& files,
+                 const Rules& limits) {
+  std::map<std::size_t, Evidence> by_run;
+  for (const ResultFile* file : files) gather_evidence(results, *file, limits, by_run);
+  FileSet set;
+  std::vector<std::vector<std::size_t>> orders;
+  for (const ResultFile* file : files) {
+    std::vector<std::size_t>& order = orders.emplace_back();
+    for (const RunInFile& own : file->runs) {
+      Evidence& evidence = by_run[own.run];
+      if (own.incompleteness) evidence.incompleteness.push_back(*own.incompleteness);
+      const bool has_rows = !evidence.names.empty();
+      if ((has_rows && evidence.has_selected_rows && (own.rows > 0 || own.is_latest)) ||
+          (!has_rows && died_unseen(results, *file, own)))
+        order.push_back(own.run);
+    }
+  }
+  for (const std::size_t run : latest_first(results, std::move(orders))) {
+    Evidence& evidence = set.runs.emplace_back(std::move(by_run[run]));
+    evidence.run_id = results.runs[run].id;
+    if (const auto& record = results.runs[run].record) evidence.recorded_hosts = record->hosts;
+    evidence.ranks_stand_in = is_on_one_host(evidence);
+  }
+  return set;
+}
+
+}  // namespace
+
+std::vector<FileSet> runs_by_file_set(const Results& results, const Rules& limits) {
+  namespace fs = std::filesystem;
+  std::map<fs::path, std::vector<const ResultFile*>> files_of_set;
+  for (const ResultFile& file : results.files) {
+    files_of_set[is_health_file(file.path)
+                     ? fs::absolute(file.path).lexically_normal().parent_path()
+                     : fs::path(file.path)]
+        .push_back(&file);
+  }
+  std::vector<FileSet> sets;
+  for (const auto& [path, files] : files_of_set)
+    sets.emplace_back(read_set(results, files, limits)).name = path.string();
+  return sets;
+}
+
+void LaterRuns::add(const Evidence& run) {
+  runs_.push_back(&run);
+  for (const auto& [check, has_rows] : run.has_rows) {
+    for (std::size_t at = 0; at < has_rows.size(); ++at) {
+      if (!has_rows[at]) continue;
+      hosts_.emplace(check, real_host(run.names[at]));
+      hosts_.emplace("", real_host(run.names[at]));
+    }
+  }
+}
+
+bool LaterRuns::has_host(const std::string& name) const {
+  return hosts_.contains({"", std::string(real_host(name))});
+}
+
+bool LaterRuns::supersede(const Finding& finding) {
+  if (finding.check == "presence") return has_host(finding.host);
+  const std::string host(real_host(finding.host));
+  if (finding.peer.empty() || real_host(finding.peer) == host)
+    return hosts_.contains({finding.check, host});
+  for (std::size_t at = 0; at < runs_.size(); ++at) {
+    const Evidence& run = *runs_[at];
+    if (at == pairs_.size()) pairs_.push_back(run.timed_pairs());
+    const auto a = run.number_of_name.find(finding.host);
+    const auto b = run.number_of_name.find(finding.peer);
+    if (a != run.number_of_name.end() && b != run.number_of_name.end() &&
+        pairs_[at].contains(std::minmax(a->second, b->second)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace nbodymark

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "nbodymark/nbody/each_processor.hpp"
+#include "src/health/check.hpp"
+
+namespace nbodymark {
+
+/// The n-body rate and hashes of some processors, which `compute` and `gpu` share.
+class ProcessorCheck : public Check {
+ public:
+  /// Collective. All take the most `bodies` that any rank asks for.
+  ProcessorCheck(const CheckContext& context, const Workers& workers,
+                 const std::vector<Processor>& own, std::size_t bodies);
+
+  [[nodiscard]] RowCounts planned_rows() const override;
+  void measure(const Suspects& suspects) override;
+  void soak(double trial_seconds) override;
+
+ private:
+  const CheckContext& context_;
+  Workers workers_;
+  std::uint64_t processors_;               ///< of the job
+  std::unique_ptr<EachProcessor> copies_;  ///< on the workers
+  bool has_bodies_ = false;
+};
+
+}  // namespace nbodymark

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "nbodymark/report/document.hpp"
+
+namespace nbodymark {
+
+using Sections = std::vector<const Section*>;
+
+/// Aligned text, or else Markdown.
+std::string print_for_people(const Cells& headline, const Sections& sections, bool as_markdown);
+/// With numbers that read back exactly.
+std::string print_csv(const Section& section);
+std::string print_json(const Document& document, const Sections& sections,
+                       const Messages& messages);
+
+}  // namespace nbodymark

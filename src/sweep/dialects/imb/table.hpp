@@ -1,9 +1,0 @@
-#pragma once
-
-#include "src/sweep/dialects/dialect.hpp"
-
-namespace nbodymark {
-
-std::unique_ptr<Table> make_imb_table(const Choices& choices, const RunDescription& launch);
-
-}  // namespace nbodymark

@@ -1,0 +1,141 @@
+#include "nbodymark/core/names.hpp"
+#include "nbodymark/core/quantity.hpp"
+#include "src/sweep/frontends/nccl/table.hpp"
+#include "src/sweep/frontends/nccl/variables.hpp"
+
+namespace nbodymark {
+namespace {
+
+using Text = const std::string&;
+
+std::string_view operations_of(std::string_view program) {
+  for (const Operation& operation : operations()) {
+    const std::string name = fmt::format("{}_perf", operation.nccl_name);
+    if (!operation.nccl_name.empty() && (program == name || program == name + "_mpi"))
+      return operation.name;
+  }
+  return "";
+}
+
+void add_loop_flags(CommandLine& line, Choices& choices) {
+  line.option("-m,--agg_iters", "K", "calls that each iteration makes as one group [1]",
+              [&](Text count, Text flag) {
+                choices.method.batch_calls = parse_count(count, flag, 1, kMostCalls);
+              });
+  line.option("-N,--run_cycles", "K", "times through the sizes; 0 is without end [1]",
+              [&](Text count, Text flag) {
+                choices.sizes.cycles = parse_count(count, flag, 0, 1'000'000);
+                if (choices.sizes.cycles == 0) choices.sizes.cycles = kEndless;
+              });
+  line.option(
+      "-z,--blocking", "K",
+      "after each call: 1 a wait and a barrier, 2 a wait, 3 as 1 with the barrier untimed [0]",
+      [&](Text mode, Text flag) { choices.blocking = parse_int(mode, flag, 0, 3); });
+  line.option("-J,--output_file", "FILE.json", "the table as JSON too", [&](Text path, Text flag) {
+    if (!path.ends_with(".json"))
+      throw usage_error("{}: {} does not end in .json", flag, quote_for_message(path));
+    choices.json_file = path;
+  });
+  // With one thread, -p changes nothing.
+  static constexpr auto kFixed = std::to_array<FixedFlag>({{"-t,--nthreads", "1"},
+                                                           {"-p,--parallel_init", "0 1"},
+                                                           {"-C,--report_cputime", "0"},
+                                                           {"-S,--report_timestamps", "0"},
+                                                           {"-M,--memory", "0"},
+                                                           {"-y,--stream_null", "0"},
+                                                           {"-R,--local_register", "0"},
+                                                           {"-x,--cta_policy", "0"},
+                                                           {"-D,--device_implementation", "0"},
+                                                           {"-V,--device_cta_count", "16"},
+                                                           {"-u,--unalign", "0"},
+                                                           {"-I,--per_iter_timing", "0"},
+                                                           {"-K,--per_iter_skip", "0"}});
+  add_fixed_flags(line, "nccl-tests'", kFixed);
+}
+
+void add_flags(CommandLine& line, Choices& choices) {
+  line.section("As in nccl-tests");
+  const auto range = [&choices]() -> SizeRange& {
+    return choices.range ? *choices.range : choices.range.emplace();
+  };
+  line.option("-b,--minbytes", "SIZE", "first size [32M]",
+              [=](Text size, Text flag) { range().first_bytes = parse_size(size, flag); });
+  line.option("-e,--maxbytes", "SIZE", "last size [32M]",
+              [=](Text size, Text flag) { range().last_bytes = parse_size(size, flag); });
+  line.option("-i,--stepbytes", "SIZE", "added from size to size [1M]",
+              [=](Text size, Text flag) { range().step_bytes = parse_size(size, flag); });
+  line.option("-f,--stepfactor", "K", "multiplies from size to size, instead",
+              [=](Text factor, Text flag) { range().factor = parse_int(factor, flag, 1); });
+  line.option("-n,--iters", "K", "timed calls [20]", [&](Text count, Text flag) {
+    choices.method.iterations = parse_count(count, flag, 1, kMostCalls);
+  });
+  line.option("-w,--warmup_iters", "K", "untimed calls [1]", [&](Text count, Text flag) {
+    choices.method.warmup_calls = parse_count(count, flag, 0, kMostCalls);
+  });
+  line.option("-c,--check", "K", "checked calls at each size [1]", [&](Text count, Text flag) {
+    choices.method.check_passes = parse_count(count, flag, 0, kMostCalls);
+  });
+  line.option("-d,--datatype", "NAME", "int8, uint8, int32, ... float, double, or all",
+              [&](Text name, Text flag) {
+                const auto types = std::span(kDataTypes).subspan(1);
+                choices.types.assign(types.begin(), types.end());
+                if (lower_case(name) != "all") choices.types = {row_named(types, name, flag)};
+              });
+  line.option("-o,--op", "NAME", "sum, prod, max, min, avg, mulsum, or all [sum]",
+              [&](Text name, Text flag) {
+                std::vector<Reduction>& chosen = choices.variants.reductions = {};
+                for (const NamedReduction& reduction : kReductions) chosen.push_back(reduction.id);
+                if (lower_case(name) != "all") chosen = {row_named(kReductions, name, flag).id};
+              });
+  line.option("-r,--root", "RANK", "or all [0]", [&](Text rank, Text flag) {
+    choices.variants.all_roots = lower_case(rank) == "all";
+    if (!choices.variants.all_roots) choices.variants.root = parse_int(rank, flag, 0);
+  });
+  line.option("-a,--average", "K", "the time printed: 0 rank 0's, 1 mean, 2 least, 3 most [1]",
+              [&](Text code, Text flag) {
+                choices.rank_time = static_cast<RankTime>(parse_int(code, flag, 0, 3));
+              });
+  line.option("-g,--ngpus", "K", "GPUs for each process [1]", [&](Text count, Text flag) {
+    choices.backend.gpus = parse_int(count, flag, 1, 1024);
+  });
+  line.option("-G,--cudagraph", "K", "launches of a CUDA graph of the timed calls [0]",
+              [&](Text count, Text flag) {
+                choices.method.graph_launches = parse_count(count, flag, 0, kMostCalls);
+              });
+  add_loop_flags(line, choices);
+}
+
+void apply_defaults(Choices& choices) {
+  Method& method = choices.method;
+  if (method.timing.empty()) method.timing = "pipelined";
+  if (!choices.sizes.must_fit) choices.range.emplace();
+  if (!choices.has_repetition_rule) method.iterations = method.iterations.value_or(20);
+  method.warmup_calls = method.warmup_calls.value_or(1);
+  method.in_place = {false, true};
+}
+
+/// The total over the ranks. Blocks are rounded down to 16 bytes, and a size may come twice.
+std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
+  constexpr std::size_t kAlignmentBytes = 16;
+  if (series.operation->has_block_per_rank())
+    bytes = bytes / series.ranks / kAlignmentBytes * kAlignmentBytes;
+  Size size{bytes / series.type.bytes};
+  size.named_bytes = series.total_bytes(size);
+  return size;
+}
+
+Task task_for(const Chosen& chosen, const Choices& choices) {
+  return {chosen.operation, method_for(chosen, choices), size_for,
+          choices.types_for(*chosen.operation, TypeId::fp32)};
+}
+
+}  // namespace
+
+const Dialect& nccl_dialect() {
+  static constexpr Dialect kDialect{"nccl",         "",        "nccl-tests'",
+                                    operations_of,  add_flags, read_nccl_variables,
+                                    apply_defaults, task_for,  make_nccl_table};
+  return kDialect;
+}
+
+}  // namespace nbodymark
