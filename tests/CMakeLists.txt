@@ -38,6 +38,7 @@ nbodymark_test(unit_tests LABEL unit
           nbody/plummer_test.cpp power/sensors_test.cpp report/slow_copies_test.cpp
           sweep/tuning_search_test.cpp table/table_test.cpp
           core/credentials_test.cpp nbody/physical_units_test.cpp table/result_edits_test.cpp
+          results/load_test.cpp
   LIBRARIES nbodymark::report nbodymark::tune nbodymark::nbody nbodymark::cpu_kernels)
 
 # Without the support library, so that scripts/arm-check has little to cross-compile.
@@ -49,7 +50,8 @@ gtest_discover_tests(kernel_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTI
 nbodymark_test(report_tests LABEL report
   SOURCES report/comparison_test.cpp report/forecast_test.cpp
           report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
-          report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp)
+          report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp
+  LIBRARIES nbodymark::diagnose nlohmann_json::nlohmann_json)
 
 nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)
 nbodymark_executable(faulty-nbodymark nbody/faulty_nbodymark.cpp nbodymark::nbody_main
@@ -77,7 +79,7 @@ add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
   SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
-          nbody/variants_test.cpp
+          nbody/variants_test.cpp nbody/own_bodies_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp

@@ -138,8 +138,11 @@ void TableReader::find_start() {
 
 void TableReader::choose_delimiter(std::string_view header_line) {
   std::string_view first_row;
-  for (std::string_view unread = rest_; !unread.empty() && first_row.empty();) {
+  std::size_t number = next_line_;
+  for (std::string_view unread = rest_; !unread.empty() && first_row.empty(); ++number) {
     const std::string_view line = take_line(unread);
+    if (is_comment(line) && preamble_.size() < kMostPreambleLines)
+      preamble_.push_back({number, line});
     if (!is_comment(line) && !is_empty_row(line)) first_row = line.substr(0, kLongestLineBytes);
   }
   // A mark that fits both lines wins, since a text cell may hold any numbers. Otherwise the first

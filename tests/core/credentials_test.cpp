@@ -13,7 +13,7 @@ TEST(Credentials, TuningVariablesAreKeptAsTheyAre) {
         "OMPI_MCA_rmaps_base_mapping_policy=ppr:2:socket:PE=4", "I_MPI_ADJUST_BCAST=4:0-100@1-16",
         "UCC_TL_UCP_TUNE=allreduce:0-4k:@ring#bcast:0", "HCOLL_ENABLE_MCAST_ALL=0",
         "SHARP_COLL_ENABLE_SAT=1", "PSM2_MULTIRAIL=1", "PSM3_NIC=mlx5_*", "MVP_USE_CUDA=1",
-        "FI_MR_CACHE_BYPASS=1", "UCX_RC_TX_CREDITS=8"}) {
+        "FI_MR_CACHE_BYPASS=1", "UCX_IB_PKEY=0x8001", "UCX_RC_TX_CREDITS=8"}) {
     const std::size_t equals = entry.find('=');
     EXPECT_THAT(tuning_variables({entry}), testing::ElementsAre(testing::Pair(
                                                entry.substr(0, equals), entry.substr(equals + 1))));
@@ -47,6 +47,10 @@ TEST(Credentials, OnlyTheSecretIsHiddenInALabel) {
   EXPECT_EQ(without_credentials("http://host/?id=7&token=abc&n=2"),
             "http://host/?id=7&token=(hidden)&n=2");
   EXPECT_EQ(without_credentials("DB_PASS=a;N=2"), "DB_PASS=(hidden);N=2");
+  for (const char* label :
+       {"bob:hunter2@host", "--password hunter2", "Authorization: Basic hunter2",
+        "password='a hunter2'", R"({"token": "hunter2"})"})
+    EXPECT_THAT(without_credentials(label), Not(HasSubstr("hunter2")));
   for (const char* plain : {"tokens=4096 pass=2", "gcc@12 http://host/x", "="})
     EXPECT_EQ(without_credentials(plain), plain);
 }

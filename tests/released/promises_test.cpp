@@ -135,6 +135,28 @@ TEST_F(Released, FilesSummariseToTheSameFigures) {
     EXPECT_TRUE(exits(run(0, std::string("nbodymark-report summary ") + files), 0)) << files;
 }
 
+TEST_F(Released, TheFilesOf4b0cf4cGiveTheSameMediansAndVerdict) {
+  std::filesystem::copy(source_folder() / "tests/released/4b0cf4c", path("later"),
+                        std::filesystem::copy_options::recursive);
+  for (const auto& [command, file] : std::map<std::string, std::string>{
+           {"summary later/results.csv", "results.summary.csv"},
+           {"summary later/collectives.csv", "collectives.summary.csv"},
+           {"summary later/osu.csv", "osu.summary.csv"},
+           {"health later/health --limits later/site.limits", "health.verdict.csv"}}) {
+    const Outcome outcome = run(0, "nbodymark-report " + command + " --csv");
+    ASSERT_TRUE(exits(outcome, 0)) << command;
+    const Rows then = rows("later/" + file);
+    Words columns;
+    for (const auto& [column, cell] : then.at(0).cells) columns.push_back(column);
+    expect_same(parse_csv(outcome.out), then, columns);
+  }
+  for (const char* command : {"summary later/tuning.csv --require 't_avg_us>0'",
+                              "summary later/each.csv later/state-run.csv --require 'seconds>0'",
+                              "summary later/pairs.csv later/imb.txt later/nccl.txt later/osu.txt "
+                              "--require 't_avg_us>0'"})
+    EXPECT_TRUE(exits(run(0, std::string("nbodymark-report ") + command), 0)) << command;
+}
+
 TEST_F(Released, FilesTakeAppendedRows) {
   for (const auto& [stem, command] :
        {std::pair<std::string, std::string>{"results", kDriver}, {"collectives", kNccl}}) {

@@ -249,8 +249,8 @@ TEST_F(Comparisons, RunsWithUnlikeSetupsAreNotPooled) {
   EXPECT_EQ(cases.front()["setup"], "OMPI_MCA_btl unset");
   EXPECT_EQ(run(0, "nbodymark-report summary a.csv --by run_id").err, "");
   const std::string model = "nbodymark-report model a.csv --where operation=bcast,bytes=1";
-  EXPECT_THAT(run(0, model).err, HasSubstr("differ in OMPI_MCA_btl (unset or 'tcp');"));
-  EXPECT_THAT(run(0, model + ",run_id=a1").err, testing::Not(HasSubstr("differ in")));
+  EXPECT_THAT(run(0, model).err, HasSubstr("of setup=OMPI_MCA_btl unset has too few"));
+  EXPECT_THAT(run(0, model + ",run_id=a1").err, testing::Not(HasSubstr("setup")));
 }
 
 TEST_F(Comparisons, ChangesOfLevelAreFoundInTheOrderOfTime) {

@@ -5,12 +5,14 @@
 #include <cmath>
 #include <random>
 
+#include "nbodymark/diagnose/diagnosis.hpp"
+#include "nbodymark/results/load.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace nbodymark::test {
 namespace {
 
-/// Its rows are written by hand, as the job's contract describes them.
+/// Its rows share no code with the job that measures real ones.
 class Cluster {
  public:
   explicit Cluster(int hosts, unsigned seed = 1, double noise = 0.02)
@@ -74,7 +76,7 @@ class Cluster {
   std::normal_distribution<double> noise_;
 };
 
-class Diagnosis : public Scratch {
+class Hosts : public Scratch {
  protected:
   void save(const Cluster& cluster) const {
     write("compute.csv", cluster.compute);
@@ -89,34 +91,39 @@ class Diagnosis : public Scratch {
   [[nodiscard]] Outcome health(const std::string& flags = "") const {
     return run(0, "nbodymark-report health . " + flags);
   }
-  /// Each as "check host peer verdict".
-  [[nodiscard]] Texts faults(const std::string& flags = "") const {
-    const Outcome outcome = health("--csv " + flags);
+  /// From the library, each as "check host peer verdict".
+  [[nodiscard]] Texts faults(const std::string& limits_file = "",
+                             const std::string& where = "") const {
+    const Rules limits = limits_file.empty() ? Rules() : read_limits(path(limits_file));
+    Selection selection;
+    selection.add(path(""));
+    if (!where.empty()) add_conditions(selection.where, where, "");
+    Messages messages;
+    const Diagnosis diagnosis =
+        diagnose(load(selection, columns_to_diagnose(limits), messages), limits).value();
     Texts found;
-    for (const Row& row : parse_csv(outcome.out)) {
-      if (row["verdict"] != "ok")
-        found.insert(
-            fmt::format("{} {} {} {}", row["check"], row["host"], row["peer"], row["verdict"]));
-    }
-    EXPECT_TRUE(exits(outcome, found.empty() ? 0 : 3));
+    for (const Finding& one : diagnosis.findings)
+      found.insert(fmt::format("{} {} {} {}", one.check, one.host, one.peer, name_of(one.verdict)));
+    if (!diagnosis.incompleteness.empty()) found.insert("incomplete");
+    EXPECT_EQ(diagnosis.passed(), found.empty());
     return found;
   }
 };
 
-TEST_F(Diagnosis, HealthyNoisyClustersPass) {
+TEST_F(Hosts, HealthyNoisyClustersPass) {
   for (const int hosts : {2, 4, 64, 1024}) {
     int failures = 0;
     for (unsigned seed = 0; seed < 20; ++seed) {
       Cluster cluster(hosts, seed, seed % 2 == 0 ? 0.02 : 0.04);
       cluster.measure();
       save(cluster);
-      failures += health("--exclude").exit_code == 0 ? 0 : 1;
+      failures += faults().empty() ? 0 : 1;
     }
     EXPECT_LE(failures, 1) << hosts;
   }
 }
 
-TEST_F(Diagnosis, NamesEachPlantedFaultAndNoOtherHost) {
+TEST_F(Hosts, NamesEachPlantedFaultAndNoOtherHost) {
   for (const int hosts : {4, 64, 1024}) {
     for (const std::string check : {"compute", "memory", "noise", "links"}) {
       save(hosts, {{check + " n02", 0.85}});
@@ -129,7 +136,7 @@ TEST_F(Diagnosis, NamesEachPlantedFaultAndNoOtherHost) {
   }
 }
 
-TEST_F(Diagnosis, GivesEachHostAndCheckARowWithItsFigures) {
+TEST_F(Hosts, GivesEachHostAndCheckARowWithItsValues) {
   save(64, {{"compute n07", 0.85}, {"n20 n21", 0.5}});
   const Rows rows = parse_csv(health("--csv").out);
   EXPECT_EQ(rows.size(), 64 * 4 + 1U);
@@ -144,7 +151,24 @@ TEST_F(Diagnosis, GivesEachHostAndCheckARowWithItsFigures) {
   EXPECT_EQ(health("--exclude").out, "n07\n");
 }
 
-TEST_F(Diagnosis, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
+TEST_F(Hosts, EveryVerdictExitsWith3OnAFindingOrAnIncompleteRun) {
+  const auto expect_exit = [&](int code) {
+    for (const char* flags : {"", "--csv", "--exclude", "--format json", "--format markdown"})
+      EXPECT_TRUE(exits(health(flags), code)) << flags;
+    EXPECT_TRUE(exits(
+        run(0, "nbodymark-report summary . --require 'triad_gbs>1 where check=memory'"), code));
+  };
+  save(8, {});
+  expect_exit(0);
+  write("compute.runs.jsonl", R"({"run_id":"b","planned_rows":25})"
+                              "\n");
+  expect_exit(3);
+  std::filesystem::remove(path("compute.runs.jsonl"));
+  save(8, {{"links n03", 0.5}});
+  expect_exit(3);
+}
+
+TEST_F(Hosts, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
   Cluster cluster(4);
   for (int host = 0; host < 4; ++host) {
     cluster.add_compute(host, 1, 1, host == 1 ? "0xab" : "0xaa");
@@ -163,7 +187,7 @@ TEST_F(Diagnosis, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
   EXPECT_THAT(health().out, HasSubstr("With only two hosts"));
 }
 
-TEST_F(Diagnosis, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
+TEST_F(Hosts, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
   for (const double share : {1.0, 0.5}) {
     Cluster cluster(8);
     cluster.measure({{"compute n05", 0.5}, {"n00 n01", 0.5}});
@@ -174,7 +198,7 @@ TEST_F(Diagnosis, ASuspectThatIsFineWhenMeasuredAgainIsNoFinding) {
   }
 }
 
-TEST_F(Diagnosis, HoldsHostsAgainstTheirOwnHardware) {
+TEST_F(Hosts, ComparesHostsWithTheirOwnHardware) {
   Cluster cluster(6);
   for (int host = 0; host < 6; ++host)
     cluster.add_compute(host, 1, host < 3 ? 1 : 0.5, "0xaa", 1,
@@ -184,7 +208,7 @@ TEST_F(Diagnosis, HoldsHostsAgainstTheirOwnHardware) {
   EXPECT_THAT(health().out, HasSubstr("same hardware: n05."));
 }
 
-TEST_F(Diagnosis, FindsARateThatSinksInASoak) {
+TEST_F(Hosts, FindsARateThatSinksInASoak) {
   Cluster cluster(4);
   for (int round = 1; round <= 30; ++round) {
     for (int host = 0; host < 4; ++host) {
@@ -197,7 +221,7 @@ TEST_F(Diagnosis, FindsARateThatSinksInASoak) {
   EXPECT_EQ(faults(), (Texts{"compute n03  slow", "links n00 n01 slow"}));
 }
 
-TEST_F(Diagnosis, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
+TEST_F(Hosts, NamesMissingHostsAndNeverPassesAnIncompleteRun) {
   const auto record = [](const std::string& id, int rows, const std::string& host) {
     return fmt::format(R"({{"run_id":"{}","planned_rows":{},"hosts":[{{"name":"{}"}}]}})"
                        "\n",
@@ -209,20 +233,19 @@ TEST_F(Diagnosis, NamesMissingHostsAndNeverPassesALaunchThatIsCutShort) {
   write("compute.runs.jsonl", record("b", 12, "n00"));
   EXPECT_EQ(faults(), Texts{});
   write("compute.runs.jsonl", record("b", 13, "n00"));
-  EXPECT_EQ(faults(), Texts{"launch   missing"});
+  EXPECT_EQ(faults(), Texts{"incomplete"});
   write("compute.runs.jsonl", record("b", 12, "n00") + record("c", 12, "n00"));
-  EXPECT_EQ(faults(), Texts{"launch   missing"});
+  EXPECT_EQ(faults(), Texts{"incomplete"});
   write("compute.runs.jsonl", record("b", 12, "n09"));
   EXPECT_EQ(health("--exclude").out, "n09\n");
 
   write("probes.csv", cluster.probes +
                           "presence,n00,,1,,,,ok,b\npresence,n01,,1,,,,missing,b\n"
                           "presence,n02,,1,,,,ok,b\npresence,n03,,1,,,,ok,b\n");
-  EXPECT_EQ(faults(),
-            (Texts{"launch   missing", "presence n01  missing", "presence n09  missing"}));
+  EXPECT_EQ(faults(), (Texts{"incomplete", "presence n01  missing", "presence n09  missing"}));
 }
 
-TEST_F(Diagnosis, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
+TEST_F(Hosts, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
   Cluster cluster(4);
   for (int host = 0; host < 4; ++host) {
     cluster.add_compute(host, 1, host == 2 ? 0.4 : 1);
@@ -233,7 +256,7 @@ TEST_F(Diagnosis, AJobThatWasEndedExcludesNoHostForOneSlowTrial) {
   EXPECT_EQ(health("--exclude").out, "n01\n");
 }
 
-TEST_F(Diagnosis, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
+TEST_F(Hosts, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
   // A hypercube's edges. n01, n02, n04 and n08 are all the partners of n00.
   for (const auto& [slow, listed] : std::map<std::set<int>, std::string>{
            {{1, 2, 4, 8}, "n[01-02,04,08]\n"}, {{0, 1, 2, 3, 4, 5, 6, 7}, "n[00-07]\n"}}) {
@@ -249,7 +272,7 @@ TEST_F(Diagnosis, SlowHostsThatMeetEachOtherAreAllNamedAndTheirPartnersAreNot) {
   }
 }
 
-TEST_F(Diagnosis, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
+TEST_F(Hosts, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
   Cluster cluster(8);
   for (int host = 0; host < 8; ++host) {
     for (int trial = 1; trial <= 5; ++trial)
@@ -262,41 +285,41 @@ TEST_F(Diagnosis, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
   EXPECT_EQ(faults(), (Texts{"compute n02  slow", "memory n03  missing", "memory n05  missing"}));
 }
 
-TEST_F(Diagnosis, ASlowMajorityGetsANote) {
+TEST_F(Hosts, ASlowMajorityGetsANote) {
   Cluster cluster(8);
   for (int host = 0; host < 8; ++host) cluster.add_compute(host, 1, host < 5 ? 0.6 : 1);
   save(cluster);
   EXPECT_THAT(health().out, HasSubstr("3 of 8 are over a quarter ahead"));
 }
 
-TEST_F(Diagnosis, ARunThatDidNotMeasureALinkDoesNotClearIt) {
+TEST_F(Hosts, ARunThatDidNotMeasureALinkDoesNotClearIt) {
   Cluster cluster(4);
   cluster.measure({{"n00 n01", 0.5}});
   cluster.run_id = "a";
   for (int host = 0; host < 4; ++host) cluster.add_compute(host, 1, 1);
   save(cluster);
   EXPECT_EQ(faults(), Texts{"links n00 n01 slow"});
-  EXPECT_EQ(faults("--where run_id=a"), Texts{});
+  EXPECT_EQ(faults("", "run_id=a"), Texts{});
 }
 
-TEST_F(Diagnosis, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
+TEST_F(Hosts, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
   save(4, {});
   ASSERT_TRUE(exits(health("--write-limits good"), 0));
-  EXPECT_EQ(faults("--limits good"), Texts{});
+  EXPECT_EQ(faults("good"), Texts{});
   std::map<std::string, double> shares;
   for (int host = 0; host < 4; ++host)
     shares["memory " + Cluster::name(host)] = shares["links " + Cluster::name(host)] = 0.8;
   save(4, shares);
   EXPECT_EQ(faults(), Texts{});
-  EXPECT_EQ(faults("--limits good").size(), 8U);
+  EXPECT_EQ(faults("good").size(), 8U);
   EXPECT_TRUE(exits(health("--limits good --write-limits bad"), 3, "is not written"));
   EXPECT_FALSE(exists("bad"));
 
   // 5e10 pairs a second are 1,000 GFLOP/s at 20 flops a pair.
   write("own", "# a vendor's\r\ngflops >= 950 where N>=4K, device=\"zen\"  # fp64\r\n");
-  EXPECT_EQ(faults("--limits own"), Texts{});
+  EXPECT_EQ(faults("own"), Texts{});
   write("own", "gflops>=1050 where copy=n01\nt_avg_us<3 where bytes=16\n");
-  EXPECT_EQ(faults("--limits own"), (Texts{"compute n01  limit", "limits   limit"}));
+  EXPECT_EQ(faults("own"), (Texts{"compute n01  limit", "limits   limit"}));
   for (const char* bad :
        {"\nspeed>1", "\ngflops>=1,5", "\ngflops>=1K", "\ngflops>1 where", "\ngflops>1 N=8"}) {
     write("own", bad);
@@ -304,7 +327,7 @@ TEST_F(Diagnosis, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
   }
 }
 
-TEST_F(Diagnosis, WritesTheListAsSlurmReadsIt) {
+TEST_F(Hosts, WritesTheListAsSlurmReadsIt) {
   const auto list = [&](const std::vector<std::string>& copies) {
     std::string rows = "backend,N,interactions_per_second,status,copy\n";
     for (const std::string& copy : copies) rows += fmt::format("MPI,8,1,wrong,{}\n", copy);
@@ -318,7 +341,7 @@ TEST_F(Diagnosis, WritesTheListAsSlurmReadsIt) {
   EXPECT_EQ(list({"vm:0", "vm:1"}), "vm\n");
 }
 
-TEST_F(Diagnosis, ManyHostsFitAScreenInEveryReport) {
+TEST_F(Hosts, ManyHostsFitAScreenInEveryReport) {
   std::map<std::string, double> shares;
   for (int host = 0; host < 300; ++host) shares["compute " + Cluster::name(3 * host)] = 0.6;
   save(1024, shares);
@@ -334,7 +357,7 @@ TEST_F(Diagnosis, ManyHostsFitAScreenInEveryReport) {
   EXPECT_EQ(parse_csv(run(0, "nbodymark-report summary compute.csv --csv").out).size(), 1024U);
 }
 
-TEST_F(Diagnosis, ThePageOpensWithTheVerdictAndNamesOnlyTheOutliers) {
+TEST_F(Hosts, ThePageOpensWithTheVerdictAndNamesOnlyTheOutliers) {
   save(64, {{"compute n07", 0.85}});
   const Outcome page = run(0, "nbodymark-plot . --figure health --output -");
   if (page.err.find("need Python's matplotlib") != std::string::npos)

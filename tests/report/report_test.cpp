@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -188,6 +189,25 @@ TEST_F(Reports, TheGateDoesNotPassOnNothingOrOnWrongRows) {
                     "1 case is more than 5% slower"));
   write("old.csv", kHeader + trials("MPI,1,1,2,0,fp64", 100, 3));
   EXPECT_TRUE(exits(gate(read("new.csv")), 3, "ratio alone"));
+}
+
+TEST_F(Reports, EveryFormatShowsTheSameCasesAndLabelsStayText) {
+  write("a.csv", kHeader + trials("MPI,64,1,2,0,fp64", 100, 9, "a|b <i>") +
+                     trials("MPI,64,1,2,0,fp64", 50, 9, "c") +
+                     "MPI,64,1,2,0,fp64,0.001,1,wrong,c,x\n");
+  const std::string summary =
+      "nbodymark-report summary a.csv --require 'interactions_per_second>60' ";
+  EXPECT_EQ(run(0, summary + "--format csv").out, run(0, summary + "--csv").out);
+  const Outcome outcome = run(0, summary + "--format json");
+  EXPECT_TRUE(exits(outcome, 3));
+  const auto json = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(json.at("verdict"), "fail");
+  EXPECT_THAT(json.at("warnings").dump(), HasSubstr("1 row marked wrong"));
+  const nlohmann::json& first = json.at("tables").at("cases").at("rows").at(0);
+  EXPECT_EQ(first.at("label"), "a|b <i>");
+  EXPECT_EQ(first.at("median"), 100);
+  EXPECT_THAT(run(0, summary + "--format markdown").out, HasSubstr(R"(| a\|b \<i\> |)"));
+  EXPECT_TRUE(exits(run(0, summary + "--format xml"), 2, "json"));
 }
 
 TEST_F(Reports, CompareByAColumn) {

@@ -42,7 +42,7 @@ TEST_F(ResultFiles, AnEarlierHeaderGainsTheColumnsOfNewValues) {
   EXPECT_EQ(read("collectives.csv.bak"), before);
   const Words then = lines_of(before);
   const Words now = lines_of(read("collectives.csv"));
-  for (std::size_t at = 1; at < then.size(); ++at) EXPECT_EQ(now.at(at), then[at] + ",,");
+  for (std::size_t at = 1; at < then.size(); ++at) EXPECT_EQ(now.at(at), then[at] + ",,,");
 }
 
 TEST_F(ResultFiles, JobsThatMigrateAtOnceLoseNoRow) {
@@ -149,7 +149,8 @@ TEST_F(ResultFiles, PlotsAndPagesReplaceOnlyTheirOwnKind) {
   restore("eb4db84", "pairs.csv");
   std::filesystem::create_symlink("pairs.csv", path("link.png"));
   write("index.html", "<html>my own</html>");
-  for (const char* name : {"link.png", "index.html"}) {
+  write("photo.png", "\x89PNG\r\n\x1a\nof another program");
+  for (const char* name : {"link.png", "index.html", "photo.png"}) {
     const std::string before = read(name);
     EXPECT_TRUE(
         exits(run(0, fmt::format("nbodymark-plot pairs.csv --output {}", name)), 2, "overwrite"));

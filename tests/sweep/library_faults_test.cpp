@@ -28,6 +28,22 @@ TEST_F(LibraryFaults, ALostHighWordIsFound) {
   EXPECT_TRUE(exits(run_with("low-word", std::string(kAllreduce) + "-d uint64"), 3, "wrong data"));
 }
 
+TEST_F(LibraryFaults, LostFractionsAreFound) {
+  EXPECT_TRUE(
+      exits(run_with("whole-numbers", std::string(kAllreduce) + "-d float"), 3, "wrong data"));
+}
+
+TEST_F(LibraryFaults, ABarrierThatDoesNotWaitIsFound) {
+  EXPECT_TRUE(exits(run_with("no-barrier", "nbodymark-sweep Barrier -iter 10"), 3));
+  EXPECT_EQ(distinct(rows("r.csv"), "status"), Texts{"wrong"});
+}
+
+TEST_F(LibraryFaults, OsusValidationFindsOneEmptyMessageInATimedWindow) {
+  EXPECT_TRUE(exits(
+      run_with("one-empty-message", "nbodymark-sweep --format osu bw -c -m 4096:4096 -i 20 -x 1"),
+      3));
+}
+
 TEST_F(LibraryFaults, WritesOutsideTheReceiveBufferAreFound) {
   for (const char* fault : {"overrun", "underrun"}) {
     EXPECT_TRUE(exits(run_with(fault, std::string(kAllreduce) + "-b 256 -f 4"), 3, "wrong data"))

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -35,6 +36,7 @@ MPI_Datatype with_other_sign(MPI_Datatype type) {
 
 struct State {
   int allreduces = 0;
+  int sends = 0;
   int receives = 0;  ///< since the last MPI_Waitall
   std::vector<char> memory;
 };
@@ -68,7 +70,17 @@ int MPI_Allreduce(const void* send, void* receive, int count, MPI_Datatype type,
   if (has("repeats") && call == 1) state().memory.assign(bytes, bytes + length);
   if (has("repeats")) std::memcpy(bytes, state().memory.data(), length);
   for (int at = 0; has("low-word") && at < count; ++at) std::memset(bytes + 8L * at + 4, 0, 4);
+  for (int at = 0; has("whole-numbers") && at < count; ++at)
+    static_cast<float*>(receive)[at] = std::trunc(static_cast<float*>(receive)[at]);
   return code;
+}
+
+int MPI_Barrier(MPI_Comm comm) { return has("no-barrier") ? MPI_SUCCESS : PMPI_Barrier(comm); }
+
+int MPI_Isend(const void* send, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  const bool is_lost = has("one-empty-message") && count == 4096 && ++state().sends == 330;
+  return PMPI_Isend(send, is_lost ? 0 : count, type, to, tag, comm, request);
 }
 
 /// Message 40 of each window goes astray.

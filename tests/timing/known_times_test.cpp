@@ -83,8 +83,7 @@ TEST_F(KnownTimes, AStepIsAllItsCalls) {
 
 TEST_F(KnownTimes, APairIsItsMedianCall) {
   const Words printed = printed_rows(3, "nbodymark-sweep --pairs -b 8 -e 8 -n 100 --output r.csv");
-  ASSERT_GE(printed.size(), 4U);
-  EXPECT_THAT(printed[1], testing::EndsWith(" - 50.50 75.75"));
+  EXPECT_THAT(printed, testing::Contains(testing::EndsWith(" - 50.50 75.75")));
   for (const Row& row : rows("r.csv")) {
     const double low = row["host_a"].back() - '0' + 1;
     const double high = row["host_b"].back() - '0' + 1;

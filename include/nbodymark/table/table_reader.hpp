@@ -31,7 +31,7 @@ class TableReader {
   /// Empty if there is none.
   [[nodiscard]] const Cells& header() const { return header_; }
   [[nodiscard]] std::size_t header_line() const { return header_line_; }
-  /// Titles and comments above the header or, without one, above the first row.
+  /// Titles and comments above the first row.
   [[nodiscard]] const std::vector<Line>& preamble() const { return preamble_; }
   /// Cells in a row: as many as in the header or, without one, in the first row.
   [[nodiscard]] std::size_t width() const { return width_; }
