@@ -51,7 +51,10 @@ void uncomment_header(std::string& text, const Cells& other_columns) {
 
 void read_file(const std::string& path, const Selection& selection, Results& results,
                Messages& messages) {
-  std::string text = read_text_file(path == "-" ? "/dev/stdin" : path);
+  TextFile source(path == "-" ? "/dev/stdin" : path);
+  std::string text;
+  source.read_block(text);
+  if (!kind_of_csv(text, {})) source.append_rest(text);
   if (selection.foreign_columns && read_mummi_page(text, path, results)) return;
   const Cells foreign_columns = selection.foreign_columns.value_or(Cells());
   if (!foreign_columns.empty()) uncomment_header(text, foreign_columns);
@@ -60,7 +63,7 @@ void read_file(const std::string& path, const Selection& selection, Results& res
   const auto kind = kind_of_csv(text, foreign_columns);
   ResultFile& file = results.begin_file(path, kind.value_or(ResultKind::collective));
   if (kind) {
-    ResultReader csv(std::move(text), path, *kind, messages, foreign_columns);
+    ResultReader csv(std::move(text), path, *kind, messages, foreign_columns, &source);
     results.append(csv,
                    {{"operation", operation_name(selection.operation)}, {"ranks", text_of(ranks)}});
     return;

@@ -38,8 +38,7 @@ bool is_doubtful_whole(std::string_view cell, double value) {
 
 /// Empties each line with zero bytes, but for a row of ours that begins right after them.
 std::string_view remove_zero_bytes(std::string& text, const std::string& name, ResultKind kind,
-                                   Messages& messages) {
-  std::size_t line = 1;
+                                   Messages& messages, std::size_t line = 1) {
   for (std::size_t done = 0, zero = text.find('\0'); zero != std::string::npos;
        zero = text.find('\0', done)) {
     const std::size_t begin = text.rfind('\n', zero) + 1;
@@ -73,8 +72,10 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
 }
 
 ResultReader::ResultReader(std::string text, const std::string& name, ResultKind kind,
-                           Messages& messages, const Cells& other_columns)
+                           Messages& messages, const Cells& other_columns, TextFile* rest)
     : text_(std::move(text)),
+      name_(name),
+      rest_(rest),
       kind_(kind),
       messages_(messages),
       table_(remove_zero_bytes(text_, name, kind, messages), name,
@@ -112,9 +113,17 @@ Cells ResultReader::column_names() const {
 }
 
 bool ResultReader::next() {
-  return table_.next([this](std::size_t line) {
-    messages_.warn("{}", table_.error_at(line, "this row is cut short, and does not count").what());
-  });
+  const auto warn = [this](std::size_t line) {
+    messages_.warn("{}",
+                   table_.error_at(line, "this row is incomplete, and does not count").what());
+  };
+  while (!table_.next(warn)) {
+    if (rest_ == nullptr) return false;
+    rest_->read_block(text_);
+    if (text_.empty()) return false;
+    table_.resume(remove_zero_bytes(text_, name_, kind_, messages_, table_.next_line()));
+  }
+  return true;
 }
 
 std::optional<double> ResultReader::number(std::size_t column) {

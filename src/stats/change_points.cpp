@@ -44,6 +44,34 @@ std::size_t best_split(Logs logs) {
   return best.second;
 }
 
+/// Removes the weakest edge between two levels, until all that are left are significant.
+void join_weak_edges(Logs logs, std::vector<std::size_t>& edges) {
+  const double sigma = standard_deviation(logs);
+  const auto level = [&](std::size_t at) {
+    return median_of(logs.subspan(edges[at], edges[at + 1] - edges[at]));
+  };
+  std::vector<double> levels;
+  for (std::size_t at = 0; at + 1 < edges.size(); ++at) levels.push_back(level(at));
+  const auto strength = [&](std::size_t at) {
+    if (at == 0 || at >= levels.size()) return HUGE_VAL;
+    const double error =
+        sigma * weight_of_split(edges[at] - edges[at - 1], edges[at + 1] - edges[at - 1]);
+    return std::abs(levels[at - 1] - levels[at]) /
+           std::max(std::log(kLeastFactor), kLeastStandardErrors * error);
+  };
+  std::vector<double> strengths;
+  for (std::size_t at = 0; at < edges.size(); ++at) strengths.push_back(strength(at));
+  while (true) {
+    const auto at = std::ranges::min_element(strengths) - strengths.begin();
+    if (strengths[at] >= 1) return;
+    edges.erase(edges.begin() + at);
+    levels.erase(levels.begin() + at);
+    strengths.erase(strengths.begin() + at);
+    levels[at - 1] = level(at - 1);
+    for (const auto near : {at - 1, at}) strengths[near] = strength(near);
+  }
+}
+
 /// Two values at either end outvote a third that belongs to the level beside them, and would date
 /// the change one value off.
 void return_borrowed_values(Logs logs, std::vector<std::size_t>& edges) {
@@ -68,9 +96,11 @@ std::vector<std::size_t> change_points(const std::vector<double>& values) {
   std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
   // A running median drops lone outliers, and keeps a step where it is.
   std::vector<double> smooth(logs.size());
-  for (std::size_t at = 0; at < logs.size(); ++at)
-    smooth[at] =
-        median_of(Logs(logs).subspan(std::clamp<std::size_t>(at, 1, logs.size() - 2) - 1, 3));
+  for (std::size_t at = 0; at < logs.size(); ++at) {
+    const std::size_t middle = std::clamp<std::size_t>(at, 1, logs.size() - 2);
+    const auto [low, high] = std::minmax(logs[middle - 1], logs[middle + 1]);
+    smooth[at] = std::clamp(logs[middle], low, high);
+  }
 
   // Split as far as it goes, and then join again: a level that comes back shows in no single split.
   std::vector<std::size_t> edges{0, logs.size()};
@@ -84,21 +114,7 @@ std::vector<std::size_t> change_points(const std::vector<double>& values) {
                    edges[at] + best_split(part));
     }
   }
-  const double deviation = standard_deviation(logs);
-  const auto strength = [&](std::size_t at) {
-    const Logs both = Logs(logs).subspan(edges[at - 1], edges[at + 1] - edges[at - 1]);
-    const std::size_t before = edges[at] - edges[at - 1];
-    const double error = deviation * weight_of_split(before, both.size());
-    return std::abs(median_of(both.first(before)) - median_of(both.subspan(before))) /
-           std::max(std::log(kLeastFactor), kLeastStandardErrors * error);
-  };
-  while (edges.size() > 2) {
-    std::pair<double, std::size_t> weakest{strength(1), 1};
-    for (std::size_t at = 2; at + 1 < edges.size(); ++at)
-      weakest = std::min(weakest, {strength(at), at});
-    if (weakest.first >= 1) break;
-    edges.erase(edges.begin() + static_cast<std::ptrdiff_t>(weakest.second));
-  }
+  join_weak_edges(logs, edges);
   return_borrowed_values(logs, edges);
   return {edges.begin() + 1, edges.end() - 1};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::array kDelimiters{';', ',', '\t', '|', kBlanks};
 constexpr std::size_t kLongestLineBytes = std::size_t{1} << 20;
+constexpr std::size_t kPieceBytes = 64;
 constexpr std::size_t kMostPreambleLines = 10000;
 // A title may hold numbers, so the search for a header goes a little past the first such line.
 constexpr std::size_t kNumberLinesAboveHeader = 20;
@@ -76,6 +78,20 @@ bool holds_data(std::string_view line) {
                         lower_case(line).find_first_of("bcghjklmopqrsuvwxz") == std::string::npos &&
                         cells.size() > 2;
   return wordless || count_numbers(cells) >= 4 || 2 * count_numbers(cells) > count_filled(cells);
+}
+
+/// A bit for each place at which `piece` has that character. It is written so that compilers turn
+/// it into a few SIMD instructions.
+std::uint64_t places_of(char wanted, std::string_view piece) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<char, kPieceBytes> bytes{};
+  std::ranges::copy(piece, bytes.begin());
+  for (char& byte : bytes) byte = byte == wanted ? 1 : 0;
+  std::uint64_t places = 0;
+  // The product gathers the lowest bits of eight bytes in its highest byte.
+  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(bytes))
+    places = places >> 8 | (word * 0x0102040810204080 & std::uint64_t{0xFF} << 56);
+  return places;
 }
 
 }  // namespace
@@ -168,12 +184,11 @@ void TableReader::choose_delimiter(std::string_view header_line) {
 
 void TableReader::split_plain(std::string_view line) {
   if (ends_.size() < line.size() + 2) ends_.resize(line.size() + 2, -1);
-  const char delimiter = delimiter_;
   int* end = &ends_[1];
-  // Without a branch, which would be mispredicted at most cells.
-  for (int at = 0; at < std::ssize(line); ++at) {
-    *end = at;
-    end += line[at] == delimiter ? 1 : 0;
+  for (std::size_t begin = 0; begin < line.size(); begin += kPieceBytes) {
+    for (auto found = places_of(delimiter_, line.substr(begin, kPieceBytes)); found != 0;
+         found &= found - 1)
+      *end++ = static_cast<int>(begin) + std::countr_zero(found);
   }
   *end = static_cast<int>(line.size());
   cells_ = end - ends_.data();

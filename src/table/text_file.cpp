@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/quantity.hpp"
@@ -41,31 +42,62 @@ void flush_folder(const fs::path& folder) {
   }
 }
 
+void refuse_past_limit(const fs::path& path, std::uintmax_t bytes, std::size_t limit_bytes) {
+  if (bytes <= limit_bytes) return;
+  throw usage_error("{} is larger than the limit of {}", path.string(),
+                    format_bytes(static_cast<double>(limit_bytes)));
+}
+
 }  // namespace
 
-std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
-  const auto refuse_past_limit = [&](std::uintmax_t bytes) {
-    if (bytes <= limit_bytes) return;
-    throw usage_error("{} is larger than the limit of {}", path.string(),
-                      format_bytes(static_cast<double>(limit_bytes)));
-  };
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw usage_error("cannot read {}: {}", path.string(), errno_text());
-  if (fs::is_regular_file(path)) refuse_past_limit(fs::file_size(path));
+TextFile::TextFile(fs::path path, std::size_t limit_bytes)
+    : path_(std::move(path)), limit_bytes_(limit_bytes), stream_(path_, std::ios::binary) {
+  if (!stream_) throw usage_error("cannot read {}: {}", path_.string(), errno_text());
+  if (fs::is_regular_file(path_)) refuse_past_limit(path_, fs::file_size(path_), limit_bytes_);
+}
 
-  std::string text;
-  if (fs::is_regular_file(path)) text.reserve(fs::file_size(path));
-  std::string chunk(std::size_t{1} << 16, '\0');
-  while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    const std::string_view part(chunk.data(), stream.gcount());
-    if (text.empty() && is_binary(part)) {
+bool TextFile::append_chunk(std::string& text) {
+  constexpr std::size_t kChunkBytes = 256 << 10;
+  const std::size_t before = text.size();
+  text.resize(before + kChunkBytes);
+  const auto count = static_cast<std::size_t>(stream_.read(&text[before], kChunkBytes).gcount());
+  text.resize(before + count);
+  if (stream_.bad()) throw usage_error("cannot read {}: {}", path_.string(), errno_text());
+  if (read_bytes_ == 0) {
+    if (is_binary(text))
       throw usage_error("{} is not UTF-8 text (it may be UTF-16 or binary); save it as UTF-8",
-                        path.string());
-    }
-    text += text.empty() ? without_byte_order_mark(part) : part;
-    refuse_past_limit(text.size());
+                        path_.string());
+    text = std::string(without_byte_order_mark(text));
   }
-  if (stream.bad()) throw usage_error("cannot read {}: {}", path.string(), errno_text());
+  refuse_past_limit(path_, read_bytes_ += count, limit_bytes_);
+  return count == kChunkBytes;
+}
+
+void TextFile::read_block(std::string& text) {
+  text.assign(std::exchange(unfinished_line_, ""));
+  if (!append_chunk(text)) return;
+  std::size_t end = text.rfind('\n') + 1;
+  // An odd number of quotes may be a cell that goes on in the next line.
+  for (auto quote = text.find('"'); quote < end; quote = text.find('"', quote + 1)) {
+    quote = text.find('"', quote + 1);
+    if (quote >= end) end = 0;
+    if (end == 0) break;
+  }
+  if (end == 0) return append_rest(text);
+  unfinished_line_ = text.substr(end);
+  text.resize(end);
+}
+
+void TextFile::append_rest(std::string& text) {
+  text += std::exchange(unfinished_line_, "");
+  if (fs::is_regular_file(path_)) text.reserve(fs::file_size(path_) + (1 << 20));
+  while (append_chunk(text)) {
+  }
+}
+
+std::string read_text_file(const fs::path& path, std::size_t limit_bytes) {
+  std::string text;
+  TextFile(path, limit_bytes).append_rest(text);
   return text;
 }
 

@@ -91,7 +91,7 @@ TEST_F(Interruptions, ResumeCompletesASweepWithItsStepCounts) {
   write("results.csv", fmt::format("{}\n{}\n{}\n{}\n{}", whole[0], whole[1], whole[2], whole[3],
                                    whole[4].substr(0, 30)));
 
-  ASSERT_TRUE(exits(run(2, sweep + "--seconds 0.01"), 0, "results.csv:5: this row is cut short"));
+  ASSERT_TRUE(exits(run(2, sweep + "--seconds 0.01"), 0, "results.csv:5: this row is incomplete"));
   ASSERT_TRUE(exits(shell("sed -i 5d results.csv"), 0));
   Texts trials;
   for (const Row& row : rows()) trials.insert(row["backend"] + row["N"] + '/' + row["trial"]);

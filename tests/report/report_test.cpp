@@ -40,7 +40,7 @@ TEST_F(Reports, SummaryKeepsUnlikeCasesAndWrongRowsOut) {
   const Rows cases = table("summary a.csv");
   ASSERT_EQ(cases.size(), 3U);
   EXPECT_TRUE(exits(last, 0, "1 row marked wrong"));
-  EXPECT_TRUE(exits(last, 0, "a.csv:30: this row is cut short"));
+  EXPECT_TRUE(exits(last, 0, "a.csv:30: this row is incomplete"));
   EXPECT_EQ(cases[1]["speedup"], "");
   EXPECT_EQ(cases[2].number("median"), 300);
   EXPECT_DOUBLE_EQ(cases[2].number("low"), 300 * 0.985);  // the second of nine

@@ -59,6 +59,23 @@ TEST_F(Loader, ANumberIsOneKeyHoweverItWasSaved) {
   EXPECT_THAT(groups[0], ElementsAre(0, 1));
 }
 
+TEST_F(Loader, ALargeFileLosesNoRowAndKeepsItsLineNumbers) {
+  constexpr int kRows = 40'000;
+  for (const std::string label : {"plain", "\"a, b\"", "\"two\nlines\""}) {
+    std::string text = "operation,bytes,t_avg_us,label\r\n";
+    for (int row = 0; row < kRows; ++row) text += fmt::format("bcast,{},1,{}\r\n", row, label);
+    write("a.csv", text);
+    const Results results = loaded({"a.csv"});
+    ASSERT_EQ(results.size(), kRows) << label;
+    EXPECT_EQ(results["bytes"].count_of_codes(), kRows + 1);
+    EXPECT_EQ(results["label"].count_of_codes(), 2);
+    EXPECT_THAT(messages.lines, testing::IsEmpty());
+    write("a.csv", text + "bcast,8,fast,\r\n");
+    EXPECT_THAT(error_of([&] { loaded({"a.csv"}); }),
+                HasSubstr(fmt::format("a.csv:{}:", count_of(text, "\n") + 1)));
+  }
+}
+
 TEST_F(Loader, WhereSelectsRowsAndKeepsTheRest) {
   write("a.csv",
         kHeader + std::string("bcast,2,8,1,ok,a\ngather,2,2048,2,ok,a\nscatter,2,2048,3,ok,a\n"));

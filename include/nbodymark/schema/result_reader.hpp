@@ -9,6 +9,7 @@
 #include "nbodymark/core/messages.hpp"
 #include "nbodymark/schema/columns.hpp"
 #include "nbodymark/table/table_reader.hpp"
+#include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
 
@@ -18,8 +19,9 @@ std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_
 /// The rows of a result CSV of any release, also as a spreadsheet saves it or a crash leaves it.
 class ResultReader {
  public:
+  /// With `rest`, `text` is only the first block of that file.
   ResultReader(std::string text, const std::string& name, ResultKind kind, Messages& messages,
-               const Cells& other_columns = {});
+               const Cells& other_columns = {}, TextFile* rest = nullptr);
   ResultReader(const ResultReader&) = delete;
   ResultReader& operator=(const ResultReader&) = delete;
 
@@ -60,6 +62,8 @@ class ResultReader {
   };
 
   std::string text_;
+  std::string name_;
+  TextFile* rest_;
   ResultKind kind_;
   Messages& messages_;
   TableReader table_;

@@ -34,9 +34,7 @@ class CompactVector {
     if (values_.empty() && at == size_ && (size_ == 0 || value == only_)) {
       only_ = value;
     } else {
-      if (values_.empty()) values_.assign(size_, only_);
-      if (at == size_) values_.push_back(value);
-      if (at > size_) values_.resize(at + 1);
+      if (at >= values_.size()) grow(at);
       values_[at] = value;
     }
     size_ = std::max(size_, at + 1);
@@ -47,6 +45,11 @@ class CompactVector {
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
  private:
+  [[gnu::noinline]] void grow(RowIndex at) {
+    if (values_.empty()) values_.assign(size_, only_);
+    values_.resize(std::max(at, size_) + std::min(at, RowIndex{1024}) + 1);
+  }
+
   std::vector<Value> values_;
   Value only_ = 0;
   RowIndex size_ = 0;

@@ -40,6 +40,9 @@ class TableReader {
   /// Moves to the next row; false at the end. A row of another width is an error, unless it is
   /// short and there is an `on_short_row` to tell.
   bool next(const std::function<void(std::size_t line)>& on_short_row = nullptr);
+  /// After the end, goes on with the lines that follow those of the last text.
+  void resume(std::string_view text) { rest_ = text; }
+  [[nodiscard]] std::size_t next_line() const { return next_line_; }
   /// A cell of this row, without its quotes or the blanks around it.
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     if (!is_plain_) return unquoted_[column];

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,25 @@ inline constexpr std::size_t kLargestInputBytes = std::size_t{2} << 30;
 
 /// A UTF-8 or ASCII file, without its byte-order mark. Every failure is a usage error. It may
 /// hold the zero bytes that a host's crash leaves where data had not reached the disk.
+class TextFile {
+ public:
+  explicit TextFile(std::filesystem::path path, std::size_t limit_bytes = kLargestInputBytes);
+
+  /// Replaces `text` with the next whole lines, which fit a processor's cache and do not end inside
+  /// quotes. It is empty at the end.
+  void read_block(std::string& text);
+  void append_rest(std::string& text);
+
+ private:
+  bool append_chunk(std::string& text);
+
+  std::filesystem::path path_;
+  std::size_t limit_bytes_;
+  std::ifstream stream_;
+  std::size_t read_bytes_ = 0;
+  std::string unfinished_line_;
+};
+
 std::string read_text_file(const std::filesystem::path& path,
                            std::size_t limit_bytes = kLargestInputBytes);
 

@@ -12,7 +12,8 @@
 namespace nbodymark {
 namespace {
 
-constexpr int kMostTerms = 3;  // beside the constant
+constexpr int kMostTerms = 3;              // beside the constant
+constexpr double kLeastMeanSquare = 1e-6;  // no fit counts as better than 0.1%
 constexpr std::size_t kBeamWidth = 4;
 constexpr std::size_t kMostPlausible = 100;
 constexpr double kPlausibleWithin = 10;  // of the best score, which is odds of 150 to 1
@@ -52,6 +53,10 @@ class Search {
     for (std::size_t row = 0; row < points.size(); ++row) weights_[row] = 1 / points[row].value;
     for (std::size_t parameter = 0; parameter < points.front().configuration.size(); ++parameter)
       add_choices(points, parameter);
+    // The search goes by pairs of parameters, so a lone one gets a partner that never varies.
+    if (choices_.size() == 1)
+      choices_.push_back(
+          {{Factor{}}, Eigen::MatrixXd::Ones(1, 1), std::vector<Eigen::Index>(points.size())});
   }
 
   std::vector<Hypothesis> plausible_hypotheses() {
@@ -101,13 +106,38 @@ class Search {
     Column residual;
   };
 
+  /// The factors that a term may have in one parameter.
+  struct Choices {
+    /// For each factor here and each of `other`, the sum over the points of `weights` times both,
+    /// or times both squared. Points with one value of `other` are added up first.
+    [[nodiscard]] Eigen::MatrixXd products_with(const Choices& other, const Column& weights,
+                                                bool is_squared = false) const {
+      const Eigen::MatrixXd own = is_squared ? values.cwiseAbs2() : values;
+      Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(values.rows(), other.values.cols());
+      for (Eigen::Index row = 0; row < weights.size(); ++row)
+        sums.col(other.level_of_row[row]) += weights[row] * own.col(level_of_row[row]);
+      const Eigen::MatrixXd theirs = is_squared ? other.values.cwiseAbs2() : other.values;
+      return sums * theirs.transpose();
+    }
+
+    std::vector<Factor> factors;
+    Eigen::MatrixXd
+        values;  ///< by factor and level, which is one of the parameter's distinct values
+    std::vector<Eigen::Index> level_of_row;
+  };
+
   void add_choices(std::span<const Point> points, std::size_t parameter) {
     std::map<double, std::vector<std::size_t>> rows_by_value;
     for (std::size_t row = 0; row < points.size(); ++row)
       rows_by_value[points[row].configuration[parameter]].push_back(row);
     if (rows_by_value.size() > 1)
       evidence_ = std::min(count_, evidence_ + 2 * static_cast<double>(rows_by_value.size()));
-    auto& choices = choices_.emplace_back();
+    Choices& choices = choices_.emplace_back();
+    choices.level_of_row.resize(points.size());
+    for (Eigen::Index level = 0; const auto& [value, rows] : rows_by_value) {
+      for (const std::size_t row : rows) choices.level_of_row[row] = level;
+      ++level;
+    }
     for (const int twelfths :
          {-24, -18, -12, -9, -8, -6, -4, -3, 0, 3, 4, 6, 8, 9, 12, 15, 18, 24, 30, 36}) {
       for (int logs = 0; logs <= (twelfths % 12 == 0 && twelfths >= 0 ? 2
@@ -115,22 +145,27 @@ class Search {
                                                                       : 0);
            ++logs) {
         const Factor factor{twelfths, logs};
-        Column values(points.size());
-        for (const auto& [value, rows] : rows_by_value) {
-          const double at_value = factor.at(value);
-          for (const std::size_t row : rows) values[row] = at_value;
-        }
+        Eigen::RowVectorXd values(rows_by_value.size());
+        for (Eigen::Index level = 0; const auto& [value, rows] : rows_by_value)
+          values[level++] = factor.at(value);
         const bool usable =
             values.allFinite() && values.minCoeff() >= 0 && rows_by_value.size() > 1;
-        if (usable || factor == Factor{}) choices.emplace(factor, values);
+        if (!usable && factor != Factor{}) continue;
+        choices.factors.push_back(factor);
+        choices.values.conservativeResize(std::ssize(choices.factors), values.size());
+        choices.values.bottomRows(1) = values;
       }
     }
   }
 
   [[nodiscard]] Column column_of(const Term& term) const {
     Column column = weights_;
-    for (std::size_t parameter = 0; parameter < choices_.size(); ++parameter)
-      column.array() *= choices_[parameter].at(term[parameter]).array();
+    for (std::size_t parameter = 0; parameter < choices_.size(); ++parameter) {
+      const auto& [factors, values, level_of_row] = choices_[parameter];
+      const auto factor = std::ranges::find(factors, term[parameter]) - factors.begin();
+      for (Eigen::Index row = 0; row < column.size(); ++row)
+        column[row] *= values(factor, level_of_row[row]);
+    }
     return column;
   }
 
@@ -155,11 +190,11 @@ class Search {
     return price;
   }
 
-  /// Schwarz's criterion, with a correction for few points. No fit counts as better than 0.1%.
+  /// Schwarz's criterion, with a correction for few points.
   [[nodiscard]] double score(double squares, std::size_t terms, double price) const {
     const auto fitted = static_cast<double>(terms);
     if (terms > 1 && fitted + 2 > count_) return INFINITY;
-    return evidence_ * std::log(std::max(squares / count_, 1e-6)) + price +
+    return evidence_ * std::log(std::max(squares / count_, kLeastMeanSquare)) + price +
            fitted * std::log(count_) +
            2 * fitted * (fitted + 1) / std::max(count_ - fitted - 1, 1.0);
   }
@@ -191,55 +226,62 @@ class Search {
   /// The best few ways to add a term that differs from `start` in at most two parameters.
   std::vector<Candidate> with_one_more(const std::vector<Term>& terms, const Term& start) {
     const Basis basis = basis_of(terms);
-    const double squares = basis.residual.squaredNorm();
-    double price = 0;
-    for (const Term& term : terms) price += price_of_term(term);
     std::multimap<double, Term> best;
-    const auto consider = [&](const Term& term, const Column& column) {
-      SmallVector overlaps(terms.size());
-      for (std::size_t at = 0; at < terms.size(); ++at)
-        overlaps[at] = basis.columns.col(at).dot(column);
-      const SmallVector explained = basis.inverse_gram.lazyProduct(overlaps);
-      const double length = column.squaredNorm();
-      const double novel = length - overlaps.dot(explained);
-      const double coefficient = basis.residual.dot(column) / novel;
-      if (!(novel > 1e-9 * length && coefficient > 0) ||
-          ((basis.coefficients - coefficient * explained).array() <= 0).any())
-        return;
-      const double total = score(squares - coefficient * coefficient * novel, terms.size() + 1,
-                                 price + price_of_term(term));
-      if (is_plausible(total)) remember(total, joined(terms, term));
-      if (!std::isfinite(total) || (best.size() == kBeamWidth && total >= best.rbegin()->first))
-        return;
-      best.emplace(total, term);
-      if (best.size() > kBeamWidth) best.erase(std::prev(best.end()));
-    };
-    for_each_neighbour(start, consider);
-
+    for (std::size_t first = 0; first + 1 < choices_.size(); ++first) {
+      for (std::size_t second = first + 1; second < choices_.size(); ++second) {
+        const bool is_coarser = choices_[first].values.cols() < choices_[second].values.cols();
+        try_factors(terms, basis, start, is_coarser ? second : first, is_coarser ? first : second,
+                    best);
+      }
+    }
     std::vector<Candidate> candidates;
     for (const auto& [total, term] : best) candidates.push_back({total, joined(terms, term)});
     return candidates;
   }
 
-  template <class Visit>
-  void for_each_neighbour(const Term& start, const Visit& visit) const {
-    Column column(weights_.size());
-    for (std::size_t first = 0; first < choices_.size(); ++first) {
-      for (std::size_t second = choices_.size() == 1 ? 0 : first + 1; second < choices_.size();
-           ++second) {
-        for (const auto& [outer, unused] : choices_[first]) {
-          Term term = start;
-          term[first] = outer;
-          term[second] = {};
-          const Column rest = column_of(term);
-          for (const auto& [inner, values] : choices_[second]) {
-            term[second] = inner;
-            column = rest.cwiseProduct(values);
-            visit(term, column);
-          }
-          if (first == second) break;
-        }
-      }
+  /// Scores `term` with every pair of factors in two parameters, by one step of Gram-Schmidt.
+  void try_factors(const std::vector<Term>& terms, const Basis& basis, Term term, std::size_t first,
+                   std::size_t second, std::multimap<double, Term>& best) {
+    const Choices& outer = choices_[first];
+    const Choices& inner = choices_[second];
+    term[first] = term[second] = {};
+    const Column rest = column_of(term);
+    const Eigen::ArrayXXd length = outer.products_with(inner, rest.cwiseAbs2(), true);
+    const Eigen::ArrayXXd along = outer.products_with(inner, rest.cwiseProduct(basis.residual));
+    std::vector<Eigen::ArrayXXd> overlaps;
+    for (const auto column : basis.columns.colwise())
+      overlaps.emplace_back(outer.products_with(inner, rest.cwiseProduct(column)));
+    std::vector<Eigen::ArrayXXd> explained(terms.size(),
+                                           Eigen::ArrayXXd::Zero(length.rows(), length.cols()));
+    Eigen::ArrayXXd novel = length;
+    for (std::size_t at = 0; at < terms.size(); ++at) {
+      for (std::size_t other = 0; other < terms.size(); ++other)
+        explained[at] += basis.inverse_gram(at, other) * overlaps[other];
+      novel -= overlaps[at] * explained[at];
+    }
+    const Eigen::ArrayXXd coefficient = along / novel;
+    const Eigen::ArrayXXd squares = basis.residual.squaredNorm() - coefficient * along;
+    Eigen::ArrayXXd least = coefficient.min(novel - 1e-9 * length);  // all must be above 0
+    for (std::size_t at = 0; at < terms.size(); ++at)
+      least = least.min(basis.coefficients[at] - coefficient * explained[at]);
+
+    double price = 0;
+    for (const Term& own : terms) price += price_of_term(own);
+    const double perfect = score(0, terms.size() + 1, price);
+    double most_squares = INFINITY;  // with more, a term is neither among the best nor plausible
+    for (Eigen::Index at = 0; at < least.size() && std::isfinite(perfect); ++at) {
+      if (!(squares(at) < most_squares && least(at) > 0)) continue;
+      term[first] = outer.factors[at % least.rows()];
+      term[second] = inner.factors[at / least.rows()];
+      const double total = score(squares(at), terms.size() + 1, price + price_of_term(term));
+      if (is_plausible(total)) remember(total, joined(terms, term));
+      if (best.size() == kBeamWidth && total >= best.rbegin()->first) continue;
+      best.emplace(total, term);
+      if (best.size() > kBeamWidth) best.erase(std::prev(best.end()));
+      if (best.size() < kBeamWidth) continue;
+      const double worst =
+          std::max(best.rbegin()->first, plausible_.begin()->first + kPlausibleWithin);
+      most_squares = kLeastMeanSquare * count_ * std::exp((worst - perfect) / evidence_);
     }
   }
 
@@ -281,8 +323,7 @@ class Search {
   std::multimap<double, std::vector<Term>> plausible_;  ///< by score
   std::set<std::vector<Term>> remembered_;
   Column weights_;
-  std::vector<std::map<Factor, Column>>
-      choices_;  ///< by parameter: each factor's values at the points
+  std::vector<Choices> choices_;  ///< by parameter
 };
 
 }  // namespace
