@@ -14,11 +14,12 @@ constexpr const char* kExamples = R"(
   nbodymark-report model results.csv --predict N=1M)";
 
 ExitCode run_command(Arguments arguments, Messages& messages) {
-  constexpr std::array<Named<ExitCode (*)(Arguments, Messages&)>, 5> kCommands{
+  constexpr std::array<Named<ExitCode (*)(Arguments, Messages&)>, 6> kCommands{
       {{run_import, "import"},
        {run_summary, "summary"},
        {run_health, "health"},
        {run_compare, "compare"},
+       {run_accept, "accept"},
        {run_model, "model"}}};
   if (!arguments.empty() && !arguments.front().starts_with('-')) {
     return row_named(kCommands, arguments.front(), "the command")

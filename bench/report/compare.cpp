@@ -26,12 +26,20 @@ ExitCode run_compare(Arguments arguments, Messages& messages) {
               [&](Text value, Text) { options.base = value; });
   line.list("--ignore", "COL", "let a case differ between the sides in these",
             [&](Text column, Text) { options.ignored.push_back(column); });
-  line.option("--fail-above", "PCT", "exit 3 if a case takes that much longer",
+  line.option("--fail-above", "PCT",
+              "exit 3 if the newest run of a case takes that much longer than its baseline",
               [&](Text percent, Text flag) {
                 options.fail_above_percent = parse_non_negative(
                     percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)), flag);
               });
+  line.flag("--allow-missing", "with --fail-above: let cases of the baseline be absent",
+            options.allows_missing);
+  line.option("--runs", "N",
+              "with --fail-above: a case fails only if its last N runs are all slow [1]",
+              [&](Text count, Text flag) { options.judged_runs = parse_int(count, flag, 1); });
   if (!line.read(arguments)) return ExitCode::ok;
+  if (!options.fail_above_percent && (options.allows_missing || line.given("--runs")))
+    throw usage_error("--allow-missing and --runs need --fail-above");
   const bool is_asked = !options.by.empty() || options.base;
   options.choose_sides(line.selection);
   const Results results =

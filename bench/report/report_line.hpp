@@ -48,6 +48,7 @@ ExitCode run_import(Arguments arguments, Messages& messages);
 ExitCode run_summary(Arguments arguments, Messages& messages);
 ExitCode run_health(Arguments arguments, Messages& messages);
 ExitCode run_compare(Arguments arguments, Messages& messages);
+ExitCode run_accept(Arguments arguments, Messages& messages);
 ExitCode run_model(Arguments arguments, Messages& messages);
 
 }  // namespace nbodymark

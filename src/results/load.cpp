@@ -76,9 +76,10 @@ void read_file(const std::string& path, const Selection& selection, Results& res
 }
 
 /// Leaves only the repeats that must be left out.
-void settle_repeats(std::vector<Repeat>& repeats, const std::string& path, bool begins_side,
+void settle_repeats(std::vector<Repeat>& repeats, const ResultFile& file, bool keeps_copy,
                     Messages& messages) {
-  if (begins_side && !repeats.empty() && std::ranges::count(repeats, Repeat::none) == 0) {
+  const std::string& path = file.path;
+  if (file.has_nothing_new && keeps_copy) {
     messages.warn("{} contains no new results. Did the benchmark run?", path);
     std::ranges::replace(repeats, Repeat::of_earlier_file, Repeat::none);
   }
@@ -139,8 +140,11 @@ Results load(const Selection& selection, WantedColumns wanted, Messages& message
     if (selection.keeps_files_apart && selection.base_side.empty()) finder = {};
     std::vector<Repeat> repeats =
         finder.add_file(results, RowSpan(results.rows).subspan(rows_before));
-    settle_repeats(repeats, path, selection.keeps_files_apart && sides.insert(file.side).second,
-                   messages);
+    if (selection.is_for_gate && finder.last_file_ends_an_earlier_one())
+      std::ranges::fill(repeats, Repeat::of_earlier_file);
+    file.has_nothing_new = !repeats.empty() && std::ranges::count(repeats, Repeat::none) == 0;
+    const bool begins_side = selection.keeps_files_apart && sides.insert(file.side).second;
+    settle_repeats(repeats, file, begins_side && !selection.is_for_gate, messages);
     results.rows.erase(
         std::remove_if(results.rows.begin() + rows_before, results.rows.end(),
                        [&](RowIndex row) { return repeats[row - file.begin] != Repeat::none; }),

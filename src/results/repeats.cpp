@@ -90,4 +90,14 @@ std::vector<Repeat> RepeatFinder::add_file(const Results& results, RowSpan rows)
   return repeats;
 }
 
+bool RepeatFinder::last_file_ends_an_earlier_one() const {
+  constexpr std::size_t kFewestRows = 3;  // one or two rounded values may well repeat by chance
+  const Hashes& last = files_.back();
+  return last.size() >= kFewestRows &&
+         std::any_of(files_.begin(), files_.end() - 1, [&](const Hashes& earlier) {
+           return earlier.size() >= last.size() &&
+                  std::equal(last.rbegin(), last.rend(), earlier.rbegin());
+         });
+}
+
 }  // namespace nbodymark

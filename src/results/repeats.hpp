@@ -16,6 +16,9 @@ class RepeatFinder {
  public:
   /// `rows` are all those of the last file. Later calls count that file as an earlier one.
   std::vector<Repeat> add_file(const Results& results, RowSpan rows);
+  /// Whether an earlier file ends in all its rows, as a history does that it was appended to. This
+  /// finds logs that are too short for add_file, and rows without a run_id.
+  [[nodiscard]] bool last_file_ends_an_earlier_one() const;
 
  private:
   using Hashes = std::vector<std::uint64_t>;

@@ -1,6 +1,7 @@
 #include "nbodymark/results/results.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "nbodymark/results/setups.hpp"
 
@@ -223,6 +224,19 @@ const ResultFile& Results::file_of(RowIndex row) const {
 RowSpan Results::selected_in(const ResultFile& file) const {
   return {std::ranges::lower_bound(selected, file.begin),
           std::ranges::lower_bound(selected, file.end)};
+}
+
+std::vector<std::size_t> Results::run_numbers() const {
+  std::vector<std::size_t> numbers(runs.size());
+  std::vector<std::size_t> order;
+  for (const RowIndex row : selected) {
+    if (std::exchange(numbers[run_of(row)], 1) == 0) order.push_back(run_of(row));
+  }
+  const auto time = [&](std::size_t run) { return std::string_view(runs[run].time); };
+  if (std::ranges::count(order, "", time) == 0)
+    std::ranges::sort(order, {}, [&](std::size_t run) { return std::pair(time(run), run); });
+  for (std::size_t at = 0; at < order.size(); ++at) numbers[order[at]] = at + 1;
+  return numbers;
 }
 
 ColumnList Results::identifying_columns(ResultKind kind) const {

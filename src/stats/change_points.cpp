@@ -12,19 +12,11 @@ namespace {
 
 using Logs = std::span<const double>;
 
-constexpr std::size_t kShortestLevel = 3;
+constexpr std::size_t kFewestValues = 5;
 constexpr double kLeastFactor = 1.1;
 constexpr double kLeastStandardErrors = 6;  // the best of many splits, in each of many series
 
 double median_of(Logs logs) { return median({logs.begin(), logs.end()}); }
-
-/// From the steps between neighbours, which a change of level hardly moves.
-double standard_deviation(Logs logs) {
-  std::vector<double> steps;
-  for (std::size_t at = 1; at < logs.size(); ++at)
-    steps.push_back(std::abs(logs[at] - logs[at - 1]));
-  return percentile(steps, 70) / 1.466;  // that percentile for a normal distribution
-}
 
 double weight_of_split(std::size_t before, std::size_t count) {
   return std::sqrt(static_cast<double>(count) / static_cast<double>(before * (count - before)));
@@ -34,30 +26,35 @@ double weight_of_split(std::size_t before, std::size_t count) {
 std::size_t best_split(Logs logs) {
   const double mean =
       std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
-  std::pair<double, std::size_t> best{0, kShortestLevel};
+  std::pair<double, std::size_t> best{0, 1};
   double sum = 0;
-  for (std::size_t before = 1; before + kShortestLevel <= logs.size(); ++before) {
+  for (std::size_t before = 1; before < logs.size(); ++before) {
     sum += logs[before - 1] - mean;
-    if (before >= kShortestLevel)
-      best = std::max(best, {std::abs(sum) * weight_of_split(before, logs.size()), before});
+    best = std::max(best, {std::abs(sum) * weight_of_split(before, logs.size()), before});
   }
   return best.second;
 }
 
-/// Removes the weakest edge between two levels, until all that are left are significant.
-void join_weak_edges(Logs logs, std::vector<std::size_t>& edges) {
-  const double sigma = standard_deviation(logs);
+double least_change(double standard_error) {
+  return std::max(std::log(kLeastFactor), kLeastStandardErrors * standard_error);
+}
+
+/// Removes the weakest edge between two levels, until all that are left are significant. A lone
+/// value first joins the nearer of its neighbours.
+void join_weak_edges(Logs logs, double sigma, std::vector<std::size_t>& edges) {
   const auto level = [&](std::size_t at) {
     return median_of(logs.subspan(edges[at], edges[at + 1] - edges[at]));
   };
+  constexpr double kBelowAnyStrength = 1e4;
   std::vector<double> levels;
   for (std::size_t at = 0; at + 1 < edges.size(); ++at) levels.push_back(level(at));
   const auto strength = [&](std::size_t at) {
     if (at == 0 || at >= levels.size()) return HUGE_VAL;
+    if (std::min(edges[at] - edges[at - 1], edges[at + 1] - edges[at]) < 2)
+      return std::abs(levels[at - 1] - levels[at]) - kBelowAnyStrength;
     const double error =
         sigma * weight_of_split(edges[at] - edges[at - 1], edges[at + 1] - edges[at - 1]);
-    return std::abs(levels[at - 1] - levels[at]) /
-           std::max(std::log(kLeastFactor), kLeastStandardErrors * error);
+    return std::abs(levels[at - 1] - levels[at]) / least_change(error);
   };
   std::vector<double> strengths;
   for (std::size_t at = 0; at < edges.size(); ++at) strengths.push_back(strength(at));
@@ -72,26 +69,22 @@ void join_weak_edges(Logs logs, std::vector<std::size_t>& edges) {
   }
 }
 
-/// Two values at either end outvote a third that belongs to the level beside them, and would date
-/// the change one value off.
-void return_borrowed_values(Logs logs, std::vector<std::size_t>& edges) {
+/// A slowdown that has just ended must not be shown as still going on.
+void add_recovery(Logs logs, double sigma, std::vector<std::size_t>& edges) {
   if (edges.size() < 3) return;
-  const auto level = [&](std::size_t at) {
-    return median_of(logs.subspan(edges[at], edges[at + 1] - edges[at]));
-  };
-  const auto is_nearer = [&](std::size_t value, std::size_t other_level, std::size_t own_level) {
-    return std::abs(logs[value] - level(other_level)) < std::abs(logs[value] - level(own_level));
-  };
-  if (edges[1] == kShortestLevel && is_nearer(edges[1] - 1, 1, 0)) --edges[1];
-  const std::size_t last = edges.size() - 2;
-  if (logs.size() - edges[last] == kShortestLevel && is_nearer(edges[last], last - 1, last))
-    ++edges[last];
+  const std::size_t last = edges[edges.size() - 2];
+  const std::size_t before = edges[edges.size() - 3];
+  const double from_own = std::abs(logs.back() - median_of(logs.subspan(last)));
+  const double from_earlier =
+      std::abs(logs.back() - median_of(logs.subspan(before, last - before)));
+  if (from_own > std::max(from_earlier, least_change(sigma)))
+    edges.insert(edges.end() - 1, logs.size() - 1);
 }
 
 }  // namespace
 
 std::vector<std::size_t> change_points(const std::vector<double>& values) {
-  if (values.size() < 2 * kShortestLevel) return {};
+  if (values.size() < kFewestValues) return {};
   std::vector<double> logs(values.size());
   std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
   // A running median drops lone outliers, and keeps a step where it is.
@@ -107,15 +100,16 @@ std::vector<std::size_t> change_points(const std::vector<double>& values) {
   for (std::size_t at = 0; at + 1 < edges.size();) {
     const Logs part = Logs(smooth).subspan(edges[at], edges[at + 1] - edges[at]);
     const auto [least, most] = std::ranges::minmax(part);
-    if (part.size() < 2 * kShortestLevel || most - least < std::log(kLeastFactor)) {
+    if (most - least < std::log(kLeastFactor)) {
       ++at;
     } else {
       edges.insert(edges.begin() + static_cast<std::ptrdiff_t>(at) + 1,
                    edges[at] + best_split(part));
     }
   }
-  join_weak_edges(logs, edges);
-  return_borrowed_values(logs, edges);
+  const double sigma = step_sigma(logs);
+  join_weak_edges(smooth, sigma, edges);
+  add_recovery(logs, sigma, edges);
   return {edges.begin() + 1, edges.end() - 1};
 }
 

@@ -24,6 +24,13 @@ double robust_sigma(std::vector<double> values) {
   return percentile(std::move(values), 80) / 1.2816;  // that gap in a normal distribution
 }
 
+double step_sigma(const std::vector<double>& series) {
+  std::vector<double> steps;
+  for (std::size_t at = 1; at < series.size(); ++at)
+    steps.push_back(std::abs(series[at] - series[at - 1]));
+  return percentile(std::move(steps), 50) / 0.954;  // that step in a normal distribution
+}
+
 std::optional<Interval> median_interval(std::vector<double> values) {
   if (values.size() < 5) return std::nullopt;
   // The median lies below value k (from 0) if at most k values do, which is a binomial tail.

@@ -21,6 +21,8 @@ struct ComparisonOptions {
   std::optional<std::string> base;
   Cells ignored;
   std::optional<double> fail_above_percent;
+  bool allows_missing = false;
+  int judged_runs = 1;  ///< a case fails only if that many of its last runs are all slow
 };
 
 /// Compares each other side with the base, which by default is the first met. It has a verdict if

@@ -54,6 +54,11 @@ struct Section {
   Showing showing;
 };
 
+struct TestCase {
+  std::string name;
+  std::string failure;  ///< empty if it passed
+};
+
 struct Document {
   /// The one of that name or, for an empty name, the first that has a name. Throws a usage error.
   [[nodiscard]] const Section& table(const std::string& name) const;
@@ -61,13 +66,15 @@ struct Document {
   std::optional<bool> passed;  ///< if the command gives a verdict
   Cells headline;
   std::vector<Section> sections;
+  std::vector<TestCase> tests;  ///< a case or a host each, for JUnit
 };
 
-enum class Format { text, csv, json, markdown };
+enum class Format { text, csv, json, markdown, junit };
 inline constexpr auto kFormats = std::to_array<Named<Format>>({{Format::text, "text"},
                                                                {Format::csv, "csv"},
                                                                {Format::json, "json"},
-                                                               {Format::markdown, "markdown"}});
+                                                               {Format::markdown, "markdown"},
+                                                               {Format::junit, "junit"}});
 
 /// What the user wants printed.
 struct Output {

@@ -31,6 +31,8 @@ struct Selection {
   /// lose only the rows that `base_side` has.
   bool keeps_files_apart = false;
   std::string base_side;
+  /// A file that only repeats the base is otherwise compared as it is. A gate drops its rows.
+  bool is_for_gate = false;
 
   /// For models: MuMMI's pages are read too, and so is any table that has one of these columns.
   std::optional<Cells> foreign_columns;

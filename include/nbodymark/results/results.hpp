@@ -68,7 +68,8 @@ struct ResultFile {
   RowIndex end = 0;
   std::string side;  ///< what stands for it in a comparison: its path, or its folder
   bool is_log = false;
-  bool is_incomplete = false;  ///< as its own text shows, such as a log of a crash
+  bool has_nothing_new = false;  ///< an earlier side of a comparison has all its rows
+  bool is_incomplete = false;    ///< as its own text shows, such as a log of a crash
   /// Those with rows, in the order of their last rows. Runs that died before their first row
   /// follow.
   std::vector<RunInFile> runs;
@@ -111,6 +112,9 @@ class Results {
   [[nodiscard]] std::size_t run_of(RowIndex row) const { return run_->code(row) - 1; }
   [[nodiscard]] const ResultFile& file_of(RowIndex row) const;
   [[nodiscard]] RowSpan selected_in(const ResultFile& file) const;
+  /// For each run with selected rows, its number in time, from 1; for the others, 0. If one of them
+  /// has no time, they count in the order of their first rows.
+  [[nodiscard]] std::vector<std::size_t> run_numbers() const;
   /// The keys of that kind, and the user's columns that are held as text.
   [[nodiscard]] ColumnList identifying_columns(ResultKind kind) const;
 

@@ -15,6 +15,10 @@ double percentile(std::vector<double> values, int percent);
 /// the fifth being wild, and is steadier than the median gap.
 double robust_sigma(std::vector<double> values);
 
+/// A standard deviation of a series, from the median step between neighbours, which a change of
+/// level hardly moves. It needs two values.
+double step_sigma(const std::vector<double>& series);
+
 struct Interval {
   double low;
   double high;

@@ -161,7 +161,17 @@ void Cases::warn(Messages& messages) const {
         "runs whose ranks are unknown, and may differ, are pooled in {}; supply them with --ranks",
         counted(without_ranks, "case"));
   }
-  warn_of_pooled_differences(results, groups_, "give them a --label, or use --by run_id", messages);
+  if (!grouping.pools_setups)
+    warn_of_pooled_differences(results, groups_, "give them a --label, or use --by run_id",
+                               messages);
+}
+
+std::string Cases::describe(const ResultCase& item, const Names& left_out) const {
+  Cells words;
+  for (const DataColumn* key : keys_without(left_out)) {
+    if (key->code(index(item)) != 0) words.push_back(key->name + '=' + key->text(index(item)));
+  }
+  return join(words, " ");
 }
 
 double Cases::size(const ResultCase& item) const {

@@ -67,6 +67,8 @@ class Cases {
   [[nodiscard]] Number number(const ResultCase& item, std::string_view key) const {
     return keys[key].number(index(item));
   }
+  /// "operation=bcast ranks=2 bytes=8", less those keys.
+  [[nodiscard]] std::string describe(const ResultCase& item, const Names& left_out = {}) const;
   /// N, or a message's total bytes.
   [[nodiscard]] double size(const ResultCase& item) const;
   [[nodiscard]] std::string metric(ResultKind kind) const;

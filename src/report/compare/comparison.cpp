@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostForPeople = 5000;
 constexpr std::size_t kFewRows = 20;
 
-void warn_of_weak_bases(const JudgedPairs& judged, Messages& messages) {
+void warn_of_weak_bases(const JudgedPairs& judged, bool is_gate, Messages& messages) {
   const auto count = [&](Basis basis) {
     return std::ranges::count(judged.verdicts, basis, &Verdict::basis);
   };
@@ -24,16 +24,15 @@ void warn_of_weak_bases(const JudgedPairs& judged, Messages& messages) {
         "allow a test on runs",
         counted(count(Basis::trials), "case"), needed);
   }
-  if (count(Basis::ratio) > 0) {
+  if (is_gate && count(Basis::ratio) > 0) {
+    messages.warn("the baseline of {} has fewer than {} runs, so the ratio alone decides",
+                  counted(count(Basis::ratio), "case"), kShortestHistory);
+  } else if (count(Basis::ratio) > 0) {
     messages.warn(
         "there are too few samples for any test in {}, so the ratio alone decides; a test needs {} "
         "a side",
         counted(count(Basis::ratio), "case"), needed);
   }
-  if (const auto alike = std::ranges::count_if(judged.verdicts, &Verdict::is_on_like_runs);
-      alike > 0)
-    messages.note("the base of {} is only the runs that are most like the new side",
-                  counted(alike, "case"));
   if (!judged.unmatched.empty())
     messages.warn("{} could not be compared; see the table unmatched",
                   counted(judged.unmatched.size(), "case"));
@@ -49,17 +48,20 @@ void warn_of_weak_bases(const JudgedPairs& judged, Messages& messages) {
     messages.note("the sides also differ in {}", join({differing.begin(), differing.end()}, ", "));
 }
 
-Section pair_table(const JudgedPairs& judged, bool is_overview) {
+Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview) {
   Places listed(judged.pairs.size());
   std::iota(listed.begin(), listed.end(), 0);
   std::string title = "Each case; a speedup above 1 means that the new side is better";
-  if (is_overview && listed.size() > kMostForPeople) {
+  if (is_overview && listed.size() > (gate != nullptr ? kFewRows : kMostForPeople)) {
     std::ranges::partial_sort(listed, listed.begin() + kFewRows, {}, [&](std::size_t at) {
-      return -std::abs(std::log(judged.verdicts[at].speedup));
+      const bool fails =
+          gate != nullptr && (gate->findings[at].is_slow || gate->findings[at].has_other_checksum);
+      return std::pair(!fails, -std::abs(std::log(judged.verdicts[at].speedup)));
     });
     title =
         fmt::format("The {} of {} cases that changed most; --csv has all", kFewRows, listed.size());
     listed.resize(kFewRows);
+    std::ranges::sort(listed);
   }
   // clang-format off
   std::vector<Heading> headings = after_sides({
@@ -68,6 +70,8 @@ Section pair_table(const JudgedPairs& judged, bool is_overview) {
       {"best"}, {"launches_needed", "a side"}});
   // clang-format on
   headings.insert(headings.begin(), metric_heading());
+  if (gate != nullptr)
+    headings.insert(headings.end(), {{"limit", kMetricUnit}, {"fails"}, {"slow_since"}});
   CaseTable table(judged.cases, "cases", title, headings);
   constexpr std::array kBases{"launches", "history", "trials", "ratio"};
   constexpr std::array kChanges{"faster", "slower", "same", "cannot tell"};
@@ -76,13 +80,27 @@ Section pair_table(const JudgedPairs& judged, bool is_overview) {
     const ResultCase* other = judged.pairs[at].other;
     const Verdict& verdict = judged.verdicts[at];
     const auto& interval = verdict.interval;
-    table.add(*other, {judged.by.name},
-              {base->column->name, judged.side_of(base), judged.side_of(other), verdict.base_median,
-               verdict.new_median, verdict.speedup, interval ? interval->low : Number(),
-               interval ? interval->high : Number(), verdict.p,
-               kBases.at(static_cast<std::size_t>(verdict.basis)),
-               kChanges.at(static_cast<std::size_t>(verdict.change)),
-               judged.side_of(judged.best_beside(base)), verdict.runs_needed});
+    std::vector<TableCell> cells{base->column->name,
+                                 judged.side_of(base),
+                                 judged.side_of(other),
+                                 verdict.base_median,
+                                 verdict.new_median,
+                                 verdict.speedup,
+                                 interval ? interval->low : Number(),
+                                 interval ? interval->high : Number(),
+                                 verdict.p,
+                                 kBases.at(static_cast<std::size_t>(verdict.basis)),
+                                 kChanges.at(static_cast<std::size_t>(verdict.change)),
+                                 judged.side_of(judged.best_beside(base)),
+                                 verdict.runs_needed};
+    if (gate != nullptr) {
+      const GateFinding& found = gate->findings[at];
+      cells.insert(
+          cells.end(),
+          {found.limit, found.has_other_checksum ? "checksum" : (found.is_slow ? "slow" : ""),
+           found.is_slow ? judged.cases.results.runs[found.slow_runs.front()].id : ""});
+    }
+    table.add(*other, {judged.by.name}, cells);
   }
   return table.finish();
 }
@@ -93,72 +111,35 @@ Section unmatched_table(const JudgedPairs& judged, bool is_overview) {
       judged.cases, "unmatched",
       is_cut ? "The first cases that are not compared; --table unmatched has all" : "Not compared",
       after_sides({{"why"}}));
+  constexpr std::array kReasons{"only in base", "only in new", "no value above 0 in new",
+                                "no value above 0 in base", "only the base has this setup"};
   for (const auto& [item, side, why] :
        std::span(judged.unmatched).first(is_cut ? kFewRows : judged.unmatched.size()))
-    table.add(*item, {judged.by.name}, {judged.sides.front(), judged.sides[side], why});
+    table.add(
+        *item, {judged.by.name},
+        {judged.sides.front(), judged.sides[side], kReasons.at(static_cast<std::size_t>(why))});
   return table.finish();
 }
 
-std::string nothing_compared(const JudgedPairs& judged) {
-  return fmt::format(
-      "nothing in {} could be compared with the base; --ignore COLUMN lets cases differ in a "
-      "column",
-      join(judged.idle_sides, " or "));
-}
-
-/// Puts the verdict at the head of the document.
-void apply_gate(const JudgedPairs& judged, double limit_percent,
-                const std::vector<IncompleteRun>& incomplete, Document& document,
-                Messages& messages) {
-  const auto is_over = [&](double speedup) { return 100 * (1 / speedup - 1) > limit_percent; };
-  const auto fewest_runs = static_cast<double>(samples_needed(judged.pairs.size()));
-  std::size_t regressions = 0;
-  Places suspects;
-  std::vector<double> runs_needed;
-  for (std::size_t at = 0; at < judged.pairs.size(); ++at) {
-    const Verdict& verdict = judged.verdicts[at];
-    if (judged.is_empty_message(at) || !is_over(verdict.speedup)) continue;
-    if (verdict.change == Change::slower && is_over(verdict.borne_out)) {
-      ++regressions;
-    } else {
-      suspects.push_back(at);
-      runs_needed.push_back(verdict.runs_needed.value_or(fewest_runs));
-    }
+/// Whether a new side has one case under several setups, which were then measured side by side.
+bool has_parallel_setups(const Cases& cases, const ComparisonOptions& options) {
+  if (cases.keys.find("setup") == nullptr) return false;
+  if (options.by != "file") return true;
+  Rows later;
+  for (const ResultCase& item : cases.all) {
+    if (cases.text(item, "file") != options.base) later.push_back(cases.index(item));
   }
-  if (!suspects.empty()) {
-    messages.warn("{} over {}% slower, but this may be noise. Run each version {} times.",
-                  counted(suspects.size(), "case looks", "cases look"), limit_percent,
-                  std::ceil(median(runs_needed)));
-  }
-  Cells failures;
-  if (regressions > 0)
-    failures.push_back(fmt::format("{} more than {}% slower",
-                                   counted(regressions, "case is", "cases are"), limit_percent));
-  if (judged.broken > 0)
-    failures.push_back(counted(judged.broken, "new case has", "new cases have") +
-                       " rows that are wrong or failed");
-  if (!judged.idle_sides.empty()) failures.push_back(nothing_compared(judged));
-  std::set<std::string> files;
-  for (const IncompleteRun& run : incomplete) {
-    if (run.cell(judged.by.name) != judged.sides.front()) files.insert(run.file->path);
-  }
-  if (!files.empty())
-    failures.push_back("a run did not finish in " + join({files.begin(), files.end()}, ", "));
-  for (const std::string& failure : failures) messages.fail("{}", failure);
-
-  document.passed = failures.empty();
-  Cells lines = failures.empty() ? suspicions(judged, suspects) : Cells();
-  lines.insert(lines.begin(),
-               failures.empty() ? fmt::format("PASS: no case is shown to be more than {}% slower.",
-                                              limit_percent)
-                                : "FAIL: " + join(failures, "; ") + '.');
-  if (judged.missing > 0)
-    lines.push_back(fmt::format("There are no new rows to judge for {} of the base.",
-                                counted(judged.missing, "case")));
-  document.headline.insert(document.headline.begin(), lines.begin(), lines.end());
+  return Groups(later, cases.keys_without({"setup"})).size() < later.size();
 }
 
 }  // namespace
+
+std::string nothing_compared(const Cells& sides) {
+  return fmt::format(
+      "nothing in {} could be compared with the base; --ignore COLUMN lets cases differ in a "
+      "column",
+      join(sides, " or "));
+}
 
 std::vector<Heading> after_sides(std::vector<Heading> others) {
   others.insert(others.begin(), {{"base", "", Display::caption}, {"new", "", Display::caption}});
@@ -185,19 +166,21 @@ void ComparisonOptions::choose_sides(Selection& selection) {
   }
   selection.keeps_files_apart = true;
   selection.base_side = *base;
+  selection.is_for_gate = fail_above_percent.has_value();
 }
 
 WantedColumns ComparisonOptions::columns() const {
-  WantedColumns wanted{{by}, {metric, "p50_us"}};
+  WantedColumns wanted{{by}, {metric, "checksum"}};
   for (const HealthMetric& probed : kHealthMetrics) wanted.add(probed.column);
   return wanted;
 }
 
-Document comparison_document(const JudgedPairs& judged, const Output& output, Messages& messages) {
-  warn_of_weak_bases(judged, messages);
+Document comparison_document(const JudgedPairs& judged, const Output& output, Messages& messages,
+                             const Gate* gate) {
+  warn_of_weak_bases(judged, gate != nullptr, messages);
   Section differing = differences(judged);
   Document document{.headline = conclusion(judged, differing.table.size > 0)};
-  document.sections.push_back(pair_table(judged, output.is_overview()));
+  document.sections.push_back(pair_table(judged, gate, output.is_overview()));
   document.sections.push_back(unmatched_table(judged, output.is_overview()));
   document.sections.push_back(means(judged));
   document.sections.push_back(std::move(differing));
@@ -207,17 +190,25 @@ Document comparison_document(const JudgedPairs& judged, const Output& output, Me
 Document compare(const Results& results, const ComparisonOptions& options, const Output& output,
                  Messages& messages) {
   const std::vector<IncompleteRun> incomplete = incomplete_runs(results, messages);
-  const Cases cases(results, grouping_for(options));
-  cases.warn(messages);
-  const JudgedPairs judged(cases, options);
-  if (judged.pairs.empty() && !options.fail_above_percent) {
-    throw usage_error("{}\n{}", nothing_compared(judged),
+  Grouping grouping = grouping_for(options);
+  std::optional<Cases> cases(std::in_place, results, grouping);
+  // A regression that a new library or variable brought must not become its own baseline.
+  grouping.pools_setups = options.fail_above_percent && !has_parallel_setups(*cases, options);
+  if (grouping.pools_setups && cases->keys.find("setup") != nullptr)
+    cases.emplace(results, grouping);
+  cases->warn(messages);
+  JudgedPairs judged(*cases, options);
+  if (options.fail_above_percent) {
+    const Gate gate(judged, options);
+    Document document = comparison_document(judged, output, messages, &gate);
+    add_gate_verdict(judged, gate, options, incomplete, output, document, messages);
+    return document;
+  }
+  if (judged.pairs.empty()) {
+    throw usage_error("{}\n{}", nothing_compared(judged.idle_sides),
                       print_document({.sections = {unmatched_table(judged, true)}}));
   }
-  Document document = comparison_document(judged, output, messages);
-  if (options.fail_above_percent)
-    apply_gate(judged, *options.fail_above_percent, incomplete, document, messages);
-  return document;
+  return comparison_document(judged, output, messages);
 }
 
 }  // namespace nbodymark

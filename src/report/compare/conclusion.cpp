@@ -13,11 +13,14 @@ namespace {
 
 constexpr std::size_t kMostRangesNamed = 3;
 
-/// Two measured sizes in a row that are not among the values end a range. One may be noise.
-std::vector<Interval> ranges_of(const std::set<double>& values, const std::set<double>& measured) {
+/// A range bridges one measured size that is not among the values, since that may be noise, unless
+/// it has the opposite verdict.
+std::vector<Interval> ranges_of(const std::set<double>& values, const std::set<double>& measured,
+                                const std::set<double>& opposed) {
   std::vector<Interval> ranges;
   for (const double size : values) {
-    if (ranges.empty() || std::distance(measured.find(ranges.back().high), measured.find(size)) > 2)
+    const auto next = ranges.empty() ? measured.end() : measured.upper_bound(ranges.back().high);
+    if (ranges.empty() || (*next != size && (opposed.contains(*next) || *std::next(next) != size)))
       ranges.push_back({size, size});
     ranges.back().high = size;
   }
@@ -43,12 +46,6 @@ class Conclusion {
       lines.push_back(fmt::format("No difference is shown between {} and {}.", other, base));
     if (const std::string rest = the_rest(); !rest.empty()) lines.push_back(rest);
     return lines;
-  }
-
-  [[nodiscard]] std::string suspicion(const Places& suspects) const {
-    const CasePair& first = judged_.pairs[all_.front()];
-    return "Run it again, since this may be noise or a regression: " +
-           lead(name_of(first.other), "slower", name_of(first.base), suspects);
   }
 
  private:
@@ -89,6 +86,18 @@ class Conclusion {
     return sizes;
   }
 
+  /// The sizes at which the subjects of those pairs have the opposite verdict.
+  [[nodiscard]] std::set<double> opposed_sizes(const Places& places) const {
+    std::set<std::string> subjects;
+    for (const std::size_t at : places) subjects.insert(subject(at));
+    const bool is_faster = judged_.verdicts[places.front()].change == Change::faster;
+    std::set<double> sizes;
+    for (const std::size_t at : with_change(is_faster ? Change::slower : Change::faster)) {
+      if (subjects.contains(subject(at))) sizes.insert(judged_.pairs[at].size);
+    }
+    return sizes;
+  }
+
   /// " from 4 KiB to 1 MiB", " at N=1024", or nothing.
   [[nodiscard]] std::string sizes(const Places& places) const {
     std::set<double> values;
@@ -105,7 +114,10 @@ class Conclusion {
     };
     const char* meaning = judged_.cases.number(first, "bytes") ? " a rank" : " in all";
     Cells spans;
-    for (const Interval& range : ranges_of(values, measured_sizes(places))) {
+    const std::set<double> opposed = opposed_sizes(places);
+    std::set<double> measured = measured_sizes(places);
+    measured.insert(opposed.begin(), opposed.end());
+    for (const Interval& range : ranges_of(values, measured, opposed)) {
       spans.push_back(range.low == range.high
                           ? " at " + text(range.low)
                           : fmt::format(" from {} to {}", text(range.low), text(range.high)));
@@ -113,7 +125,9 @@ class Conclusion {
     if (spans.size() > kMostRangesNamed)
       spans = {fmt::format(" at some sizes from {} to {}", text(*values.begin()),
                            text(*values.rbegin()))};
-    return join(spans, " and") + (has_blocks ? meaning : "");
+    const bool is_mixed =
+        std::ranges::any_of(values, [&](double size) { return opposed.contains(size); });
+    return (is_mixed ? " in some cases" : "") + join(spans, " and") + (has_blocks ? meaning : "");
   }
 
   /// Each subject's sizes or, of many subjects, those of all.
@@ -149,8 +163,9 @@ class Conclusion {
       parts.push_back(fmt::format("{} the same within {}%.", counted(same, "case is", "cases are"),
                                   100 * kSameWithin));
     std::vector<double> needed;
-    for (const std::size_t at : with_change(Change::unknown))
-      needed.push_back(judged_.verdicts[at].runs_needed.value_or(0));
+    for (const std::size_t at : with_change(Change::unknown)) {
+      if (const Number runs = judged_.verdicts[at].runs_needed) needed.push_back(*runs);
+    }
     if (!needed.empty()) {
       parts.push_back(fmt::format(
           "The data cannot tell in {}; about {} runs a side would decide {}.",
@@ -168,16 +183,6 @@ class Conclusion {
 };
 
 }  // namespace
-
-Cells suspicions(const JudgedPairs& judged, const Places& suspects) {
-  Cells lines;
-  for (const Places& places : judged.families) {
-    Places own;
-    std::ranges::set_intersection(places, suspects, std::back_inserter(own));
-    if (!own.empty()) lines.push_back(Conclusion(judged, places).suspicion(own));
-  }
-  return lines;
-}
 
 Cells conclusion(const JudgedPairs& judged, bool sides_differ) {
   Cells lines;

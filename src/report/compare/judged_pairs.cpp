@@ -16,19 +16,6 @@ const DataColumn& sides_column(const Cases& cases, const std::string& by) {
   return has_one_label && cases.keys.find("setup") != nullptr ? cases.keys["setup"] : label;
 }
 
-/// The column of the median call, if the metric is the mean call and every row has both.
-const DataColumn* median_calls_of(const Cases& cases, const ResultCase& base,
-                                  const ResultCase& other) {
-  if (base.column->name != "t_avg_us") return nullptr;
-  const DataColumn& calls = cases.results["p50_us"];
-  const auto has_both = [&](RowIndex row) {
-    return base.column->number(row) ? calls.number(row) > 0.0 : !calls.number(row);
-  };
-  return std::ranges::all_of(base.rows, has_both) && std::ranges::all_of(other.rows, has_both)
-             ? &calls
-             : nullptr;
-}
-
 bool has_positive_median(const ResultCase* item) {
   return item->median > 0 && (item->count == 1 || median(item->run_medians()) > 0);
 }
@@ -59,7 +46,8 @@ JudgedPairs::JudgedPairs(const Cases& all_cases, const ComparisonOptions& option
     own.push_back(&item);
   }
   for (const ResultFile& file : cases.results.files) {
-    if (by.name == "file" && file.empty() && std::ranges::count(sides, file.side) == 0)
+    if (by.name == "file" && cases.results.selected_in(file).empty() &&
+        (file.empty() || file.has_nothing_new) && std::ranges::count(sides, file.side) == 0)
       sides.push_back(file.side);
   }
   if (sides.size() < 2) {
@@ -78,7 +66,11 @@ JudgedPairs::JudgedPairs(const Cases& all_cases, const ComparisonOptions& option
   for (std::size_t side = 1; side < sides.size(); ++side)
     add_side(cases_of[sides[0]], cases_of[sides[side]], side, options.ignored);
   number_series();
-  verdicts = judge(pairs);
+  if (!options.fail_above_percent) set_verdicts(judge(pairs));
+}
+
+void JudgedPairs::set_verdicts(std::vector<Verdict> by_pair) {
+  verdicts = std::move(by_pair);
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     RowIndex& best = best_pair_[cases.index(*pairs[at].base)];
     if (verdicts[at].speedup > (best == 0 ? 1 : verdicts[best - 1].speedup))
@@ -89,22 +81,19 @@ JudgedPairs::JudgedPairs(const Cases& all_cases, const ComparisonOptions& option
 void JudgedPairs::add_side(const CaseList& base, const CaseList& other, std::size_t side,
                            const Cells& ignored) {
   const Matching matching = match_cases(cases, base, other, by.name, ignored);
-  missing += matching.only_in_base.size();
   for (const ResultCase* item : matching.only_in_base)
-    unmatched.push_back({item, side, "only in base"});
+    unmatched.push_back({item, side, Absence::only_in_base});
+  for (const ResultCase* item : matching.of_other_setups)
+    unmatched.push_back({item, side, Absence::other_setup});
   for (const ResultCase* item : matching.only_in_other)
-    unmatched.push_back({item, side, "only in new"});
-  for (const ResultCase* item : other) broken += item->wrong_rows > 0 ? 1 : 0;
+    unmatched.push_back({item, side, Absence::only_in_new});
   std::map<ResultKind, std::size_t> family_of;
   for (const auto& [old_case, new_case] : matching.pairs) {
     const bool had_value = has_positive_median(old_case);
     const bool has_value = has_positive_median(new_case);
-    const bool fails =
-        (new_case->failed_rows > 0 && old_case->failed_rows == 0) || (had_value && !has_value);
-    if (fails && new_case->wrong_rows == 0) ++broken;
     if (!had_value || !has_value) {
       unmatched.push_back(
-          {new_case, side, had_value ? "no value above 0 in new" : "no value above 0 in base"});
+          {new_case, side, had_value ? Absence::no_new_value : Absence::no_base_value});
       continue;
     }
     const auto [family, is_new] = family_of.try_emplace(old_case->kind, families.size());
@@ -113,9 +102,7 @@ void JudgedPairs::add_side(const CaseList& base, const CaseList& other, std::siz
     pairs.push_back({.base = old_case,
                      .other = new_case,
                      .higher_is_better = higher_is_better(old_case->column->name),
-                     .family = family->second,
-                     .size = cases.number(*new_case, "bytes").value_or(cases.size(*new_case)),
-                     .median_calls = median_calls_of(cases, *old_case, *new_case)});
+                     .size = cases.number(*new_case, "bytes").value_or(cases.size(*new_case))});
   }
   if (family_of.empty()) idle_sides.push_back(sides[side]);
 }

@@ -14,8 +14,11 @@ using Places = std::vector<std::size_t>;
 
 /// The cases of the base, each paired with its like on every other side, and judged.
 struct JudgedPairs {
-  /// Throws a usage error unless there are two sides.
+  /// Throws a usage error unless there are two sides. With a `fail_above_percent` it leaves the
+  /// verdicts to the gate.
   JudgedPairs(const Cases& all_cases, const ComparisonOptions& options);
+
+  void set_verdicts(std::vector<Verdict> by_pair);
 
   [[nodiscard]] const std::string& side_of(const ResultCase* item) const {
     return by.text(cases.index(*item));
@@ -27,10 +30,11 @@ struct JudgedPairs {
   /// The case with the best median among a base and its partners.
   [[nodiscard]] const ResultCase* best_beside(const ResultCase* base) const;
 
+  enum class Absence { only_in_base, only_in_new, no_new_value, no_base_value, other_setup };
   struct Unmatched {
     const ResultCase* item;
     std::size_t side;
-    const char* why;
+    Absence why;
   };
 
   const Cases& cases;
@@ -40,9 +44,7 @@ struct JudgedPairs {
   std::vector<Verdict> verdicts;
   std::vector<Places> families;  ///< the pairs of each kind of row and new side
   std::vector<Unmatched> unmatched;
-  std::size_t broken = 0;   ///< new cases that are wrong, or newly fail
-  std::size_t missing = 0;  ///< cases of the base that have no new rows
-  Cells idle_sides;         ///< those with nothing to compare
+  Cells idle_sides;  ///< those with nothing to compare
 
  private:
   void add_side(const CaseList& base, const CaseList& other, std::size_t side,

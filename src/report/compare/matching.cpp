@@ -78,13 +78,16 @@ class Matcher {
         (base.empty() ? matching.only_in_other : matching.only_in_base).push_back(&cases_.all[at]);
       return;
     }
+    Rows unpaired(base.begin(), base.end());
     for (const RowIndex other : others) {
       const RowIndex best = std::ranges::max(base, {}, [&](RowIndex at) {
         return std::pair(setup_.code(at) == setup_.code(other),
                          std::ranges::max(cases_.all[at].all_rows()));
       });
       matching.pairs.emplace_back(&cases_.all[best], &cases_.all[other]);
+      std::erase(unpaired, best);
     }
+    for (const RowIndex at : unpaired) matching.of_other_setups.push_back(&cases_.all[at]);
   }
 
   const Cases& cases_;

@@ -11,6 +11,7 @@ struct Matching {
   std::vector<std::pair<const ResultCase*, const ResultCase*>> pairs;  ///< base, other
   CaseList only_in_base;
   CaseList only_in_other;
+  CaseList of_other_setups;  ///< of the base, where another of its setups was paired
 };
 
 /// Pairs the cases that did the same work. They may differ in `by` and what follows from it, in

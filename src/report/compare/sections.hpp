@@ -1,17 +1,17 @@
 #pragma once
 
-#include "src/report/compare/judged_pairs.hpp"
+#include "src/report/compare/gate.hpp"
 
 namespace nbodymark {
 
 /// Without a verdict.
-Document comparison_document(const JudgedPairs& judged, const Output& output, Messages& messages);
+Document comparison_document(const JudgedPairs& judged, const Output& output, Messages& messages,
+                             const Gate* gate = nullptr);
+
+std::string nothing_compared(const Cells& sides);
 
 /// Who wins, at which sizes and by how much, and what is left open.
 Cells conclusion(const JudgedPairs& judged, bool sides_differ);
-
-/// A sentence for each new side that has pairs that only look slower.
-Cells suspicions(const JudgedPairs& judged, const Places& suspects);
 
 /// What differs between the sides, in their run records and their rows.
 Section differences(const JudgedPairs& judged);

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "nbodymark/stats/rank_test.hpp"
 #include "nbodymark/stats/student.hpp"
-#include "src/report/compare/history.hpp"
-#include "src/report/compare/past_runs.hpp"
 
 namespace nbodymark {
 namespace {
@@ -86,14 +83,8 @@ Interval tested_interval(const CasePair& pair, const Verdict& verdict, double ho
                                                    : least_interval(pair, verdict.speedup));
 }
 
-Change change_within(Interval interval, bool may_be_same) {
-  if (!holds_one(interval)) return interval.low > 1 ? Change::faster : Change::slower;
-  return may_be_same && interval.low > 1 / kSame && interval.high < kSame ? Change::same
-                                                                          : Change::unknown;
-}
-
 /// Of the logarithms of the runs' medians, where there are three.
-double run_deviation(const ResultCase* item) {
+double run_sigma(const ResultCase* item) {
   Values logs;
   for (const double value : item->run_medians()) {
     if (value > 0) logs.push_back(std::log(value));
@@ -105,81 +96,61 @@ double run_deviation(const ResultCase* item) {
 double runs_to_decide(const CasePair& pair, double speedup, double normal_quantile) {
   constexpr double kRankTestsCost = 1.16;  // at the worst, over Student's test
   const double gap = std::abs(std::log(speedup));
-  const double of_base = run_deviation(pair.base);
-  const double of_other = run_deviation(pair.other);
-  const double deviation = (of_base + of_other) / (of_base > 0 && of_other > 0 ? 2 : 1);
-  const double errors = normal_quantile * deviation / std::max(gap, std::log(kSame) - gap);
+  const double of_base = run_sigma(pair.base);
+  const double of_other = run_sigma(pair.other);
+  const double sigma = (of_base + of_other) / (of_base > 0 && of_other > 0 ? 2 : 1);
+  const double errors = normal_quantile * sigma / std::max(gap, std::log(kSame) - gap);
   return std::ceil(kRankTestsCost * (2 * errors * errors + normal_quantile * normal_quantile / 4));
 }
 
 bool has_repeats(const CasePair& pair) { return std::min(pair.base->count, pair.other->count) > 1; }
 
-/// All but the change, and the runs needed.
-std::vector<Verdict> estimate(std::span<const CasePair> pairs) {
-  std::vector<Verdict> verdicts;
-  for (const CasePair& pair : pairs) verdicts.push_back(examine(pair, pairs.size()));
-  const double holm_level = adjust_p_values(verdicts);
-  const std::vector<Neighbourhood> neighbourhoods = neighbourhoods_of(pairs);
-  const auto findings = against_history(pairs, verdicts, neighbourhoods);
-
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    const CasePair& pair = pairs[at];
-    Verdict& verdict = verdicts[at];
-    double borne_out = std::exp(neighbourhoods[at].shift);
-    if (const auto& finding = findings[at]) {
-      verdict.interval = hull({std::exp(finding->shifts.low), std::exp(finding->shifts.high)},
-                              {verdict.speedup, verdict.speedup});
-      borne_out = std::exp(finding->borne_out_shift);
-    } else if (has_repeats(pair)) {
-      const Interval interval = tested_interval(pair, verdict, holm_level);
-      verdict.interval = interval;
-      if (verdict.basis == Basis::runs || interval.high < 1 / kCliff || interval.low > kCliff)
-        borne_out = verdict.speedup;
-    }
-    verdict.borne_out =
-        std::clamp(borne_out, std::min(verdict.speedup, 1.0), std::max(verdict.speedup, 1.0));
-  }
-  return verdicts;
-}
-
-/// Like against like is the better evidence, where those fewer runs are enough to decide.
-void prefer_like_runs(std::span<const CasePair> pairs, const PastRuns& past,
-                      std::vector<Verdict>& verdicts) {
-  if (std::ranges::count(verdicts, Basis::history, &Verdict::basis) == 0) return;
-  std::deque<std::pair<Rows, ResultCase>> bases;
-  std::vector<CasePair> alike(pairs.begin(), pairs.end());
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    Rows rows = past.like_rows(at);
-    if (rows.empty()) continue;
-    auto& [kept, base] = bases.emplace_back(std::move(rows), *pairs[at].base);
-    base.rows = kept;
-    base.count = static_cast<RowIndex>(base.values().size());
-    alike[at].base = &base;
-  }
-  if (bases.empty()) return;
-  const std::vector<Verdict> again = estimate(alike);
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    if (alike[at].base == pairs[at].base || holds_one(again[at].interval.value_or(Interval{1, 1})))
-      continue;
-    verdicts[at] = again[at];
-    verdicts[at].is_on_like_runs = true;
-  }
+/// The new side's median against the base's runs, by Student's t.
+Interval history_interval(const CasePair& pair, double speedup, std::size_t tests) {
+  const Values base = pair.base->run_medians();
+  const double error =
+      history_sigma(base) * std::sqrt(1.0 / static_cast<double>(base.size()) +
+                                      1.0 / static_cast<double>(pair.other->run_medians().size()));
+  // The median step is as good an estimate as the standard deviation of a third as many runs.
+  const std::size_t freedom = std::max(base.size() / 3, kShortestHistory - 1);
+  const double factor =
+      std::exp(student_quantile(kLevel / static_cast<double>(tests), freedom) * error);
+  return {speedup / factor, speedup * factor};
 }
 
 }  // namespace
 
+double history_sigma(const Values& medians) {
+  constexpr double kLeastSigma =
+      0.005;  // logs print so few digits that a history may have no spread
+  Values logs;
+  for (const double value : medians) {
+    if (value > 0) logs.push_back(std::log(value));
+  }
+  return logs.size() < kShortestHistory ? 0 : std::max(step_sigma(logs), kLeastSigma);
+}
+
+Change change_within(Interval speedups, bool may_be_same) {
+  if (!holds_one(speedups)) return speedups.low > 1 ? Change::faster : Change::slower;
+  return may_be_same && speedups.low > 1 / kSame && speedups.high < kSame ? Change::same
+                                                                          : Change::unknown;
+}
+
 std::vector<Verdict> judge(std::span<const CasePair> pairs) {
   if (pairs.empty()) return {};
-  std::vector<Verdict> verdicts = estimate(pairs);
-  const PastRuns past(pairs, verdicts);
-  prefer_like_runs(pairs, past, verdicts);
+  std::vector<Verdict> verdicts;
+  for (const CasePair& pair : pairs) verdicts.push_back(examine(pair, pairs.size()));
+  const double holm_level = adjust_p_values(verdicts);
   const double normal_quantile = student_quantile(kLevel / static_cast<double>(pairs.size()), 1000);
   const std::size_t fewest_runs = samples_needed(pairs.size());
-
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const CasePair& pair = pairs[at];
     Verdict& verdict = verdicts[at];
-    past.allow_for_precedents(at, verdict);
+    if (verdict.basis == Basis::history) {
+      verdict.interval = history_interval(pair, verdict.speedup, pairs.size());
+    } else if (has_repeats(pair)) {
+      verdict.interval = tested_interval(pair, verdict, holm_level);
+    }
     verdict.change =
         change_within(verdict.interval ? *verdict.interval : least_interval(pair, verdict.speedup),
                       has_repeats(pair));

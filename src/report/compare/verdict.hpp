@@ -24,9 +24,6 @@ struct Verdict {
   Basis basis = Basis::ratio;
   std::optional<double> p;  ///< adjusted for the number of cases
   Change change = Change::unknown;
-  /// What a gate goes by: no more of the speedup than the neighbouring sizes bear out.
-  double borne_out = 1;
-  bool is_on_like_runs = false;       ///< the base is only that part of the history
   std::optional<double> runs_needed;  ///< a side, where the data cannot tell
 };
 
@@ -34,18 +31,22 @@ struct CasePair {
   const ResultCase* base;
   const ResultCase* other;
   bool higher_is_better;
-  std::size_t family = 0;  ///< the same for pairs of one kind of row and one new side
   std::size_t series = 0;  ///< the same for pairs that differ only in size
-  double size = 0;         ///< N, or each rank's bytes. A pair without one has no neighbours
-  /// Where the metric is the mean call: the column of the median call, if both cases have it.
-  const DataColumn* median_calls = nullptr;
+  double size = 0;         ///< N, or each rank's bytes
 };
 
 inline constexpr double kLevel = 0.05;
 inline constexpr std::size_t kShortestHistory = 5;
 
-/// `same` is within this. Launches differ by as much, so fewer than a test needs show nothing less.
+/// `same` is within this. Runs differ by as much, so fewer than a test needs show nothing less.
 inline constexpr double kSameWithin = 0.05;
+
+/// The noise from run to run, as a standard deviation of the logarithms of their medians, which are
+/// in the order of time. It is 0 for fewer than kShortestHistory.
+double history_sigma(const std::vector<double>& medians);
+
+/// `same` needs repeats, which a single sample lacks.
+Change change_within(Interval speedups, bool may_be_same);
 
 /// Judges the pairs as one family of tests. Their medians must be above 0.
 std::vector<Verdict> judge(std::span<const CasePair> pairs);

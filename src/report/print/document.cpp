@@ -33,13 +33,14 @@ const Section& Document::table(const std::string& name) const {
 
 bool Output::wants(std::string_view name, Showing showing, bool is_main) const {
   if (!table.empty()) return equal_in_any_case(name, table);
-  if (format == Format::csv) return is_main;
+  if (format == Format::csv || format == Format::junit) return is_main;
   return format == Format::json || showing != Showing::on_request;
 }
 
 std::string print_document(const Document& document, const Output& output,
                            const Messages& messages) {
   if (output.format == Format::csv) return print_csv(document.table(output.table));
+  if (output.format == Format::junit) return print_junit(document);
   Sections sections;
   for (const Section& section : document.sections) {
     if (output.format == Format::json ? !section.name.empty()

@@ -13,4 +13,7 @@ std::string print_csv(const Section& section);
 std::string print_json(const Document& document, const Sections& sections,
                        const Messages& messages);
 
+/// Throws a usage error if the document has no verdict.
+std::string print_junit(const Document& document);
+
 }  // namespace nbodymark

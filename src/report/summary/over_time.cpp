@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "nbodymark/stats/change_points.hpp"
 #include "nbodymark/stats/median.hpp"
@@ -9,22 +8,6 @@ namespace nbodymark {
 namespace {
 
 constexpr std::size_t kFewestRuns = 5;
-
-/// Each run's number in time, from 1, among those that have usable rows. If one has no time, the
-/// order met stands.
-std::vector<std::size_t> numbers_in_time(const Results& results) {
-  std::vector<std::size_t> numbers(results.runs.size());
-  std::vector<std::size_t> order;
-  for (const RowIndex row : results.selected) {
-    if (is_usable(results.status(row)) && std::exchange(numbers[results.run_of(row)], 1) == 0)
-      order.push_back(results.run_of(row));
-  }
-  const auto time = [&](std::size_t run) { return std::string_view(results.runs[run].time); };
-  if (std::ranges::count(order, "", time) == 0)
-    std::ranges::sort(order, {}, [&](std::size_t run) { return std::pair(time(run), run); });
-  for (std::size_t at = 0; at < order.size(); ++at) numbers[order[at]] = at + 1;
-  return numbers;
-}
 
 }  // namespace
 
@@ -37,7 +20,7 @@ std::array<Section, 2> over_time(const Cases& cases, bool lists_runs) {
       metric_heading(), {"launch"}, {"time"}, {"value", kMetricUnit}, {"level", kMetricUnit},
       {"relative", kTimes}, {"change", kTimes}}, Showing::on_request);
   // clang-format on
-  const std::vector<std::size_t> numbers = numbers_in_time(cases.results);
+  const std::vector<std::size_t> numbers = cases.results.run_numbers();
   for (const ResultCase& item : cases.all) {
     if (item.count < kFewestRuns || numbers.size() < kFewestRuns) continue;
     std::vector<std::pair<int, double>> runs = item.medians_by_run();

@@ -157,6 +157,11 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
     document.headline = {failures.empty() ? "PASS: every requirement is met."
                                           : "FAIL: " + join(failures, "; ") + '.'};
   }
+  for (const ResultCase* item : is_gate&& output.format == Format::junit ? listed : CaseList()) {
+    const Outcome& outcome = outcomes[cases.index(*item)];
+    if (outcome.is_judged)
+      document.tests.push_back({cases.describe(*item), join(outcome.misses, "; ")});
+  }
   if (!diagnosis) return document;
   Document verdict = verdict_document(*diagnosis);
   const bool is_shown = has_findings || !merged.empty();

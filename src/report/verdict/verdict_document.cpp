@@ -178,6 +178,23 @@ Section host_table(const Diagnosis& diagnosis) {
                        Display::only_in_json);
 }
 
+/// A link's fault fails the tests of both its ends.
+std::vector<TestCase> host_tests(const Diagnosis& diagnosis) {
+  std::map<std::string, std::set<std::string>> faults;
+  for (const std::string& host : diagnosis.hosts) faults[host];
+  for (const Finding& found : diagnosis.findings) {
+    for (const std::string& host : {found.host, found.peer}) {
+      if (!host.empty())
+        faults[host].insert(
+            fmt::format("{} is {}: {}", found.check, name_of(found.verdict), found.cause));
+    }
+  }
+  std::vector<TestCase> tests;
+  for (const auto& [host, own] : faults)
+    tests.push_back({host, join({own.begin(), own.end()}, "; ")});
+  return tests;
+}
+
 }  // namespace
 
 Document verdict_document(const Diagnosis& diagnosis) {
@@ -187,8 +204,8 @@ Document verdict_document(const Diagnosis& diagnosis) {
       diagnosis.passed(),
       {verdict_headline(diagnosis)},
       {fault_table(diagnosis), remarks(diagnosis), metric_table(diagnosis), host_table(diagnosis),
-       finding_table("findings", "All that is not ok, the worst first", findings,
-                     Display::always)}};
+       finding_table("findings", "All that is not ok, the worst first", findings, Display::always)},
+      host_tests(diagnosis)};
 }
 
 }  // namespace nbodymark

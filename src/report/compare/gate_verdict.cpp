@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "nbodymark/results/setups.hpp"
+#include "src/report/compare/gate.hpp"
+#include "src/report/compare/sections.hpp"
+
+namespace nbodymark {
+namespace {
+
+/// What the records of all the slow runs have, and that of the last good one has not.
+std::string what_changed(const Results& results, const GateFinding& found) {
+  const RunSet slow(found.slow_runs.begin(), found.slow_runs.end());
+  const Setup& before = results.runs[found.last_good_run].setup;
+  SetupValues after = setup_values(results, slow);
+  if (before.empty() || after.empty())
+    return "Run records are missing, so nothing shows what changed then.";
+  for (const auto& [name, value] : before) after.try_emplace(name, std::set<std::string>{""});
+  Cells changes;
+  for (const auto& [name, values] : after) {
+    const std::string old = before.contains(name) ? before.at(name) : "";
+    if (!values.contains(old))
+      changes.push_back(
+          fmt::format("{} went from {} to {}", name, alternatives({old}), alternatives(values)));
+  }
+  return changes.empty() ? "The run records show no change at that run."
+                         : "At that run, " + join(changes, "; ") + '.';
+}
+
+/// A line for each of the first few runs at which cases became slow, those with most cases first.
+Cells since_when(const Results& results, const Gate& gate) {
+  constexpr std::size_t kMostLines = 3;
+  std::map<std::size_t, std::vector<const GateFinding*>> by_first_run;
+  for (const GateFinding& found : gate.findings) {
+    if (found.is_slow) by_first_run[found.slow_runs.front()].push_back(&found);
+  }
+  Cells lines;
+  while (!by_first_run.empty() && lines.size() < kMostLines) {
+    const auto largest = std::ranges::max_element(
+        by_first_run, {}, [](const auto& one) { return one.second.size(); });
+    const auto& [run, cases] = *largest;
+    lines.push_back(fmt::format(
+        "{} been slow since run {}, {} in all. {}", counted(cases.size(), "case has", "cases have"),
+        results.runs[run].id, counted(cases.front()->slow_runs.size(), "run"),
+        what_changed(results, *cases.front())));
+    by_first_run.erase(largest);
+  }
+  return lines;
+}
+
+/// The failures that belong to no one case.
+Cells failures_of_files(const JudgedPairs& judged, const std::vector<IncompleteRun>& incomplete) {
+  Cells failures;
+  for (const std::string& side : judged.idle_sides) {
+    const bool is_stale = std::ranges::any_of(
+        judged.cases.results.files,
+        [&](const ResultFile& file) { return file.side == side && file.has_nothing_new; });
+    failures.push_back(is_stale
+                           ? side + " contains no new results, so the benchmark may not have run"
+                           : nothing_compared({side}));
+  }
+  std::set<std::string> files;
+  for (const IncompleteRun& run : incomplete) {
+    if (run.cell(judged.by.name) != judged.sides.front()) files.insert(run.file->path);
+  }
+  if (!files.empty())
+    failures.push_back("a run did not finish in " + join({files.begin(), files.end()}, ", "));
+  return failures;
+}
+
+std::vector<TestCase> tests_of(const JudgedPairs& judged, const Gate& gate) {
+  std::map<const ResultCase*, Cells> failures;
+  for (std::size_t at = 0; at < judged.pairs.size(); ++at) {
+    const GateFinding& found = gate.findings[at];
+    Cells& own = failures[judged.pairs[at].other];
+    if (found.is_slow) {
+      own.push_back(fmt::format("{:.2f}x slower than the baseline, since run {}",
+                                1 / judged.verdicts[at].speedup,
+                                judged.cases.results.runs[found.slow_runs.front()].id));
+    }
+    if (found.has_other_checksum) own.emplace_back("the checksum has changed");
+  }
+  for (const ResultCase* item : gate.broken)
+    failures[item].emplace_back("rows are wrong or failed");
+  for (const ResultCase* item : gate.missing) failures[item].emplace_back("it has no new rows");
+  std::vector<TestCase> tests;
+  for (const auto& [item, own] : failures) {
+    // A test keeps its name from night to night, whatever the night's file is called.
+    const bool names_side = judged.sides.size() > 2;
+    tests.push_back({judged.cases.describe(*item, names_side ? Names() : Names{judged.by.name}),
+                     join(own, "; ")});
+  }
+  return tests;
+}
+
+}  // namespace
+
+void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const ComparisonOptions& options,
+                      const std::vector<IncompleteRun>& incomplete, const Output& output,
+                      Document& document, Messages& messages) {
+  const double percent = options.fail_above_percent.value();
+  Cells failures;
+  const auto add = [&](std::size_t count, const char* one, const char* several,
+                       const std::string& rest) {
+    if (count > 0) failures.push_back(counted(count, one, several) + rest);
+  };
+  const auto slow = std::ranges::count_if(gate.findings, &GateFinding::is_slow);
+  const auto changed = std::ranges::count_if(gate.findings, &GateFinding::has_other_checksum);
+  add(slow, "case is", "cases are", fmt::format(" more than {}% slower", percent));
+  add(changed, "case has", "cases have", " another checksum than the baseline");
+  add(gate.broken.size(), "new case has", "new cases have", " rows that are wrong or failed");
+  if (judged.idle_sides.empty())
+    add(gate.missing.size(), "case of the baseline has", "cases of the baseline have",
+        " no new rows");
+  std::ranges::move(failures_of_files(judged, incomplete), std::back_inserter(failures));
+  for (const std::string& failure : failures) messages.fail("{}", failure);
+
+  document.passed = failures.empty();
+  Cells lines{
+      failures.empty()
+          ? fmt::format(
+                "PASS: no case is more than {}% slower than its baseline, beyond the noise.",
+                percent)
+          : "FAIL: " + join(failures, "; ") + '.'};
+  std::ranges::move(document.headline, std::back_inserter(lines));
+  std::ranges::move(since_when(judged.cases.results, gate), std::back_inserter(lines));
+  std::size_t blind = 0;
+  for (std::size_t at = 0; at < judged.pairs.size(); ++at) {
+    const double ratio = gate.findings[at].limit / judged.verdicts[at].base_median;
+    blind += std::max(ratio, 1 / ratio) > std::pow(1 + percent / 100, 2) + kSameWithin &&
+                     !judged.is_empty_message(at)
+                 ? 1
+                 : 0;
+  }
+  if (blind > 0)
+    lines.push_back(fmt::format(
+        "The history of {} is so noisy that over {}% slower would pass; see the column limit.",
+        counted(blind, "case"), 2 * percent));
+  if (slow + changed > 0 || (!gate.missing.empty() && judged.idle_sides.empty())) {
+    lines.push_back(fmt::format(
+        "If that is intended, add this run to the history and run nbodymark-report accept{}.",
+        gate.missing.empty() ? "" : ", or give --allow-missing"));
+  }
+  document.headline = std::move(lines);
+  if (output.format == Format::junit) document.tests = tests_of(judged, gate);
+}
+
+}  // namespace nbodymark
