@@ -50,7 +50,7 @@ std::optional<std::string> parse_flags(std::span<const std::string> arguments,
   line.section("Results");
   line.option("--limits", "FILE", "rules that every host must meet",
               [&](Text path, Text flag) { options.limits_file = parse_path(path, flag); });
-  line.option("--write-limits", "FILE", "if the run passes, write such rules from its figures",
+  line.option("--write-limits", "FILE", "if the run passes, write such rules from its values",
               [&](Text path, Text flag) { options.new_limits_file = parse_path(path, flag); });
   line.option("--output", "FOLDER", "where the rows are appended [health]",
               [&](Text path, Text flag) {
@@ -58,7 +58,7 @@ std::optional<std::string> parse_flags(std::span<const std::string> arguments,
                   throw usage_error("{} -: stdout has the verdict; name a folder", flag);
                 options.folder = parse_path(path, flag);
               });
-  add_launch_flags(line, options.session, "--timeout");
+  add_run_flags(line, options.session, "--timeout");
   if (auto text = line.parse(arguments)) return text;
 
   settle(options);

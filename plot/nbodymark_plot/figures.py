@@ -35,7 +35,7 @@ class Chart:
     panel_by: list[str]
     spans: tuple[str, ...] = ()  # columns that change along a curve
     log_y: bool = False
-    level: float | None = None  # a line to hold the curves against
+    level: float | None = None  # a reference line
     top: float | None = None
     note: str = "Medians; a band is a 95% interval, which needs five trials."
 

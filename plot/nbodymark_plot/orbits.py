@@ -81,7 +81,7 @@ def orbits_figure(bodies: list[Record], length_unit: str, time_unit: str) -> Fig
         by_id.setdefault(body["id"], []).append(body)
     paths = [by_id[name] for name in sorted(by_id)]
     if len(set(map(len, paths))) > 1:
-        raise refusal("some snapshots lack bodies that others have; is the file cut short?")
+        raise refusal("some snapshots lack bodies that others have; is the file truncated?")
     views = ["y", "z"] if any(body["z"] for body in bodies) else ["y"]
     figure = Figure(figsize=(3 + 4 * len(views), 5), layout="constrained")
     span = f"t = {bodies[0]['time']:g} to {bodies[-1]['time']:g}"

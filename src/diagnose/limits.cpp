@@ -64,13 +64,13 @@ void apply_limit(const Rule& rule, bool is_missed, Finding& finding) {
 std::string suggest_limit(const HostSeries& series, std::string_view column,
                           const std::vector<double>& medians, double share) {
   constexpr double kRoom = 0.95;  // beyond the worst healthy subject; it covers the rounding too
-  const double usual = median(medians);
+  const double baseline = median(medians);
   const auto [least, most] = std::ranges::minmax(medians);
   const bool is_rate = higher_is_better(column);
-  const double by_share = has_unit(column, "%") ? usual + 100 * (1 - share) : usual / share;
+  const double by_share = has_unit(column, "%") ? baseline + 100 * (1 - share) : baseline / share;
   return fmt::format(
       "{}{}{:.3g}{}{}", column, is_rate ? ">=" : "<=",
-      is_rate ? std::min(usual * share, least * kRoom) : std::max(by_share, most / kRoom),
+      is_rate ? std::min(baseline * share, least * kRoom) : std::max(by_share, most / kRoom),
       series.scope.empty() ? "" : " where ", series.scope);
 }
 

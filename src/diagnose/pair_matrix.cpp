@@ -78,11 +78,11 @@ std::vector<EndPair> PairMatrix::slow_pairs() const {
   const double baseline_us = baseline_of(times);
   double limit_us = message_bytes_ >= kLargeMessageBytes ? 1.6 * baseline_us : 3 * baseline_us + 2;
   if (std::ssize(rows_) >= kManyEnds) {
-    constexpr double kUsualBelowMedian = 1.28;  // in standard deviations
-    constexpr double kMostFactor = 1.8;         // however wide the spread, half the rate shows
-    const double chance_factor =
-        std::exp((kUsualBelowMedian + sigmas_by_chance(times.size())) * log_sigma(times));
-    limit_us = std::max(limit_us, baseline_us * std::min(chance_factor, kMostFactor));
+    constexpr double kBaselineSigmasBelowMedian = 1.28;  // in standard deviations
+    constexpr double kMostFactor = 1.8;  // however wide the spread, half the rate shows
+    const double noise_factor =
+        std::exp((kBaselineSigmasBelowMedian + outlier_sigmas(times.size())) * log_sigma(times));
+    limit_us = std::max(limit_us, baseline_us * std::min(noise_factor, kMostFactor));
   }
   const std::vector<bool> lags = lagging_ends();
   std::vector<EndPair> slow;

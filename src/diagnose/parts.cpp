@@ -55,13 +55,14 @@ void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& 
                                                     : series.rule->bound.column);
   std::vector<double> medians;
   for (const CopyTrials& own : all.trials) medians.push_back(median(own.rates));
-  const double usual = higher_is_better(column) ? baseline_rate(medians) : percentile(medians, 50);
+  const double baseline =
+      higher_is_better(column) ? baseline_rate(medians) : percentile(medians, 50);
 
   Distribution spread{.title = series.title, .column = column, .rule = series.rule};
   for (std::size_t at = 0; at < medians.size(); ++at) {
     Finding& member = spread.members.emplace_back(evidence.finding(series.check, all.subjects[at]));
     member.value = medians[at];
-    member.baseline = usual;
+    member.baseline = baseline;
     if (series.metric != nullptr) {
       member.metric = series.metric->name;
       member.unit = series.metric->unit;
@@ -75,7 +76,7 @@ void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& 
   if (series.metric != nullptr && series.metric->least_share > 0) {
     compare_with_peers(evidence, *series.metric, all, spread.members);
     const auto ahead = std::ranges::count_if(medians, [&](double own) {
-      return flip(*series.metric, own) > 1.25 * flip(*series.metric, usual);
+      return flip(*series.metric, own) > 1.25 * flip(*series.metric, baseline);
     });
     if (ahead > 1) {
       diagnosis.notes.push_back(fmt::format(

@@ -76,13 +76,13 @@ void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
     const Hosts& alike = peers[{series.check, series.device}];
     std::vector<double> all;
     for (const std::string& host : alike) all.push_back(counts[host]);
-    const double usual = percentile(all, 26);  // three quarters have as many
+    const double expected = percentile(all, 26);  // three quarters have as many
     for (const std::string& host : alike) {
-      if (counts[host] >= usual || !named.insert({series.check, host}).second) continue;
+      if (counts[host] >= expected || !named.insert({series.check, host}).second) continue;
       add_missing(series.check, host,
-                  counts[host] > 0
-                      ? fmt::format("{} of its parts ran, and {} on its peers", counts[host], usual)
-                      : "unlike its peers, it has no value for " + series.title,
+                  counts[host] > 0 ? fmt::format("{} of its parts ran, and {} on its peers",
+                                                 counts[host], expected)
+                                   : "unlike its peers, it has no value for " + series.title,
                   diagnosis);
     }
   }

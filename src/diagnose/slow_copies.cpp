@@ -30,13 +30,14 @@ double noise_of_median(double noise_of_trial, const std::vector<double>& rates) 
 double best(const std::vector<double>& rates) { return percentile(rates, 90); }
 double worst(const std::vector<double>& rates) { return percentile(rates, 10); }
 
-bool is_slow(const std::vector<double>& rates, double usual, double baseline_worst,
-             double least_share, double chance_gap) {
+bool is_slow(const std::vector<double>& rates, double baseline, double baseline_worst,
+             double least_share, double noise_gap) {
   // A host that throttles once it is warm has one good trial.
   constexpr double kGrossShare = 0.65;
   const bool is_gross = rates.size() >= 5 && median(rates) < kGrossShare * baseline_worst;
-  return median(rates) < usual * std::min(least_share, std::exp(-chance_gap)) &&
-         (best(rates) < baseline_worst || is_gross) && rates.back() < usual * (1 + least_share) / 2;
+  return median(rates) < baseline * std::min(least_share, std::exp(-noise_gap)) &&
+         (best(rates) < baseline_worst || is_gross) &&
+         rates.back() < baseline * (1 + least_share) / 2;
 }
 
 }  // namespace
@@ -54,14 +55,14 @@ std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies, do
   }
   if (medians.size() < 2) return {};
 
-  const double usual = baseline_rate(medians);
+  const double baseline = baseline_rate(medians);
   const double baseline_worst = baseline_rate(worsts);
-  const double deviations = sigmas_by_chance(medians.size());
+  const double sigmas = outlier_sigmas(medians.size());
   const double noise = trial_noise(copies);
   // Only the faster half shows what healthy copies do, however many are slow.
   std::vector<double> leads;
   for (const double rate : medians) {
-    if (usual > 0 && rate >= usual) leads.push_back(std::log(rate / usual));
+    if (baseline > 0 && rate >= baseline) leads.push_back(std::log(rate / baseline));
   }
   const double spread = 2 * leads.size() < kFewestForSpread ? 0 : kSigmasPerMad * median(leads);
   std::vector<SlowCopy> found;
@@ -69,10 +70,9 @@ std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies, do
     const std::vector<double>& rates = copies[at].rates;
     // A gap of half the rate is never put down to the spread between healthy copies.
     if (takes_part(copies[at]) &&
-        is_slow(
-            rates, usual, baseline_worst, least_share,
-            std::min(std::log(2), deviations * std::max(spread, noise_of_median(noise, rates)))))
-      found.push_back({at, median(rates), usual});
+        is_slow(rates, baseline, baseline_worst, least_share,
+                std::min(std::log(2), sigmas * std::max(spread, noise_of_median(noise, rates)))))
+      found.push_back({at, median(rates), baseline});
   }
   return found;
 }
@@ -88,7 +88,7 @@ std::vector<SlowCopy> find_sinking_copies(const std::vector<CopyTrials>& copies,
     const std::vector early(rates.begin(), rates.begin() + third);
     const std::vector late(rates.end() - third, rates.end());
     if (is_slow(late, median(early), worst(early), least_share,
-                sigmas_by_chance(copies.size()) * noise_of_median(noise, late)))
+                outlier_sigmas(copies.size()) * noise_of_median(noise, late)))
       found.push_back({at, median(late), median(early)});
   }
   return found;

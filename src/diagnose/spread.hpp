@@ -18,7 +18,7 @@ inline double log_sigma(std::vector<double> values) {
 }
 
 /// How many standard deviations the worst of that many normal values exceeds in about 1 run of 200.
-inline double sigmas_by_chance(std::size_t count) {
+inline double outlier_sigmas(std::size_t count) {
   return std::sqrt(2 * std::log(20 * static_cast<double>(count)));
 }
 

@@ -38,7 +38,7 @@ GpuInfo info_of(int ordinal, const cudaDeviceProp& properties) {
 
 }  // namespace
 
-std::string obstacle_of(const GpuInfo& gpu) {
+std::string skip_reason_for(const GpuInfo& gpu) {
   cudaError_t error = cudaSetDevice(gpu.ordinal);
   if (error == cudaSuccess) error = find_kernel_image();
   if (error == cudaSuccess) return "";
@@ -89,13 +89,13 @@ void select_before_mpi(bool is_required) {
 Assignment::Assignment(const Job& job, int gpus_per_process) {
   int visible = 0;  // which a failing call leaves unwritten
   const cudaError_t error = cudaGetDeviceCount(&visible);
-  if (error != cudaSuccess || visible == 0) obstacle_ = why_no_gpu(error);
+  if (error != cudaSuccess || visible == 0) skip_reason_ = why_no_gpu(error);
 
   const int first = job.host.rank() * gpus_per_process;
   std::vector<Uuid> on_host(static_cast<std::size_t>(job.host.size()) * gpus_per_process);
   for (int local = 0; local < gpus_per_process; ++local) {
     cudaDeviceProp properties{};
-    if (obstacle_.empty()) {
+    if (skip_reason_.empty()) {
       const int ordinal = (first + local) % visible;
       check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
       gpus_.push_back(info_of(ordinal, properties));
@@ -104,14 +104,14 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
     for (int rank = 0; rank < job.host.size(); ++rank)
       on_host[rank * gpus_per_process + local] = by_rank[rank];
   }
-  for (int own = first; obstacle_.empty() && own < first + gpus_per_process; ++own) {
+  for (int own = first; skip_reason_.empty() && own < first + gpus_per_process; ++own) {
     if (std::count(on_host.begin(), on_host.begin() + own, on_host[own]) == 0) continue;
-    obstacle_ = fmt::format(
+    skip_reason_ = fmt::format(
         "more ranks than GPUs: this host's ranks want {}, and {} are visible; run one rank for "
         "each GPU",
         on_host.size(), visible);
   }
-  if (!obstacle_.empty()) return;
+  if (!skip_reason_.empty()) return;
   std::set<Uuid> unseen(on_host.begin(), on_host.begin() + first);
   for (int ordinal = 0; ordinal < visible && !unseen.empty(); ++ordinal) {
     cudaDeviceProp properties{};
@@ -121,7 +121,7 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
   sees_lower_ranks_ = unseen.empty();
 }
 
-std::string Assignment::peer_obstacle() const {
+std::string Assignment::peer_skip_reason() const {
   if (sees_lower_ranks_) return "";
   return "the ranks of a host do not see each other's GPUs, so NCCL would avoid NVLink or fail. "
          "With Slurm, use --gpus-per-node and --gpu-bind=none instead of --gpus-per-task, and do "
@@ -130,9 +130,9 @@ std::string Assignment::peer_obstacle() const {
 }
 
 std::string Assignment::skip_reason() const {
-  if (!obstacle_.empty()) return obstacle_;
+  if (!skip_reason_.empty()) return skip_reason_;
   for (const GpuInfo& gpu : gpus_) {
-    if (std::string found = obstacle_of(gpu); !found.empty()) return found;
+    if (std::string found = skip_reason_for(gpu); !found.empty()) return found;
   }
   return "";
 }
@@ -152,7 +152,7 @@ double Assignment::free_bytes() const {
 void Assignment::describe(const Job& job, RunRecord& record) const {
   record.cuda_version = version_text(CUDART_VERSION);
   std::vector<std::string> own;
-  for (const GpuInfo& gpu : obstacle_.empty() ? gpus_ : std::vector<GpuInfo>{})
+  for (const GpuInfo& gpu : skip_reason_.empty() ? gpus_ : std::vector<GpuInfo>{})
     own.push_back(fmt::format("{} [{}]", gpu.name, gpu.bus_id));
   add_gpus_to_hosts(job.world, own, record);
 }

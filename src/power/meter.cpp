@@ -91,10 +91,10 @@ HostPower Meter::stop() {
     double watts = 0;
     for (const PowerTrace& trace : traces_[domain]) {
       if (const std::string skip_reason = trace.skip_reason(region_seconds); !skip_reason.empty())
-        power.obstacles[domain] = survey_[domain].name + ": " + skip_reason;
+        power.skip_reasons[domain] = survey_[domain].name + ": " + skip_reason;
       watts += trace.mean_watts();
     }
-    if (!traces_[domain].empty() && power.obstacles[domain].empty()) power.watts[domain] = watts;
+    if (!traces_[domain].empty() && power.skip_reasons[domain].empty()) power.watts[domain] = watts;
   }
   return power;
 }

@@ -129,7 +129,7 @@ std::vector<IncompleteRun> incomplete_runs(const Results& results, Messages& mes
       continue;
     }
     if (file.is_incomplete && !file.is_log)
-      messages.warn("{} was imported from a run that was cut short", file.path);
+      messages.warn("{} was imported from an incomplete run", file.path);
     for (const RunInFile& own : file.runs) {
       const IncompleteRun run{&file, results.runs[own.run].id, own.label};
       // A filter on any other column says nothing of rows that were never written.

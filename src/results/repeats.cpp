@@ -11,10 +11,10 @@ namespace nbodymark {
 void RepeatFinder::find_run(const Run& run, const Rows& places, bool numbers_its_trials,
                             std::vector<Repeat>& repeats) {
   // A log's values have two decimals, so two short runs may agree by chance.
-  constexpr std::size_t kRowsBeyondChance = 8;
+  constexpr std::size_t kFewestLogRows = 8;
   // A log's run is named by file and line, which another run may have too, and its copy may not.
   const bool has_unique_id = run.has_id && run.origin != RunOrigin::log;
-  if (run.origin == RunOrigin::log && places.size() < kRowsBeyondChance) return;
+  if (run.origin == RunOrigin::log && places.size() < kFewestLogRows) return;
   const Hashes& hashes = files_.back();
   std::vector<std::pair<std::uint64_t, RowIndex>> ordered;
   for (const RowIndex place : places) ordered.emplace_back(hashes[place], place);

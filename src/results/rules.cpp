@@ -98,14 +98,14 @@ Condition::Condition(std::string_view written, std::string_view what) {
   }
 }
 
-bool Condition::holds(double figure) const {
-  if (relation == "!=" || !number) return (number == figure) != (relation == "!=");
-  if (figure == *number) return relation.ends_with('=');
-  return relation.starts_with(figure > *number ? '>' : '<');
+bool Condition::holds(double actual) const {
+  if (relation == "!=" || !number) return (number == actual) != (relation == "!=");
+  if (actual == *number) return relation.ends_with('=');
+  return relation.starts_with(actual > *number ? '>' : '<');
 }
 
 bool Condition::holds(std::string_view cell) const {
-  if (const auto figure = number ? parse_number(cell) : std::nullopt) return holds(*figure);
+  if (const auto actual = number ? parse_number(cell) : std::nullopt) return holds(*actual);
   if (relation != "=" && relation != "!=") return false;
   return (cell == value || lower_case(cell) == lower_case(value)) == (relation == "=");
 }

@@ -9,7 +9,7 @@
 
 namespace nbodymark {
 
-void add_launch_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
+void add_run_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
   using Text = const std::string&;
   line.option("--label", "TEXT", "for the label column",
               [&](Text text, Text) { options.label = without_credentials(text); });
@@ -30,13 +30,13 @@ void add_session_flags(CommandLine& line, SessionOptions& options, std::string t
                 if (path == "-") throw usage_error("{} -: stdout has the table; name a file", flag);
                 options.output = parse_path(path, flag);
               });
-  add_launch_flags(line, options, std::move(timeout_names));
+  add_run_flags(line, options, std::move(timeout_names));
 }
 
-Session::Session(const Job& launch, const SessionOptions& options)
-    : job(launch),
-      record(describe_run(launch)),
-      watchdog(launch, options.timeout_seconds, options.output.value_or("")),
+Session::Session(const Job& this_job, const SessionOptions& options)
+    : job(this_job),
+      record(describe_run(this_job)),
+      watchdog(this_job, options.timeout_seconds, options.output.value_or("")),
       options_(options) {}
 
 void Session::open(ResultKind kind, std::size_t units, const std::function<void()>& read_earlier) {

@@ -4,16 +4,16 @@
 
 namespace nbodymark {
 
-std::size_t MajorityVote::vote(const Side& ballot) {
+std::size_t MajorityVote::vote(const Side& result) {
   const auto joined = std::ranges::find_if(sides_, [&](const Side& side) {
-    return side.text == ballot.text ||
-           std::abs(side.number - ballot.number) <= side.tolerance + ballot.tolerance;
+    return side.text == result.text ||
+           std::abs(side.number - result.number) <= side.tolerance + result.tolerance;
   });
   const auto index = static_cast<std::size_t>(joined - sides_.begin());
   if (joined == sides_.end()) {
-    sides_.push_back(ballot);
+    sides_.push_back(result);
   } else {
-    joined->votes += ballot.votes;
+    joined->votes += result.votes;
   }
   return index;
 }

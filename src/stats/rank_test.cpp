@@ -26,7 +26,7 @@ double arrangements_up_to(std::size_t most, std::size_t small, std::size_t large
   return std::accumulate(ways.begin(), ways.end(), 0.0);
 }
 
-double chance_of_at_most(double u, std::size_t a_count, std::size_t b_count) {
+double u_cdf(double u, std::size_t a_count, std::size_t b_count) {
   const std::size_t small = std::min(a_count, b_count);
   const std::size_t large = std::max(a_count, b_count);
   // Below 2^53 the counts are exact.
@@ -34,8 +34,8 @@ double chance_of_at_most(double u, std::size_t a_count, std::size_t b_count) {
     return arrangements_up_to(static_cast<std::size_t>(std::ceil(u)), small, large) / ways;
   }
   const auto pairs = static_cast<double>(small * large);
-  const double deviation = std::sqrt(pairs * static_cast<double>(small + large + 1) / 12);
-  return std::erfc((pairs / 2 - u - 0.5) / deviation / std::sqrt(2.0)) / 2;
+  const double sigma = std::sqrt(pairs * static_cast<double>(small + large + 1) / 12);
+  return std::erfc((pairs / 2 - u - 0.5) / sigma / std::sqrt(2.0)) / 2;
 }
 
 /// Of all ratios b / a, the one with `rank` below it. Both are sorted.
@@ -61,18 +61,18 @@ double ratio_at_rank(const std::vector<double>& a, const std::vector<double>& b,
 
 }  // namespace
 
-double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b) {
+double one_sided_p(const std::vector<double>& a, std::vector<double> b) {
   std::ranges::sort(b);
   double u = 0;  // pairs in which a is above b
   for (const double value : a) {
     const auto [first, last] = std::equal_range(b.begin(), b.end(), value);
     u += static_cast<double>(first - b.begin()) + static_cast<double>(last - first) / 2;
   }
-  return chance_of_at_most(u, a.size(), b.size());
+  return u_cdf(u, a.size(), b.size());
 }
 
 double two_sided_p(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::min(1.0, 2 * std::min(chance_of_lying_below(a, b), chance_of_lying_below(b, a)));
+  return std::min(1.0, 2 * std::min(one_sided_p(a, b), one_sided_p(b, a)));
 }
 
 double least_p(std::size_t a_count, std::size_t b_count) {
@@ -86,7 +86,7 @@ Interval ratio_interval(std::vector<double> a, std::vector<double> b, double lev
   std::size_t dropped = 0;  // the largest U that the test still tells apart
   for (std::size_t too_many = pairs / 2 + 1; too_many - dropped > 1;) {
     const std::size_t u = std::midpoint(dropped, too_many);
-    const double p = 2 * chance_of_at_most(static_cast<double>(u), a.size(), b.size());
+    const double p = 2 * u_cdf(static_cast<double>(u), a.size(), b.size());
     (p <= level ? dropped : too_many) = u;
   }
   return {ratio_at_rank(a, b, dropped), ratio_at_rank(a, b, pairs - 1 - dropped)};

@@ -7,7 +7,7 @@ namespace nbodymark {
 namespace {
 
 /// The chance that |t| is under √degrees × tan(angle): a finite series in cos²(angle).
-double chance_within(double angle, std::size_t degrees) {
+double probability_within(double angle, std::size_t degrees) {
   const bool is_odd = degrees % 2 == 1;
   const double cosine = std::cos(angle);
   double term = std::sin(angle) * (is_odd ? cosine : 1);
@@ -21,12 +21,12 @@ double chance_within(double angle, std::size_t degrees) {
 
 }  // namespace
 
-double student_quantile(double chance, std::size_t degrees_of_freedom) {
+double student_quantile(double alpha, std::size_t degrees_of_freedom) {
   double low = 0;
   double high = std::numbers::pi / 2;
   for (int step = 0; step < 50; ++step) {
     const double middle = (low + high) / 2;
-    (1 - chance_within(middle, degrees_of_freedom) > chance ? low : high) = middle;
+    (1 - probability_within(middle, degrees_of_freedom) > alpha ? low : high) = middle;
   }
   return std::sqrt(static_cast<double>(degrees_of_freedom)) * std::tan(low);
 }

@@ -113,7 +113,7 @@ std::uint64_t SharedFile::append(std::string_view lines) {
   std::string text;
   if (before > 0 && read(before - 1, 1) != "\n") {
     print_warning(
-        fmt::format("the last line of {} has no line end and may be cut short; new rows "
+        fmt::format("the last line of {} has no line end and may be truncated; new rows "
                     "begin on the line after it",
                     path_.string()));
     text = "\n";
@@ -128,7 +128,7 @@ std::uint64_t SharedFile::append(std::string_view lines) {
       const bool torn =
           unwritten.size() < text.size() && (!has_locks_ || ftruncate(descriptor(), before) != 0);
       throw run_error("cannot append to {}: {}; {}", path_.string(), cause,
-                      torn ? "its last line is cut short" : "its earlier rows are intact");
+                      torn ? "its last line is truncated" : "its earlier rows are intact");
     }
     unwritten.remove_prefix(written);
   }

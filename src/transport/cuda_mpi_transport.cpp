@@ -34,7 +34,7 @@ class CudaMpiTransport final : public Transport {
 
 }  // namespace
 
-std::string cuda_mpi_obstacle() {
+std::string cuda_mpi_skip_reason() {
   // Cray MPICH and MVAPICH take GPU memory only when these are set.
   for (const char* name :
        {"NBODYMARK_CUDA_AWARE_MPI", "MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}) {

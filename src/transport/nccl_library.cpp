@@ -55,10 +55,10 @@ const NcclLibrary& nccl() {
   return library;
 }
 
-std::string nccl_obstacle() { return nccl().skip_reason; }
+std::string nccl_skip_reason() { return nccl().skip_reason; }
 
 void describe_nccl(const Job& job, RunRecord& record) {
-  if (nccl_obstacle().empty()) record.nccl_version = version_text();
+  if (nccl_skip_reason().empty()) record.nccl_version = version_text();
   warn_once(job, job.world.size() > 1 && thread_cpus().size() == 1
                      ? "a rank has one CPU, which it shares with NCCL's proxy thread, so transfers "
                        "between hosts may be slow; give each rank two or more"

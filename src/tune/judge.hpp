@@ -25,7 +25,7 @@ inline constexpr std::size_t kFirstCandidate = 2;
 inline constexpr int kConfirmingRounds = 31;
 inline constexpr double kLeastGain = 1.1;
 /// That noise alone gives any finding in a whole run.
-inline constexpr double kFalseAlarmChance = 0.05;
+inline constexpr double kFamilyAlpha = 0.05;
 
 /// A candidate and a size, by their numbers.
 struct Entry {
@@ -39,17 +39,17 @@ struct Entry {
 using TimeRounds = std::function<std::vector<Times>(TuningStage, const std::vector<Entry>&)>;
 
 /// Round by round, so that drift cancels. Above 1, the alternative is faster.
-std::vector<double> ratios(const std::vector<double>& rival_us,
+std::vector<double> ratios(const std::vector<double>& alternative_us,
                            const std::vector<double>& baseline_us);
 
 /// The sign test: the chance of at least that many heads in that many tosses.
-double chance_of_wins(int wins, int rounds);
+double sign_test_p(int wins, int rounds);
 
 /// By half of kLeastGain, in a third of the rounds or more.
-bool is_promising(const Times& alternative, const Times& usual);
+bool is_promising(const Times& alternative, const Times& baseline);
 
 /// The ratio of the medians, as it is printed; 0 if either has no times.
-double quoted_gain(const Times& alternative, const Times& usual);
+double quoted_gain(const Times& alternative, const Times& baseline);
 
 /// Rivals, raced against the default and the control at one size. A alternative must beat both.
 class CandidateRounds {
@@ -57,7 +57,7 @@ class CandidateRounds {
   CandidateRounds(const TimeRounds& time_rounds, TuningStage stage, std::size_t size,
                   const std::vector<Entry>& alternatives);
 
-  [[nodiscard]] const Times& usual() const { return times_[kDefault]; }
+  [[nodiscard]] const Times& baseline() const { return times_[kDefault]; }
   [[nodiscard]] const Times& times(std::size_t alternative) const {
     return times_[kFirstCandidate + alternative];
   }
@@ -68,16 +68,16 @@ class CandidateRounds {
   [[nodiscard]] bool looks_faster(std::size_t alternative) const;
   /// And in so many rounds that noise would do it with at most that chance, which the alternatives
   /// and the control share.
-  [[nodiscard]] bool wins(std::size_t alternative, double chance) const;
+  [[nodiscard]] bool wins(std::size_t alternative, double alpha) const;
   [[nodiscard]] bool is_no_slower(std::size_t alternative) const;
   [[nodiscard]] bool looks_slower(std::size_t alternative) const;
 
   // The same tests, of the control against the default.
   [[nodiscard]] bool control_looks_faster() const;
-  [[nodiscard]] bool control_wins(double chance) const;
+  [[nodiscard]] bool control_wins(double alpha) const;
 
  private:
-  [[nodiscard]] double share_of(double chance) const;
+  [[nodiscard]] double share_of(double alpha) const;
 
   std::vector<Times> times_;
 };

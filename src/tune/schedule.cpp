@@ -16,7 +16,7 @@ std::size_t count_cases(const std::vector<Series>& plan) {
 
 }  // namespace
 
-std::vector<Series> for_tunings(std::vector<Series> plan) {
+std::vector<Series> tunable_series(std::vector<Series> plan) {
   for (Series& series : plan) {
     std::vector<Size>& sizes = series.sizes;
     if (!series.operation->moves_data()) continue;
@@ -31,8 +31,8 @@ std::vector<Series> for_tunings(std::vector<Series> plan) {
   return plan;
 }
 
-double chance_for_each_size(const std::vector<Series>& plan) {
-  return kFalseAlarmChance / static_cast<double>(count_cases(plan));
+double alpha_per_size(const std::vector<Series>& plan) {
+  return kFamilyAlpha / static_cast<double>(count_cases(plan));
 }
 
 void for_each_series(Session& session, const std::vector<Series>& plan,

@@ -6,10 +6,10 @@
 namespace nbodymark {
 
 /// The series of `plan` that have ranks to talk to, with their sizes ascending, and none empty.
-std::vector<Series> for_tunings(std::vector<Series> plan);
+std::vector<Series> tunable_series(std::vector<Series> plan);
 
 /// Each size's part of kFalseAlarmChance.
-double chance_for_each_size(const std::vector<Series>& plan);
+double alpha_per_size(const std::vector<Series>& plan);
 
 /// Collective. Opens the session, and has each series' processes do `work` while the others sleep.
 void for_each_series(Session& session, const std::vector<Series>& plan,

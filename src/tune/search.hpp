@@ -32,7 +32,7 @@ struct GuidelineOutcome {
 };
 
 GuidelineOutcome find_violations(const TimeRounds& time_rounds, const GuidelineField& field,
-                                 double chance);
+                                 double alpha);
 
 /// Sizes from `first` to `last`, and the candidate that gets them.
 struct Range {
@@ -64,6 +64,6 @@ struct TuningOutcome {
 std::vector<double> fresh_gains(const TimeRounds& time_rounds, std::size_t candidate,
                                 const Range& range);
 
-TuningOutcome find_ranges(const TimeRounds& time_rounds, const TuningField& field, double chance);
+TuningOutcome find_ranges(const TimeRounds& time_rounds, const TuningField& field, double alpha);
 
 }  // namespace nbodymark

@@ -107,7 +107,7 @@ class FaultyBackend final : public Backend {
                                             is_faulty_ ? shape.variant : "");
     }
     std::string fault = environment_variable("FAULT").value_or("");
-    if (!kind().distributed && shape.each == Each::launch) fault = "";
+    if (!kind().distributed && shape.each == Each::none) fault = "";
     if (fault.ends_with("killed-in-trial-" + std::to_string(devices_))) std::raise(SIGKILL);
     fault = fault.substr(0, fault.find(','));
     if (++devices_ != 3 && fault == "flipped-bit") fault = "";

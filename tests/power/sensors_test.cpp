@@ -117,7 +117,7 @@ TEST(Meters, SlowSensorsAndHostsDoNotWidenTheEnergyWindow) {
   const HostPower power = meter.stop();
   EXPECT_NEAR(power.watts[kCpu].value_or(0), 100, 3);
   EXPECT_EQ(power.watts[kSystem], std::nullopt);
-  EXPECT_THAT(power.obstacles[kSystem], HasSubstr("too far outside"));
+  EXPECT_THAT(power.skip_reasons[kSystem], HasSubstr("too far outside"));
 }
 
 TEST_F(Sensors, OneZoneThatIsRefusedSpoilsTheSum) {

@@ -140,11 +140,11 @@ TEST_F(Logs, WhatIsLeftOutIsReportedByLine) {
   EXPECT_EQ(distinct(imported, "label"), Texts{"two"});
   for (const char* message :
        {":2: this run of nccl-tests has no rows", ":26: rows are elided",
-        ":27: this row lacks its in-place half", ":14: this run of nccl-tests is cut short"}) {
+        ":27: this row lacks its in-place half", ":14: this run of nccl-tests is incomplete"}) {
     EXPECT_THAT(last.err, HasSubstr(message));
   }
   EXPECT_EQ(import(std::string(kImbTable) + "4000 320 7.00 9.00 8.2").size(), 2U);
-  EXPECT_THAT(last.err, HasSubstr(":8: skipped a row that is cut short"));
+  EXPECT_THAT(last.err, HasSubstr(":8: skipped a row that is truncated"));
   import("# OSU MPI Other Test v7.4\n# Size Power (W)\n1 2.50\n");
   EXPECT_TRUE(exits(last, 2, ":1: skipped this table"));
 }
@@ -173,7 +173,7 @@ TEST_F(Logs, AnOsuTableWithoutItsTitleIsNotGuessedAt) {
   const Rows imported = import("# OSU MPI Broadcast Latency Test v7.4\n" + table + "other\n" +
                                table + "2 12slurmstepd: error: cancelled\n");
   EXPECT_EQ(distinct(imported, "operation"), (Texts{"bcast", ""}));
-  EXPECT_THAT(last.err, HasSubstr(":7: skipped a row that is cut short"));
+  EXPECT_THAT(last.err, HasSubstr(":7: skipped a row that is truncated"));
 }
 
 TEST_F(Logs, FailuresKeepTheirStatus) {

@@ -39,8 +39,8 @@ TEST_F(OsuLogs, ARunThatWasCutShortStaysSoOnceImported) {
   write("a.log", kTable + std::string("srun: error: n1: task 1: Segmentation fault\n"));
   write("a.csv", run(0, "nbodymark-report import a.log").out);
   EXPECT_EQ(rows("a.csv").size(), 2U);
-  EXPECT_TRUE(
-      exits(run(0, "nbodymark-report summary a.csv --require 't_avg_us<=9'"), 3, "cut short"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary a.csv --require 't_avg_us<=9'"), 3,
+                    "from an incomplete run"));
 }
 
 }  // namespace

@@ -157,7 +157,7 @@ TEST_F(PeerLogs, OsusOtherLayoutsAreRead) {
 }
 
 TEST_F(PeerLogs, ARunOfOsuThatDiedPassesNoGate) {
-  EXPECT_TRUE(exits(require(read("osu-crashed.log")), 3, "this run of OSU is cut short"));
+  EXPECT_TRUE(exits(require(read("osu-crashed.log")), 3, "this run of OSU is incomplete"));
   EXPECT_TRUE(exits(require(read("osu-bandwidth-fails-check.log")), 3, "marked wrong"));
   const std::string whole = read("osu-8-ranks.log");
   for (const char* end :
@@ -165,7 +165,7 @@ TEST_F(PeerLogs, ARunOfOsuThatDiedPassesNoGate) {
         "[1,1]<stderr>:[n1:12] *** Process received signal ***\n",
         "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n", "Killed\n", "2048   9",
         "# OSU MPI Broadcast Latency Test v7.5\n# Size Avg Latency(us)\n"}) {
-    EXPECT_TRUE(exits(require(whole + end), 3, "this run of OSU is cut short")) << end;
+    EXPECT_TRUE(exits(require(whole + end), 3, "this run of OSU is incomplete")) << end;
   }
   EXPECT_TRUE(exits(require(whole + "srun: error: ioctl(TIOCGWINSZ): Inappropriate ioctl\n" +
                             "# OSU MPI Hello World Test v7.4\nThis is a test with 2 processes\n"),
@@ -298,7 +298,7 @@ TEST_F(PeerLogs, JsonOfNcclTestsKeepsItsFaults) {
   EXPECT_TRUE(
       exits(require(replaced(json, R"("okay": "true")", R"("okay": "false")")), 3, "FAILED"));
   EXPECT_TRUE(
-      exits(require(json + json.substr(0, 700)), 3, "JSON of nccl-tests, which is cut short"));
+      exits(require(json + json.substr(0, 700)), 3, "JSON of nccl-tests, which is truncated"));
   const std::string two_each = replaced(replaced(replaced(json, R"("ngpus": 1)", R"("ngpus": 2)"),
                                                  R"({"rank": 1, "hostname": "node-a"}, )", ""),
                                         R"(, {"rank": 3, "hostname": "node-b"})", "");

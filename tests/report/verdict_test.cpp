@@ -41,7 +41,7 @@ TEST(Statistics, TheRankTestMatchesACountOfAllArrangements) {
             ? 1
             : 0;
   } while (std::ranges::next_permutation(in_a).found);
-  EXPECT_DOUBLE_EQ(chance_of_lying_below(a, b), as_low / 210.0);
+  EXPECT_DOUBLE_EQ(one_sided_p(a, b), as_low / 210.0);
   EXPECT_EQ(two_sided_p(a, a), 1);
   EXPECT_DOUBLE_EQ(two_sided_p(counting(5, 1), counting(5, 6)), 2 / 252.0);
   // U = 4050 of 10,000 pairs, which is 2.32 standard deviations.

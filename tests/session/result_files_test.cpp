@@ -93,9 +93,9 @@ TEST_F(ResultFiles, AReleasedCsvNeedsItsRecordToPass) {
 
 TEST_F(ResultFiles, AKilledSoakIsIncomplete) {
   kill_when("health/links.csv", 12, "nbodymark-health --checks links --soak 100s");
-  EXPECT_THAT(run(0, "nbodymark-report health health").out, HasSubstr("the run is cut short"));
+  EXPECT_THAT(run(0, "nbodymark-report health health").out, HasSubstr("the run is incomplete"));
   ASSERT_TRUE(exits(shell("rm health/*.jsonl health/probes.csv"), 0));
-  EXPECT_THAT(run(0, "nbodymark-report health health").out, HasSubstr("the run is cut short"));
+  EXPECT_THAT(run(0, "nbodymark-report health health").out, HasSubstr("the run is incomplete"));
 }
 
 TEST_F(ResultFiles, AKilledSearchIsIncomplete) {

@@ -232,8 +232,8 @@ TEST_F(PeerNames, OurOwnOsuLogFailsAGateWhenItIsCutBetweenRows) {
   ASSERT_TRUE(
       exits(run(2, "osu_bw -m 4 -i 2 H H >whole.log 2>&1 && sed '/^4 /d' whole.log >cut.log"), 0));
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary whole.log --require 't_avg_us<=1e9'"), 0));
-  EXPECT_TRUE(
-      exits(run(0, "nbodymark-report summary cut.log --require 't_avg_us<=1e9'"), 3, "cut short"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary cut.log --require 't_avg_us<=1e9'"), 3,
+                    "is incomplete"));
   EXPECT_THAT(run(0, "nbodymark-report import whole.log").out, Not(HasSubstr("GPU")))
       << "a note is no label";
 }

@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr std::size_t kSizes = 20;
-constexpr double kChance = kFalseAlarmChance / kSizes;
+constexpr double kAlpha = kFamilyAlpha / kSizes;
 constexpr std::size_t kA = kFirstCandidate;
 constexpr std::size_t kB = kFirstCandidate + 1;
 
@@ -57,15 +57,15 @@ using Found = std::array<std::size_t, 3>;  // candidate, first, last
 std::vector<Found> ranges_of(const TimeRounds& time_rounds,
                              const TuningField& field = tuning_field()) {
   std::vector<Found> found;
-  for (const Range& range : find_ranges(time_rounds, field, kChance).ranges)
+  for (const Range& range : find_ranges(time_rounds, field, kAlpha).ranges)
     found.push_back({range.candidate, range.first, range.last});
   return found;
 }
 
 TEST(Judging, TheSignTestIsTheBinomialTail) {
-  EXPECT_DOUBLE_EQ(chance_of_wins(9, 10), 11.0 / 1024);
-  EXPECT_DOUBLE_EQ(chance_of_wins(16, 31), 0.5);
-  EXPECT_DOUBLE_EQ(chance_of_wins(0, 31), 1);
+  EXPECT_DOUBLE_EQ(sign_test_p(9, 10), 11.0 / 1024);
+  EXPECT_DOUBLE_EQ(sign_test_p(16, 31), 0.5);
+  EXPECT_DOUBLE_EQ(sign_test_p(0, 31), 1);
 }
 
 TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
@@ -75,9 +75,9 @@ TEST(Judging, NoiseAloneGivesAFindingInAtMostOneRunOfTwenty) {
     unsigned winners = 0;
     for (unsigned seed = 0; seed < kRuns; ++seed) {
       const TimeRounds time_rounds = made_up(alike, spread, seed);
-      const GuidelineOutcome checked = find_violations(time_rounds, guideline_field(), kChance);
+      const GuidelineOutcome checked = find_violations(time_rounds, guideline_field(), kAlpha);
       violations += checked.violations.empty() && checked.control_wins.empty() ? 0 : 1;
-      const TuningOutcome tuned = find_ranges(time_rounds, tuning_field(), kChance);
+      const TuningOutcome tuned = find_ranges(time_rounds, tuning_field(), kAlpha);
       winners += tuned.ranges.empty() && tuned.control_wins.empty() ? 0 : 1;
     }
     EXPECT_LE(violations, kRuns / 20) << spread;
@@ -92,7 +92,7 @@ TEST(Judging, AControlThatIsReallyFasterIsReportedAndRaisesTheBar) {
       made_up([](TuningStage,
                  Entry entry) { return entry.size == 4 && entry.candidate == kDefault ? 2 : 1; },
               0.01);
-  const TuningOutcome outcome = find_ranges(time_rounds, tuning_field(), kChance);
+  const TuningOutcome outcome = find_ranges(time_rounds, tuning_field(), kAlpha);
   EXPECT_THAT(outcome.control_wins, ElementsAre(4));
   EXPECT_THAT(outcome.ranges, IsEmpty());
 }
@@ -105,7 +105,7 @@ TEST(Judging, ADelayAtOneSizeLosesToReplacementsHalvesAndTheNextSize) {
       0.05);
   std::vector<Entry> winners;
   for (const Violation& found :
-       find_violations(time_rounds, guideline_field(), kChance).violations) {
+       find_violations(time_rounds, guideline_field(), kAlpha).violations) {
     EXPECT_EQ(found.size, 7U);
     EXPECT_NEAR(found.gain, 3, 0.6);
     winners.push_back(found.winner);
@@ -125,7 +125,7 @@ TEST(Judging, ASplitThatTheSmallerSizesPromiseMustWinWhenItIsRun) {
         0.01);
     std::vector<Entry> winners;
     for (const Violation& found :
-         find_violations(time_rounds, guideline_field(), kChance).violations)
+         find_violations(time_rounds, guideline_field(), kAlpha).violations)
       winners.push_back(found.winner);
     EXPECT_EQ(winners, (keeps_promise ? std::vector<Entry>{{kInEight, 19}} : std::vector<Entry>{}));
   }
@@ -203,7 +203,7 @@ TEST(Judging, TheGainIsFromTimingsThatChoseNothing) {
       },
       0.001);
   EXPECT_THAT(
-      find_ranges(time_rounds, tuning_field(), kChance).ranges.at(0).gains,
+      find_ranges(time_rounds, tuning_field(), kAlpha).ranges.at(0).gains,
       testing::AllOf(testing::SizeIs(kSizes), testing::Each(testing::DoubleNear(1.25, 0.02))));
 }
 
@@ -216,7 +216,7 @@ TEST(Judging, AFallbackThatLosesCountsOnlyWhereNoRuleIs) {
         return entry.candidate == kB && entry.size % 12 == 3 ? 2.0 : 1.0;
       },
       0.01);
-  EXPECT_EQ(find_ranges(time_rounds, field, kChance).fallback_loss, 15U);
+  EXPECT_EQ(find_ranges(time_rounds, field, kAlpha).fallback_loss, 15U);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct GpuInfo {
 };
 
 /// Why this build cannot use it; empty if it can.
-std::string obstacle_of(const GpuInfo& gpu);
+std::string skip_reason_for(const GpuInfo& gpu);
 
 /// Collective over `host`. Deals every GPU that any of its ranks sees to one that does, evenly.
 /// Returns this rank's, by their places in the order of the host's buses.
@@ -41,7 +41,7 @@ class Assignment {
   /// can.
   [[nodiscard]] std::string skip_reason() const;
   /// Why NCCL cannot reach the GPUs of those lower ranks directly; empty if it can.
-  [[nodiscard]] std::string peer_obstacle() const;
+  [[nodiscard]] std::string peer_skip_reason() const;
 
   [[nodiscard]] const std::vector<GpuInfo>& gpus() const { return gpus_; }
   /// The least that one of them has.
@@ -52,7 +52,7 @@ class Assignment {
 
  private:
   std::vector<GpuInfo> gpus_;
-  std::string obstacle_;
+  std::string skip_reason_;
   bool sees_lower_ranks_ = true;  ///< their GPUs, that is
 };
 

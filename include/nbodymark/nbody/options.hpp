@@ -26,7 +26,7 @@ inline constexpr std::array<Named<ExchangeKind>, 3> kExchanges{
      {ExchangeKind::allgather, "allgather"}}};
 
 /// Who runs a copy of every case: the launch as a whole, each host, or each rank.
-enum class Each { launch, host, rank };
+enum class Each { none, host, rank };
 
 inline constexpr std::array<Named<Each>, 2> kEachChoices{
     {{Each::host, "host"}, {Each::rank, "rank"}}};
@@ -46,7 +46,7 @@ struct NbodyOptions {
   std::vector<int> threads;
   std::vector<std::string> isas;
   std::optional<std::string> variant;
-  Each each = Each::launch;
+  Each each = Each::none;
 
   Integrator integrator = integrators().front();
   std::uint64_t trials = 10;

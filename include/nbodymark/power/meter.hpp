@@ -40,7 +40,7 @@ class PowerTrace {
 
 struct HostPower {
   std::array<std::optional<double>, kDomains> watts;
-  std::array<std::string, kDomains> obstacles;  ///< where a sensor is there, but gave no mean
+  std::array<std::string, kDomains> skip_reasons;  ///< where a sensor is there, but gave no mean
   std::optional<double> cpu_ghz;
 };
 

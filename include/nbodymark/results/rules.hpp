@@ -17,7 +17,7 @@ struct Condition {
   Condition(std::string_view written, std::string_view what);
   /// Numbers compare as numbers, and text in any letter case.
   [[nodiscard]] bool holds(std::string_view cell) const;
-  [[nodiscard]] bool holds(double figure) const;
+  [[nodiscard]] bool holds(double actual) const;
 
   std::string column;    ///< in lower case
   std::string relation;  ///< =, !=, <, <=, > or >=

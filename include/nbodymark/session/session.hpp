@@ -23,7 +23,7 @@ struct SessionOptions {
 };
 
 /// --label, and the time-out under these names.
-void add_launch_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
+void add_run_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
 /// Those, after --output.
 void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
 
@@ -39,7 +39,7 @@ struct PlannedFile {
 class Session {
  public:
   /// Collective.
-  Session(const Job& launch, const SessionOptions& options);
+  Session(const Job& this_job, const SessionOptions& options);
 
   /// Collective. Checks the files, lets the root read them with `read_earlier`, and then appends
   /// the record. Progress counts to `units`.

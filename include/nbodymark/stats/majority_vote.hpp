@@ -20,7 +20,7 @@ class MajorityVote {
   };
 
   /// Returns the side that it joined.
-  std::size_t vote(const Side& ballot);
+  std::size_t vote(const Side& result);
 
   [[nodiscard]] const std::vector<Side>& sides() const { return sides_; }
 

@@ -9,7 +9,7 @@ namespace nbodymark {
 
 /// Mann and Whitney's test: the chance that `a` would lie this far below `b` if both came from one
 /// distribution. Exact for small samples, where ties count against significance.
-double chance_of_lying_below(const std::vector<double>& a, std::vector<double> b);
+double one_sided_p(const std::vector<double>& a, std::vector<double> b);
 
 double two_sided_p(const std::vector<double>& a, const std::vector<double>& b);
 

@@ -5,6 +5,6 @@
 namespace nbodymark {
 
 /// The value that Student's t passes, on either side, with that chance.
-double student_quantile(double chance, std::size_t degrees_of_freedom);
+double student_quantile(double alpha, std::size_t degrees_of_freedom);
 
 }  // namespace nbodymark

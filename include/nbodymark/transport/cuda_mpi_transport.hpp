@@ -10,7 +10,7 @@
 namespace nbodymark {
 
 /// Why MPI must not be given GPU memory; empty if it may.
-std::string cuda_mpi_obstacle();
+std::string cuda_mpi_skip_reason();
 
 /// Open MPI reduces a GPU's data on the host, and copies it there for some calls only.
 struct StagingGaps {

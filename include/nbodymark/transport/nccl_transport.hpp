@@ -23,7 +23,7 @@ class NcclTransport : public Transport {
 };
 
 /// Why this process has no NCCL; empty if it has. Only the next function may be called without.
-std::string nccl_obstacle();
+std::string nccl_skip_reason();
 
 /// Collective. Adds NCCL's version, and warns of ranks that leave it no CPU.
 void describe_nccl(const Job& job, RunRecord& record);

@@ -25,7 +25,7 @@ class LinksCheck final : public Check {
   }
 
   [[nodiscard]] std::string skip_reason() const override {
-    return ends_.size() < 2 ? "it needs 2 ranks, and this launch has 1" : "";
+    return ends_.size() < 2 ? "it needs 2 ranks, and this run has 1" : "";
   }
 
   [[nodiscard]] RowCounts planned_rows() const override {

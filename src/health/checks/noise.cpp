@@ -37,12 +37,12 @@ Noise listen(std::span<float> room) {
   }
   const std::span quanta = room.first(count);
   std::ranges::nth_element(quanta, quanta.begin() + std::ssize(quanta) / 2);
-  const double usual_seconds = quanta[count / 2];
+  const double median_seconds = quanta[count / 2];
   // A change of the clock rate is no pause, and does not double a quantum.
   double lost_seconds = 0;
   for (const double seconds : quanta)
-    lost_seconds += seconds > 2 * usual_seconds ? seconds - usual_seconds : 0;
-  return {100 * lost_seconds / now, 1e6 * (std::ranges::max(quanta) - usual_seconds)};
+    lost_seconds += seconds > 2 * median_seconds ? seconds - median_seconds : 0;
+  return {100 * lost_seconds / now, 1e6 * (std::ranges::max(quanta) - median_seconds)};
 }
 
 class NoiseCheck final : public Check {

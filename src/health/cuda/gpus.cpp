@@ -26,7 +26,7 @@ std::vector<HostGpu> own_gpus(const Job& job) {
   std::vector<HostGpu> own;
   for (const auto& [number, info] : gpu::deal_all_gpus(job.host))
     own.push_back({number, info.ordinal, info.name, info.bus_id, info.multiprocessors,
-                   gpu::obstacle_of(info)});
+                   gpu::skip_reason_for(info)});
   return own;
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// Why the force form cannot take these bodies; empty if it can. It multiplies two masses, which
 /// must not underflow for any pair whose pull the other form holds, and divides by one.
-std::string obstacle_to_forces(const Case& shape, const BodySource& source) {
+std::string force_variant_skip_reason(const Case& shape, const BodySource& source) {
   const SystemScale scale = source.scale(shape.bodies);
   if (scale.lightest == 0) return "it cannot move a body without mass";
   if (shape.precision == Precision::fp32 && scale.lightest < 0x1p-16 * scale.heaviest)
@@ -35,12 +35,13 @@ class CpuBackend final : public Backend {
   }
   std::vector<std::string> candidates(const Case& shape, const BodySource& source) override {
     if (shape.kernel != ForceKernel::symmetric) return {};
-    const bool sums_forces = cpu::has_spare_adders() && obstacle_to_forces(shape, source).empty();
+    const bool sums_forces =
+        cpu::has_spare_adders() && force_variant_skip_reason(shape, source).empty();
     return {sums_forces ? kForceVariant : kAccelerationVariant};
   }
   void require_variant_fits(const Case& shape, const BodySource& source) const override {
     if (shape.variant != kForceVariant) return;
-    if (const std::string why = obstacle_to_forces(shape, source); !why.empty())
+    if (const std::string why = force_variant_skip_reason(shape, source); !why.empty())
       throw usage_error("--variant {}: {}; use {}", kForceVariant, why, kAccelerationVariant);
   }
 
@@ -72,7 +73,7 @@ Backends all_backends(const Job& job) {
   return backends;
 }
 
-std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part) {
+std::string shared_skip_reason(const Job& job, Backend& backend, bool takes_part) {
   const Communicator& world = job.world;
   std::string skip_reason = backend.skip_reason(takes_part);
   const int first = world.first_rank_where(!skip_reason.empty());

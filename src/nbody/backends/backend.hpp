@@ -75,7 +75,7 @@ class Backend {
 Backends gpu_backends(const Job& job);
 
 /// Collective. The first skip_reason that a rank that takes part has; empty if none has one.
-std::string shared_obstacle(const Job& job, Backend& backend, bool takes_part);
+std::string shared_skip_reason(const Job& job, Backend& backend, bool takes_part);
 
 /// Collective. The flops a second of all the ranks' devices, which run nothing but multiply-adds,
 /// all at once. It takes about 10 ms.

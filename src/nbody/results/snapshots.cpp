@@ -50,10 +50,10 @@ std::filesystem::path totals_path(const std::filesystem::path& snapshots) {
 std::uint64_t snapshot_interval(const NbodyOptions& options, std::size_t bodies,
                                 std::uint64_t steps) {
   constexpr std::uint64_t kMostRows = 4'000'000;  // some 600 MB, which are held until the end
-  constexpr std::uint64_t kUsualRows = 200'000;
-  constexpr std::uint64_t kUsualSnapshots = 1000;
+  constexpr std::uint64_t kDefaultRows = 200'000;
+  constexpr std::uint64_t kDefaultSnapshots = 1000;
   const std::uint64_t interval = options.snapshot_every_steps.value_or(
-      divide_up(steps, std::clamp<std::uint64_t>(kUsualRows / bodies, 1, kUsualSnapshots)));
+      divide_up(steps, std::clamp<std::uint64_t>(kDefaultRows / bodies, 1, kDefaultSnapshots)));
   const std::uint64_t count = divide_up(steps, interval) + 1;
   if (count > kMostRows / bodies) {
     throw usage_error(

@@ -80,13 +80,13 @@ DefaultThreads default_threads(const Job& job, Each each) {
   if (asked == 0) alone = std::min(alone, job.cores.cores());
   if (job.cores.pinning() == Pinning::openmp)  // which keeps rank 0 off the others' cores
     alone = std::min(alone, std::max(per_rank, job.cores.topology().count(job.cores.binding(0))));
-  if (each == Each::launch) job.world.broadcast(alone);
+  if (each == Each::none) job.world.broadcast(alone);
   return {job.world.min(alone), per_rank};
 }
 
 /// Collective. The ranks that every copy has.
 int ranks_in_a_copy(const Job& job, Each each) {
-  if (each == Each::launch) return job.world.size();
+  if (each == Each::none) return job.world.size();
   return each == Each::host ? job.world.min(job.host.size()) : 1;
 }
 
@@ -95,8 +95,7 @@ void require_possible(const NbodyOptions& options, const std::vector<Backend*>& 
   for (const int ranks : options.ranks) {
     if (ranks <= copy_ranks) continue;
     throw usage_error("--ranks {}: {} has only {}; start more with mpirun -n", ranks,
-                      options.each == Each::launch ? "this launch" : "a copy of --each",
-                      copy_ranks);
+                      options.each == Each::none ? "this run" : "a copy of --each", copy_ranks);
   }
   for (const Backend* backend : named) {
     if (options.each != Each::rank || !backend->kind().distributed) continue;
@@ -113,18 +112,18 @@ CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
                    const NbodyOptions& options, int copy_ranks) {
   CaseGroup cases;
   for (Backend* backend : backends) {
-    std::string last_obstacle;
+    std::string last_reason;
     const bool distributed = backend->kind().distributed;
     if (distributed && options.each == Each::rank) continue;
     for (const int ranks : distributed ? or_default(options.ranks, {copy_ranks}) : std::vector{1}) {
       const std::string skip_reason =
-          shared_obstacle(job, *backend, CaseRanks(job, options.each, ranks).has_this_rank);
+          shared_skip_reason(job, *backend, CaseRanks(job, options.each, ranks).has_this_rank);
       if (skip_reason.empty()) {
         cases.push_back({.backend = backend, .ranks = ranks, .each = options.each});
       } else if (!options.backends.empty()) {
         throw SharedError(
             run_error("backend {} cannot run: {}", backend->kind().name, skip_reason));
-      } else if (job.world.is_root() && std::exchange(last_obstacle, skip_reason) != skip_reason) {
+      } else if (job.world.is_root() && std::exchange(last_reason, skip_reason) != skip_reason) {
         print_note(fmt::format("skipping {}: {}", backend->kind().name, skip_reason));
       }
     }
@@ -191,8 +190,8 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
   multiply(cases, or_default(options.exchanges, {std::nullopt}), set_exchange);
   multiply(cases, or_default(options.threads, {0}), [&](Case& shape, int asked) {
     const BackendKind& kind = shape.backend->kind();
-    const int usual = kind.distributed ? threads.per_rank : threads.alone;
-    shape.threads = kind.on_gpu ? 1 : (asked > 0 ? asked : usual);
+    const int default_threads = kind.distributed ? threads.per_rank : threads.alone;
+    shape.threads = kind.on_gpu ? 1 : (asked > 0 ? asked : default_threads);
   });
   multiply(cases, isas, [](Case& shape, const std::string& isa) {
     shape.isa = shape.backend->kind().on_gpu ? "" : isa;

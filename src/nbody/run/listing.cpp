@@ -14,7 +14,7 @@ std::string describe_what_runs(const Job& job, const Backends& backends) {
   std::map<std::string, Cells> backends_by_variants;
   for (const auto& backend : backends) {
     const std::string skip_reason =
-        shared_obstacle(job, *backend, backend->kind().distributed || job.world.is_root());
+        shared_skip_reason(job, *backend, backend->kind().distributed || job.world.is_root());
     table.push_back({std::string(backend->kind().name), skip_reason.empty() ? "yes" : "no",
                      skip_reason.empty() ? backend->device_name() : skip_reason});
     if (const std::string names = list_variants(*backend); !names.empty())

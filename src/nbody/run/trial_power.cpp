@@ -121,7 +121,7 @@ TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
       continue;
     const std::string note = fmt::format(
         "{} is left empty: on {}, {}", kPowerColumns[domain], job_.host_names[job_.world.rank()],
-        survey_[domain].sensors.empty() ? survey_[domain].skip_reason : last_.obstacles[domain]);
+        survey_[domain].sensors.empty() ? survey_[domain].skip_reason : last_.skip_reasons[domain]);
     if (notes_given_.insert(note).second) print_note(note);
   }
   return combine_hosts(shares, shape.backend->kind().on_gpu ? kGpu : kCpu);

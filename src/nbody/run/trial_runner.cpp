@@ -81,7 +81,7 @@ std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::ui
       if (saved != nullptr && context.case_ranks.ranks.front() == 0)
         context.ranks.gather<Body>(own.bodies, *saved);
     });
-    if (options_.each == Each::launch) return {{preparation, own.measurement, own.faults}};
+    if (options_.each == Each::none) return {{preparation, own.measurement, own.faults}};
     const auto preparations = workers_.all_gather(copy_.is_root() ? preparation : Preparation());
     const auto measurements = workers_.all_gather(own.measurement);
     const auto faults = workers_.all_gather(copy_.is_root() ? join(own.faults, "; ") : "");
@@ -125,7 +125,7 @@ void TrialRunner::on_its_ranks(const Case& shape, double lag_seconds,
   // All give up at one moment, or those that finished late would count as silent.
   const double left_seconds = std::max(0.0, lag_seconds - since_start.seconds());
   watchdog.watch("finishing " + shape.describe(), worker_ranks_,
-                 shape.each == Each::launch ? 0 : left_seconds + kTimeToSpeakSeconds);
+                 shape.each == Each::none ? 0 : left_seconds + kTimeToSpeakSeconds);
   workers_.barrier();
 }
 

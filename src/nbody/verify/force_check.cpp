@@ -111,17 +111,18 @@ ForceCheck judge(const std::vector<std::size_t>& sample, const std::vector<Probe
 
   // 32 roundoffs cover one pull's own error; a sum's errors add like a random walk.
   const double roundoff = unit_roundoff(partition.precision);
-  const double usual = roundoff * (32 + 2.5 * std::sqrt(static_cast<double>(partition.bodies)));
+  const double base_tolerance =
+      roundoff * (32 + 2.5 * std::sqrt(static_cast<double>(partition.bodies)));
   const double negligible =
       roundoff * std::sqrt(reference_squares / static_cast<double>(sample.size()));
   ForceCheck check{.error = error_squares == 0 ? 0 : std::sqrt(error_squares / reference_squares),
                    // A stack may pull on a body that is not in the sample.
-                   .relative_tolerance = usual + roundoff * static_cast<double>(twins),
+                   .relative_tolerance = base_tolerance + roundoff * static_cast<double>(twins),
                    .sampled = sample.size()};
   double worst_excess = 0;
   for (std::size_t k = 0; k < sample.size(); ++k) {
     const auto magnitudes = static_cast<double>(references[k].magnitudes);
-    const double allowed = usual * magnitudes + static_cast<double>(references[k].drift);
+    const double allowed = base_tolerance * magnitudes + static_cast<double>(references[k].drift);
     if (magnitudes > 0)
       check.relative_tolerance = std::max(check.relative_tolerance, allowed / magnitudes);
     if (std::isfinite(errors[k]) && errors[k] <= allowed + negligible) continue;

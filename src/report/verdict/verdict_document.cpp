@@ -56,7 +56,7 @@ std::string verdict_headline(const Diagnosis& diagnosis) {
   Cells reasons;
   if (!at_fault.empty()) reasons.push_back(join(at_fault, " and ") + " at fault");
   if (rules > 0) reasons.push_back("no row matches " + counted(rules, "rule"));
-  if (!diagnosis.incompleteness.empty()) reasons.emplace_back("the run is cut short");
+  if (!diagnosis.incompleteness.empty()) reasons.emplace_back("the run is incomplete");
   return fmt::format("FAIL: {}.", join(reasons, "; "));
 }
 
@@ -102,7 +102,7 @@ Section remarks(const Diagnosis& diagnosis) {
       section.notes.push_back(lead + line);
   };
   add("No row matches the rule ", unmatched);
-  add("Cut short: ", diagnosis.incompleteness);
+  add("Incomplete: ", diagnosis.incompleteness);
   add("", diagnosis.notes);
   return section;
 }

@@ -51,11 +51,11 @@ void LatencyLog::end_run() {
   if (!run_) return;
   std::string fault;
   if (run_->title == Title::imb && !(run_->has_end && run_->has_tables))
-    fault = run_->has_tables ? "this run of IMB is cut short" : "this run of IMB has no rows";
+    fault = run_->has_tables ? "this run of IMB is incomplete" : "this run of IMB has no rows";
   // OSU prints no last line, so only a torn row or the launcher tells.
   if (run_->title == Title::osu &&
       (run_->is_cut || run_->rows < run_->planned_rows || !run_->crash.empty()))
-    fault = "this run of OSU is cut short";
+    fault = "this run of OSU is incomplete";
   if (!fault.empty()) {
     output_.warn(run_->line,
                  fault + (run_->crash.empty() ? "" : ": " + quote_for_message(run_->crash)));

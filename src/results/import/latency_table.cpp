@@ -58,11 +58,11 @@ Status status_in(const LogLine& line) {
 /// The rates, which have more digits, come in a second matrix and join the rows of the first.
 bool store_by_window(const LogLine& line, const LatencyTable::Row& blank, LatencyTable& table) {
   if (line.words.size() != table.windows.size() + 1) return false;
-  const Field figure = table.columns.back();
+  const Field metric = table.columns.back();
   std::vector cells(table.windows.size(), blank);
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (!store(Field::bytes, line.words[0], cells[at]) ||
-        !store(figure, line.words[at + 1], cells[at]))
+        !store(metric, line.words[at + 1], cells[at]))
       return false;
   }
   for (std::size_t at = 0; at < cells.size(); ++at) {
@@ -70,7 +70,7 @@ bool store_by_window(const LogLine& line, const LatencyTable::Row& blank, Latenc
     const auto first = std::ranges::find_if(table.rows, [&](const LatencyTable::Row& row) {
       return row.bytes == cells[at].bytes && row.window == cells[at].window;
     });
-    if (first != table.rows.end() && figure == Field::messages_per_second) {
+    if (first != table.rows.end() && metric == Field::messages_per_second) {
       first->messages_per_second = cells[at].messages_per_second;
     } else {
       table.rows.push_back(std::move(cells[at]));
@@ -128,7 +128,7 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
     ends_torn = false;
   } else if (text.all_numbers() || is_no_number ||
              (text.words.size() > 1 && parse_number(text.words[1].substr(0, 1)))) {
-    output.warn(text.number, "skipped a row that is cut short or garbled");
+    output.warn(text.number, "skipped a row that is truncated or garbled");
     ends_torn = true;
   } else {
     return false;

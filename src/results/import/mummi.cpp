@@ -89,11 +89,12 @@ std::size_t guess_proc(Words named) {
 }
 
 /// Read from the right, as the names on the left have any number of words. The properties only.
-std::optional<Fields> properties_of(Words words, std::size_t figures,
+std::optional<Fields> properties_of(Words words, std::size_t value_count,
                                     std::optional<std::size_t> known_proc) {
-  if (words.size() < figures + 4 || !std::ranges::all_of(words.last(figures + 1), is_number))
+  if (words.size() < value_count + 4 ||
+      !std::ranges::all_of(words.last(value_count + 1), is_number))
     return std::nullopt;
-  const Words named = words.first(words.size() - figures - 1);
+  const Words named = words.first(words.size() - value_count - 1);
   const std::size_t proc = known_proc ? *known_proc : guess_proc(named);
   if (proc == 0 || proc >= named.size() || !is_count(named[proc])) return std::nullopt;
   // Blanks do not tell where the application ends and the system begins.
@@ -149,9 +150,9 @@ bool read_mummi_page(std::string_view text, const std::string& path, Results& re
           path, number);
     }
     const Cells words = words_of(line, heading.find(',') != std::string_view::npos);
-    const std::size_t figures = 3 * metrics.size();
+    const std::size_t value_count = 3 * metrics.size();
     auto fields = metrics.empty() ? std::nullopt
-                                  : properties_of(words, figures, proc_by_cells(heading, line));
+                                  : properties_of(words, value_count, proc_by_cells(heading, line));
     if (!fields) {
       // The page's other lines have few numbers.
       if (metrics.empty() ||
@@ -160,10 +161,10 @@ bool read_mummi_page(std::string_view text, const std::string& path, Results& re
       throw usage_error(
           "{}:{}: a row of MuMMI's table needs an application, Proc, Input, Freq and then {} "
           "numbers",
-          path, number, figures);
+          path, number, value_count);
     }
     for (const auto& [name, cell] : *fields) add_once(file.mummi_properties, name);
-    for (const std::string& word : Words(words).last(figures + 1)) {
+    for (const std::string& word : Words(words).last(value_count + 1)) {
       if (const auto at = word.find_first_of(".,"); at != std::string::npos)
         decimal_marks.insert(word[at]);
     }
@@ -173,7 +174,7 @@ bool read_mummi_page(std::string_view text, const std::string& path, Results& re
           "and no thousands separator",
           path, number);
     for (std::size_t at = 0; at < metrics.size(); ++at) {
-      const Words triple = Words(words).last(figures - 3 * at);
+      const Words triple = Words(words).last(value_count - 3 * at);
       fields->emplace_back(metrics[at], cell_for(triple[0]));
       fields->emplace_back("mummi_" + metrics[at], cell_for(triple[1]));
       add_once(file.mummi_metrics, metrics[at]);

@@ -88,7 +88,7 @@ void read_run(Json& document, std::size_t line, LogOutput& output) {
   run.failed = is_boolean(verdict["okay"], false);
   if (run.rows.empty() || verdict["okay"].is_null()) {
     output.warn(line, run.rows.empty() ? "this run of nccl-tests has no rows"
-                                       : "this run of nccl-tests is cut short");
+                                       : "this run of nccl-tests is incomplete");
     output.has_incomplete_run = true;
   }
   if (!run.rows.empty()) write_rows(run, output);
@@ -112,7 +112,7 @@ bool read_nccl_json(std::string_view text, LogOutput& output) {
       // The parser's message could quote the environment, which the file holds.
       output.warn(
           line,
-          "skipped this JSON of nccl-tests, which is cut short or damaged; import the run's log");
+          "skipped this JSON of nccl-tests, which is truncated or damaged; import the run's log");
       output.has_incomplete_run = true;
       break;
     }

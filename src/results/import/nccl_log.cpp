@@ -223,7 +223,7 @@ void NcclLog::end_row() {
          unchecked ? std::nullopt : std::optional(parse_number(words[at + 3]).value_or(1e18))});
   }
   if (row.halves.size() < layout.halves) {
-    output_.warn(row_line_, row.halves.empty() ? "skipped a row that is cut short or garbled"
+    output_.warn(row_line_, row.halves.empty() ? "skipped a row that is truncated or garbled"
                                                : "this row lacks its in-place half");
   }
   if (!row.halves.empty()) run_.rows.push_back(std::move(row));
@@ -238,7 +238,7 @@ void NcclLog::end_run() {
     output_.warn(run_.line, "this run of nccl-tests has no rows" + cause);
   } else {
     if (stage_ != Stage::footer)
-      output_.warn(run_.line, "this run of nccl-tests is cut short" + cause);
+      output_.warn(run_.line, "this run of nccl-tests is incomplete" + cause);
     write_rows(run_, output_);
   }
   stage_ = Stage::none;

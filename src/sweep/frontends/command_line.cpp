@@ -101,7 +101,7 @@ void apply_replay_defaults(Choices& choices, std::string& format) {
 void apply_pair_defaults(const CommandLine& line, Choices& choices) {
   const TransportKind transport = choices.backend.transport;
   if (choices.replay || choices.backend.gpus > 1 || choices.variants.fewest_processes ||
-      choices.variants.fills_launch || choices.map)
+      choices.variants.uses_all_ranks || choices.map)
     throw usage_error(
         "--pairs runs on two ranks at a time; leave out --tensors, -npmin, groups, -map and -g "
         "above 1");
@@ -164,10 +164,10 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
 }
 
 /// Those included, and then those named or else the usual ones, less those excluded.
-std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view usual) {
+std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view default_names) {
   std::vector<Chosen> listed = choices.included;
   std::ranges::copy(choices.operations, std::back_inserter(listed));
-  for (const std::string_view name : split(usual, ' ')) {
+  for (const std::string_view name : split(default_names, ' ')) {
     if (choices.operations.empty()) listed.push_back(operation_named(name));
   }
   std::vector<Chosen> kept;
@@ -183,19 +183,19 @@ std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view u
 std::optional<std::string> parse_dialects(const std::optional<Dialect>& peer,
                                           std::span<const std::string> arguments,
                                           std::string_view only, SweepRequest& request) {
-  const std::string_view usual =
+  const std::string_view default_names =
       peer ? peer->operations_of(only) : (only.empty() ? kDefaultOperations : only);
-  const bool runs_one = usual.find(' ') == std::string_view::npos;
+  const bool runs_one = default_names.find(' ') == std::string_view::npos;
   Choices choices;
   if (peer) choices.peer_name = only;
   std::string format(peer ? peer->name : "");
   CommandLine line(
       peer ? choices.peer_name : fmt::format("nbodymark-{}", only.empty() ? "sweep" : only),
       fmt::format("{} {} over a range of sizes, and checks the data.",
-                  peer ? "nbodymark times" : "Times", runs_one ? usual : "collectives"),
+                  peer ? "nbodymark times" : "Times", runs_one ? default_names : "collectives"),
       std::string(peer ? "" : kExamples) + kExitCodes);
   if (runs_one) {
-    choices.operations = {operation_named(usual)};
+    choices.operations = {operation_named(default_names)};
   } else {
     line.positionals("OPERATION", list_names(operations()), [&](Text names, Text) {
       for (const std::string_view name : split(names, ','))
@@ -216,8 +216,9 @@ std::optional<std::string> parse_dialects(const std::optional<Dialect>& peer,
   for (const Dialect& dialect : spoken) dialect.settle(choices);
   const Dialect dialect = apply_defaults(line, choices, format);
   choices.tasks_were_named = !choices.operations.empty();
-  for (const Chosen& chosen : operations_to_run(
-           choices, choices.compares_candidates() ? default_tuning_operations(choices) : usual))
+  for (const Chosen& chosen :
+       operations_to_run(choices, choices.compares_candidates() ? default_tuning_operations(choices)
+                                                                : default_names))
     choices.tasks.push_back(dialect.task_for(chosen, choices));
   if (choices.compares_candidates()) settle_tuning(line, choices);
   request = static_cast<const SweepRequest&>(choices);
@@ -225,8 +226,8 @@ std::optional<std::string> parse_dialects(const std::optional<Dialect>& peer,
   if (choices.pairs) request.mode = AllPairs{};
   if (choices.guidelines) request.mode = GuidelineCheck{};
   if (choices.tuning_file) request.mode = TuningRequest{*choices.tuning_file};
-  request.make_table = [choices, dialect](const RunDescription& launch) {
-    return choices.replay ? make_step_table(launch) : dialect.make_table(choices, launch);
+  request.make_table = [choices, dialect](const RunDescription& run) {
+    return choices.replay ? make_step_table(run) : dialect.make_table(choices, run);
   };
   return std::nullopt;
 }

@@ -15,12 +15,12 @@ Chosen operation_named(std::string_view name) {
   return {operation, is_pure};
 }
 
-std::vector<DataType> Choices::types_for(const Operation& operation, TypeId usual) const {
+std::vector<DataType> Choices::types_for(const Operation& operation, TypeId default_type) const {
   if (operation.moves_data()) {
     if (const auto& type = operation.reduces ? reduced_type : moved_type) return {*type};
     if (!types.empty()) return types;
   }
-  return {row_of(kDataTypes, usual)};
+  return {row_of(kDataTypes, default_type)};
 }
 
 Method method_for(const Chosen& chosen, const Choices& choices) {

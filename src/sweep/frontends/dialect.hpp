@@ -57,7 +57,8 @@ struct Choices : SweepRequest {
 
   [[nodiscard]] bool compares_candidates() const { return guidelines || tuning_file; }
   /// The types that the flags give that operation, or else `usual`.
-  [[nodiscard]] std::vector<DataType> types_for(const Operation& operation, TypeId usual) const;
+  [[nodiscard]] std::vector<DataType> types_for(const Operation& operation,
+                                                TypeId default_type) const;
 };
 
 /// The command line, defaults and table of IMB or nccl-tests.
@@ -72,7 +73,7 @@ struct Dialect {
   void (*settle)(Choices& choices);
   void (*apply_defaults)(Choices& choices);
   Task (*task_for)(const Chosen& chosen, const Choices& choices);
-  std::unique_ptr<Table> (*make_table)(const Choices& choices, const RunDescription& launch);
+  std::unique_ptr<Table> (*make_table)(const Choices& choices, const RunDescription& run);
 };
 
 const Dialect& imb_dialect();

@@ -36,7 +36,7 @@ void apply_tuning_defaults(const CommandLine& line, Choices& choices, std::strin
   const std::string_view flag = choices.guidelines ? "--guidelines" : "--tune";
   if (choices.guidelines && choices.tuning_file)
     throw usage_error("give --guidelines or --tune, not both");
-  if (choices.pairs || choices.replay || choices.variants.fills_launch || choices.map ||
+  if (choices.pairs || choices.replay || choices.variants.uses_all_ranks || choices.map ||
       !format.empty())
     throw usage_error("{} cannot go with --pairs, --tensors, --format, groups or -map", flag);
   if (choices.method.check_passes == 0)

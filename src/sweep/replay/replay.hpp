@@ -20,6 +20,6 @@ std::vector<std::vector<std::uint64_t>> fusion_groups(std::span<const std::uint6
 std::unique_ptr<SweepBackend> make_fusing_backend(SweepBackend& real, int local_ranks,
                                                   std::vector<std::vector<std::uint64_t>> groups);
 
-std::unique_ptr<Table> make_step_table(const RunDescription& launch);
+std::unique_ptr<Table> make_step_table(const RunDescription& run);
 
 }  // namespace nbodymark

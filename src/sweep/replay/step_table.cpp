@@ -9,7 +9,7 @@ namespace {
 
 class StepTable final : public Table {
  public:
-  explicit StepTable(const RunDescription& launch) : run_(launch) {}
+  explicit StepTable(const RunDescription& run) : run_(run) {}
 
   std::string begin_sweep(std::span<const Series> /*plan*/) override {
     return fmt::format(
@@ -36,8 +36,8 @@ class StepTable final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_step_table(const RunDescription& launch) {
-  return std::make_unique<StepTable>(launch);
+std::unique_ptr<Table> make_step_table(const RunDescription& run) {
+  return std::make_unique<StepTable>(run);
 }
 
 }  // namespace nbodymark

@@ -50,7 +50,7 @@ class Planner {
                         .type = type,
                         .reduction = reduction,
                         .root = root,
-                        .groups = variants_.fills_launch ? world_ / processes : 1,
+                        .groups = variants_.uses_all_ranks ? world_ / processes : 1,
                         .reports_each_group = variants_.reports_each_group},
                        task.size_rule);
         }
@@ -80,7 +80,7 @@ class Planner {
                                         RankRule rule) const {
     const int gpus = request_.backend.gpus;
     if ((rule == RankRule::two || rule == RankRule::pairs) && world_ < 2)
-      return "needs 2 ranks, and this launch has 1";
+      return "needs 2 ranks, and this run has 1";
     const auto ranks = static_cast<unsigned>(group_size_.value_or(world_) * gpus);
     if (rule == RankRule::power_of_two && !std::has_single_bit(ranks))
       return fmt::format("needs a power of two of ranks, not {}", ranks);

@@ -10,8 +10,8 @@
 
 namespace nbodymark {
 
-Recorder::Recorder(Session& session, const RunDescription& launch, std::unique_ptr<Table> table)
-    : session_(session), job_(session.job), run_(launch), table_(std::move(table)) {}
+Recorder::Recorder(Session& session, const RunDescription& run, std::unique_ptr<Table> table)
+    : session_(session), job_(session.job), run_(run), table_(std::move(table)) {}
 
 void Recorder::begin_sweep(std::span<const Series> plan) {
   session_.print(table_->begin_sweep(plan));

@@ -14,7 +14,7 @@ namespace nbodymark {
 /// Where the root sends results: the table to stdout, rows to the CSV, and blame to stderr.
 class Recorder {
  public:
-  Recorder(Session& session, const RunDescription& launch, std::unique_ptr<Table> table);
+  Recorder(Session& session, const RunDescription& run, std::unique_ptr<Table> table);
 
   void begin_sweep(std::span<const Series> plan);
   void begin_series(const Series& series);

@@ -50,7 +50,7 @@ struct Variants {
   bool all_roots = false;
   std::optional<int> fewest_processes;  ///< as the user gave it
   int default_fewest_processes = INT_MAX;
-  bool fills_launch = false;  ///< with groups that run at once
+  bool uses_all_ranks = false;  ///< with groups that run at once
   bool reports_each_group = false;
   /// Gets the ranks in their own order. Throws a usage error if the launch does not suit.
   std::function<void(Arrangement&)> arrange = [](Arrangement&) {};

@@ -18,13 +18,13 @@ Communicator in_order(const Communicator& world, const std::vector<int>& order) 
 
 }  // namespace
 
-Runner::Runner(Session& session, SweepBackendKind& kind, const RunDescription& launch,
+Runner::Runner(Session& session, SweepBackendKind& kind, const RunDescription& run,
                std::unique_ptr<Table> table)
     : watchdog_(session.watchdog),
       kind_(kind),
-      run_(launch),
-      ordered_(in_order(session.job.world, launch.order)) {
-  if (ordered_.is_root()) recorder_.emplace(session, launch, std::move(table));
+      run_(run),
+      ordered_(in_order(session.job.world, run.order)) {
+  if (ordered_.is_root()) recorder_.emplace(session, run, std::move(table));
 }
 
 void Runner::run(const std::vector<Series>& plan, std::uint64_t first_trial, std::uint64_t cycles) {

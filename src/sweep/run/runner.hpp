@@ -12,7 +12,7 @@ namespace nbodymark {
 /// Runs a plan's series on their processes, while the others sleep. Every call is collective.
 class Runner {
  public:
-  Runner(Session& session, SweepBackendKind& kind, const RunDescription& launch,
+  Runner(Session& session, SweepBackendKind& kind, const RunDescription& run,
          std::unique_ptr<Table> table);
 
   /// Each of the cycles through a series' sizes is a trial.

@@ -99,7 +99,7 @@ void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
   std::iota(arrangement.order.begin(), arrangement.order.end(), 0);
   job.world.agree([&] {
     if (is_pairs && job.world.size() < 2)
-      throw usage_error("--pairs needs 2 ranks or more, and this launch has 1");
+      throw usage_error("--pairs needs 2 ranks or more, and this run has 1");
     request.variants.arrange(arrangement);
   });
   read_files(session, request);
@@ -120,15 +120,14 @@ void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
   std::uint64_t& planned_rows = session.record.planned_rows.emplace(0);
   for (const Series& series : plan)
     planned_rows += request.trials * rows_of(series, cycles == kEndless ? 1 : cycles);
-  const RunDescription launch{
-      session.record,
-      transport,
-      request.sizes.bytes,
-      replay != nullptr ? replay->tensor_bytes : std::vector<std::uint64_t>(),
-      describe_devices(job, *kind, request.backend.gpus),
-      arrangement.order};
+  const RunDescription run{session.record,
+                           transport,
+                           request.sizes.bytes,
+                           replay != nullptr ? replay->tensor_bytes : std::vector<std::uint64_t>(),
+                           describe_devices(job, *kind, request.backend.gpus),
+                           arrangement.order};
   session.open(ResultKind::collective, 0);
-  Runner runner(session, *kind, launch, request.make_table(launch));
+  Runner runner(session, *kind, run, request.make_table(run));
   for (std::uint64_t done = 0; done < request.trials; ++done)
     runner.run(plan, 1 + done * cycles, cycles);
 }

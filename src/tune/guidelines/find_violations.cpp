@@ -19,11 +19,11 @@ std::optional<std::size_t> promising_split(const GuidelineField& field,
                                            const std::vector<CandidateRounds>& screened,
                                            std::size_t size) {
   std::optional<std::size_t> best;
-  double best_us = median_us(screened[size].usual()) / kLeastGain;
+  double best_us = median_us(screened[size].baseline()) / kLeastGain;
   for (std::size_t smaller = 0; smaller < size; ++smaller) {
     const std::size_t pieces = (field.elements[size] - 1) / field.elements[smaller] + 1;
     const std::size_t split = std::bit_width(pieces - 1) - 1;
-    const double split_us = static_cast<double>(pieces) * median_us(screened[smaller].usual());
+    const double split_us = static_cast<double>(pieces) * median_us(screened[smaller].baseline());
     if (split >= field.splits || split_us >= best_us) continue;
     best = split;
     best_us = split_us;
@@ -34,7 +34,7 @@ std::optional<std::size_t> promising_split(const GuidelineField& field,
 }  // namespace
 
 GuidelineOutcome find_violations(const TimeRounds& time_rounds, const GuidelineField& field,
-                                 double chance) {
+                                 double alpha) {
   const std::size_t sizes = field.elements.size();
   const std::size_t halves = kFirstCandidate + field.replacements;
   std::vector<CandidateRounds> screened;
@@ -54,17 +54,17 @@ GuidelineOutcome find_violations(const TimeRounds& time_rounds, const GuidelineF
     if (const auto split = promising_split(field, screened, size); split && *split > 0)
       alternatives.push_back({halves + *split, size});
     if (size + 1 < sizes &&
-        kLeastGain * median_us(screened[size + 1].usual()) <= median_us(first.usual()))
+        kLeastGain * median_us(screened[size + 1].baseline()) <= median_us(first.baseline()))
       alternatives.push_back({kDefault, size + 1});
     if (alternatives.empty() && !first.control_looks_faster()) continue;
 
     const CandidateRounds second(time_rounds, TuningStage::confirm, size, alternatives);
-    if (first.control_looks_faster() && second.control_wins(chance))
+    if (first.control_looks_faster() && second.control_wins(alpha))
       outcome.control_wins.push_back(size);
     for (std::size_t at = 0; at < alternatives.size(); ++at) {
-      if (!second.wins(at, chance)) continue;
-      outcome.violations.push_back({size, alternatives[at], median_us(second.usual()),
-                                    quoted_gain(second.times(at), second.usual())});
+      if (!second.wins(at, alpha)) continue;
+      outcome.violations.push_back({size, alternatives[at], median_us(second.baseline()),
+                                    quoted_gain(second.times(at), second.baseline())});
     }
   }
   std::ranges::sort(outcome.violations, {},

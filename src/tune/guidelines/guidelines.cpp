@@ -48,7 +48,7 @@ void leave_out_long_vectors(const Communicator& world, Series& series) {
 void check_guidelines(const TuningContext& context, std::vector<Series> plan) {
   const Communicator& world = context.session.job.world;
   for (Series& series : plan) leave_out_long_vectors(world, series);
-  world.agree([&] { plan = for_tunings(plan); });
+  world.agree([&] { plan = tunable_series(plan); });
   std::vector<std::string> lines;
   ControlRecord control;
   std::optional<std::pair<double, std::string>> worst;
@@ -59,7 +59,7 @@ void check_guidelines(const TuningContext& context, std::vector<Series> plan) {
     for (const Size& size : series.sizes) field.elements.push_back(size.block_elements);
     CandidateComparison comparison(context, team, series, "replacement", std::move(alternatives));
     GuidelineOutcome outcome =
-        find_violations(comparison.time_rounds(), field, chance_for_each_size(plan));
+        find_violations(comparison.time_rounds(), field, alpha_per_size(plan));
 
     std::erase_if(outcome.violations, [&](const Violation& found) {
       return comparison.was_wrong(found.winner.candidate);

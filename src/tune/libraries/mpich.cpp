@@ -96,10 +96,10 @@ class Mpich final : public Library {
                     const Algorithm& algorithm) override {
     Candidate candidate = connect_candidate(algorithm.name, kind, team);
     const std::string device = mpich_variable(operation, "DEVICE_COLLECTIVE");
-    candidate.set_active = [this, device, usual = variables_.number(device).value_or(1),
+    candidate.set_active = [this, device, default_value = variables_.number(device).value_or(1),
                             choice = mpich_variable(operation, "INTRA_ALGORITHM"),
                             number = algorithm.number](bool on) {
-      variables_.exchange(device, on ? 0 : usual);
+      variables_.exchange(device, on ? 0 : default_value);
       variables_.exchange(choice, on ? number : 0);
     };
     return candidate;

@@ -29,29 +29,29 @@ void add_test(Json& tests, const std::string& test, const Json& then) {
   if (!tests.contains(test)) tests[test] = then;
 }
 
-Json guarded_choice(const TuningRule& rule, const Json& usual) {
+Json guarded_choice(const TuningRule& rule, const Json& default_choice) {
   const Operation& operation = *rule.operation;
   const std::string& name = rule.algorithm.name;
-  if (rule.algorithm.is_fallback) return usual;
+  if (rule.algorithm.is_fallback) return default_choice;
   Json choice{{fmt::format("algorithm=MPIR_{}_{}_{}", operation.imb_name,
                            name == "nb" ? "allcomm" : "intra", name),
                Json::object()}};
   const std::string_view needs = row_named(kMpichAlgorithms, name, "MPICH").needs;
-  if (is_among("count", needs)) choice = either("count<pow2", usual, "count=any", choice);
+  if (is_among("count", needs)) choice = either("count<pow2", default_choice, "count=any", choice);
   if (is_among("built_in", needs))
-    choice = either("is_op_built_in=yes", choice, "is_op_built_in=no", usual);
+    choice = either("is_op_built_in=yes", choice, "is_op_built_in=no", default_choice);
   if (is_among("commutative", needs) && operation.reduces)
-    choice = either("is_commutative=yes", choice, "is_commutative=no", usual);
+    choice = either("is_commutative=yes", choice, "is_commutative=no", default_choice);
   if (is_among("regular", needs) && operation.name == "reduce_scatter")
-    choice = either("is_block_regular=yes", choice, "is_block_regular=no", usual);
+    choice = either("is_block_regular=yes", choice, "is_block_regular=no", default_choice);
   if (is_among("parent", needs))
-    choice = either("comm_hierarchy=parent", choice, "comm_hierarchy=any", usual);
+    choice = either("comm_hierarchy=parent", choice, "comm_hierarchy=any", default_choice);
   return choice;
 }
 
 /// For one number of ranks.
-Json by_size(std::span<const TuningRule> rules, const Json& usual) {
-  if (!rules.front().sizes) return guarded_choice(rules.front(), usual);
+Json by_size(std::span<const TuningRule> rules, const Json& default_choice) {
+  if (!rules.front().sizes) return guarded_choice(rules.front(), default_choice);
   const Operation& operation = *rules.front().operation;
   const std::string_view key = find_mpich_collective(operation)->size_key;
   const std::uint64_t blocks = key == "total_msg_size" ? rules.front().ranks : 1;
@@ -61,10 +61,11 @@ Json by_size(std::span<const TuningRule> rules, const Json& usual) {
   };
   Json tests;
   for (const TuningRule& rule : rules) {
-    add_test(tests, up_to(blocks * rule.sizes.value().first_bytes - 1), usual);
-    add_test(tests, up_to(blocks * rule.sizes.value().last_bytes), guarded_choice(rule, usual));
+    add_test(tests, up_to(blocks * rule.sizes.value().first_bytes - 1), default_choice);
+    add_test(tests, up_to(blocks * rule.sizes.value().last_bytes),
+             guarded_choice(rule, default_choice));
   }
-  tests[fmt::format("{}=any", key)] = usual;
+  tests[fmt::format("{}=any", key)] = default_choice;
   return tests;
 }
 
@@ -80,7 +81,8 @@ struct Interval {
 };
 
 /// Reads "KEY<=LIMIT" tests that ascend, and end with the built-in choice for "KEY=any".
-std::vector<Interval> intervals_in(const Json& tests, std::string_view key, const Json& usual) {
+std::vector<Interval> intervals_in(const Json& tests, std::string_view key,
+                                   const Json& default_choice) {
   const std::string prefix = fmt::format("{}<=", key);
   std::vector<Interval> intervals;
   for (const auto& test : tests.items()) {
@@ -90,44 +92,46 @@ std::vector<Interval> intervals_in(const Json& tests, std::string_view key, cons
         {first, parse_count(test.key().substr(prefix.size()), key, first, INT_MAX), &test.value()});
   }
   if (intervals.size() < 2 || intervals.size() + 1 != tests.size() ||
-      *intervals.front().choice != usual || tests.at(fmt::format("{}=any", key)) != usual)
+      *intervals.front().choice != default_choice ||
+      tests.at(fmt::format("{}=any", key)) != default_choice)
     throw foreign_tree();
   intervals.erase(intervals.begin());
   // A rule for the fallback looks like no rule, but still turns the device's collective off. The
   // last interval is always a rule's.
   const std::uint64_t last = intervals.back().last;
-  std::erase_if(intervals,
-                [&](const Interval& one) { return *one.choice == usual && one.last != last; });
+  std::erase_if(intervals, [&](const Interval& one) {
+    return *one.choice == default_choice && one.last != last;
+  });
   return intervals;
 }
 
 /// `rule` with the algorithm that gives that choice.
-TuningRule with_algorithm(TuningRule rule, const Json& choice, const Json& usual) {
+TuningRule with_algorithm(TuningRule rule, const Json& choice, const Json& default_choice) {
   for (const MpichAlgorithm& algorithm : kMpichAlgorithms) {
     rule.algorithm = {.name = std::string(algorithm.name), .is_fallback = algorithm.name == "auto"};
-    if (guarded_choice(rule, usual) == choice) return rule;
+    if (guarded_choice(rule, default_choice) == choice) return rule;
   }
   throw foreign_tree();
 }
 
-void read_branch(const Operation& operation, const Json& branch, const Json& usual,
+void read_branch(const Operation& operation, const Json& branch, const Json& default_choice,
                  std::vector<TuningRule>& rules) {
   const bool swaps = benchmark_of(operation).swaps;
-  if (swaps && (branch.size() != 2 || branch.at("is_sendbuf_inplace=yes") != usual))
+  if (swaps && (branch.size() != 2 || branch.at("is_sendbuf_inplace=yes") != default_choice))
     throw foreign_tree();
   const std::string_view key = find_mpich_collective(operation)->size_key;
-  for (const Interval& ranks :
-       intervals_in(swaps ? branch.at("is_sendbuf_inplace=no") : branch, "comm_size", usual)) {
+  for (const Interval& ranks : intervals_in(swaps ? branch.at("is_sendbuf_inplace=no") : branch,
+                                            "comm_size", default_choice)) {
     if (ranks.first != ranks.last) throw foreign_tree();
     TuningRule rule{&operation, static_cast<int>(ranks.last)};
     if (key.empty()) {
-      rules.push_back(with_algorithm(rule, *ranks.choice, usual));
+      rules.push_back(with_algorithm(rule, *ranks.choice, default_choice));
       continue;
     }
     const std::uint64_t blocks = key == "total_msg_size" ? ranks.last : 1;
-    for (const Interval& bytes : intervals_in(*ranks.choice, key, usual)) {
+    for (const Interval& bytes : intervals_in(*ranks.choice, key, default_choice)) {
       rule.sizes = {(bytes.first + blocks - 1) / blocks, bytes.last / blocks};
-      rules.push_back(with_algorithm(rule, *bytes.choice, usual));
+      rules.push_back(with_algorithm(rule, *bytes.choice, default_choice));
     }
   }
 }
@@ -182,9 +186,9 @@ std::vector<TuningRule> read_mpich_file(const std::string& built_in, std::string
   for (const MpichCollective& collective : kMpichCollectives) {
     const Operation& operation = *find_operation(collective.name);
     Json& branch = branch_of(tree, operation);
-    const Json& usual = branch_of(defaults, operation);
-    if (branch != usual) read_branch(operation, branch, usual, rules);
-    branch = usual;
+    const Json& default_choice = branch_of(defaults, operation);
+    if (branch != default_choice) read_branch(operation, branch, default_choice, rules);
+    branch = default_choice;
   }
   if (tree != defaults) throw foreign_tree();
   return rules;

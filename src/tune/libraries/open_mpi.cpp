@@ -158,12 +158,12 @@ class OpenMpi final : public Library {
                     const Algorithm& algorithm) override {
     const std::string segment = open_mpi_variable(operation.name, "_segmentsize");
     const bool has_segments = variables_.number(segment).has_value();
-    const int usual_bytes =
+    const int default_bytes =
         has_segments ? variables_.exchange(segment, algorithm.segment_bytes) : 0;
     variables_.exchange(open_mpi_variable(operation.name), algorithm.number);
     Candidate candidate = connect_candidate(algorithm.name, kind, team);
     variables_.exchange(open_mpi_variable(operation.name), 0);
-    if (has_segments) variables_.exchange(segment, usual_bytes);
+    if (has_segments) variables_.exchange(segment, default_bytes);
     return candidate;
   }
 

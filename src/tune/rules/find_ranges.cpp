@@ -74,7 +74,7 @@ std::vector<double> fresh_gains(const TimeRounds& time_rounds, std::size_t candi
   return gains;
 }
 
-TuningOutcome find_ranges(const TimeRounds& time_rounds, const TuningField& field, double chance) {
+TuningOutcome find_ranges(const TimeRounds& time_rounds, const TuningField& field, double alpha) {
   std::vector<CandidateRounds> screened;
   Standings standings;
   for (std::size_t size = 0; size < field.sizes; ++size) {
@@ -98,13 +98,13 @@ TuningOutcome find_ranges(const TimeRounds& time_rounds, const TuningField& fiel
     const bool tries_control = screened[size].control_looks_faster();
     if (alternatives.empty() && !tries_control) continue;
     const CandidateRounds rounds_timed(time_rounds, TuningStage::confirm, size, alternatives);
-    if (tries_control && rounds_timed.control_wins(chance)) outcome.control_wins.push_back(size);
+    if (tries_control && rounds_timed.control_wins(alpha)) outcome.control_wins.push_back(size);
     if (alternatives.empty() || !rounds_timed.is_no_slower(0)) continue;
     if (size >= field.first_cold &&
         CandidateRounds(time_rounds, TuningStage::cold, size, alternatives).looks_slower(0))
       continue;
     note(standings, field, alternatives[0],
-         {rounds_timed.gain(0), rounds_timed.wins(0, chance), true});
+         {rounds_timed.gain(0), rounds_timed.wins(0, alpha), true});
   }
   outcome.ranges = best_ranges(standings, field);
 

@@ -80,7 +80,7 @@ class Tuner {
              !comparison.was_wrong(candidate);
     };
     const TuningOutcome outcome =
-        find_ranges(comparison.time_rounds(), field, chance_for_each_size(plan_));
+        find_ranges(comparison.time_rounds(), field, alpha_per_size(plan_));
 
     std::vector<TuningRule> rules;
     for (const Range& range : outcome.ranges) {
@@ -247,7 +247,7 @@ void tune(const TuningContext& context, std::vector<Series> plan, const std::fil
   job.world.agree([&] {
     library = open_library(context.transport);
     if (job.world.is_root()) require_tuning_file_or_none(*library, file);
-    plan = for_tunings(plan);
+    plan = tunable_series(plan);
     for (const std::string& reason : remove_untunable(plan, *library, job)) {
       if (were_named || plan.empty()) throw usage_error("{}", reason);
       if (job.world.is_root()) print_note("skipped: " + reason);

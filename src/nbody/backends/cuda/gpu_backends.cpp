@@ -54,10 +54,10 @@ class GpuBackend final : public Backend {
   std::string skip_reason(bool takes_part) override {
     if (!assignment_) assignment_.emplace(job_, 1);
     if (!takes_part) return "";
-    std::string skip_reason = on_nccl_ ? nccl_obstacle() : "";
+    std::string skip_reason = on_nccl_ ? nccl_skip_reason() : "";
     if (skip_reason.empty()) skip_reason = assignment_->skip_reason();
-    if (skip_reason.empty() && on_nccl_) skip_reason = assignment_->peer_obstacle();
-    return skip_reason.empty() && on_mpi_ ? cuda_mpi_obstacle() : skip_reason;
+    if (skip_reason.empty() && on_nccl_) skip_reason = assignment_->peer_skip_reason();
+    return skip_reason.empty() && on_mpi_ ? cuda_mpi_skip_reason() : skip_reason;
   }
 
   [[nodiscard]] std::string device_name() const override {

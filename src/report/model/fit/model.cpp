@@ -33,15 +33,15 @@ std::vector<double> gaps_from(const Formula& formula, const std::vector<Point>& 
 /// Under relative error, one value that is far too low, as from a run that crashed, drags the whole
 /// fit down to it. This is the formula without that point, if that explains the rest far better.
 std::optional<Fit> fit_without_lowest(const Formula& first, const std::vector<Point>& points) {
-  const double usual_before = median(gaps_from(first, points));
-  if (points.size() < 5 || usual_before < 0.1) return std::nullopt;
+  const double median_gap = median(gaps_from(first, points));
+  if (points.size() < 5 || median_gap < 0.1) return std::nullopt;
   const auto lowest = std::ranges::max_element(
       points, {}, [&](const Point& point) { return first.at(point.configuration) / point.value; });
   std::vector<Point> others(points.begin(), lowest);
   others.insert(others.end(), lowest + 1, points.end());
   Formula formula = find_formula(others);
   if (formula.at(lowest->configuration) < kCrashFactor * lowest->value ||
-      median(gaps_from(formula, others)) > usual_before / 3)
+      median(gaps_from(formula, others)) > median_gap / 3)
     return std::nullopt;
   return Fit{std::move(formula), {static_cast<std::size_t>(lowest - points.begin())}};
 }
@@ -54,11 +54,11 @@ Fit fit_robustly(const std::vector<Point>& points) {
   const std::vector<double> gaps = gaps_from(fit.formula, points);
   std::vector<double> sorted = gaps;
   std::ranges::sort(sorted, std::greater());
-  const double usual =
+  const double largest_gap =
       std::max({3 * kSigmasPerMad * median(gaps), 0.2, sorted[(points.size() + 12) / 20]});
   std::vector<Point> kept;
   for (std::size_t at = 0; at < points.size(); ++at) {
-    if (gaps[at] > usual) {
+    if (gaps[at] > largest_gap) {
       fit.outliers.push_back(at);
     } else {
       kept.push_back(points[at]);
@@ -183,7 +183,7 @@ Prediction Model::predict(const Configuration& configuration) const {
   Configuration edge = configuration;
   for (std::size_t at = 0; at < edge.size(); ++at)
     edge[at] = std::clamp(edge[at], lowest_[at], highest_[at]);
-  double shift = 0;
+  double log_ratio = 0;
   double squares = 0;
   double along_trends = 0;
   for (std::size_t at = 0; at < edge.size(); ++at) {
@@ -194,16 +194,16 @@ Prediction Model::predict(const Configuration& configuration) const {
       continue;
     }
     const Trend::Correction correction = trend->at(formula, edge, configuration[at]);
-    shift += correction.shift;
+    log_ratio += correction.log_ratio;
     squares += correction.half_width_squared;
     along_trends += distance;
   }
   // A trend starts from the last measurements, and not from a formula that never saw them.
   squares += std::pow(std::lerp(scatter_, kNinetyPercent * misfit_, ease_in(along_trends)), 2);
   const double own = formula.at(configuration);
-  Prediction prediction = Prediction::around(own * std::exp(shift), std::sqrt(squares));
+  Prediction prediction = Prediction::around(own * std::exp(log_ratio), std::sqrt(squares));
   prediction.formula_value = own;
-  if (shift != 0) prediction.basis = kByTrend;
+  if (log_ratio != 0) prediction.basis = kByTrend;
   return prediction;
 }
 

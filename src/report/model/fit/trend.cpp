@@ -86,9 +86,9 @@ void smooth_last_doubling(const std::vector<double>& values, std::vector<double>
     variation += std::pow(residuals[at] - mean.y, 2);
   }
   const double explained = products * products / squares;
-  const double by_chance = kNinetyPercent * kNinetyPercent * (variation - explained) / (count - 2);
+  const double by_noise = kNinetyPercent * kNinetyPercent * (variation - explained) / (count - 2);
   const double slope =
-      explained > std::max(by_chance, 0.0) ? (1 - by_chance / explained) * products / squares : 0;
+      explained > std::max(by_noise, 0.0) ? (1 - by_noise / explained) * products / squares : 0;
   for (std::size_t at = first; at < values.size(); ++at)
     residuals[at] = mean.y + slope * (std::log2(values[at]) - mean.x);
 }

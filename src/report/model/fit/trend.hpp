@@ -20,7 +20,7 @@ class Trend {
 
   /// Both in ln.
   struct Correction {
-    double shift = 0;               ///< from the formula's value
+    double log_ratio = 0;           ///< from the formula's value
     double half_width_squared = 0;  ///< what the distance adds to the 90% interval
   };
   /// From `edge`, the nearest configuration within the data, to that larger value.

@@ -128,10 +128,10 @@ class GpuBackendKind final : public SweepBackendKind {
         own_on_host_(own_on_host),
         assignment_(job, gpus) {
     job.world.agree([&] {
-      std::string skip_reason = on_nccl_ ? nccl_obstacle() : "";
+      std::string skip_reason = on_nccl_ ? nccl_skip_reason() : "";
       if (skip_reason.empty()) skip_reason = assignment_.skip_reason();
       if (skip_reason.empty())
-        skip_reason = on_nccl_ ? assignment_.peer_obstacle() : cuda_mpi_obstacle();
+        skip_reason = on_nccl_ ? assignment_.peer_skip_reason() : cuda_mpi_skip_reason();
       if (!skip_reason.empty())
         throw run_error("transport {} cannot run: {}. --transport mpi times the host", transport,
                         skip_reason);

@@ -64,7 +64,7 @@ void add_selection_flags(CommandLine& line, Choices& choices) {
   line.option("--multi", "0|1", "groups run at once: a row for all, or for each",
               [&](Text mode, Text flag) {
                 choices.variants.reports_each_group = parse_int(mode, flag, 0, 1) == 1;
-                choices.variants.fills_launch = true;
+                choices.variants.uses_all_ranks = true;
               });
   line.option("--map", "PxQ", "take the ranks as the rows of a matrix that they fill by columns",
               [&](Text shape, Text flag) {
@@ -160,7 +160,7 @@ void settle(Choices& choices) {
     const auto [rows, columns] = map;
     const std::int64_t cells = std::int64_t{rows} * columns;
     if (cells > std::ssize(arrangement.order))
-      throw usage_error("-map {}x{} needs {} ranks, and this launch has {}", rows, columns, cells,
+      throw usage_error("-map {}x{} needs {} ranks, and this run has {}", rows, columns, cells,
                         arrangement.order.size());
     if (rows == 1 || columns == 1) return;
     std::ranges::sort(arrangement.order, {}, [&map, cells](std::int64_t rank) {

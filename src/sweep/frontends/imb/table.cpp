@@ -25,10 +25,10 @@ std::string rule(std::size_t columns) {
 }
 
 /// The cells after #repetitions.
-std::vector<std::pair<std::string_view, std::string>> figures_of(const Series& series,
-                                                                 const GroupResult& result,
-                                                                 std::uint64_t bytes,
-                                                                 bool merges_groups) {
+std::vector<std::pair<std::string_view, std::string>> metric_cells(const Series& series,
+                                                                   const GroupResult& result,
+                                                                   std::uint64_t bytes,
+                                                                   bool merges_groups) {
   const Operation& operation = *series.operation;
   const CallTimes& times = result.times;
   const std::string rate =
@@ -44,12 +44,12 @@ std::vector<std::pair<std::string_view, std::string>> figures_of(const Series& s
     return {{"Mbytes/sec", rate}, {"Msg/sec", cell(fmt::format("{:.0f}", 1e6 / times.most_us))}};
   if (series.benchmark->ranks == RankRule::two && !merges_groups)
     return {{"t[usec]", cell(times.most_us)}, {"Mbytes/sec", rate}};
-  std::vector<std::pair<std::string_view, std::string>> figures{
+  std::vector<std::pair<std::string_view, std::string>> metrics{
       {"t_min[usec]", cell(times.least_us)},
       {"t_max[usec]", cell(times.most_us)},
       {"t_avg[usec]", cell(times.mean_us)}};
-  if (!operation.is_collective()) figures.emplace_back("Mbytes/sec", rate);
-  return figures;
+  if (!operation.is_collective()) metrics.emplace_back("Mbytes/sec", rate);
+  return metrics;
 }
 
 std::string name_of(const Series& series) {
@@ -68,8 +68,7 @@ std::string rank_list(std::span<const int> ranks) {
 
 class ImbTable final : public Table {
  public:
-  ImbTable(const Choices& choices, RunDescription launch)
-      : choices_(choices), run_(std::move(launch)) {}
+  ImbTable(const Choices& choices, RunDescription run) : choices_(choices), run_(std::move(run)) {}
 
   std::string begin_sweep(std::span<const Series> plan) override {
     const std::vector<Reduction>& reductions = choices_.variants.reductions;
@@ -113,8 +112,8 @@ class ImbTable final : public Table {
     if (series.reports_each_group) headings.emplace_back("Group");
     if (series.operation->moves_data()) headings.emplace_back("#bytes");
     headings.emplace_back("#repetitions");
-    for (const auto& figure : figures_of(series, {}, 0, merges_groups(series)))
-      headings.push_back(figure.first);
+    for (const auto& metric : metric_cells(series, {}, 0, merges_groups(series)))
+      headings.push_back(metric.first);
 
     std::string text =
         fmt::format("\n{}# Benchmarking {}{} \n{}", rule(headings.size()),
@@ -145,8 +144,8 @@ class ImbTable final : public Table {
     const auto line = [&](const GroupResult& own) {
       std::string text =
           (series.operation->moves_data() ? cell(bytes) : "") + cell(own.times.iterations);
-      for (const auto& figure : figures_of(series, own, bytes, merges_groups(series)))
-        text += figure.second;
+      for (const auto& metric : metric_cells(series, own, bytes, merges_groups(series)))
+        text += metric.second;
       return text + '\n';
     };
     if (!series.reports_each_group) return line(result);
@@ -166,7 +165,7 @@ class ImbTable final : public Table {
 
  private:
   [[nodiscard]] bool merges_groups(const Series& series) const {
-    return choices_.variants.fills_launch && !series.reports_each_group;
+    return choices_.variants.uses_all_ranks && !series.reports_each_group;
   }
 
   [[nodiscard]] std::string members(const Series& series) const {
@@ -195,10 +194,10 @@ class ImbTable final : public Table {
   }
 
   [[nodiscard]] std::string_view type_name(const std::optional<DataType>& own,
-                                           std::string_view usual) const {
+                                           std::string_view default_type) const {
     if (own) return own->name;
     if (choices_.types.size() > 1) return "all";
-    return choices_.types.empty() ? usual : choices_.types.front().name;
+    return choices_.types.empty() ? default_type : choices_.types.front().name;
   }
 
   const Choices& choices_;
@@ -207,8 +206,8 @@ class ImbTable final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_imb_table(const Choices& choices, const RunDescription& launch) {
-  return std::make_unique<ImbTable>(choices, launch);
+std::unique_ptr<Table> make_imb_table(const Choices& choices, const RunDescription& run) {
+  return std::make_unique<ImbTable>(choices, run);
 }
 
 }  // namespace nbodymark

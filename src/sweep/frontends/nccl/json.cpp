@@ -89,9 +89,9 @@ std::string reserve_json_file(const std::string& name) {
 }
 
 std::string nccl_json(const NcclReport& report, const Series& series, const Choices& choices,
-                      const RunDescription& launch) {
+                      const RunDescription& run) {
   Json variables = Json::array();
-  for (const auto& [name, value] : launch.record.tuning_variables)
+  for (const auto& [name, value] : run.record.tuning_variables)
     variables.push_back(fmt::format("{}={}", name, value));
   Json results = Json::array();
   for (const NcclReport::Row& row : report.rows) results.push_back(result_of(row));
@@ -100,13 +100,13 @@ std::string nccl_json(const NcclReport& report, const Series& series, const Choi
       {"nbodymark",
        {{"version", build_info().version},
         {"operation", series.operation->name},
-        {"transport", launch.transport},
+        {"transport", run.transport},
         {"timing", series.method.timing},
         {"options", options_of(series).text()}}},
-      {"start_time", launch.record.time},
-      {"args", launch.record.command},
+      {"start_time", run.record.time},
+      {"args", run.record.command},
       {"env", variables},
-      {"nccl_version", version_code(launch.record.nccl_version)},
+      {"nccl_version", version_code(run.record.nccl_version)},
       {"config", config_of(report, series, choices)},
       {"results", results},
       {"out_of_bounds",

@@ -42,6 +42,6 @@ std::string reserve_json_file(const std::string& name);
 
 /// In nccl-tests' format 3, but with only the tuning variables as its environment.
 std::string nccl_json(const NcclReport& report, const Series& series, const Choices& choices,
-                      const RunDescription& launch);
+                      const RunDescription& run);
 
 }  // namespace nbodymark

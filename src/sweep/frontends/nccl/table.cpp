@@ -48,8 +48,7 @@ std::string spaced_options(const Series& series) {
 
 class NcclTable final : public Table {
  public:
-  NcclTable(const Choices& choices, RunDescription launch)
-      : choices_(choices), run_(std::move(launch)) {}
+  NcclTable(const Choices& choices, RunDescription run) : choices_(choices), run_(std::move(run)) {}
 
   /// Types, reductions and roots share a table.
   std::string begin_series(const Series& series) override {
@@ -172,8 +171,8 @@ class NcclTable final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_nccl_table(const Choices& choices, const RunDescription& launch) {
-  return std::make_unique<NcclTable>(choices, launch);
+std::unique_ptr<Table> make_nccl_table(const Choices& choices, const RunDescription& run) {
+  return std::make_unique<NcclTable>(choices, run);
 }
 
 }  // namespace nbodymark

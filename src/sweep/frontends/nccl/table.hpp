@@ -4,6 +4,6 @@
 
 namespace nbodymark {
 
-std::unique_ptr<Table> make_nccl_table(const Choices& choices, const RunDescription& launch);
+std::unique_ptr<Table> make_nccl_table(const Choices& choices, const RunDescription& run);
 
 }  // namespace nbodymark

@@ -70,9 +70,9 @@ void read_nccl_variables(Choices& choices) {
     choices.least_bus_gbs = parse_non_negative(*text, "NCCL_TESTS_MIN_BW");
   const Colour colour = read_colour();
   if (!colour) return;
-  if (choices.variants.fills_launch || choices.map || choices.variants.fewest_processes)
+  if (choices.variants.uses_all_ranks || choices.map || choices.variants.fewest_processes)
     throw usage_error("NCCL_TESTS_SPLIT makes the groups; leave out -multi, -map and -npmin");
-  choices.variants.fills_launch = true;
+  choices.variants.uses_all_ranks = true;
   choices.variants.arrange = [colour](Arrangement& arrangement) {
     std::ranges::sort(arrangement.order, {},
                       [&](int rank) { return std::pair(colour(rank), rank); });

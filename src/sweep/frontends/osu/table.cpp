@@ -62,8 +62,7 @@ std::vector<Cell> overlap_cells(const CallResult& result, bool is_full) {
 
 class OsuTable : public Table {
  public:
-  OsuTable(OsuLayout layout, const RunDescription& launch)
-      : layout_(std::move(layout)), run_(launch) {}
+  OsuTable(OsuLayout layout, const RunDescription& run) : layout_(std::move(layout)), run_(run) {}
 
   std::string begin_sweep(std::span<const Series> plan) override {
     const Series& series = plan.front();
@@ -141,7 +140,8 @@ class OsuTable : public Table {
     return layout_.program->on_all_pairs && series.operation->is_windowed();
   }
 
-  [[nodiscard]] std::vector<Cell> figures_of(const Series& series, const CallResult& result) const {
+  [[nodiscard]] std::vector<Cell> metric_cells(const Series& series,
+                                               const CallResult& result) const {
     const Operation& operation = *series.operation;
     const CallTimes& times = result.times;
     const double rate_mbs = static_cast<double>(result.size.named_bytes) / times.mean_us;
@@ -159,7 +159,7 @@ class OsuTable : public Table {
   }
 
   [[nodiscard]] std::vector<Cell> cells_of(const Series& series, const CallResult& result) const {
-    std::vector<Cell> cells = figures_of(series, result);
+    std::vector<Cell> cells = metric_cells(series, result);
     if (layout_.shows_validation)
       cells.push_back({"Validation", result.wrong() == 0U ? "Pass" : "Fail"});
     const bool as_rates = series.operation->is_windowed();
@@ -231,9 +231,9 @@ std::string osu_heading(std::string_view title, std::string_view remark) {
                      build_info().version, remark);
 }
 
-std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& launch) {
-  if (layout.varies_window) return std::make_unique<WindowsTable>(layout, launch);
-  return std::make_unique<OsuTable>(layout, launch);
+std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& run) {
+  if (layout.varies_window) return std::make_unique<WindowsTable>(layout, run);
+  return std::make_unique<OsuTable>(layout, run);
 }
 
 }  // namespace nbodymark

@@ -19,7 +19,7 @@ struct OsuLayout {
   std::optional<int> half_on_host;
 };
 
-std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& launch);
+std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& run);
 
 /// The title line, and the line that names this program after it.
 std::string osu_heading(std::string_view title, std::string_view remark);
