@@ -4,7 +4,7 @@
 
 namespace nbodymark {
 
-/// Tests give it backends with faults.
+/// The main function of nbodymark-health. Tests pass backends with planted faults.
 int health_main(int argc, char** argv, MakeBackends make_backends);
 
 }  // namespace nbodymark

@@ -4,7 +4,7 @@
 
 namespace nbodymark {
 
-/// The command line and main of a program that runs `only` that operation or, if it is empty, any.
+/// The main function of a sweep program. It runs the operation `only`, or any if that is empty.
 int sweep_main(int argc, char** argv, std::string_view only);
 
 }  // namespace nbodymark

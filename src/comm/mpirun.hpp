@@ -6,12 +6,12 @@
 
 #include "nbodymark/comm/topology.hpp"
 
-// Open MPI's launcher, the only one that binds ranks unasked.
+// Inspects Open MPI's launcher, the only one that binds ranks by default.
 namespace nbodymark {
 
-/// What one rank can tell of it. Under another launcher, nothing.
+/// What one rank can find out about mpirun. It stays empty under another launcher.
 struct Mpirun {
-  CpuSet cpus;                       ///< its daemon on this host keeps those of the whole job
+  CpuSet cpus;                       ///< the whole job's CPUs, from the daemon on this host
   bool flags_seen = false;           ///< Open MPI 5 shows them only on the host where it was typed
   bool user_may_have_bound = false;  ///< by a flag, a variable, or a wrapper such as taskset
 };

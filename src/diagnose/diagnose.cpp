@@ -75,7 +75,7 @@ void collect_findings(Diagnosis& diagnosis) {
                            [](const Finding& one) { return one.verdict != HealthVerdict::ok; });
     }
   }
-  // A host whose adapter is at fault in one figure explains its links in the others.
+  // A host whose adapter is at fault in one metric explains its links in the others.
   std::set<std::string> bad_ends;
   for (const Finding& found : diagnosis.findings) {
     if (found.check == "links" && found.peer.empty()) bad_ends.insert(found.host);

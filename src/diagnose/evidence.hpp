@@ -13,7 +13,7 @@
 // One run's rows of hosts, as the verdict needs them.
 namespace nbodymark {
 
-/// A host and its part or, in a link, two hosts; as numbers into Evidence::names.
+/// A host and its part, or the two hosts of a link, as indices into Evidence::names.
 using Subject = std::pair<int, int>;
 
 struct Sample {
@@ -23,20 +23,20 @@ struct Sample {
   double value;
 };
 
-/// One figure in rows that did the same work on the same hardware. It is a metric's, or a limit's.
+/// The values of one health metric or limit, from rows that did the same work on the same hardware.
 struct HostSeries {
   const HealthMetric* metric = nullptr;
   const Rule* rule = nullptr;
   std::string check;
   std::string device;
-  std::string title;  ///< what tells it from the check's other series
+  std::string title;  ///< distinguishes it from the check's other series
   std::string scope;
   std::string rail;
   double bytes = 0;
   double gbs_at_one_us = 0;
   bool has_median_calls = false;
   std::vector<Sample> samples;
-  std::vector<bool> has_rows;  ///< by name, even without the figure
+  std::vector<bool> has_rows;  ///< by name, even if the rows lack this value
 };
 
 struct Hash {
@@ -68,7 +68,7 @@ struct Evidence {
   std::set<std::string> inputs;
   bool has_selected_rows = false;
 
-  // Whatever --where says:
+  // These ignore --where.
   std::map<std::string, std::vector<bool>> has_rows;  ///< by check, then by name
   std::map<int, bool> presence;
   std::size_t failed_rows = 0;
@@ -84,8 +84,8 @@ void gather_evidence(const Results& results, const ResultFile& file, const Rules
 struct SubjectTrials {
   explicit SubjectTrials(std::vector<Sample> samples);
 
-  /// The median that is held against a limit: of the trials that all had and, if that misses it,
-  /// of those that only this one had.
+  /// The median to compare with a limit. It uses the trials that all subjects had or, if those miss
+  /// the limit, this subject's extra trials.
   [[nodiscard]] double median_for(const Condition& bound, std::size_t at) const;
   [[nodiscard]] bool was_measured_again(std::size_t at) const {
     return trials[at].rates.size() > fewest_trials;
@@ -105,14 +105,14 @@ void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& 
 void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis);
 void judge_links(const Evidence& evidence, const HostSeries& series, Diagnosis& diagnosis);
 void judge_wrong_links(const Evidence& evidence, Diagnosis& diagnosis);
-/// It adds the run's hosts too.
+/// This one also adds the run's hosts.
 void judge_presence(const Evidence& evidence, Diagnosis& diagnosis);
 
-/// As a finding of that rule.
+/// Adds the rule's limit to the finding and, if it is missed, the verdict and the cause.
 void apply_limit(const Rule& rule, bool is_missed, Finding& finding);
 
-/// A rule that the series meets by a margin: `share` of the usual figure, or less where a healthy
-/// subject is near that.
+/// A rule that the series meets with a margin: `share` of the median, or less if a healthy subject
+/// is close to that.
 std::string suggest_limit(const HostSeries& series, std::string_view column,
                           const std::vector<double>& medians, double share);
 

@@ -78,7 +78,7 @@ std::vector<EndPair> PairMatrix::slow_pairs() const {
   const double baseline_us = baseline_of(times);
   double limit_us = message_bytes_ >= kLargeMessageBytes ? 1.6 * baseline_us : 3 * baseline_us + 2;
   if (std::ssize(rows_) >= kManyEnds) {
-    constexpr double kBaselineSigmasBelowMedian = 1.28;  // in standard deviations
+    constexpr double kBaselineSigmasBelowMedian = 1.28;
     constexpr double kMostFactor = 1.8;  // however wide the spread, half the rate shows
     const double noise_factor =
         std::exp((kBaselineSigmasBelowMedian + outlier_sigmas(times.size())) * log_sigma(times));

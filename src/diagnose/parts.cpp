@@ -33,7 +33,7 @@ void compare_with_peers(const Evidence& evidence, const HealthMetric& metric,
     member.source = {metric.column, *member.value, *member.baseline, all.first_rows[slow.index]};
     member.cause = cause;
   };
-  // Such a job can measure no suspect again, and a trial or two may be chance.
+  // Such a job can measure no suspect again, and a trial or two may be noise.
   const bool was_ended = !evidence.presence.empty() || !evidence.incompleteness.empty();
   for (const SlowCopy& slow : find_slow_copies(copies, metric.least_share)) {
     if (was_ended && copies[slow.index].rates.size() < 3) continue;

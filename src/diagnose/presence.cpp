@@ -41,7 +41,7 @@ void add_missing(const std::string& check, const std::string& host, std::string 
       {.check = check, .host = host, .verdict = HealthVerdict::missing, .cause = std::move(cause)});
 }
 
-/// By host, how many of its parts have the figure.
+/// By host, how many of its parts have a value.
 std::map<std::string, double> count_parts(const Evidence& evidence, const HostSeries& series) {
   std::vector<std::set<int>> parts(evidence.names.size());
   for (const Sample& sample : series.samples) {
@@ -61,7 +61,7 @@ void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
   std::map<std::pair<std::string, std::string>, Hosts> peers;  // by check and device
   for (const HostSeries& series : evidence.series)
     peers[{series.check, series.device}].merge(hosts_with(evidence, series.has_rows));
-  // Wrong rows give no figures either.
+  // Wrong rows give no values either.
   std::set<std::pair<std::string, std::string>> named;
   for (const auto& [check, subjects] : evidence.wrong) {
     for (const auto& [first, second] : subjects) {

@@ -4,7 +4,7 @@
 
 #include "src/diagnose/evidence.hpp"
 
-// Which run has the last word on each host.
+// Decides which run's measurement of each host counts.
 namespace nbodymark {
 
 /// Files that share their runs: the health job's three, or any other alone.
@@ -15,10 +15,10 @@ struct FileSet {
 
 std::vector<FileSet> runs_by_file_set(const Results& results, const Rules& limits);
 
-/// What some later runs have measured, so that an earlier run's word on it no longer counts.
+/// What later runs have measured. It supersedes an earlier run's findings.
 class LaterRuns {
  public:
-  /// It must outlive this.
+  /// `run` must outlive this object.
   void add(const Evidence& run);
 
   [[nodiscard]] bool has_host(const std::string& name) const;

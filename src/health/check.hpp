@@ -21,13 +21,13 @@ struct CheckContext {
   MakeBackends make_backends;
   const Endpoints& ends;
   std::vector<CpuSet> cores;  ///< see cores_to_check
-  Workers workers;            ///< the ranks that have some
+  Workers workers;            ///< the ranks that have cores to check
 
-  /// The places in `cores` of each socket's or NUMA domain's, by its number.
+  /// For each socket or NUMA domain, the indices of its entries in `cores`.
   [[nodiscard]] std::map<int, std::vector<int>> threads_by(Topology::Level level) const;
 };
 
-/// Whom a check measures again, as ends. Only the root knows.
+/// The endpoints and links that a check measures again. Only the root knows them.
 struct Suspects {
   /// Every host is measured each time, so that the load is what it was at first. But where there
   /// are suspects, only their rows and those of their witnesses are kept.
@@ -46,17 +46,17 @@ class Check {
  public:
   virtual ~Check() = default;
 
-  /// Why it cannot run in this launch; empty if it can.
+  /// Why it cannot run in this job; empty if it can.
   [[nodiscard]] virtual std::string skip_reason() const { return ""; }
-  /// Of the first measurement.
+  /// The rows of the first measurement.
   [[nodiscard]] virtual RowCounts planned_rows() const = 0;
   /// The first call has no suspects. Later ones add later trials.
   virtual void measure(const Suspects& suspects) = 0;
-  /// A round on fresh data, with trials of about that length, if it takes part in a soak.
+  /// Runs one round of a soak on fresh data, if this check takes part in soaks.
   virtual void soak(double /*trial_seconds*/) {}
 };
 
-// A check is one file.
+// Each check has its own file in checks/.
 std::unique_ptr<Check> compute_check(const CheckContext& context);
 std::unique_ptr<Check> memory_check(const CheckContext& context);
 std::unique_ptr<Check> noise_check(const CheckContext& context);

@@ -12,8 +12,8 @@
 
 namespace nbodymark {
 
-/// While it lasts, a job that is ended early leaves `presence` rows that say who was still there.
-/// That takes no MPI call, only the shared folder.
+/// If the job is ended early, writes `presence` rows that say which hosts were still alive. It
+/// needs only the shared folder, and makes no MPI call.
 class Heartbeat {
  public:
   /// Collective, once `csv` exists. After a time-out, one rank prints the `verdict`.

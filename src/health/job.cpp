@@ -119,7 +119,7 @@ class HealthJob {
       throw SharedError(usage_error("--soak needs compute, links or gpu among --checks"));
     limits_ = prepare_files(session, options);
 
-    RowCounts planned{{ResultKind::probe, 0}};  // which a roll call needs
+    RowCounts planned{{ResultKind::probe, 0}};  // which the heartbeat needs
     for (const auto& [kind, check] : checks_) {
       for (const auto& [file, rows] : check->planned_rows()) planned[file] += rows;
     }

@@ -5,7 +5,7 @@
 
 namespace nbodymark {
 
-/// The n-body rate and hashes of some processors, which `compute` and `gpu` share.
+/// Checks the n-body rate and hashes of some processors, for both `compute` and `gpu`.
 class ProcessorCheck : public Check {
  public:
   /// Collective. All take the most `bodies` that any rank asks for.

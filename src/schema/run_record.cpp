@@ -54,7 +54,7 @@ HostRecord host_from(Json& written) {
 }
 
 /// What launchers tell their ranks, as beginnings of NAME=VALUE. No user chose these, and many
-/// change with every launch.
+/// change with every run.
 bool is_launchers_own(const std::string& entry) {
   constexpr std::array kBeginnings{"OMPI_MCA_orte_",
                                    "OMPI_MCA_ess=",

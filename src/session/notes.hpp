@@ -21,10 +21,10 @@ struct Note {
 void write_note(const std::filesystem::path& file, const Note& note);
 std::optional<Note> read_note(const std::filesystem::path& file);
 
-/// Those that left none, but for this one.
+/// The ranks that left no note, other than this one.
 std::vector<int> silent_ranks(const Job& job, const std::map<int, std::optional<Note>>& notes);
 
-/// Whom the notes of the ranks that work together point to.
+/// Names the ranks to blame, from the notes of all that work together.
 std::string blame(const Job& job, const std::map<int, std::optional<Note>>& notes, const Note& own);
 
 }  // namespace nbodymark

@@ -6,7 +6,7 @@
 namespace nbodymark {
 namespace {
 
-/// The chance that |t| is under √degrees × tan(angle): a finite series in cos²(angle).
+/// The probability that |t| is under √degrees × tan(angle): a finite series in cos²(angle).
 double probability_within(double angle, std::size_t degrees) {
   const bool is_odd = degrees % 2 == 1;
   const double cosine = std::cos(angle);

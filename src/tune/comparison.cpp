@@ -63,7 +63,7 @@ std::vector<Times> CandidateComparison::run(TuningStage stage, const std::vector
       times[at].typical_us.push_back(typical_us(result->times));
       times[at].mean_us.push_back(result->times.mean_us);
     }
-    // Screening spends its time on those that may win.
+    // The first stage drops the candidates that are unlikely to win.
     const bool thins_out =
         stage == TuningStage::screen && round + 1 >= std::max(kFewestRounds, rounds / 3);
     std::erase_if(running, [&](std::size_t at) {

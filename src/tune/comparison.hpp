@@ -12,7 +12,7 @@
 
 namespace nbodymark {
 
-/// What the contests of one launch share.
+/// What all comparisons of one run share.
 struct TuningContext {
   Session& session;
   SweepBackendKind& kind;
@@ -39,12 +39,12 @@ class CandidateComparison {
   }
   [[nodiscard]] bool was_wrong(std::size_t candidate) const { return wrong_.contains(candidate); }
   [[nodiscard]] const std::set<std::size_t>& refused() const { return refused_; }
-  /// For each round of the screening, the slower of default and control over the faster.
+  /// For each first-stage round, the time of the slower of default and control over the faster's.
   [[nodiscard]] const std::vector<double>& control_gaps() const { return control_gaps_; }
 
  private:
   std::vector<Times> run(TuningStage stage, const std::vector<Entry>& entries);
-  /// Nothing if the library refuses it.
+  /// Times one entry. Returns nothing if the library refuses it.
   std::optional<CallResult> visit(Entry entry, std::uint64_t calls);
   std::uint64_t calls_at(std::size_t size);
   CollectiveRow row_for(TuningStage stage, Entry entry, const CallResult& result);

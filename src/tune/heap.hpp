@@ -9,10 +9,10 @@ namespace nbodymark {
 /// glibc never returns less than 128 KiB, and an algorithm may hold its data twice.
 inline constexpr std::size_t kLeastReturnedBytes = 64 << 10;
 
-/// From now on, as in a program that has freed a large array.
+/// Makes malloc keep freed pages from now on, as it does once a program has freed a large array.
 void keep_freed_pages();
 
-/// Once, so that the next call finds none.
+/// Returns freed pages to the system once, so that the next call has to fault them in.
 void return_freed_pages();
 
 }  // namespace nbodymark

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-// Who is faster, as functions of timings alone.
+// Decides which candidate is faster, from timings alone.
 namespace nbodymark {
 
 /// One candidate at one size, by round. Empty if it cannot run there, or gave wrong data.
@@ -13,9 +13,9 @@ struct Times {
   std::vector<double> mean_us;     ///< over calls and ranks, so with any stalls
 };
 
-/// All candidates are screened. Those that look good are confirmed on new rounds, and a gain is
-/// quoted from a last set, which chose nothing. In a cold round, a call's temporary buffers lie on
-/// new pages.
+/// The first stage times all candidates. Promising ones are confirmed on new rounds. The reported
+/// gain comes from a last set of rounds, which played no part in the choice. In a cold round, a
+/// call's temporary buffers lie on new pages.
 enum class TuningStage { screen, confirm, cold, gain };
 
 inline constexpr std::size_t kDefault = 0;
@@ -24,7 +24,7 @@ inline constexpr std::size_t kFirstCandidate = 2;
 
 inline constexpr int kConfirmingRounds = 31;
 inline constexpr double kLeastGain = 1.1;
-/// That noise alone gives any finding in a whole run.
+/// The family-wise error rate of one run.
 inline constexpr double kFamilyAlpha = 0.05;
 
 /// A candidate and a size, by their numbers.
@@ -38,20 +38,20 @@ struct Entry {
 /// Times the entries in shuffled rounds.
 using TimeRounds = std::function<std::vector<Times>(TuningStage, const std::vector<Entry>&)>;
 
-/// Round by round, so that drift cancels. Above 1, the alternative is faster.
+/// The speed-up in each round, so that drift cancels. Above 1, the alternative is faster.
 std::vector<double> ratios(const std::vector<double>& alternative_us,
                            const std::vector<double>& baseline_us);
 
-/// The sign test: the chance of at least that many heads in that many tosses.
+/// The p-value of the one-sided sign test, for that many wins in that many rounds.
 double sign_test_p(int wins, int rounds);
 
-/// By half of kLeastGain, in a third of the rounds or more.
+/// Whether it leads by half of kLeastGain in at least a third of the rounds.
 bool is_promising(const Times& alternative, const Times& baseline);
 
 /// The ratio of the medians, as it is printed; 0 if either has no times.
 double quoted_gain(const Times& alternative, const Times& baseline);
 
-/// Rivals, raced against the default and the control at one size. A alternative must beat both.
+/// Compares alternatives with the default and the control at one size. A winner must beat both.
 class CandidateRounds {
  public:
   CandidateRounds(const TimeRounds& time_rounds, TuningStage stage, std::size_t size,
@@ -62,17 +62,16 @@ class CandidateRounds {
     return times_[kFirstCandidate + alternative];
   }
 
-  /// The median over the rounds, against the faster of the two; 0 if it has no times.
+  /// The median speed-up over the faster of default and control; 0 if it has no times.
   [[nodiscard]] double gain(std::size_t alternative) const;
-  /// By kLeastGain, and no slower on the mean.
+  /// Whether it is faster by kLeastGain, and no slower on the mean.
   [[nodiscard]] bool looks_faster(std::size_t alternative) const;
-  /// And in so many rounds that noise would do it with at most that chance, which the alternatives
-  /// and the control share.
+  /// Whether it also passes the sign test. `alpha` is split among the alternatives and the control.
   [[nodiscard]] bool wins(std::size_t alternative, double alpha) const;
   [[nodiscard]] bool is_no_slower(std::size_t alternative) const;
   [[nodiscard]] bool looks_slower(std::size_t alternative) const;
 
-  // The same tests, of the control against the default.
+  // The same tests, for the control against the default.
   [[nodiscard]] bool control_looks_faster() const;
   [[nodiscard]] bool control_wins(double alpha) const;
 

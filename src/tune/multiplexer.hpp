@@ -19,7 +19,7 @@ struct Candidate {
   std::function<void(bool on)> set_active = [](bool) {};
 };
 
-/// The default, on a communicator of its own, as every algorithm has. Collective.
+/// Collective. Connects the default algorithm on its own communicator, like every other candidate.
 inline Candidate connect_candidate(std::string name, SweepBackendKind& kind,
                                    const Communicator& team) {
   const Communicator own = team.split(0).value();

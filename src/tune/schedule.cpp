@@ -63,7 +63,7 @@ std::string ControlRecord::text() const {
   std::string text = fmt::format(
       "The control, which is the default again, won {} of {} cases{}{}.\n", wins_.size(), cases_,
       wins_.empty() ? "" : ", so small gains may be false: ", join(wins_, "; "));
-  // To be confirmed, a alternative must win most rounds.
+  // To be confirmed, an alternative must win most rounds.
   if (const double gap = gaps_.empty() ? 1 : percentile(gaps_, 75); gap > 1.25) {
     text += fmt::format(
         "The hosts are noisy: in a quarter of the rounds, the default and the control differed by "

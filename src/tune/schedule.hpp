@@ -2,20 +2,20 @@
 
 #include "src/tune/comparison.hpp"
 
-// All the contests of a launch.
+// Schedules all comparisons of a run.
 namespace nbodymark {
 
-/// The series of `plan` that have ranks to talk to, with their sizes ascending, and none empty.
+/// Keeps the series with at least two ranks, sorts their sizes, and drops sizes of 0.
 std::vector<Series> tunable_series(std::vector<Series> plan);
 
-/// Each size's part of kFalseAlarmChance.
+/// Splits kFamilyAlpha evenly over all sizes (Bonferroni).
 double alpha_per_size(const std::vector<Series>& plan);
 
 /// Collective. Opens the session, and has each series' processes do `work` while the others sleep.
 void for_each_series(Session& session, const std::vector<Series>& plan,
                      const std::function<void(const Series&, const Communicator& team)>& work);
 
-/// What the control says of a whole run's noise.
+/// Measures a run's noise by how often the control beats the default.
 class ControlRecord {
  public:
   void add(const Series& series, const CandidateComparison& comparison,

@@ -7,8 +7,8 @@
 
 #include "src/tune/judge.hpp"
 
-// What to time_rounds next, and what to conclude, for one operation on one number of ranks. Sizes
-// ascend. `chance` is each size's part of kFalseAlarmChance.
+// Decides what to time next, and what to conclude, for one operation on one number of ranks. Sizes
+// ascend. `alpha` is each size's part of kFamilyAlpha.
 namespace nbodymark {
 
 /// An entry that beat the default at `size`: a replacement, or the default at a larger size.
@@ -22,7 +22,7 @@ struct Violation {
 struct GuidelineField {
   std::vector<std::size_t> elements;  ///< by size
   std::size_t replacements;           ///< from kFirstCandidate
-  /// After those come the call in 2, 4, 8... pieces, this many.
+  /// The next this many candidates split the call into 2, 4, 8... pieces.
   std::size_t splits;
 };
 
@@ -47,7 +47,7 @@ struct TuningField {
   std::size_t algorithms;  ///< from kFirstCandidate
   std::function<bool(std::size_t candidate)> is_eligible;
   bool has_ranges = true;  ///< and otherwise one algorithm gets all sizes or none
-  /// What a file leaves the sizes without a rule to, if that is not the default.
+  /// The algorithm that a file gives to sizes without a rule, if that is not the default.
   std::optional<std::size_t> fallback;
   std::size_t first_cold =
       SIZE_MAX;  ///< from this size up, a rule must not lose in TuningStage::cold

@@ -15,7 +15,7 @@ CpuSet process_cpus();
 /// What the user's OpenMP settings ask for.
 Pinning pinning_asked();
 
-/// Does nothing if there are none, or if the system forbids all, as a cgroup around this rank may.
+/// Does nothing if `cpus` is empty, or if the system forbids all of them, as a cgroup may.
 void bind_thread(const CpuSet& cpus);
 
 }  // namespace nbodymark

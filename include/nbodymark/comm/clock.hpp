@@ -37,7 +37,7 @@ class ClockCheck {
 /// Collective. Runs a ClockCheck for long enough to judge the clock before anything is timed.
 void require_sound_clocks(const Communicator& ranks);
 
-/// How this rank's clock stood to the root's at one moment.
+/// The offset between this rank's clock and the root's at one moment.
 struct ClockReading {
   double local_seconds = 0;
   double offset_seconds = 0;  ///< add it to get the root's time
@@ -47,7 +47,7 @@ struct ClockReading {
 /// Collective. Takes log₂(ranks) rounds of ping-pongs, down a binomial tree.
 ClockReading read_root_clock(const Communicator& ranks);
 
-/// A local time between two readings on the root's clock, allowing for drift.
+/// Converts a local time between two readings to the root's clock, allowing for drift.
 double on_root_clock(double local_seconds, const ClockReading& before, const ClockReading& after);
 
 }  // namespace nbodymark

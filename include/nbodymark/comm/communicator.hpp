@@ -36,8 +36,8 @@ class Communicator {
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] const Native& native() const { return *native_; }
 
-  /// The ranks that give the same `part`; those that give a negative one get nothing. They keep
-  /// their order, unless `place` gives another.
+  /// As MPI_Comm_split, with `part` as the colour and `place` as the key. Ranks with a negative
+  /// `part` get no communicator.
   [[nodiscard]] std::optional<Communicator> split(int part, int place = 0) const;
   /// Ranks below `count`; the others get nothing.
   [[nodiscard]] std::optional<Communicator> first_ranks(int count) const {
@@ -48,9 +48,10 @@ class Communicator {
 
   void barrier() const;
 
-  /// Leaves this rank's core free until the root wakes it. `told` gets what the root tells it.
+  /// Leaves this rank's core free until the root wakes it. `told` gets each value that the root
+  /// sends with tell_last_sleeper().
   void sleep_until_woken(const std::function<void(double)>& told) const;
-  /// For the root. `seconds` is not negative.
+  /// Only the root calls these two. `seconds` must not be negative.
   void tell_last_sleeper(double seconds) const;
   void wake_from(int first_sleeper) const;
 
@@ -90,7 +91,7 @@ class Communicator {
   }
   [[nodiscard]] std::vector<std::string> all_gather(const std::string& text) const;
 
-  /// Between `whole`, which only the root needs, and each rank's consecutive `part` of it.
+  /// `whole` is needed only on the root. Each rank has a consecutive `part` of it.
   template <Plain T>
   void scatter(std::span<const T> whole, std::span<T> part) const {
     scatter_items(whole.data(), part.data(), part.size(), sizeof(T));
@@ -99,7 +100,7 @@ class Communicator {
   void gather(std::span<const T> part, std::span<T> whole) const {
     gather_items(part.data(), whole.data(), part.size(), sizeof(T));
   }
-  /// Every rank's `part` in turn, on the root; the others get nothing.
+  /// The root gets all parts in rank order, and the other ranks get an empty vector.
   template <Plain T>
   [[nodiscard]] std::vector<T> gather(const std::vector<T>& part) const {
     const std::uint64_t count = sum(std::uint64_t{part.size()});
@@ -125,8 +126,8 @@ std::string host_name();
 
 std::string mpi_library_version();
 
-/// Under SimGrid's SMPI, where all ranks take turns on one real thread, and the hosts and
-/// MPI_Wtime are the simulator's.
+/// Whether this runs under SimGrid's SMPI, where all ranks take turns on one real thread, and the
+/// hosts and MPI_Wtime are simulated.
 bool is_simulated();
 
 }  // namespace nbodymark

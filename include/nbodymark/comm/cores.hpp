@@ -8,7 +8,7 @@
 
 namespace nbodymark {
 
-/// Who ties threads to CPUs. OMP_PROC_BIND and OMP_PLACES take that from us.
+/// Who pins threads to CPUs. We do, unless the user sets OMP_PROC_BIND or OMP_PLACES.
 enum class Pinning { ours, none, openmp };
 
 /// Where a rank was started.
@@ -18,15 +18,15 @@ struct RankStart {
   int current_cpu = 0;
 };
 
-/// What the launch allows on one host, beside the ranks' bindings.
+/// What the job may use on one host, apart from the ranks' bindings.
 struct HostAllowance {
   CpuSet mpirun_cpus;             ///< all that Open MPI's launcher holds for the job
-  bool bound_by_default = false;  ///< it bound the ranks unasked, so they may share all of those
+  bool bound_by_default = false;  ///< mpirun bound by default, so ranks may share its CPUs
   Pinning pinning = Pinning::ours;
   double quota_cpus = HUGE_VAL;  ///< the CPU time that cgroups allow
 };
 
-/// Who may run where on one host. Ranks are numbered within the host. It makes no system call.
+/// Assigns one host's CPUs to ranks, which are numbered within the host. It makes no system call.
 class HostCores {
  public:
   HostCores(Topology topology, std::vector<RankStart> ranks, HostAllowance allowance);
@@ -34,7 +34,7 @@ class HostCores {
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] Pinning pinning() const { return allowance_.pinning; }
   [[nodiscard]] const CpuSet& binding(int rank) const { return ranks_.at(rank).binding; }
-  /// All that the job may use, and a rank's own part of them, which is empty if it has no core.
+  /// The job's CPUs, and one rank's share of them. The share is empty if the rank has no core.
   [[nodiscard]] const CpuSet& pool() const { return pool_; }
   [[nodiscard]] const CpuSet& own_cpus(int rank) const { return shares_.at(rank); }
 
@@ -48,7 +48,7 @@ class HostCores {
   /// `threads` each. They may take the CPUs of sleeping ranks. The sets are empty if OpenMP pins.
   [[nodiscard]] std::vector<CpuSet> place(int rank, int ranks, int threads) const;
 
-  /// Why threads with these CPUs would time less than the hardware can do; empty if they would not.
+  /// Why threads on these CPUs would run slower than the hardware can; empty if they would not.
   [[nodiscard]] std::string crowding(const std::vector<CpuSet>& threads) const;
   /// The same for the first `ranks` ranks, if their threads stay where they were started.
   [[nodiscard]] std::string crowding(int ranks, int threads) const;

@@ -10,7 +10,7 @@
 
 namespace nbodymark {
 
-/// The launch, as every rank knows it.
+/// The layout of the MPI job, which every rank knows.
 struct Job {
   std::vector<std::string> command;
   Communicator world;
@@ -33,7 +33,7 @@ struct Job {
 /// Collective.
 Job describe_job(std::span<char*> arguments, const Communicator& world);
 
-/// Collective. Gives each host of the record the GPUs that its ranks name as their own.
+/// Collective. Adds each rank's `own` GPUs to its host in the record.
 void add_gpus_to_hosts(const Communicator& world, const std::vector<std::string>& own,
                        RunRecord& record);
 

@@ -9,10 +9,10 @@ namespace nbodymark {
 /// Whether this is the launcher's rank 0, or has no launcher. It needs no working MPI.
 bool is_first_copy();
 
-/// This copy's number within its host, if the launcher gives one. It needs no working MPI.
+/// This process's rank within its host, if the launcher gives one. It needs no working MPI.
 std::optional<int> launchers_local_rank();
 
-/// Throws a usage error under another MPI's launcher, where each copy starts alone.
+/// Throws a usage error under another MPI's launcher, where each process sees only one rank.
 void require_own_launcher(const Communicator& world);
 
 }  // namespace nbodymark

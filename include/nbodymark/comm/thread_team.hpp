@@ -15,12 +15,12 @@ class ThreadTeam {
  public:
   using Task = std::function<void(int thread)>;
 
-  /// Threads that end a task report up a tree, in which each waits for this many less one on a
-  /// level. One counter for all would pass its cache line through every core in turn.
+  /// Threads report the end of a task up a tree with this fan-in. A single counter would pass its
+  /// cache line through every core in turn.
   static constexpr int kFanIn = 8;
 
-  /// One thread for each entry; an empty one leaves it where it is. The caller is bound to the
-  /// first until the team is destroyed.
+  /// Starts a thread for each CPU set; an empty set leaves its thread unbound. The caller is bound
+  /// to the first set until the team is destroyed.
   explicit ThreadTeam(std::vector<CpuSet> placement);
   ~ThreadTeam();
   ThreadTeam(const ThreadTeam&) = delete;
@@ -38,11 +38,11 @@ class ThreadTeam {
   /// How often all the threads have had to meet.
   [[nodiscard]] std::uint64_t barriers() const { return issued_.load(); }
 
-  /// Zeros, on new pages that the threads touch in equal parts, so that Linux puts them in the
-  /// threads' NUMA domains.
+  /// Returns zeroed memory. The threads first touch equal parts of it, so that Linux puts the pages
+  /// in their NUMA domains.
   Buffer allocate(std::size_t bytes);
 
-  /// Those whose reports `thread` waits for, before it makes its own.
+  /// The threads that `thread` waits for before it reports.
   static std::vector<int> children_of(int thread, int threads);
 
  private:

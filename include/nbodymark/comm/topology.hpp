@@ -16,10 +16,10 @@ CpuSet parse_cpu_list(std::string_view list);
 
 CpuSet union_of(const std::vector<CpuSet>& sets);
 
-/// The `pieces` joined into that many runs of nearly equal length.
+/// Joins consecutive `pieces` into `runs` sets of nearly equal size.
 std::vector<CpuSet> cut_evenly(const std::vector<CpuSet>& pieces, int runs);
 
-/// What a CPU is part of. The numbers of each level run through the whole host, in hardware order.
+/// A CPU's place in the topology. Each level is numbered across the whole host, in hardware order.
 struct CpuLocation {
   int cpu;
   int core;
@@ -29,7 +29,7 @@ struct CpuLocation {
   double last_cache_bytes = 0;  ///< 0 if unknown
 };
 
-/// From hwloc, with the CPUs that a cgroup forbids. Empty if hwloc cannot tell.
+/// Asks hwloc, and includes the CPUs that a cgroup forbids. Empty if hwloc cannot tell.
 std::vector<CpuLocation> read_cpu_locations();
 
 /// A host's sockets, NUMA domains and cores. A CPU that it does not know is a core of its own.
@@ -44,15 +44,15 @@ class Topology {
   [[nodiscard]] int count(const CpuSet& cpus, Level level = &CpuLocation::core) const;
   [[nodiscard]] CpuLocation locate(int cpu) const;
   [[nodiscard]] CpuSet all_cpus() const;
-  /// Of the last-level caches that `cpus` use.
+  /// The total size of the last-level caches that `cpus` use.
   [[nodiscard]] double cache_bytes(const CpuSet& cpus) const;
 
   /// Disjoint parts of `cpus` with at least that many cores. Each is a NUMA domain, or else the
   /// fewest domains of one socket, or else the fewest sockets.
   [[nodiscard]] std::vector<CpuSet> neighbourhoods(const CpuSet& cpus, int cores) const;
 
-  /// That many shares, each within a neighbourhood, and the smallest as large as can be. They are
-  /// empty if there are too few cores.
+  /// Divides `cpus` into shares that each lie within a neighbourhood, and makes the smallest as
+  /// large as possible. The shares are empty if there are too few cores.
   [[nodiscard]] std::vector<CpuSet> divide(const CpuSet& cpus, int shares) const;
 
  private:

@@ -4,19 +4,20 @@
 
 #include "nbodymark/core/error.hpp"
 
-// What a process that fails must call off before it exits, as NCCL's kernels would spin on. The
-// list is the process's own, because it outlives the objects that an exception destroys.
+// Actions that a failing process must run before it exits, or NCCL's kernels would keep spinning.
+// The list is global, because it must outlive the objects that an exception destroys.
 namespace nbodymark {
 
-/// For the main thread, as are the next two.
+/// Only the main thread may call this function and the next two.
 void add_abort(const void* owner, std::function<void()> abort);
 void remove_abort(const void* owner);
-/// Each runs once, and may never return.
+/// Runs each action once. An action may never return.
 void run_aborts();
 
 bool has_aborts();
 
-/// From another thread, which must not run them itself. The main thread looks while it waits.
+/// Other threads must not run the actions, so they ask the main thread, which checks while it
+/// waits.
 void request_aborts();
 bool aborts_are_requested();
 

@@ -34,7 +34,7 @@ class CommandLine {
   /// the text to print instead of running, if --help or --version was given.
   std::optional<std::string> parse(std::span<const std::string> arguments);
 
-  /// After parse(); `names` as it was added.
+  /// Call this after parse(), with `names` exactly as the flag was added.
   [[nodiscard]] bool given(std::string_view names) const;
   [[nodiscard]] bool has(std::string_view names) const;
 

@@ -40,10 +40,10 @@ Error as_error(const std::exception& exception);
 /// The text of the current errno.
 std::string errno_text();
 
-/// To stdout at once, so that a job that is killed leaves it. Throws if it cannot.
+/// Writes to stdout and flushes, so that the text survives a killed job. Throws on failure.
 void print_now(std::string_view text);
 
-/// fsync, which leaves its cause in errno. What has no disk behind it, such as a pipe, succeeds.
+/// Calls fsync, which sets errno on failure. Pipes and other files without a disk succeed.
 bool flush_to_disk(int descriptor);
 
 /// One line on stderr, in a single write so that ranks' lines do not interleave.

@@ -15,7 +15,8 @@ std::optional<std::string> keyed_value(const std::filesystem::path& file, std::s
 
 std::string cpu_model();
 
-/// What this process's job can still allocate: free memory, or less if its cgroups leave less.
+/// The memory that the job can still allocate: the host's free memory, or less under a cgroup
+/// limit.
 double available_memory_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace nbodymark

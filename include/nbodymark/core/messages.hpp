@@ -8,8 +8,7 @@
 
 namespace nbodymark {
 
-/// What an analysis has to tell the user beside its result. Only a program's main function prints
-/// them.
+/// Notes, warnings and errors from an analysis. Only a program's main function prints them.
 struct Messages {
   template <class... Args>
   void note(fmt::format_string<Args...> format, Args&&... args) {

@@ -41,7 +41,7 @@ const auto& row_named(const Table& table, std::string_view name, std::string_vie
   throw usage_error("{}: {} is not one of {}", what, quote_for_message(name), list_names(table));
 }
 
-/// The same, of blank-separated words.
+/// The same, for a blank-separated list of choices.
 inline std::string word_named(std::string_view words, std::string_view name,
                               std::string_view what) {
   std::vector<Named<int>> table;

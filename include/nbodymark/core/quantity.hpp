@@ -21,7 +21,7 @@ std::uint64_t parse_size(std::string_view text, std::string_view what);
 double parse_non_negative(std::string_view text, std::string_view what);
 double parse_positive(std::string_view text, std::string_view what);
 
-/// Any text but none, which is what an unset shell variable gives.
+/// Rejects empty text, which is what an unset shell variable gives.
 std::string parse_path(std::string_view text, std::string_view what);
 
 /// "1.5 GiB".

@@ -7,7 +7,7 @@
 #include "nbodymark/diagnose/health_metrics.hpp"
 #include "nbodymark/results/results.hpp"
 
-// From rows to a verdict on each host. docs/verdict.md has the rules.
+// Turns result rows into a verdict on each host. docs/verdict.md has the rules.
 namespace nbodymark {
 
 /// From the best to the worst.
@@ -25,20 +25,20 @@ struct Finding {
   std::string peer;   ///< a link's other end; empty where the host itself is at fault
   std::string part;   ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
   HealthVerdict verdict = HealthVerdict::ok;
-  /// It alone is slow or misses a limit, in no more trials than its peers had, so measuring it
+  /// It is slow or misses a limit, unlike its peers, but has had no extra trials. Measuring it
   /// again may clear it.
   bool unconfirmed = false;
   /// A host without a finding, and of the same hardware if possible; empty if there is none.
   std::string good_host;
   std::string metric;  ///< for people, as in "triad"
   Number value;
-  Number baseline;  ///< that of its peers
+  Number baseline;  ///< the value of its peers
   Number limit;
   std::string unit;
   Scale scale = Scale::rate;
   std::string cause;
 
-  /// Of a host or link that is slow: the stored column that shows it, and one of its rows.
+  /// For a slow host or link: the stored column that shows it, and one of its rows.
   struct Source {
     std::string_view column;
     double value;
@@ -48,7 +48,8 @@ struct Finding {
   std::optional<Source> source;
 };
 
-/// The slowest pair between two blocks of neighbouring hosts, each named by its first.
+/// A heat map cell: the slowest pair between two blocks of neighbouring hosts. Each block is named
+/// after its first host.
 struct HeatCell {
   std::string host_a;
   std::string host_b;
@@ -63,7 +64,7 @@ struct Distribution {
   std::vector<Finding> members;  ///< at least one; of links, each host and the links at fault
   std::string suggested_limit;
   std::vector<HeatCell> heat;
-  const Rule* rule = nullptr;  ///< that they were compared with instead
+  const Rule* rule = nullptr;  ///< set if they were compared with a limit instead
 };
 
 struct Diagnosis {
@@ -81,7 +82,7 @@ struct Diagnosis {
   Cells files_without_hosts;
 };
 
-/// What the results must hold for diagnose().
+/// The columns that diagnose() needs.
 WantedColumns columns_to_diagnose(const Rules& limits = {});
 
 /// Judges each host, in each check, by the last run that measured it. Gives nothing if no selected
@@ -93,8 +94,8 @@ std::string exclude_list(const Diagnosis& diagnosis);
 
 /// Throws a usage error unless the file is new, or is one that write_limits wrote.
 void require_limits_writable(const std::string& path);
-/// Writes limits a margin short of the median values, and keeps the file's rules for all that this
-/// run did not measure. Throws, with exit code 3, unless the run passed.
+/// Writes limits with a margin from the median values, and keeps the file's rules for anything that
+/// this run did not measure. Throws, with exit code 3, unless the run passed.
 void write_limits(const Diagnosis& diagnosis, const std::string& path, Messages& messages);
 
 }  // namespace nbodymark

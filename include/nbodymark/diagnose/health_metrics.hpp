@@ -8,7 +8,7 @@
 
 namespace nbodymark {
 
-/// How a value turns into a rate, of which more is better.
+/// How to convert a value to a rate, so that higher is better.
 enum class Scale {
   rate,
   time,         ///< or anything else of which less is better: the rate is its inverse
@@ -27,8 +27,8 @@ struct HealthMetric {
   std::string_view cause;
 };
 
-/// A check's first metric stands for a healthy host. Links are judged by PairMatrix, and their
-/// share applies to a rate that falls during a soak.
+/// A healthy host is shown with its check's first metric. Links are judged by PairMatrix, so their
+/// `least_share` applies only to a rate that falls during a soak.
 // clang-format off
 inline constexpr auto kHealthMetrics = std::to_array<HealthMetric>({
     {"compute", ResultKind::nbody, "interactions_per_second", "rate", "interactions/s",

@@ -7,7 +7,7 @@
 
 namespace nbodymark {
 
-/// Two ends, which are hosts or else the ranks of one host; the lower number first.
+/// Two endpoints, the lower number first. They are hosts or, in a job on one host, ranks.
 using EndPair = std::pair<int, int>;
 
 /// What the slow pairs have in common.
@@ -17,30 +17,30 @@ struct PairVerdict {
   std::vector<EndPair> slow_links;  ///< those that no slow end explains
 };
 
-/// From here up a call's time shows the bandwidth, and below the latency.
+/// Messages of at least this size measure bandwidth, and smaller ones measure latency.
 inline constexpr std::size_t kLargeMessageBytes = 256 << 10;
 
-/// A row counts with its median call, where it has one, which a lone stall does not move.
+/// Prefers a row's median to its mean, because a single stall does not move the median.
 inline double pair_time_us(std::optional<double> p50_us, double mean_us) {
   return p50_us.value_or(mean_us);
 }
 
-/// The times of one call between ends, of which any pairs may have been timed.
+/// The time of one call between each pair of endpoints. Not all pairs need to have been timed.
 class PairMatrix {
  public:
   PairMatrix(int ends, std::size_t message_bytes);
 
   /// A pair that is timed again keeps its best time.
   void add(const EndPair& pair, double time_us);
-  /// Infinite for a pair that has none.
+  /// Infinite for a pair that was not timed.
   [[nodiscard]] double time_us(int a, int b) const;
-  /// Over the pairs of one end, which must have one.
+  /// The median over an endpoint's pairs. It must have at least one.
   [[nodiscard]] double median_us(int end) const { return time_of_end_us(end, 50); }
   [[nodiscard]] std::size_t partners(int end) const { return rows_[end].size(); }
 
   [[nodiscard]] std::vector<EndPair> slow_pairs() const;
   [[nodiscard]] PairVerdict verdict() const { return blame(slow_pairs()); }
-  /// An end is to blame if it is in two bad pairs or more, and in that share of its own.
+  /// Blames an endpoint if at least two of its pairs, and `least_share` of them, are bad.
   [[nodiscard]] PairVerdict blame(std::vector<EndPair> bad, double least_share = 0.75) const;
 
  private:

@@ -20,16 +20,16 @@ struct SlowCopy {
 
 inline constexpr double kLeastShareOfBaseline = 0.9;
 
-/// Just above the middle, so that of two peers the faster is the usual one.
+/// The upper median, so that the faster of two peers is the baseline.
 double baseline_rate(const std::vector<double>& medians);
 
-/// Of copies that should be equally fast: those whose median is under that share of the usual one
-/// and beyond the noise, whose best trials are slower than the usual worst ones, and whose last
-/// trial has not recovered. A copy that was ever wrong takes no part.
+/// Finds the slow ones among copies that should be equally fast. A copy is slow if its median is
+/// under `least_share` of the baseline and outside the noise, its best trials are slower than its
+/// peers' worst, and its last trial has not recovered. Copies with a wrong trial are ignored.
 std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies,
                                        double least_share = kLeastShareOfBaseline);
 
-/// The same rule on the last third of a long run's rates against the first, in each of `copies`.
+/// Applies the same rule within each copy, comparing the last third of a long run with the first.
 std::vector<SlowCopy> find_sinking_copies(const std::vector<CopyTrials>& copies,
                                           double least_share);
 

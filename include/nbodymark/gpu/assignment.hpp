@@ -16,22 +16,21 @@ struct GpuInfo {
   int multiprocessors = 0;
 };
 
-/// Why this build cannot use it; empty if it can.
+/// Why this build cannot use the GPU; empty if it can.
 std::string skip_reason_for(const GpuInfo& gpu);
 
-/// Collective over `host`. Deals every GPU that any of its ranks sees to one that does, evenly.
-/// Returns this rank's, by their places in the order of the host's buses.
+/// Collective over `host`. Spreads the host's GPUs evenly over the ranks that see them. Returns
+/// this rank's GPUs, by their index in bus order.
 std::map<int, GpuInfo> deal_all_gpus(const Communicator& host);
 
-/// Before MPI_Init. Makes current the GPU that Assignment will give this process, if the launcher
-/// says which that is, because UCX takes the network adapter nearest to the current GPU. Errors are
-/// left for Assignment to report.
-/// A later rank that sees one GPU may have its own, or may be one of a hundred that share it, so it
-/// makes a context only if the GPU `is_required`.
+/// Call this before MPI_Init. It selects the GPU that Assignment will give this process, if the
+/// launcher says which that is, because UCX takes the network adapter nearest to the current GPU.
+/// Assignment reports any errors. A later rank that sees one GPU may share it with a hundred
+/// others, so it creates a context only if the GPU `is_required`.
 void select_before_mpi(bool is_required);
 
-/// The GPUs of this process: the next few of those visible, by its rank within the host. Launchers
-/// that show each rank only its own work too.
+/// This process's GPUs, chosen among the visible ones by its rank within the host. It also works
+/// with launchers that show each rank only its own GPUs.
 class Assignment {
  public:
   /// Collective. It creates no CUDA context.
@@ -44,7 +43,7 @@ class Assignment {
   [[nodiscard]] std::string peer_skip_reason() const;
 
   [[nodiscard]] const std::vector<GpuInfo>& gpus() const { return gpus_; }
-  /// The least that one of them has.
+  /// The least free memory on any of these GPUs.
   [[nodiscard]] double free_bytes() const;
 
   /// Collective. Adds CUDA's version and each host's GPUs.
@@ -53,7 +52,7 @@ class Assignment {
  private:
   std::vector<GpuInfo> gpus_;
   std::string skip_reason_;
-  bool sees_lower_ranks_ = true;  ///< their GPUs, that is
+  bool sees_lower_ranks_ = true;  ///< whether the lower ranks' GPUs are visible
 };
 
 }  // namespace nbodymark::gpu

@@ -15,7 +15,7 @@ class Queue {
  public:
   explicit Queue(int ordinal);
 
-  /// Makes this GPU the current one, as launches need. The other methods do so themselves.
+  /// Makes this GPU current, which kernel launches need. The other methods do so themselves.
   void activate() const;
   [[nodiscard]] const Stream& stream() const { return stream_; }
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
@@ -28,7 +28,7 @@ class Queue {
   void upload(std::byte* to, std::span<const std::byte> from) const;
   void download(std::span<std::byte> to, const std::byte* from) const;
 
-  /// Waits for all queued work, and meanwhile runs the watchers, which throw if it never will end.
+  /// Waits for all queued work. Meanwhile it runs the watchers, which throw if the work cannot end.
   void wait() const;
   std::map<const void*, std::function<void()>> watchers;  ///< by owner
 
@@ -41,10 +41,10 @@ class Queue {
 /// Runs every queue's watchers, since one GPU's error may be what another waits for.
 void wait_for_all(std::span<const Queue> queues);
 
-/// When a graph goes to its GPU.
+/// When a CUDA graph is uploaded to its GPU.
 enum class Upload { now, at_first_launch };
 
-/// Captures what `calls` queues, without running it. The result launches that as one graph a queue.
+/// Captures what `calls` queues, without running it. The result launches one graph for each queue.
 std::function<void()> record_graphs(std::span<Queue> queues, const std::function<void()>& calls,
                                     Upload upload);
 

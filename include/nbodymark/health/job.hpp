@@ -11,7 +11,7 @@
 namespace nbodymark {
 
 struct HealthOptions {
-  std::vector<std::string> checks;  ///< none means all that can run
+  std::vector<std::string> checks;  ///< empty means all that can run
   double soak_seconds = 0;
   bool all_pairs = false;
   std::optional<std::string> limits_file;

@@ -11,7 +11,7 @@ class Backend;
 using Backends = std::vector<std::unique_ptr<Backend>>;
 using MakeBackends = Backends (*)(const Job& job);
 
-/// Before MPI_Init. The build chooses the source file.
+/// Call this before MPI_Init. The build chooses the implementation.
 void prepare_gpu_backends(const NbodyOptions& options);
 
 /// Every backend, whether or not it can run here. They refer to `job`.

@@ -22,16 +22,16 @@ struct Processor {
 };
 
 /// The driver's --each, on processors that the caller chooses. It runs `direct` for its rate and
-/// `exact` for its hash. Every call is collective over the workers, whose root is the job's.
+/// `exact` for its hash. Every call is collective over the workers, whose root is the job's root.
 class EachProcessor {
  public:
   static constexpr int kRowsPerTrial = 2;
 
   virtual ~EachProcessor() = default;
 
-  /// Later trials start from new bodies, and take about that long.
+  /// Makes later trials start from new bodies, and take about `trial_seconds` each.
   virtual void change_bodies(double trial_seconds) = 0;
-  /// Appends the rows that are wrong, and those that `is_kept`.
+  /// Runs trials, and appends the rows that are wrong or that pass `is_kept`.
   virtual void run_trials(int count, const std::function<bool(const NbodyRow&)>& is_kept) = 0;
 };
 

@@ -14,7 +14,7 @@ namespace nbodymark {
 /// A rank's blocks on the device. All blocks of positions carry the masses.
 struct StateBlocks {
   std::byte* positions;
-  /// Two, so that a GPU may write the next stage's while it still reads this one's.
+  /// There are two, so that a GPU can write the next stage's while it still reads this stage's.
   std::array<std::byte*, 2> trial_positions;
   std::byte* velocities;
   std::byte* accelerations;  ///< zero at first; force evaluations add to it, with G = 1
@@ -39,7 +39,7 @@ struct Integrator {
   Scheme (*scheme)(const StateBlocks& state, const Physics& physics);
 };
 
-/// The default first.
+/// The first one is the default.
 std::span<const Integrator> integrators();
 
 }  // namespace nbodymark

@@ -25,7 +25,7 @@ inline constexpr std::array<Named<ExchangeKind>, 3> kExchanges{
      {ExchangeKind::ring, "ring"},
      {ExchangeKind::allgather, "allgather"}}};
 
-/// Who runs a copy of every case: the launch as a whole, each host, or each rank.
+/// --each: whether each host or each rank runs its own copy of every case.
 enum class Each { none, host, rank };
 
 inline constexpr std::array<Named<Each>, 2> kEachChoices{
@@ -33,9 +33,9 @@ inline constexpr std::array<Named<Each>, 2> kEachChoices{
 
 inline constexpr int kMostThreads = 4096;
 
-/// What the user asked of the driver. An empty list means the default, and an empty value `auto`.
 inline constexpr double kDefaultMaxDrift = 0.1;
 
+/// What the user asked of the driver. An empty list means the default, and an empty value `auto`.
 struct NbodyOptions {
   std::vector<std::string> backends;
   std::vector<std::size_t> sizes;

@@ -40,17 +40,17 @@ class PowerTrace {
 
 struct HostPower {
   std::array<std::optional<double>, kDomains> watts;
-  std::array<std::string, kDomains> skip_reasons;  ///< where a sensor is there, but gave no mean
+  std::array<std::string, kDomains> skip_reasons;  ///< why a sensor gave no mean
   std::optional<double> cpu_ghz;
 };
 
-/// Measures a host over a timed region, from start() to stop(). The sensors' first and last
-/// readings lie just outside it, the quickest sensor's nearest. Inside it a thread wakes now and
-/// then.
+/// Measures a host's power from start() to stop(). The first and last readings lie just outside
+/// that region, with the quickest sensor read closest to it. In between, a thread takes samples.
 class Meter {
  public:
-  /// `clock_files` hold the frequencies, in kHz, of CPUs that are at work. `meet` waits for the
-  /// other hosts, between the slow sensors' first readings and the quick ones'.
+  /// `clock_files` hold the frequencies of the busy CPUs, in kHz. `meet` is a barrier with the
+  /// other hosts. It runs after the first readings of the slow sensors, and before those of the
+  /// quick ones.
   Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files,
         const std::function<void()>& meet);
 
@@ -76,7 +76,7 @@ class Meter {
   std::jthread thread_;
 };
 
-/// For a few of the CPUs, evenly spaced, if the kernel exposes their frequency.
+/// The frequency files of a few evenly spaced CPUs, if the kernel has them.
 std::vector<std::filesystem::path> cpu_clock_files(const std::filesystem::path& sysfs,
                                                    const std::vector<int>& cpus);
 

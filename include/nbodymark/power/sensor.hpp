@@ -26,7 +26,7 @@ struct Sensor {
   bool counts_energy = true;
   double wrap_joules = 0;   ///< 0 if it never wraps
   double shortest_seconds;  ///< a shorter window holds too few of its updates
-  std::string gpu_uuid;     ///< for NVML's sensors, of which each process may see others
+  std::string gpu_uuid;     ///< for NVML, where processes may see different GPUs
 };
 
 /// What one interface offers for one domain of a host. Its sensors add up.
@@ -36,7 +36,7 @@ struct Source {
   std::string skip_reason;  ///< why it cannot be used; then it has no sensors
 };
 
-/// By domain, the first source that works, or else one whose skip_reason gives every reason.
+/// For each domain, the first source that works. If none does, an empty one says why each failed.
 using Survey = std::array<Source, kDomains>;
 
 /// The GPUs that this process may read.

@@ -23,7 +23,7 @@ struct ModelOptions {
   ModelColumns columns;
   Cells predictions;  ///< each as in "proc=768,1536,batch=100"
   std::optional<std::string> hosts_parameter;
-  /// It is told which model is being fitted, and the share of all the work that is done.
+  /// Gets the name of the model being fitted, and the fraction of all work that is done.
   std::function<void(const std::string& name, double share)> on_progress = [](auto&&, auto) {};
 };
 

@@ -6,8 +6,8 @@ namespace nbodymark {
 
 WantedColumns columns_for_page(const ComparisonOptions& sides);
 
-/// All that nbodymark-plot draws of results. A comparison that is not `is_asked` is left out where
-/// the rows have only one side.
+/// All the tables that nbodymark-plot draws from results. Unless it `is_asked` for, the comparison
+/// is left out where the rows have only one side.
 Document result_page(const Results& results, const ComparisonOptions& sides, bool is_asked,
                      Messages& messages);
 

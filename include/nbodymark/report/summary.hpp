@@ -16,7 +16,7 @@ struct SummaryOptions {
   Filter shown;        ///< picks cases by speedup or efficiency
 };
 
-/// It has a verdict if there are requirements.
+/// The document has a verdict if there are requirements.
 Document summarise(const Results& results, const SummaryOptions& options, const Output& output,
                    Messages& messages);
 

@@ -6,16 +6,16 @@
 
 #include "nbodymark/results/results.hpp"
 
-// The one loader. The content of a file tells its kind: one of our CSVs, a log of IMB, nccl-tests
-// or OSU, a page of MuMMI's, or a table of the user's own.
+// Loads results of any kind, which it detects from the content: one of our CSVs, a log of IMB,
+// nccl-tests or OSU, a MuMMI page, or the user's own table.
 namespace nbodymark {
 
 /// Which rows a command is about.
 struct Selection {
-  /// Adds a file, or the files that a folder stands for: those of nbodymark-health or, if it has
-  /// none of them, all its CSVs.
+  /// Adds a file or a folder. A folder stands for its nbodymark-health files or, if it has none,
+  /// for all its CSVs.
   void add(const std::string& path);
-  /// What stands for that file in the key column `file`.
+  /// That file's value in the key column `file`.
   [[nodiscard]] std::string side_of(const std::string& path) const {
     return pools_folders && folders.contains(path) ? folders.at(path) : path;
   }
@@ -27,8 +27,8 @@ struct Selection {
   std::map<std::string, std::string> folders;  ///< by file, the folder that it was named by
   bool pools_folders = false;                  ///< a folder's files are then one side
 
-  /// Rows that are given twice count once, where they are first met. Files that are kept apart
-  /// lose only the rows that `base_side` has.
+  /// Duplicate rows normally count once, in the first file that has them. With this set, a file
+  /// loses only the rows that `base_side` has.
   bool keeps_files_apart = false;
   std::string base_side;
 
@@ -43,7 +43,7 @@ bool is_health_file(const std::string& path);
 
 /// A file without rows, a log of a crash, or a run with fewer rows than it planned.
 struct IncompleteRun {
-  /// What all its rows have, or would have had, in that column; nothing where that is not known.
+  /// The value that all its rows have, or would have had, in that column; nothing if unknown.
   [[nodiscard]] std::optional<std::string> cell(std::string_view column) const;
 
   const ResultFile* file;
@@ -51,7 +51,7 @@ struct IncompleteRun {
   std::optional<std::string> label;
 };
 
-/// Those that must keep a gate from passing. Each gets a warning.
+/// The incomplete runs that must fail a gate. It warns about each.
 std::vector<IncompleteRun> incomplete_runs(const Results& results, Messages& messages);
 
 }  // namespace nbodymark

@@ -11,14 +11,13 @@
 #include "nbodymark/schema/run_record.hpp"
 #include "nbodymark/table/data_table.hpp"
 
-// All the rows that a command has read. Every report, the diagnosis and --resume are functions of
-// it.
+// All the rows that a command has read. Reports, the diagnosis and --resume all work from these.
 namespace nbodymark {
 
-/// The columns to hold beside the keys, `trial`, `variant`, `program`, `file` and the default
-/// metrics, which are always held. Reading only these is what makes a large file quick.
+/// The columns to load. The keys, `trial`, `variant`, `program`, `file` and the default metrics are
+/// always loaded. Skipping the others makes large files quick to read.
 struct WantedColumns {
-  /// One of our columns is held as its own type, and any other as text.
+  /// Our own columns are loaded with their types, and other columns as text.
   void add(std::string_view name);
   void add(const Filter& filter);
   void add(const Rules& rules);
@@ -51,7 +50,7 @@ struct RunInFile {
   std::size_t rows = 0;
   std::string label;
   std::optional<std::string> incompleteness;  ///< why it cannot count as complete
-  /// That does not matter to a gate, because --resume has completed it, it belongs to the base of
+  /// Gates ignore its incompleteness, because --resume has completed it, it belongs to the base of
   /// a comparison, or its CSV was replaced by a new one.
   bool is_excused = false;
   bool is_latest = false;  ///< it has no rows, and neither has any later run
@@ -63,14 +62,14 @@ struct ResultFile {
 
   std::string path;
   ResultKind kind = ResultKind::collective;
-  Cells columns;  ///< all that it has, held or not
+  Cells columns;  ///< including those that were not loaded
   RowIndex begin = 0;
   RowIndex end = 0;
   std::string side;  ///< what stands for it in a comparison: its path, or its folder
   bool is_log = false;
-  bool is_incomplete = false;  ///< as its own text shows, such as a log of a crash
-  /// Those with rows, in the order of their last rows. Runs that died before their first row
-  /// follow.
+  bool is_incomplete = false;  ///< by its own text, as in the log of a crash
+  /// The runs with rows, in the order of their last rows, and then those that died before writing
+  /// any.
   std::vector<RunInFile> runs;
   Cells
       mummi_metrics;  ///< of a MuMMI page. Its other columns are properties, or MuMMI's predictions
@@ -99,14 +98,14 @@ class Results {
   /// The place of that run in `runs`. It is added if it is new.
   std::size_t run_named(const std::string& run_id);
   void add_record(RunRecord record);
-  /// Rows from before the column `program` take it from their run's record.
+  /// Fills `program` from the run records, for rows that were written before that column existed.
   void fill_programs();
 
-  /// A column that is not held reads as empty cells.
+  /// A column that was not loaded reads as empty cells.
   const DataColumn& operator[](std::string_view name) const { return table_[name]; }
   [[nodiscard]] RowIndex size() const { return table_.size; }
   [[nodiscard]] Status status(RowIndex row) const { return static_cast<Status>(statuses_[row]); }
-  /// A row's code in it is 1 more than its run's place in `runs`.
+  /// A row's code in this column is its run's index in `runs`, plus 1.
   [[nodiscard]] const DataColumn& run_column() const { return *run_; }
   [[nodiscard]] std::size_t run_of(RowIndex row) const { return run_->code(row) - 1; }
   [[nodiscard]] const ResultFile& file_of(RowIndex row) const;
@@ -121,13 +120,13 @@ class Results {
 
   std::deque<ResultFile> files;
   std::deque<Run> runs;
-  Rows rows;      ///< all but those that were given twice
+  Rows rows;      ///< without duplicates
   Filter where;   ///< the user's --where
   Rows selected;  ///< those of `rows` that pass it
 
  private:
   struct Target {
-    DataColumn* column = nullptr;  ///< null if it is not held
+    DataColumn* column = nullptr;  ///< null if it is not loaded
     bool is_text = false;
   };
 
@@ -157,7 +156,7 @@ class Results {
 /// Tests rows against a filter. A text is tested once, however many rows hold it.
 class RowFilter {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the RowFilter.
   RowFilter(const Results& results, const Filter& filter);
 
   [[nodiscard]] bool passes(RowIndex row) const;

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-// The one grammar of --where, --require and limits files. Its parsers throw usage errors that
-// begin with `what`.
+// The grammar of --where, --require and limits files. Its parsers throw usage errors that begin
+// with `what`.
 namespace nbodymark {
 
-/// speedup and efficiency, which a summary derives for a case, and no row has.
+/// Whether it is speedup or efficiency, which the summary derives for a case and no row stores.
 bool is_scaling_column(std::string_view name);
 
 /// "N>=8K" or "backend=CPU/OpenMP".
@@ -25,7 +25,7 @@ struct Condition {
   std::optional<double> number;
 };
 
-/// The conditions on one column: a cell needs one of those with =, and all the others.
+/// The conditions on one column. Those with = are ORed, and all others are ANDed.
 struct ColumnFilter {
   [[nodiscard]] bool passes(std::string_view cell) const;
 
@@ -49,7 +49,8 @@ struct Rule {
 
 using Rules = std::vector<Rule>;
 
-/// A rule to a line, with # comments, on this product's columns. There must be one at least.
+/// Parses one rule per line, with # comments. There must be at least one, and all must use our own
+/// columns.
 Rules parse_limits(std::string_view text, const std::string& file_name);
 Rules read_limits(const std::string& path);
 

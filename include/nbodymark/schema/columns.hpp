@@ -19,7 +19,7 @@ enum class CellType { text, whole, real };
 /// The first three tell cases apart.
 enum class Role {
   key,
-  variant,  ///< a key whose empty cell is a value too, and not something that a log left unsaid
+  variant,  ///< a key whose empty cell is a value, and does not mean "unknown"
   place,    ///< a key that says where the work ran, so the sides of a comparison may differ in it
   setting,  ///< reports pool its values, but --resume does not
   measurement,
@@ -63,13 +63,13 @@ struct ResultFormat {
   ResultKind id;
   std::span<const Column> columns;  ///< in the file's order
   std::span<const Column> derived;
-  std::string_view metric;  ///< what reports show unless asked
-  Cells parameters;         ///< what `model` takes unless asked, as is the next
+  std::string_view metric;  ///< what reports show by default
+  Cells parameters;         ///< this and the next are the defaults of `model`
   Cells modelled;
 };
 
 const ResultFormat& format_of(ResultKind kind);
-/// Of the first kind that has it, in any letter case; null if it is not ours.
+/// Searches all kinds in order, in any letter case. Null if the column is not ours.
 const Column* find_column(std::string_view name);
 /// The place of one of that kind's columns in a row's cells.
 std::size_t column_index(ResultKind kind, std::string_view name);

@@ -7,8 +7,8 @@
 // Keeps passwords, keys and tokens out of the files that users pass on.
 namespace nbodymark {
 
-/// The user's own text, such as a label or an argument, with each login hidden, and whatever
-/// follows a name that says that it is a secret.
+/// Hides logins in the user's text, such as a label or an argument, and any value that follows a
+/// name that suggests a secret.
 std::string without_credentials(std::string_view text);
 
 /// What may be stored of an environment variable: nothing if its name says that it is a secret, and

@@ -7,8 +7,8 @@
 
 namespace nbodymark {
 
-/// The bits of a value that is 0 or in a float's normal range, rounded to nearest; or of a whole
-/// number that is not negative.
+/// The bits of `value` in that type, rounded to nearest. For a floating-point type it must be 0 or
+/// in the normal range, and for an integer type a whole number that is not negative.
 constexpr std::uint64_t encode(double value, const DataType& type) {
   if (type.exponent_bits == 0 || value == 0) return static_cast<std::uint64_t>(value);
   const auto bits = std::bit_cast<std::uint64_t>(value);

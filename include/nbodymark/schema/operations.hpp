@@ -13,7 +13,7 @@ constexpr std::size_t block_count(Blocks blocks, int ranks) {
   return blocks == Blocks::per_rank ? ranks : static_cast<std::size_t>(blocks);
 }
 
-/// What the rows and tables of an operation mean, for those who print them and those who read them.
+/// Describes an operation, for both the code that prints its tables and the code that imports them.
 struct Operation {
   std::string_view name;  ///< in the CSV
   std::string_view imb_name;
@@ -27,8 +27,8 @@ struct Operation {
   double (*bus_factor)(int ranks) = [](int) { return 1.0; };
   /// The share of the size that nccl-tests' algbw counts.
   double (*moved_share)(int ranks) = [](int) { return 1.0; };
-  std::string_view blocking_name;  ///< of the collective that this one starts without blocking
-  /// For windows of messages in flight, 1 or 2; the time is then that of one message of them all.
+  std::string_view blocking_name;  ///< the blocking form of a non-blocking collective
+  /// 1 or 2 for a benchmark with a window of messages in flight. Its time is then per message.
   int window_directions = 0;
   bool one_sided = false;
 
@@ -47,7 +47,7 @@ struct Operation {
 
 std::span<const Operation> operations();
 
-/// By any of its names, in any letter case; null if there is none.
+/// Finds an operation by any of its names, in any letter case; null if there is none.
 const Operation* find_operation(std::string_view name);
 
 struct Bandwidth {

@@ -5,7 +5,7 @@
 
 namespace nbodymark {
 
-/// One of OSU's programs, for those who print its table and those who read it.
+/// Describes an OSU program, for both the code that prints its table and the code that imports it.
 struct OsuProgram {
   std::string_view name;       ///< without "osu_"
   std::string_view operation;  ///< in the CSV

@@ -13,10 +13,10 @@
 
 namespace nbodymark {
 
-/// By its header. A table that is not ours counts if it has one of `other_columns`.
+/// Detects the kind from the header. A foreign table is accepted if it has one of `other_columns`.
 std::optional<ResultKind> kind_of_csv(std::string_view text, const Cells& other_columns);
 
-/// The rows of a result CSV of any release, also as a spreadsheet saves it or a crash leaves it.
+/// Reads a result CSV of any release, even after a spreadsheet has saved it or a crash has torn it.
 class ResultReader {
  public:
   /// With `rest`, `text` is only the first block of that file.
@@ -31,7 +31,7 @@ class ResultReader {
   /// In lower case, with the derived ones last.
   [[nodiscard]] Cells column_names() const;
 
-  /// Moves to the next row. One that a crash cut short is passed over, with a warning.
+  /// Moves to the next row. A row that a crash truncated is skipped with a warning.
   bool next();
 
   [[nodiscard]] std::string_view text(std::size_t column) const {

@@ -36,7 +36,7 @@ struct RunPurpose {
   bool measures_hosts = false;  ///< with --each or --pairs
   std::string label;
   std::string osu_program;  ///< such as "osu_latency"; empty if it ran under no name of OSU's
-  /// Equal in two runs that plan the same rows: the flags that decide those, in sorted order.
+  /// The sorted flags that decide which rows are planned, so that equal work compares equal.
   std::vector<std::string> work;
 };
 
@@ -59,7 +59,7 @@ struct RunRecord {
   std::optional<std::uint64_t> planned_rows;
   /// There was no CSV yet, so earlier records belong to one that is gone.
   std::optional<bool> starts_csv;
-  /// By case and variant, each round's seconds for one interaction, where variants were timed.
+  /// The timings that chose a variant: seconds per interaction, by case, variant and round.
   std::map<std::string, std::map<std::string, std::vector<double>>> variant_times;
 };
 
@@ -67,10 +67,10 @@ std::string json_line(const RunRecord& record);
 
 /// NAME.runs.jsonl for NAME.csv.
 std::filesystem::path run_record_path(const std::filesystem::path& csv);
-/// The same or, where that is absent, the one beside the file that `csv` is a link to.
+/// The same, but if that file is absent and `csv` is a symbolic link, it looks beside the target.
 std::filesystem::path find_run_records(const std::filesystem::path& csv);
 
-/// Those that can be read, in the file's order.
+/// Returns the readable records, in the file's order.
 std::vector<RunRecord> read_run_records(const std::filesystem::path& path, Messages& messages);
 
 /// The tuning variables among NAME=VALUE entries, less the launcher's own, and without credentials.

@@ -14,11 +14,11 @@ namespace nbodymark {
 /// which the whole process is stopped, as in a suspended job, does not count.
 class Deadline {
  public:
-  /// A limit of 0 is none. Ranks that do not speak first wait a little longer, so that the launcher
-  /// has ended them before they repeat the message.
+  /// A limit of 0 disables it. Ranks without `speaks_first` wait a little longer, so that the
+  /// launcher ends them before they repeat the message.
   Deadline(double limit_seconds, bool speaks_first, std::string message);
 
-  /// Lets it run on to the exit.
+  /// Keeps the deadline running until the process exits.
   void release();
 
  private:

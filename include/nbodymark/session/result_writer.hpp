@@ -27,12 +27,12 @@ class ResultWriter {
   /// A device or pipe, such as /dev/null, gets no record. Without this call, rows go in with an
   /// empty `run_rows`, and do not count towards their run.
   void begin(const RunRecord& record);
-  /// At least one.
+  /// `rows` must not be empty.
   void append(std::vector<Cells> rows);
   /// Changes that column in rows that are already written, atomically. Returns how many it changed,
   /// which in a pipe is none.
   std::size_t correct(std::string_view column, const NewCell& new_cell);
-  /// Says in the last row that no more will come.
+  /// Marks the last row as the end of the run.
   void mark_complete();
   /// Throws unless every row has reached the disk.
   void close();

@@ -22,20 +22,20 @@ struct SessionOptions {
   double timeout_seconds = 600;
 };
 
-/// --label, and the time-out under these names.
+/// Adds --label, and the time-out flag under these names.
 void add_run_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
-/// Those, after --output.
+/// Adds --output, and then the flags of add_run_flags().
 void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names);
 
-/// One of the files of a launch that writes several kinds of rows.
+/// One of the files of a run that writes several kinds of rows.
 struct PlannedFile {
   ResultKind kind;
   std::filesystem::path csv;
   std::optional<std::uint64_t> rows;  ///< instead of the record's planned_rows
 };
 
-/// What every launch has: a run record, result files, a watchdog, progress and an exit code. Only
-/// the root writes.
+/// What every run has: a run record, result files, a watchdog, progress and an exit code. Only the
+/// root writes.
 class Session {
  public:
   /// Collective.
@@ -49,19 +49,19 @@ class Session {
       const std::vector<PlannedFile>& files, std::size_t units,
       const std::function<void()>& read_earlier = [] {});
 
-  /// Labels the row, and makes it this launch's.
+  /// Sets the row's label and run_id, and returns its cells.
   template <class Row>
   Cells stamped(Row& row) const {
     row.label = options_.label;
     row.run_id = record.run_id;
     return row.cells();
   }
-  /// To the one file that is open.
+  /// Appends to the only open file.
   template <class Row>
   void append(Row& row) {
     if (!writers_.empty()) writers_.begin()->second.append({stamped(row)});
   }
-  /// With one lock and one write.
+  /// Appends the rows with one lock and one write.
   template <class Row>
   void append(ResultKind kind, std::vector<Row> rows) {
     std::vector<Cells> lines;
@@ -73,13 +73,13 @@ class Session {
   std::size_t correct(ResultKind kind, std::string_view column, const NewCell& new_cell) {
     return writers_.at(kind).correct(column, new_cell);
   }
-  /// Collective. Says in the files that the run has all its rows. finish() does so too.
+  /// Collective. Marks the run as complete in its files. finish() does so too.
   void mark_complete();
-  /// To stdout, under the watchdog.
+  /// Prints to stdout, under the watchdog.
   void print(std::string_view text);
-  /// Prints it, and makes the exit code say so.
+  /// Prints the message, and makes the exit code report a wrong result.
   void report_wrong(std::string_view message);
-  /// The same, for what stdout has already said.
+  /// Sets the same exit code, for a failure that is already on stdout.
   void fail_verdict() { any_wrong_ = true; }
   /// Collective.
   ExitCode finish();
@@ -88,7 +88,7 @@ class Session {
   RunRecord record;  ///< complete on the root; a program adds what it runs on before open()
   Watchdog watchdog;
   Progress progress;
-  double init_seconds = 0;  ///< that MPI_Init took
+  double init_seconds = 0;  ///< the time that MPI_Init took
 
  private:
   SessionOptions options_;

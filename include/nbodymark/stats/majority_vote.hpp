@@ -19,7 +19,7 @@ class MajorityVote {
     std::size_t votes = 1;
   };
 
-  /// Returns the side that it joined.
+  /// Returns the index of the side that the result joined.
   std::size_t vote(const Side& result);
 
   [[nodiscard]] const std::vector<Side>& sides() const { return sides_; }

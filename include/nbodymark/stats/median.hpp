@@ -11,8 +11,8 @@ double median(std::vector<double> values);
 /// By nearest rank: the least of the values that at least `percent` of them do not exceed.
 double percentile(std::vector<double> values, int percent);
 
-/// A standard deviation, from the gap to the median that four values in five stay within. It bears
-/// the fifth being wild, and is steadier than the median gap.
+/// Estimates sigma from the 80th percentile of the absolute deviations from the median. It
+/// tolerates 20% outliers, and is steadier than the MAD.
 double robust_sigma(std::vector<double> values);
 
 struct Interval {

@@ -3,10 +3,10 @@
 // Constants of the normal distribution.
 namespace nbodymark {
 
-/// A standard deviation is this many median gaps to the median.
+/// Sigma over the median absolute deviation (MAD).
 inline constexpr double kSigmasPerMad = 1.4826;
 
-/// Nine values in ten lie within this many standard deviations of the mean.
+/// 90% of the values lie within this many sigmas of the mean.
 inline constexpr double kNinetyPercent = 1.645;
 
 }  // namespace nbodymark

@@ -4,7 +4,7 @@
 
 namespace nbodymark {
 
-/// The value that Student's t passes, on either side, with that chance.
+/// The two-sided critical value of Student's t at that significance level.
 double student_quantile(double alpha, std::size_t degrees_of_freedom);
 
 }  // namespace nbodymark

@@ -8,7 +8,8 @@
 
 namespace nbodymark {
 
-/// Hosts or, on one host, ranks. The k-th ranks of two ends form a rail.
+/// The endpoints of links: hosts or, in a job on one host, ranks. The k-th ranks of two endpoints
+/// form a rail.
 struct Endpoints {
   explicit Endpoints(const Job& job);
 

@@ -9,7 +9,7 @@
 
 namespace nbodymark {
 
-/// One for latency, and one for windowed bandwidth.
+/// One row for latency, and one for windowed bandwidth.
 inline constexpr int kRowsPerLink = 2;
 
 /// Collective. Times and checks that rail of disjoint pairs, all at once, with data that depend on

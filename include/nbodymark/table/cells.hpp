@@ -19,7 +19,7 @@ bool take_record(std::string_view& text, char delimiter, Cells& cells);
 /// A decimal number, with a point or a comma, and an E or Fortran D exponent. No nan or inf.
 std::optional<double> parse_number(std::string_view cell);
 
-/// Text as a CSV cell that a spreadsheet shows as text, and the way back from a split cell.
+/// Escapes text so that a spreadsheet shows it as text. cell_text() undoes that after splitting.
 std::string text_cell(std::string_view text);
 inline std::string_view cell_text(std::string_view cell) {
   return cell.starts_with('\'') ? cell.substr(1) : cell;

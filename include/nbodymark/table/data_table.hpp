@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
-// The one table type, stored by column. It holds loaded results, and the tables of reports.
+// A table stored by column. It holds both loaded results and the tables of reports.
 namespace nbodymark {
 
 using RowIndex = std::uint32_t;
@@ -76,7 +76,7 @@ class DataColumn {
   [[nodiscard]] std::uint32_t code(RowIndex row) const { return codes_[row]; }
   /// Empty in a column of numbers.
   [[nodiscard]] const std::string& text(RowIndex row) const { return decode(code(row)); }
-  /// Also of a text that is a number.
+  /// It also converts a text that is a number.
   [[nodiscard]] Number number(RowIndex row) const {
     const std::uint64_t bits = numbers_[row];
     return bits != 0 ? std::bit_cast<double>(~bits) : texts_->numbers[code(row)];
@@ -85,7 +85,7 @@ class DataColumn {
   [[nodiscard]] std::string cell(RowIndex row) const;
   /// The numbers of those rows that have one.
   [[nodiscard]] std::vector<double> numbers(RowSpan rows) const;
-  /// Equal in two rows just if their cells are equal.
+  /// Two rows have the same identity if and only if their cells are equal.
   [[nodiscard]] std::uint64_t identity(RowIndex row) const { return numbers_[row] | code(row); }
 
   [[nodiscard]] bool empty() const { return codes_.empty() && numbers_.empty(); }

@@ -14,7 +14,7 @@ namespace nbodymark {
 class SharedFile {
  public:
   using Action = std::function<void()>;
-  /// Gets the wait for a lock that another process holds, and runs it.
+  /// Wraps the wait for a lock that another process holds. It must call `wait`.
   using RunWait = std::function<void(const Action& wait)>;
 
   /// Throws a usage error, having changed nothing, if the file cannot be written.
@@ -40,8 +40,8 @@ class SharedFile {
 
   [[nodiscard]] bool is_regular() const;
 
-  /// Throws unless all has reached the disk: NFS tells of a full quota only now. No call may
-  /// follow.
+  /// Throws unless all data has reached the disk; NFS reports a full quota only now. No other call
+  /// may follow.
   void close();
 
  private:

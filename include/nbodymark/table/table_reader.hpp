@@ -37,10 +37,10 @@ class TableReader {
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] char delimiter() const { return delimiter_; }
 
-  /// Moves to the next row; false at the end. A row of another width is an error, unless it is
-  /// short and there is an `on_short_row` to tell.
+  /// Moves to the next row; false at the end. A row of the wrong width is an error, but a short one
+  /// goes to `on_short_row` if that is given.
   bool next(const std::function<void(std::size_t line)>& on_short_row = nullptr);
-  /// After the end, goes on with the lines that follow those of the last text.
+  /// Continues with the next block of the file, once the last one is used up.
   void resume(std::string_view text) { rest_ = text; }
   [[nodiscard]] std::size_t next_line() const { return next_line_; }
   /// A cell of this row, without its quotes or the blanks around it.

@@ -45,7 +45,7 @@ std::string_view without_byte_order_mark(std::string_view text);
 /// Removes the first line and its LF, CRLF or CR from `text`, and returns the line.
 std::string_view take_line(std::string_view& text);
 
-/// Neither need exist yet.
+/// Neither file has to exist yet.
 bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
 
 /// Throws a usage error unless replace_file could write here.

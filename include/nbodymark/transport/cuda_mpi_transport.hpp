@@ -14,7 +14,7 @@ std::string cuda_mpi_skip_reason();
 
 /// Open MPI reduces a GPU's data on the host, and copies it there for some calls only.
 struct StagingGaps {
-  bool reduce_scatter = false;           ///< though it has the form with equal blocks
+  bool reduce_scatter = false;           ///< the form with equal blocks is staged
   bool reduce_scatter_in_place = false;  ///< in either form
 };
 StagingGaps staging_gaps(const std::string& mpi_version);

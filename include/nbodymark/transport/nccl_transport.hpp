@@ -14,15 +14,16 @@
 // The build chooses between nccl_absent.cpp and the other nccl_*.cpp.
 namespace nbodymark {
 
-/// It has the collectives of the sweeps too.
+/// A transport that also runs the sweeps' collectives.
 class NcclTransport : public Transport {
  public:
-  /// What run() does from now on.
+  /// Chooses the operation that run() performs.
   virtual void select(const Operation& operation) = 0;
   virtual void run(const Call& call) = 0;
 };
 
-/// Why this process has no NCCL; empty if it has. Only the next function may be called without.
+/// Why this process cannot use NCCL; empty if it can. Without NCCL, only describe_nccl() may be
+/// called.
 std::string nccl_skip_reason();
 
 /// Collective. Adds NCCL's version, and warns of ranks that leave it no CPU.
@@ -39,7 +40,7 @@ std::string nccl_known_fault(const Call& call, int ranks);
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,
                                                                  std::span<gpu::Queue> queues);
 
-/// By ncclMemAlloc where NCCL has it, as in nccl-tests. The contents are undefined.
+/// Uses ncclMemAlloc where NCCL has it, as nccl-tests does. The contents are undefined.
 Buffer allocate_for_nccl(const gpu::Queue& queue, std::size_t bytes);
 
 /// One thread's calls on several GPUs must be made as a group, or the first waits for the rest.

@@ -45,24 +45,24 @@ class Backend {
   /// Collective, and called before the rest. Why this rank cannot do its part, if it `takes_part`;
   /// empty if it can.
   virtual std::string skip_reason(bool takes_part) = 0;
-  /// Collective. Adds what it runs on.
+  /// Collective. Adds its devices and libraries to the run record.
   virtual void describe(RunRecord& /*record*/) const {}
   /// Throws a usage error if the device has memory of its own, and too little.
   virtual void require_device_memory(const Case& /*shape*/) const {}
   /// The `device` column.
   [[nodiscard]] virtual std::string device_name() const = 0;
 
-  /// All that --variant may pin.
+  /// The variants that --variant may choose.
   [[nodiscard]] virtual std::vector<Variant> variants(Precision /*precision*/) const { return {}; }
-  /// The names of those that are worth timing for the case, best guess first; none if its kernel
-  /// has no variants. It must not communicate: one rank is asked, and all take its list.
+  /// The variants that are worth timing for the case, best guess first; empty if its kernel has
+  /// none. It must not communicate, because only one rank is asked.
   virtual std::vector<std::string> candidates(const Case& /*shape*/, const BodySource& /*source*/) {
     return {};
   }
   /// Throws a usage error if the variant that was pinned cannot take these bodies.
   virtual void require_variant_fits(const Case& /*shape*/, const BodySource& /*source*/) const {}
 
-  /// It runs the case's variant.
+  /// The device runs the case's variant.
   virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;
   /// Collective over `ranks`.
   virtual std::unique_ptr<Transport> make_transport(const Communicator& ranks) = 0;
@@ -74,11 +74,11 @@ class Backend {
 /// One for each of the kinds with on_gpu set. The build chooses the source file.
 Backends gpu_backends(const Job& job);
 
-/// Collective. The first skip_reason that a rank that takes part has; empty if none has one.
+/// Collective. The skip reason of the first participating rank that has one, or else empty.
 std::string shared_skip_reason(const Job& job, Backend& backend, bool takes_part);
 
-/// Collective. The flops a second of all the ranks' devices, which run nothing but multiply-adds,
-/// all at once. It takes about 10 ms.
+/// Collective. The total flop/s of all ranks' devices while they run only multiply-adds at the same
+/// time. It takes about 10 ms.
 double measure_peak_flops(const Communicator& ranks, Device& device);
 
 }  // namespace nbodymark

@@ -21,8 +21,8 @@ struct PeakProbe {
   double flops_per_second;
 };
 
-/// Where one rank's bodies live and its arithmetic runs. Calls take effect in order, but may
-/// return before they have; those that return a result wait, and drain.
+/// Holds one rank's bodies and runs its arithmetic. Calls take effect in order, but may return
+/// early. Those that return a result wait for all queued work, as drain() does.
 class Device {
  public:
   using Action = std::function<void()>;
@@ -51,7 +51,8 @@ class Device {
   /// Fills the whole device with independent multiply-adds for `rounds` of some microseconds each,
   /// and waits for them.
   virtual PeakProbe issue_multiply_adds(std::size_t rounds) = 0;
-  /// What its force kernel takes from r² to r⁻³, less what its form saves on the pulls.
+  /// The flops that its force kernel takes from r² to r⁻³, less those that its form saves on the
+  /// pulls.
   [[nodiscard]] virtual double weight_flops() const = 0;
 };
 

@@ -25,7 +25,7 @@ struct RankContext {
   }
 };
 
-/// Brings every rank's bodies to bear on this rank's.
+/// Computes the forces of all ranks' bodies on this rank's.
 class Exchange {
  public:
   explicit Exchange(const RankContext& context) : context_(context) {}
@@ -34,7 +34,7 @@ class Exchange {
   /// Collective. Adds to a block of accelerations, with G = 1.
   virtual void add_forces(std::byte* positions, std::byte* accelerations) = 0;
 
-  /// Starting and finishing transfers, since this was made. Polls between tiles do not count.
+  /// The time spent starting and finishing transfers so far. Polls between tiles do not count.
   [[nodiscard]] double waited_seconds() const { return waited_seconds_; }
 
  protected:

@@ -34,11 +34,12 @@ class Simulation {
   Device::Action prepare_to_keep_bodies();
   Bodies kept_bodies() { return download_bodies(kept_.get(), kept_velocities()); }
 
-  /// This rank's share of the sums over all pairs, with G = 1. It does without the exchange, which
-  /// it serves to check.
+  /// This rank's share of the sums over all pairs, with G = 1. It does not use the exchange,
+  /// because it is there to check it.
   PairSums pair_sums();
 
-  /// What one takes on the device without its exchange, and on the host while it is checked.
+  /// The memory that a simulation takes on the device, without its exchange, and on the host while
+  /// it is checked.
   static double device_bytes(const Partition& partition);
   static double host_bytes(const Partition& partition);
 

@@ -50,7 +50,7 @@ std::array<Cells, 2> possible_names(std::string_view line) {
   return {split_names(line), split_names(trim(line.substr(line.find_last_of(":=") + 1)))};
 }
 
-/// A line of names that is not understood may well give another order than the usual one.
+/// A header that is not understood may well mean that the columns are not in the default order.
 void refuse_unread_header(const TableReader& table) {
   for (const TableReader::Line& line : table.preamble()) {
     for (const Cells& names : possible_names(line.text)) {

@@ -17,7 +17,7 @@ struct BodyFile {
   Bodies bodies;
   std::vector<std::size_t> lines;  ///< by body
   std::string assumption;          ///< what was taken for granted, to tell the user; may be empty
-  ColumnUnits units;               ///< that the bodies are still in
+  ColumnUnits units;               ///< as in the file; the bodies are not yet converted
   std::string mentioned_unit;      ///< in a title or comment; may be empty
 };
 

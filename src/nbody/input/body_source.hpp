@@ -24,12 +24,12 @@ class BodySource {
 
   /// The `input` column.
   [[nodiscard]] const std::string& identity() const { return identity_; }
-  /// On the root, those of a file whose header names them.
+  /// The units that the file's header names, if any. Only the root has them.
   [[nodiscard]] const std::optional<UnitSystem>& units() const { return units_; }
   /// A file's number of bodies.
   [[nodiscard]] std::optional<std::size_t> fixed_count() const { return count_; }
 
-  /// Throws a usage error, on the root at least, if these bodies cannot be run so.
+  /// Throws a usage error, on the root at least, if the bodies cannot be run with these settings.
   void require_runnable(std::size_t bodies, const Physics& physics, Precision precision) const;
 
   [[nodiscard]] SystemScale scale(std::size_t bodies) const;

@@ -10,7 +10,7 @@
 // The units that a file's header names, such as solar masses, AU and km/s.
 namespace nbodymark {
 
-/// Of mass, x, y, z, vx, vy and vz, as they are written; empty where there is none.
+/// The units of mass, x, y, z, vx, vy and vz, as written; empty where there is none.
 using ColumnUnits = std::array<std::string, 7>;
 
 /// Units in which a velocity is a length over a time, and the G that goes with them.
@@ -26,7 +26,8 @@ struct UnitSystem {
 /// `column` is a place in ColumnUnits.
 bool is_known_unit(std::size_t column, std::string_view written);
 
-/// Of "d" or "Myr". Throws a usage error, which begins with `what`, for anything else.
+/// The seconds in a unit such as "d" or "Myr". An unknown unit is a usage error that begins with
+/// `what`.
 double seconds_in(std::string_view time_unit, std::string_view what);
 
 /// Converts the bodies to the units of the mass and of x, and to vx's unit of time. `gravity` is

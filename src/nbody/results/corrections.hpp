@@ -14,7 +14,7 @@ namespace nbodymark {
 using CellOf = std::function<std::string(std::string_view column)>;
 CellOf cells_of(const NbodyRow& row);
 
-/// What tells a row from all others in its file, wherever it has moved to.
+/// Identifies a row in its file, even if it has moved.
 std::string row_identity(const CellOf& cell);
 
 /// Sets the status of these rows, by their identities, with one atomic change of the file.

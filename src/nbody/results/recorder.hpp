@@ -12,7 +12,7 @@
 
 namespace nbodymark {
 
-/// What the output file lacks of a case.
+/// The trials of a case that the output file lacks.
 struct MissingTrials {
   std::size_t case_number = 0;
   std::string trials;       ///< by trial: y if it is missing, and otherwise n
@@ -38,12 +38,12 @@ class TrialRecorder {
   void record(std::size_t case_number, std::uint64_t trial, std::vector<CopyResult> results,
               const std::function<bool(const NbodyRow&)>& is_kept = {});
 
-  /// Of the first copy, in the trial that was recorded last.
+  /// Whether the first copy was right in the last trial that was recorded.
   [[nodiscard]] bool last_is_right() const { return last_is_right_; }
   /// The state hash that the first copy's trials of a case in this group agree on, if they do.
   [[nodiscard]] std::optional<std::string> agreed_hash(std::size_t case_number) const;
 
-  /// Reports the trials that lost a vote, as no more with their N and precision will come.
+  /// Reports the trials that were outvoted. Call it once all with this N and precision have run.
   void close_group();
 
   /// `placement` is the line on where the threads ran.

@@ -68,7 +68,7 @@ EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
   EarlierTrials earlier;
   for (const EarlierRow& row : rows_like(blank)) {
     if (!row.variant.empty() && row.variant != blank.variant) continue;
-    if (earlier.steps != row.steps)  // the latest launch's calibration stands
+    if (earlier.steps != row.steps)  // the latest run's calibration stands
       earlier = {.steps = row.steps, .any_wrong = earlier.any_wrong};
     earlier.trials.insert(row.trial);
     earlier.any_wrong = earlier.any_wrong || row.is_wrong;

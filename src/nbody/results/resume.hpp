@@ -31,7 +31,7 @@ struct EarlierTrials {
   std::vector<const EarlierRow*> comparable;
 };
 
-/// The rows of earlier launches with the same trial length. It reads the file once.
+/// The rows of earlier runs with the same trial length. It reads the file once.
 class EarlierRows {
  public:
   explicit EarlierRows(const NbodyOptions& options);
@@ -40,7 +40,7 @@ class EarlierRows {
   /// those that name none do.
   [[nodiscard]] EarlierTrials of(const NbodyRow& blank) const;
 
-  /// With these settings and any variant, in the file's order.
+  /// The rows with these settings and any variant, in the file's order.
   [[nodiscard]] std::span<const EarlierRow> rows_like(const NbodyRow& blank) const;
 
  private:

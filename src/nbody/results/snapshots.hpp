@@ -12,8 +12,8 @@ namespace nbodymark {
 std::string snapshot_header(const std::optional<UnitSystem>& units);
 inline constexpr std::string_view kTotalsHeader = "step,time,energy,lx,ly,lz";
 
-/// Beside the snapshots: orbit.totals.csv for orbit.csv. An energy takes G and the softening, which
-/// the bodies do not tell.
+/// orbit.totals.csv for orbit.csv. The totals are stored because the energy depends on G and the
+/// softening, which the snapshots lack.
 std::filesystem::path totals_path(const std::filesystem::path& snapshots);
 
 /// The steps between snapshots. Throws a usage error if there would be too many rows.
@@ -26,7 +26,7 @@ struct Snapshots {
   std::string totals;
   std::size_t count = 0;
   std::optional<std::string> fault;  ///< why they are wrong
-  std::uint64_t state_hash = 0;      ///< after the steps of a warm-up more, as a trial's is
+  std::uint64_t state_hash = 0;      ///< after further warm-up steps, to match a trial's hash
 };
 
 /// Collective over the case's ranks. Runs the case untimed, from its initial state.

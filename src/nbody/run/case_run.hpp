@@ -27,7 +27,7 @@ double time_steps(
     const Communicator& ranks, Device& device, const Device::Action& step, std::uint64_t steps,
     const Device::Action& at_start = [] {});
 
-/// The slowest rank's seconds on a real clock, since a simulator's may stand still.
+/// Times the slowest rank on a real clock, since a simulator's clock may stand still.
 double probe_steps(const Communicator& ranks, Device& device, const Device::Action& step,
                    std::uint64_t steps);
 

@@ -22,7 +22,7 @@ struct Case {
   int threads;
   std::string isa;  ///< empty on a GPU
   Each each;
-  // Where the caller chooses the hardware, and not the rank's place in its host.
+  // Set if the caller chooses the hardware. Otherwise the rank within the host decides.
   std::vector<CpuSet> thread_cpus;
   std::optional<int> gpu_ordinal;
   std::string variant;          ///< of the kernel, once it is chosen; empty where there is only one

@@ -23,7 +23,7 @@ struct CaseRanks {
   bool has_this_rank;
 };
 
-/// What tells a copy's rows from the others'.
+/// The columns that distinguish one copy's rows from the others'.
 struct Site {
   std::string copy;  ///< empty without --each
   std::string host;

@@ -9,7 +9,7 @@
 
 namespace nbodymark {
 
-/// Collective. Refuses what would fail later.
+/// Collective. Rejects, before anything runs, settings that would fail later.
 void preflight(const Job& job, const NbodyOptions& options, const BodySource& source,
                const std::vector<CaseGroup>& groups);
 

@@ -35,7 +35,7 @@ struct Preparation {
   Energy initial_energy;
   ClosePassage passage;
   double step_seconds = 0;  ///< of the first step, which is cold
-  /// Ample for the longest healthy wait between two steps, or for the checks.
+  /// A generous bound on a healthy wait between two steps, or for the checks.
   double quiet_seconds = 0;
 };
 
@@ -43,7 +43,7 @@ struct Measurement {
   double seconds = 0;
   double waited_seconds = 0;  ///< the mean over the ranks
   int slowest_rank = 0;       ///< of the job
-  /// If the kernel's arithmetic ran at the devices' peak.
+  /// The rate if the kernel's arithmetic ran at the devices' peak.
   std::optional<double> peak_interactions_per_second;
   TrialPower power;
   double force_error = 0;
@@ -60,10 +60,10 @@ struct TrialResult {
 /// How long prepare_case may take on a very slow core.
 double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape);
 
-/// Both are collective over the case's ranks. With 0 `steps`, it calibrates them.
+/// This and run_trial() are collective over the case's ranks. If `steps` is 0, it is calibrated.
 Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
-/// `keeps_bodies` keeps them as they are after the trial's number of steps from the initial state.
-/// The trial itself goes further, by its warm-up.
+/// `keeps_bodies` returns the bodies after the trial's number of steps from the initial state. The
+/// trial itself goes further, by its warm-up steps.
 TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
                       std::uint64_t trial, bool keeps_bodies = false);
 

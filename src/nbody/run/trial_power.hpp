@@ -30,18 +30,18 @@ struct TrialPower {
   std::optional<double> cpu_ghz;
 };
 
-/// A figure needs every host's share. The total is the system's, or else that of all the parts that
-/// have sensors, which must include the `worker`.
+/// A value is reported only if every host measured it. The total is the system's power, or else the
+/// sum of the domains that have sensors, which must include the `worker`.
 TrialPower combine_hosts(std::span<const HostShare> ranks, Domain worker);
 
-/// The power of a launch's trials. Each host's first rank reads its sensors.
+/// Measures the power of a run's trials. Each host's first rank reads its sensors.
 class PowerReader {
  public:
   PowerReader(const Job& job, std::filesystem::path sysfs);
 
   /// Collective. Takes the first readings.
   void prepare(const Communicator& ranks, const Case& shape);
-  /// At the two ends of the timed region.
+  /// Call these at the two ends of the timed region.
   void start();
   void stop();
 

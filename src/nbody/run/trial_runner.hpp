@@ -17,7 +17,7 @@ struct CaseCopies {
   // Set by TrialRunner::prepare.
   std::vector<Preparation> preparations;  ///< by own copy
   std::uint64_t steps = 0;
-  double lag_seconds = 0;  ///< ample for one healthy copy's wait for another
+  double lag_seconds = 0;  ///< a bound on one healthy copy's wait for another
 };
 
 /// Runs a case on all its copies at once. Every call is collective over the workers.
@@ -29,7 +29,8 @@ class TrialRunner {
   /// The most copies that a rank has.
   [[nodiscard]] std::size_t turns(const CaseCopies& copies) const;
 
-  /// With 0 `steps`, all copies take those of the slowest, so that their hashes can be compared.
+  /// If `steps` is 0, all copies take the slowest one's count, so that their hashes can be
+  /// compared.
   void prepare(CaseCopies& copies, std::uint64_t steps);
 
   /// Returns a result for each copy, by turn and then by rank. With `saved`, the root gets the

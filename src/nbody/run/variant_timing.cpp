@@ -95,7 +95,7 @@ Sample choose_sample(const CaseContext& context, const std::vector<std::string>&
         std::max(kShortestTurnSeconds,
                  kShareOfTrials * trials_seconds(context.options, whole_step_seconds) / turns);
     if (halvings > 0 && 4 * seconds <= sample.turn_seconds) continue;
-    // Where launches are much of a step's cost, the integrator matters.
+    // Where kernel launches are much of a step's cost, the integrator matters.
     if (whole_step_seconds <= sample.turn_seconds)
       sample.options.integrator = context.options.integrator;
     sample.turn_seconds = std::min(sample.turn_seconds, kAmpleTurnSeconds);

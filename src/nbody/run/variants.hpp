@@ -7,7 +7,7 @@
 
 #include "src/nbody/run/cases.hpp"
 
-// Which variant of its kernel a case runs.
+// Chooses the kernel variant that a case runs.
 namespace nbodymark {
 
 /// For --variant: the backend's best guess, untimed.
@@ -26,8 +26,8 @@ void drop_repeats(CaseGroup& cases);
 /// "direct-r{1,2}-w{4,8} symmetric-{accel,force}".
 std::string list_variants(const Backend& backend);
 
-/// Of each candidate's times, the lowest median; but the first candidate stays unless that is 3%
-/// faster, so that noise seldom changes the bits of a run.
+/// The candidate with the lowest median time. It must beat the first by 3%, so that noise seldom
+/// changes the bits of a run.
 std::size_t fastest_candidate(const std::vector<std::vector<double>>& times);
 
 }  // namespace nbodymark

@@ -43,7 +43,7 @@ struct Tallies {
 struct TrialHash {
   std::size_t case_number;
   std::size_t copy;
-  /// Makers' estimates of 1/r differ, so only copies with the same hardware are compared. It is
+  /// Vendors' estimates of 1/r differ, so only copies on the same hardware are compared. It is
   /// empty for the exact kernel.
   std::string hardware;
   std::string text;
@@ -54,10 +54,10 @@ struct TrialHash {
 /// trials they have had so far.
 class Agreement {
  public:
-  /// For a trial that passed its own checks, as the next is too.
+  /// This and add_earlier() take only trials that passed their own checks.
   void vote(const TrialHash& hash, const Case& shape, const Preparation& preparation,
             Tallies& tallies);
-  /// For a row that --resume found, before the case's first new trial.
+  /// Adds a row that --resume found. Call it before the case's first new trial.
   void add_earlier(const TrialHash& hash);
 
   [[nodiscard]] bool is_unanimous() const { return is_unanimous_; }

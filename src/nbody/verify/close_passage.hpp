@@ -16,8 +16,8 @@ struct ClosePassage {
   double duration_in_steps = 0;
 };
 
-/// Collective. The earliest one, by Kepler's orbits about a body that holds 90% of the mass.
-/// `first` is the index of this rank's first body.
+/// Collective. Predicts the earliest close passage from Kepler orbits about a body that holds 90%
+/// of the mass. `first` is the index of this rank's first body.
 ClosePassage find_close_passage(const Communicator& ranks, const Bodies& bodies, std::size_t first,
                                 const Physics& physics);
 

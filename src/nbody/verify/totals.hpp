@@ -22,7 +22,7 @@ struct Energy {
   double kinetic = 0;
   double potential = 0;
   double bulk_kinetic = 0;  ///< the part of `kinetic` that is the motion of the centre of mass
-  double pair_virial = 0;   ///< Virial::value by another road: from the pairs, without the kernel
+  double pair_virial = 0;   ///< Virial::value from the pairs, without the kernel
 
   [[nodiscard]] double total() const { return kinetic + potential; }
 };
@@ -35,8 +35,8 @@ Energy total_energy(const Communicator& ranks, const Bodies& bodies, const PairS
 /// is 0 if there is no energy.
 double energy_error(const Energy& initial, const Energy& now);
 
-/// Of the bits of all positions and velocities, however they are dealt to ranks. `first` is the
-/// index of this rank's first body.
+/// Hashes the bits of all positions and velocities, independently of how they are split over ranks.
+/// `first` is the index of this rank's first body.
 std::uint64_t state_hash(const Communicator& ranks, const Bodies& bodies, std::size_t first);
 
 /// The 0x keeps a spreadsheet from reading a hash as a number.

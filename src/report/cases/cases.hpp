@@ -42,7 +42,7 @@ struct Grouping {
   std::string metric;  ///< empty for each kind's default
   std::string by;      ///< a further key column, or "file", or empty
   Cells merged;        ///< cases that differ only in these keys make one, with "all" there
-  /// For a history, which is there to show what a new library or variable did.
+  /// Set for a history, whose purpose is to show the effect of a new library or variable.
   bool pools_setups = false;
 };
 

@@ -16,7 +16,7 @@ struct MetricModel : Model {
     return error_percent < 0.95 * constant_error_percent;
   }
 
-  std::vector<Point> stray_repeats;  ///< unusual rows of points that are not outliers themselves
+  std::vector<Point> stray_repeats;  ///< outlying rows of points that are not outliers
   std::optional<StepForecast> step;  ///< for forecasts of our own n-body rows
 };
 
@@ -75,12 +75,12 @@ Cells cells_of(const Configuration& configuration);
 /// "proc=8, batch=100", less the empty values.
 std::string describe(const Cells& names, const Cells& values);
 
-/// Which of a group's predictions are not the printed formula's value, and what none foresees.
+/// Notes on the predictions that differ from the printed formula, and on what no model foresees.
 std::string forecast_notes(const ModelColumns& columns, const GroupModels& group);
 /// The formulas, the table of predictions and those notes, for people.
 std::string format_study(const ModelStudy& study);
 
-/// Along one parameter, to four times its largest value or as far as the forecasts go.
+/// The curve along one parameter, to four times its largest value or as far as the forecasts go.
 std::vector<GroupModels::Row> curve_rows(const GroupModels& group);
 /// The medians that were fitted, each beside the formula.
 std::vector<GroupModels::Row> point_rows(const GroupModels& group);

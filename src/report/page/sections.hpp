@@ -13,8 +13,8 @@ Cells best_values(const Cases& cases);
 /// A sentence on the table `changes`, or none.
 Cells change_summary(const Section& changes);
 
-/// Each candidate of --tune or --guidelines against the default, in the first stage, where all took
-/// turns.
+/// Compares each candidate of --tune or --guidelines with the default. It uses the first stage, in
+/// which all were timed.
 Section candidate_gains(const Cases& cases);
 
 }  // namespace nbodymark

@@ -10,7 +10,7 @@ namespace {
 
 using Bases = std::map<const ResultCase*, const ResultCase*>;
 
-/// GPUs, or else cores. The old 11-column layout's counts describe the launch, and give none.
+/// GPUs, or else cores. The old 11-column layout's counts describe the job, and give none.
 Number workers_of(const Cases& cases, const ResultCase& item) {
   const Number gpus = cases.number(item, "gpus");
   if (!gpus || *gpus > 0) return gpus;

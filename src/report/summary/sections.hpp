@@ -13,7 +13,7 @@ namespace nbodymark {
 struct Outcome {
   [[nodiscard]] std::string text() const;
 
-  bool is_judged = false;  ///< it is in the scope of one
+  bool is_judged = false;  ///< some requirement applies to it
   Cells misses;
 };
 

@@ -7,22 +7,23 @@
 
 namespace nbodymark {
 
-/// Reads the runs of IMB and OSU in a log. imb_headings.cpp and osu_headings.cpp have what is each
-/// tool's own.
+/// Reads the runs of IMB and OSU in a log. The parts that are specific to one tool are in
+/// imb_headings.cpp and osu_headings.cpp.
 class LatencyLog {
  public:
   explicit LatencyLog(LogOutput& output) : output_(output) {}
 
-  /// Whether the line is one of those tools'.
+  /// Returns whether the line belongs to one of those tools.
   bool take(const LogLine& line);
-  /// The line that names this product under OSU's title, which must not pass for another tool's.
+  /// Takes the line that names this product under OSU's title, so that it is not read as another
+  /// tool's.
   bool take_own_credit(const LogLine& line);
   void end_run();
 
  private:
   enum class Title { none, imb, osu };
 
-  /// What a launch's preamble says of all its tables.
+  /// What a run's preamble says about all its tables.
   struct Run {
     std::size_t line = 0;
     Title title = Title::none;

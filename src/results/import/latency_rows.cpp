@@ -27,7 +27,7 @@ void mark_fault(const LatencyTable::Fault& fault, std::vector<Row>& rows) {
   }
 }
 
-/// From the figure with more digits. IMB's rate is a whole number, and its megabyte was once 2^20
+/// Uses the value with more digits. IMB's rate is a whole number, and its megabyte was once 2^20
 /// bytes, so the two must agree.
 std::optional<double> time_per_message_us(const Row& row) {
   const auto bytes = static_cast<double>(row.bytes.value_or(0));

@@ -13,7 +13,7 @@ class LinePrefixes {
   LinePrefixes() = default;
   explicit LinePrefixes(std::string_view log);
 
-  /// Whether it had one.
+  /// Returns whether the line had a prefix.
   bool remove_from(std::string& line) const;
 
  private:

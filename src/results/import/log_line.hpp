@@ -30,9 +30,9 @@ class LogLine {
   [[nodiscard]] bool all_numbers() const;
   /// "..." or the like.
   [[nodiscard]] bool is_elision() const;
-  /// A row of figures, of which some may be damaged.
+  /// Whether it is a row of numbers, some of which may be damaged.
   [[nodiscard]] bool looks_like_a_row() const;
-  /// A launcher's, library's or shell's word that the job died, also on stderr.
+  /// Whether a launcher, library or shell says here that the job died.
   [[nodiscard]] bool tells_of_a_crash() const;
 
   std::size_t number = 0;

@@ -31,7 +31,7 @@ class LogOutput {
   /// The user's --operation, for a table at `line` that names none; it warns if that is empty too.
   std::string operation_for_nameless(std::size_t line, std::string_view candidates);
 
-  /// The rows of one table, from the launch that begins at `run_line`.
+  /// Adds the rows of one table, from the run that begins at `run_line`.
   void add_table(std::vector<CollectiveRow>& rows, std::size_t run_line);
 
   /// Says how many warnings were not shown.

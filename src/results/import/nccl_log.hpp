@@ -15,14 +15,14 @@ class NcclLog {
  public:
   explicit NcclLog(LogOutput& output) : output_(output) {}
 
-  /// Whether the line is one of that tool's.
+  /// Returns whether the line belongs to nccl-tests.
   bool take(const LogLine& line);
   void end_run();
 
   [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
  private:
-  /// The order in which a run's lines come. One that does not move on begins the next run.
+  /// The order of a run's lines. A line that does not advance the stage begins the next run.
   enum class Stage { none, version, name, parameters, devices, placements, headings, rows, footer };
 
   NcclRun& enter(Stage stage, const LogLine& line);

@@ -21,9 +21,9 @@ class Memory {
 
   /// Filled with zeros, so that no page is first touched while timing.
   virtual Buffer allocate(std::size_t bytes) = 0;
-  /// In order with the backend's calls.
+  /// The copy is ordered with the backend's calls.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
-  /// As poison, every bit is the opposite of the pattern's.
+  /// With `as_poison`, it writes the pattern with every bit inverted.
   virtual void fill(const Segment& segment, bool as_poison) = 0;
   virtual std::uint64_t count_wrong(const Segment& segment) = 0;
 };
@@ -39,8 +39,8 @@ struct BackendRules {
 inline constexpr BackendRules kMpiRules{true, true, false, false};
 inline constexpr BackendRules kNcclRules{false, false, true, true};
 
-/// This process's ranks of a sweep, joined to the other processes'. It has one for each GPU that it
-/// drives, or else one.
+/// Runs a sweep's calls for this process's ranks. A process has one rank for each GPU that it
+/// drives, or else a single rank.
 class SweepBackend {
  public:
   using Action = std::function<void()>;
@@ -49,13 +49,13 @@ class SweepBackend {
 
   [[nodiscard]] virtual BackendRules rules() const = 0;
   virtual Memory& memory(int local_rank) = 0;
-  /// What run() does from now on.
+  /// Chooses the operation that run() performs.
   virtual void select(const Operation& operation, const Messaging& messaging) = 0;
   /// Collective. Memory that the partner's one-sided calls reach, between open() and close().
   virtual std::shared_ptr<std::byte> expose(std::size_t /*bytes*/) {
     throw std::logic_error("this backend has no one-sided calls");
   }
-  /// Collective, round each loop of calls.
+  /// Collective. These two enclose each loop of calls.
   virtual void open() {}
   virtual void close() {}
   /// One call for each local rank. They may still be running afterwards.
@@ -72,7 +72,7 @@ class SweepBackend {
   virtual Action record(const Action& calls) { return calls; }
 };
 
-/// Over MPI. Only on the host may MPI allocate a window's memory.
+/// MPI may allocate a window's memory only if all buffers are on the host.
 std::unique_ptr<SweepBackend> make_mpi_backend(const Communicator& processes,
                                                std::shared_ptr<Memory> memory, bool all_on_host);
 std::shared_ptr<Memory> make_host_memory();
@@ -93,17 +93,17 @@ class SweepBackendKind {
   /// What it lacks to run such a call on that many ranks; empty if nothing.
   [[nodiscard]] virtual std::string lacks(const Operation& operation, const Call& call,
                                           int ranks) const = 0;
-  /// Steers a planned series round what would crash the library, with a note for each change.
+  /// Changes a planned series to avoid known crashes of the library, with a note for each change.
   virtual void adapt(Series& /*series*/, std::vector<std::string>& /*notes*/) const {}
   /// A fault of the library that explains wrong data in that series; empty if none is known.
   [[nodiscard]] virtual std::string known_fault(const Series& /*series*/) const { return ""; }
-  /// For the buffers of one of this process's ranks.
+  /// The memory that is available for the buffers of one of this process's ranks.
   [[nodiscard]] virtual double available_bytes() const = 0;
   /// Whether the library's temporary buffers come out of that too.
   [[nodiscard]] virtual bool shares_memory_with_library() const = 0;
   [[nodiscard]] virtual DeviceInfo describe_device(int local_rank) const = 0;
 
-  /// Collective. Adds what it runs on.
+  /// Collective. Adds its devices and libraries to the run record.
   virtual void describe(RunRecord& /*record*/) const {}
 
   /// Collective over `processes`.
@@ -112,7 +112,7 @@ class SweepBackendKind {
 
 std::unique_ptr<SweepBackendKind> host_backend_kind(const Job& job);
 
-// The build chooses the source file of these.
+// The build chooses the implementation of these.
 bool build_has_cuda();
 /// Before MPI_Init, for the transport cuda-mpi.
 void prepare_cuda_mpi();

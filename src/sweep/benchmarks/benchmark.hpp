@@ -32,19 +32,19 @@ struct Origin {
 
 /// How many ranks take part. In pairs, rank r works with rank r + ranks / 2.
 enum class RankRule { any, two, pairs, power_of_two };
-/// What MPI adds up over all ranks' blocks in an int.
+/// Which total over all ranks' blocks must fit in an MPI int.
 enum class IntLimit { none, elements, bytes };
 /// Which buffer the other rank reaches through an MPI window.
 enum class Exposed { none, send, receive };
 
-/// What an operation does in one iteration, and what must come of it.
+/// The calls of one iteration of an operation, and their expected result.
 struct Benchmark {
   std::string_view name;  ///< the operation's, or that of its blocking form
   void (*mpi_calls)(MpiRank& mpi, const Call& call);
   /// What a destination must hold afterwards; nothing if the calls leave it undefined.
   std::optional<Origin> (*origin)(const Destination& to);
   RankRule ranks = RankRule::any;
-  /// What is reported is an iteration's time over this.
+  /// An iteration's time is divided by this before it is reported.
   int (*legs)(const Messaging& messaging, int ranks) = [](const Messaging&, int) { return 1; };
   bool has_in_place = true;
   bool swaps = false;            ///< in place, a rank receives into what it sends
@@ -55,7 +55,7 @@ struct Benchmark {
   Exposed exposed = Exposed::none;
 };
 
-// A family is one file.
+// Each family has its own file.
 std::span<const Benchmark> point_to_point_benchmarks();
 std::span<const Benchmark> windowed_benchmarks();
 std::span<const Benchmark> one_sided_benchmarks();

@@ -24,8 +24,8 @@ struct Messaging {
   WindowKind window_kind = WindowKind::allocate;
   Sync sync = Sync::flush;
   bool scatters_equal_blocks = false;  ///< Reduce_scatter calls MPI_Reduce_scatter_block
-  /// For checking a window that shares one buffer. It then has this many: from `first_apart` on
-  /// each message gets its own, and the last buffer takes all the others.
+  /// A window that shares one buffer is checked with this many. From `first_apart` on, each message
+  /// gets its own buffer, and the last buffer takes all the others.
   int check_buffers = 1;
   int first_apart = 0;
 

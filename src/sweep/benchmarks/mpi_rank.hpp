@@ -19,7 +19,7 @@ class MpiRank {
 
   void select(const Operation& operation, const Messaging& chosen);
 
-  /// A non-blocking collective is only started, once the one before it has ended.
+  /// For a non-blocking collective, it waits for the previous one and only starts the next.
   void run(const Call& call) {
     wait();
     if (call.block_elements != block_elements_ || call.type.id != type_id_ ||

@@ -19,7 +19,7 @@ class Window {
 
   [[nodiscard]] std::byte* memory() const { return memory_; }
 
-  /// Round each loop. Outside them, a rank may read and write its own memory.
+  /// These two enclose each loop. Outside them, a rank may read and write its own memory.
   void open();
   void close();
 
@@ -30,7 +30,7 @@ class Window {
     if (is_origin) transfers();
     end_epoch(is_origin, is_target);
   }
-  /// The partner's `place` is the one that lies where ours does.
+  /// `place` points into our own memory, and stands for the same offset in the partner's.
   void put(const std::byte* data, const std::byte* place) const;
   void get(std::byte* data, const std::byte* place) const;
   /// Opens the epochs of an iteration, each of which ends with a fence.

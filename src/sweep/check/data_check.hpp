@@ -20,8 +20,7 @@ class DataCheck {
   /// False without checks, or if the library does not define the result of these calls.
   [[nodiscard]] bool is_on() const { return !most_wrong_.empty(); }
 
-  /// Whether the library defines what the last of that many calls leaves, when they run `rounds`
-  /// times.
+  /// Whether the result of the last of that many calls is defined, when they run `rounds` times.
   [[nodiscard]] bool defines_last_of(std::uint64_t calls, std::uint64_t rounds) const;
 
   /// The calls that are prepared from now on send other data than any before.
@@ -31,7 +30,7 @@ class DataCheck {
   void prepare(std::uint64_t call, bool is_alone);
   /// Counts what is wrong after the call that was prepared.
   void inspect();
-  /// For a fault that is not in the data.
+  /// Records a fault that is not in the data.
   void mark_wrong() { most_wrong_.at(0) = 1; }
 
   /// By local rank, the most wrong elements in one check since begin(); empty if there are no

@@ -20,8 +20,8 @@ namespace nbodymark {
 /// which few changes with the position.
 class Pattern {
  public:
-  /// Elements after which it repeats, so that a large buffer is filled and checked at the speed of
-  /// memory. A prime, so that no library's fragments line up with it.
+  /// The pattern repeats after this many elements, so that a large buffer is filled and checked at
+  /// the speed of memory. It is a prime, so that no library's fragments line up with it.
   static constexpr std::uint64_t kPeriod = 16381;
 
   constexpr Pattern(const DataType& type, Reduction reduction, int ranks, std::uint64_t salt)

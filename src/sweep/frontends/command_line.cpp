@@ -163,7 +163,7 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
   return dialect;
 }
 
-/// Those included, and then those named or else the usual ones, less those excluded.
+/// The included operations, and then the named or default ones, less the excluded ones.
 std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view default_names) {
   std::vector<Chosen> listed = choices.included;
   std::ranges::copy(choices.operations, std::back_inserter(listed));

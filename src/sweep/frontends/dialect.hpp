@@ -28,7 +28,7 @@ Chosen operation_named(std::string_view name);
 
 /// What the flags said. IMB's and nccl-tests' may be mixed, so both write here.
 struct Choices : SweepRequest {
-  std::string peer_name;  ///< that the program runs under, if it is not one of ours
+  std::string peer_name;  ///< the program's name, if it is another tool's
   std::vector<Chosen> operations;
   Method method;
   bool has_repetition_rule = false;
@@ -66,10 +66,10 @@ struct Dialect {
   std::string_view name;
   std::string_view unsupported_flags;
   std::string_view tool;  ///< as in "IMB's -list is not supported"
-  /// The operations that its program of that name runs unless told; empty if it has none such.
+  /// The default operations of the tool's program of that name; empty if there is no such program.
   std::string_view (*operations_of)(std::string_view program);
   void (*add_flags)(CommandLine& line, Choices& choices);
-  /// After the flags, whichever table is printed.
+  /// Runs after the flags are parsed, whichever table is printed.
   void (*settle)(Choices& choices);
   void (*apply_defaults)(Choices& choices);
   Task (*task_for)(const Chosen& chosen, const Choices& choices);
@@ -79,14 +79,14 @@ struct Dialect {
 const Dialect& imb_dialect();
 const Dialect& nccl_dialect();
 
-/// The method that --timing and the flags of IMB and nccl-tests come to.
+/// The method that results from --timing and the flags of IMB and nccl-tests.
 Method method_for(const Chosen& chosen, const Choices& choices);
 
 /// Whether it is the name of one of OSU's, IMB's or nccl-tests' programs.
 bool is_peer_name(std::string_view program);
 
-/// For the peer's program named `only`, or ours that runs `only` that operation or, if it is empty,
-/// any. Returns the help or version text, if that is all that was asked for. Throws usage errors.
+/// `only` names another tool's program, or the one operation to run; if it is empty, any may run.
+/// Returns the help or version text, if that is all that was asked for. Throws usage errors.
 std::optional<std::string> parse_sweep_flags(std::span<const std::string> arguments,
                                              std::string_view only, SweepRequest& request);
 

@@ -22,7 +22,7 @@ inline constexpr DataType kChar{TypeId::int8, "char", 1, 0};
 /// --transport, --trials, --output, --label, and the time-out under these names.
 void add_own_flags(CommandLine& line, SweepRequest& request, std::string timeout_names);
 
-/// A flag of `tool`'s that is accepted with the values that say what is done anyway.
+/// Another tool's flag, which is accepted only with the values that match our behaviour.
 struct FixedFlag {
   std::string_view names;
   std::string_view values;  ///< blank-separated

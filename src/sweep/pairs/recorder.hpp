@@ -17,13 +17,13 @@ class PairRecorder {
   PairRecorder(Session& session, std::string transport, const Endpoints& ends,
                const std::vector<PairCase>& cases);
 
-  /// One round. A pair is as slow as its slowest rail.
+  /// Adds one round. A pair is as slow as its slowest rail.
   void add(std::size_t case_number, const std::vector<EndPair>& pairs,
            const std::vector<RailResult>& by_rank, std::uint64_t trial);
 
-  /// In any case, so far.
+  /// The pairs that have been slow in any of the cases so far.
   [[nodiscard]] std::set<EndPair> slow_pairs() const;
-  /// The findings, which make the exit code 3, and each matrix.
+  /// Prints the findings and each matrix. A finding makes the exit code 3.
   void conclude() const;
 
  private:

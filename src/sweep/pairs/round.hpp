@@ -39,11 +39,11 @@ void time_round(Session& session, SweepBackendKind& kind, const std::vector<Rail
                 const std::vector<PairCase>& cases,
                 const std::function<void(std::size_t, const std::vector<RailResult>&)>& record);
 
-/// What both ranks found. Reports wrong data.
+/// Combines the results of the rail's two ranks, and reports wrong data.
 RailResult result_of(Session& session, const PairCase& timed, const Rail& rail,
                      const std::vector<RailResult>& by_rank);
 
-/// `rails` begins its options.
+/// The CSV row of one pair.
 CollectiveRow pair_row(const std::string& transport, const PairCase& timed, const Endpoints& ends,
                        const EndPair& pair, const RailResult& result, std::uint64_t trial);
 

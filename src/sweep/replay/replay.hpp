@@ -15,8 +15,8 @@ namespace nbodymark {
 std::vector<std::vector<std::uint64_t>> fusion_groups(std::span<const std::uint64_t> tensor_bytes,
                                                       std::uint64_t threshold_bytes);
 
-/// Over `real`, runs an allreduce of all the tensors, laid end to end, as a training step does: a
-/// call for each group, and a group of several is copied into a fusion buffer and out again.
+/// Wraps `real` to allreduce all the tensors, laid end to end, as a training step does. It makes
+/// one call for each group, and copies a group of several into a fusion buffer and out again.
 std::unique_ptr<SweepBackend> make_fusing_backend(SweepBackend& real, int local_ranks,
                                                   std::vector<std::vector<std::uint64_t>> groups);
 

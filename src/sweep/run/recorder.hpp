@@ -34,7 +34,7 @@ class Recorder {
   std::uint64_t trial_ = 0;
   // Of this series.
   std::size_t measurements_ = 0;
-  std::map<int, std::vector<double>> late_seconds_;  ///< by the launch's rank
+  std::map<int, std::vector<double>> late_seconds_;  ///< by world rank
 };
 
 }  // namespace nbodymark

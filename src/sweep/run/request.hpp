@@ -14,10 +14,10 @@
 
 namespace nbodymark {
 
-/// What a size means. Nothing if it gives no row.
+/// Converts a requested size for a series. Returns nothing if that size gives no row.
 using SizeRule = std::optional<Size> (*)(const Series& series, std::uint64_t bytes);
 
-/// One benchmark as a dialect has it run.
+/// One benchmark, with the settings that a dialect gives it.
 struct Task {
   const Operation* operation;
   Method method;
@@ -39,7 +39,7 @@ struct SizeChoice {
 
 /// The order in which the processes fill the groups.
 struct Arrangement {
-  std::vector<int> order;  ///< of the launch's ranks, 0 first
+  std::vector<int> order;  ///< world ranks, 0 first
   std::optional<int> group_size;
 };
 
@@ -50,9 +50,9 @@ struct Variants {
   bool all_roots = false;
   std::optional<int> fewest_processes;  ///< as the user gave it
   int default_fewest_processes = INT_MAX;
-  bool uses_all_ranks = false;  ///< with groups that run at once
+  bool uses_all_ranks = false;  ///< by running several groups at once
   bool reports_each_group = false;
-  /// Gets the ranks in their own order. Throws a usage error if the launch does not suit.
+  /// Gets the ranks in ascending order. Throws a usage error if their number does not suit.
   std::function<void(Arrangement&)> arrange = [](Arrangement&) {};
 };
 
@@ -70,7 +70,7 @@ struct BackendChoice {
   TransportKind transport = TransportKind::mpi;
   int gpus = 1;                        ///< for each process
   bool host_without_cuda = false;      ///< in a build that has none
-  bool may_be_meant_for_gpus = false;  ///< nccl-tests' sizes, and no word of a transport
+  bool may_be_meant_for_gpus = false;  ///< nccl-tests' sizes without --transport
   std::optional<int> half_on_host;     ///< of the ranks, under cuda-mpi
 };
 
@@ -91,7 +91,7 @@ struct Replay {
   std::vector<std::uint64_t> tensor_bytes;  ///< from that file; the one size is their sum
 };
 
-/// What a command line comes to. Nothing in it names a dialect.
+/// The parsed command line. Nothing in it depends on the dialect.
 struct SweepRequest {
   std::vector<Task> tasks;
   bool tasks_were_named = false;  ///< and otherwise those that cannot run are skipped

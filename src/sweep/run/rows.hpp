@@ -7,14 +7,14 @@
 
 namespace nbodymark {
 
-/// Of one group, or else of all together.
+/// The options of one group, or of all groups together.
 CaseOptions options_of(const Series& series, std::optional<int> group = {});
 
 /// "Bcast of 1024 bytes".
 std::string describe_call(const Series& series, const Size& size);
 
-/// What ran, with no results and nothing of the launch yet. `group` is the one that it is of, if it
-/// is not of all.
+/// A row that says what ran, but has no results or details of the run yet. Without `group`, it
+/// covers all groups.
 CollectiveRow blank_row(const std::string& transport, const Series& series, const Size& size,
                         std::optional<int> group = {});
 

@@ -31,7 +31,7 @@ class Runner {
   Watchdog& watchdog_;
   SweepBackendKind& kind_;
   const RunDescription& run_;
-  Communicator ordered_;                            ///< the launch, in the arrangement's order
+  Communicator ordered_;                            ///< all ranks, in the arrangement's order
   std::optional<Recorder> recorder_;                ///< on the root
   std::map<std::pair<int, int>, Members> members_;  ///< by the groups' size and number
 };

@@ -17,7 +17,7 @@ struct RankDevice {
   DeviceInfo info;
 };
 
-/// What a table's heading says of the launch.
+/// What a table's heading says about the run.
 struct RunDescription {
   RunRecord record;
   std::string transport;
@@ -38,7 +38,7 @@ class Table {
   /// `next` is null after the last.
   virtual std::string end_series(const Series& /*series*/, const Series* /*next*/) { return ""; }
 
-  /// What fails the run beside wrong data. The caller empties it.
+  /// Reasons to fail the run, other than wrong data. The caller empties it.
   std::vector<std::string> failures;
 };
 

@@ -22,8 +22,7 @@ int window_check_buffers(const Series& series, const Size& size);
 /// The send and receive buffers of this process's ranks for one series, and the calls on them.
 class SeriesBuffers {
  public:
-  /// Allocated before and behind each buffer, for guard bytes. A page leaves its alignment as it
-  /// is.
+  /// Room for guard bytes on both sides of each buffer. A whole page preserves the alignment.
   static constexpr std::size_t kMarginBytes = 4096;
 
   /// Collective. `process` is the number within its group.

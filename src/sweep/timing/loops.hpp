@@ -15,8 +15,7 @@ struct Team {
   const Communicator& group;
 };
 
-/// All that runs on the clock. Each loop is collective, and returns this process's mean seconds a
-/// call.
+/// The timed loops. Each is collective, and returns this process's mean seconds per call.
 class Loops {
  public:
   Loops(const Team& team, SweepBackend& backend, const Method& method, SeriesBuffers& buffers,
@@ -28,11 +27,11 @@ class Loops {
         check_(check),
         watchdog_(watchdog) {}
 
-  /// Call 0, off the clock and outside any graph, if the library connects lazily.
+  /// Makes call 0 untimed and outside any graph, if the library connects lazily.
   void make_first_call();
-  /// Call 0 alone, whatever the method repeats or batches.
+  /// Times call 0 alone, even if the method repeats or batches calls.
   double time_one_call(const std::function<void()>& before_entry = [] {});
-  /// As the method says.
+  /// Times the loop that the method asks for.
   double time(std::uint64_t iterations);
   double time_each_call(std::uint64_t iterations, int barriers);
   /// Computes for that long between each call's start and its wait.
@@ -60,7 +59,7 @@ class Loops {
   DataCheck& check_;
   Watchdog& watchdog_;
   double call_seconds_ = 0;      ///< of the last time_one_call()
-  double unmarked_seconds_ = 0;  ///< that the calls since the last mark should take
+  double unmarked_seconds_ = 0;  ///< the expected time of the calls since the last mark
 };
 
 }  // namespace nbodymark

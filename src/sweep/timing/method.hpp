@@ -62,7 +62,7 @@ enum class OverlapRule { none, slowest_rank, mean_of_ranks };
 
 /// How a benchmark is timed and checked.
 struct Method {
-  // As the CSV names it, so that readers never pool unlike rows.
+  // The CSV stores these, so that readers never pool unlike rows.
   std::string timing;
   CaseOptions options;
   std::string program;  ///< of OSU's, whose loops differ from each other and from IMB's
@@ -71,7 +71,7 @@ struct Method {
 
   bool clocks_each_call = false;  ///< and otherwise the whole loop
   int barriers = 0;               ///< untimed, after each clocked call
-  bool samples_calls = false;     ///< a second loop for percentiles, if the first has one clock
+  bool samples_calls = false;     ///< a loop timed as a whole runs again for percentiles
   bool keeps_single_calls = false;
   bool finds_late_rank = true;    ///< where each call is clocked after a barrier
   bool times_first_half = false;  ///< of the ranks, which begin the messages

@@ -23,7 +23,7 @@ class SeriesTimer {
   [[nodiscard]] bool is_large() const;
   [[nodiscard]] bool is_timed(int process_in_group) const;
   void warm_up();
-  /// Returns its seconds.
+  /// Returns the seconds that the call took.
   double check_one_call();
   void check_window();
   void check_barrier();

@@ -44,7 +44,8 @@ struct Replacement {
 /// After the guidelines of Träff, Gropp and Thakur, as Hunold's PGMPI has them.
 std::span<const Replacement> replacements();
 
-/// The call as that many shorter ones, with the copies that a block for each rank needs.
+/// Splits the call into that many shorter ones. An operation with a block for each rank needs
+/// copies too.
 void call_in_pieces(MpiRank& mpi, const Operation& operation, const Call& call, std::size_t pieces,
                     std::byte* spare, std::byte* other_spare);
 

@@ -18,7 +18,7 @@ struct Algorithm {
   int number = 0;  ///< the library's
   int segment_bytes = 0;
   std::string unfit;         ///< why no file may name it, though it is timed; empty if one may
-  std::string warning;       ///< for the user of a file that does
+  std::string warning;       ///< shown if a file names it
   bool is_fallback = false;  ///< see TuningField
   int fan_out = 0;
 };
@@ -44,12 +44,12 @@ struct TuningRule {
 /// Environment variables, and their values.
 using Settings = std::map<std::string, std::string>;
 
-/// A library whose algorithms can be switched within a launch. Each is one file.
+/// A library whose algorithms can be switched within a run. Each library has its own file.
 class Library {
  public:
   virtual ~Library() = default;
 
-  /// None if they cannot be switched, or its file cannot choose one.
+  /// Empty if the algorithms cannot be switched, or if a tuning file cannot choose one.
   [[nodiscard]] virtual std::vector<Algorithm> algorithms(const Operation& operation,
                                                           int ranks) const = 0;
   /// Why the library would not follow a rule on that many ranks and hosts; empty if it would.
@@ -70,7 +70,7 @@ class Library {
     return std::nullopt;
   }
 
-  /// An operation's rules adjoin, and ascend by ranks and then size.
+  /// Each operation's rules must be consecutive, and sorted by ranks and then by size.
   [[nodiscard]] virtual std::string file_text(std::span<const TuningRule> rules) const = 0;
   /// The inverse of file_text(), with `unfit` set as algorithms() would set it today. Throws a
   /// usage error if the text holds anything that file_text() would not write again.
@@ -79,18 +79,18 @@ class Library {
   [[nodiscard]] virtual bool allows_comments() const { return true; }
   /// Whether that environment variable changes which algorithm runs, or how it runs.
   [[nodiscard]] virtual bool affects_algorithms(std::string_view variable) const = 0;
-  /// What switches that file on.
+  /// The environment variables that make the library use that file.
   [[nodiscard]] virtual Settings settings(const std::string& path,
                                           std::span<const TuningRule> rules) const = 0;
 };
 
-/// Before MPI_Init, for a launch that will tune that transport.
+/// Call this before MPI_Init in a run that will tune that transport.
 void prepare_tuning(std::string_view transport, const std::filesystem::path& file);
 
-/// That of the transport. Throws a usage error that says why, if it cannot be tuned in this launch.
+/// Opens the transport's library. Throws a usage error if it cannot be tuned in this run.
 std::unique_ptr<Library> open_library(std::string_view transport);
 
-// What those two choose from.
+// The two functions above dispatch to these.
 void prepare_open_mpi();
 std::unique_ptr<Library> open_open_mpi();
 std::unique_ptr<Library> open_mpich();
@@ -105,7 +105,7 @@ Error foreign_line(std::string_view line);
 /// Throws a usage error that quotes the first line of `text` that differs from `expected`.
 void require_same_lines(std::string_view text, std::string_view expected);
 
-/// The runs of neighbours that have the same `key`, such as &TuningRule::ranks.
+/// Groups consecutive rules that have the same `key`, such as &TuningRule::ranks.
 template <class Key>
 std::vector<std::span<const TuningRule>> grouped_by(std::span<const TuningRule> rules,
                                                     Key TuningRule::* key) {

@@ -38,7 +38,7 @@ inline constexpr auto kMpichAlgorithms = std::to_array<MpichAlgorithm>({
     {"k_reduce_scatter_allgather", "parameters"}, {"recursive_multiplying", "parameters"}});
 // clang-format on
 
-/// Null if the file can have no rules for it.
+/// Null if the file cannot have rules for that operation.
 const MpichCollective* find_mpich_collective(const Operation& operation);
 
 /// The JSON of the library that is running. A file replaces all of it, so ours starts from it.

@@ -15,7 +15,7 @@ class ControlVariables {
   ControlVariables(const ControlVariables&) = delete;
   ControlVariables& operator=(const ControlVariables&) = delete;
 
-  /// Of an int or a bool; nothing if there is no such variable.
+  /// The value of an int or bool variable; nothing if there is no such variable.
   [[nodiscard]] std::optional<int> number(const std::string& name) const;
   /// Empty if there is no such variable.
   [[nodiscard]] std::string text(const std::string& name) const;
@@ -23,9 +23,9 @@ class ControlVariables {
   [[nodiscard]] std::vector<std::pair<int, std::string>> named_values(
       const std::string& name) const;
 
-  /// Tries to write the value that it has.
+  /// Tests this by writing back the current value.
   [[nodiscard]] bool is_writable(const std::string& name) const;
-  /// Returns the value before.
+  /// Returns the previous value.
   int exchange(const std::string& name, int value);
 };
 

@@ -7,7 +7,7 @@ namespace nbodymark {
 
 struct ChosenRule {
   TuningRule rule;
-  std::vector<double> gains;  ///< at each of its sizes, from timings that chose nothing
+  std::vector<double> gains;  ///< by size, from rounds that played no part in the choice
 };
 
 double geometric_mean(const std::vector<double>& values);

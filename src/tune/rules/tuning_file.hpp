@@ -18,7 +18,7 @@ Settings current_conditions(const Library& library);
 TuningFile read_tuning_file(const Library& library, const std::filesystem::path& path,
                             std::string_view text);
 
-/// Into the order that a library's file needs.
+/// Sorts the rules into the order that a library's file needs.
 void sort_rules(std::vector<TuningRule>& rules);
 
 std::string tuning_file_text(const Library& library, const TuningFile& file);

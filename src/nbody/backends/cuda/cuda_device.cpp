@@ -18,7 +18,7 @@ bool can_follow(const Pairs& pairs, std::span<const Update> updates, std::size_t
          std::ranges::count(updates, rows.positions, &Update::out) == 0;
 }
 
-/// At small N launches are much of the cost. So a device that is alone holds a force evaluation
+/// At small N, kernel launches are much of the cost. So a lone device holds a force evaluation
 /// back until its next call, and if that is an update, one kernel does both.
 class CudaDevice final : public Device {
  public:

@@ -19,7 +19,7 @@ struct CudaSetup {
 std::unique_ptr<Device> make_cuda_device(gpu::Queue& queue, const ForceLaw& law,
                                          const CudaSetup& setup);
 
-/// What such a device allocates for itself.
+/// The scratch memory that such a device allocates.
 std::size_t cuda_scratch_bytes(int multiprocessors, Precision precision, const gpu::Tiling& tiling,
                                std::size_t bodies);
 

@@ -40,7 +40,7 @@ double device_bytes(const Case& shape, const gpu::Tiling& tiling, int multiproce
              cuda_scratch_bytes(multiprocessors, shape.precision, tiling, partition.count(0)));
 }
 
-/// It leaves CUDA alone until asked for its skip_reason, so that a run on CPUs never touches a GPU.
+/// It leaves CUDA alone until asked for its skip reason, so that a run on CPUs never touches a GPU.
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const BackendKind& kind, const Job& job)

@@ -18,12 +18,12 @@ std::string name_of(const gpu::Tiling& tiling);
 
 struct GpuTraits {
   int multiprocessors;
-  int fp32_lanes;  ///< of a multiprocessor, as is the next
+  int fp32_lanes;  ///< per multiprocessor, as is the next
   int fp64_lanes;
   std::function<int(const gpu::Tiling&, Precision)> resident_blocks;
 };
 
-/// Makes that GPU the current one, which it must stay while the traits are used.
+/// Makes that GPU current. It must stay current while the traits are used.
 GpuTraits traits_of(const gpu::Queue& queue);
 
 /// Up to six of the tilings, fastest first by the model. They differ where the model is least

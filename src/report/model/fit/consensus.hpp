@@ -12,8 +12,8 @@ struct Hypothesis {
   double odds;  ///< against the likeliest, which comes first
 };
 
-/// Formulas that fit equally well part ways beyond the data. Their average predicts best there, but
-/// cannot be read, so this is the one formula that stays nearest to all the others.
+/// The formula that stays nearest to all the others. Formulas that fit equally well diverge beyond
+/// the data, where their average predicts best but is too long to read.
 Formula most_central(const std::vector<Hypothesis>& hypotheses, std::span<const Point> points);
 
 }  // namespace nbodymark

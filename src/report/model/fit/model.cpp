@@ -46,7 +46,7 @@ std::optional<Fit> fit_without_lowest(const Formula& first, const std::vector<Po
   return Fit{std::move(formula), {static_cast<std::size_t>(lowest - points.begin())}};
 }
 
-/// Points that lie over 3 robust deviations and a factor of 1.22 from the formula are set aside:
+/// Points that lie over 3 robust sigmas and a factor of 1.22 from the formula are set aside:
 /// one at most from 8 points on, and one more for every 20 further points.
 Fit fit_robustly(const std::vector<Point>& points) {
   Fit fit{find_formula(points)};

@@ -12,23 +12,23 @@ namespace nbodymark {
 /// A formula for some points, with its errors on points that it has not seen.
 class Model {
  public:
-  /// The points' configurations differ. It needs fewest_points() of them.
-  /// `on_progress` is told the share that is done, by one thread at a time.
+  /// It needs fewest_points() points with distinct configurations. `on_progress` gets the fraction
+  /// that is done, from one thread at a time.
   Model(std::vector<Point> points, const std::function<void(double)>& on_progress);
 
   static constexpr std::size_t fewest_points(std::size_t varying_parameters) {
     return 2 + 2 * varying_parameters;
   }
 
-  /// The formula within the data. Above them, it is moved toward each parameter's trend.
+  /// Uses the formula within the data. Beyond them, it moves toward each parameter's trend.
   [[nodiscard]] Prediction predict(const Configuration& configuration) const;
-  /// By a model that was chosen and fitted without that point.
+  /// Predicts with a model that was chosen and fitted without that point.
   [[nodiscard]] Prediction predict_unseen(std::size_t point) const;
 
   std::vector<Point> points;
   Formula formula;
   std::vector<std::size_t> outliers;  ///< points that the formula was fitted without
-  double outlier_gap = 0;             ///< in ln; further than this from the formula is unusual
+  double outlier_gap = 0;             ///< in ln; points further from the formula are outliers
   std::size_t folds = 0;
   // Mean absolute errors, on unseen points.
   double error_percent = 0;

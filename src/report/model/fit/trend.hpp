@@ -10,20 +10,20 @@
 
 namespace nbodymark {
 
-/// Where the last few values of one parameter lead. A formula is seldom exact, and then they say
-/// more about the next doubling than the whole fit does.
+/// Extrapolates from the last few values of one parameter. A formula is seldom exact, and then
+/// these values predict the next doubling better than the whole fit does.
 class Trend {
  public:
-  /// Nothing under three values above 0.
+  /// Returns nothing if the parameter has fewer than three values above 0.
   static std::optional<Trend> along(std::size_t parameter, std::span<const Point> points,
                                     const Formula& formula);
 
   /// Both in ln.
   struct Correction {
-    double log_ratio = 0;           ///< from the formula's value
+    double log_ratio = 0;           ///< to the formula's value
     double half_width_squared = 0;  ///< what the distance adds to the 90% interval
   };
-  /// From `edge`, the nearest configuration within the data, to that larger value.
+  /// The correction from `edge`, the nearest configuration within the data, to that larger value.
   [[nodiscard]] Correction at(const Formula& formula, Configuration edge, double value) const;
 
  private:
@@ -33,7 +33,7 @@ class Trend {
   double distrust_ = 0;            ///< of the formula: 0 where it is exact, up to 1
 };
 
-/// From 0 at the data's edge to 1 a quarter of a doubling beyond it, so that nothing jumps there.
+/// Rises from 0 at the data's edge to 1 a quarter of a doubling beyond, so that nothing jumps.
 double ease_in(double doublings);
 
 }  // namespace nbodymark

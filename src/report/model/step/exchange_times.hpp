@@ -20,7 +20,7 @@ class ExchangeTimes {
     std::string operation;
     double ranks;  ///< the nearest number that was measured
   };
-  /// By the other operation if `wanted` has no rows, and nothing if neither has.
+  /// Uses the other operation if `wanted` has no rows, and returns nothing if neither has.
   [[nodiscard]] std::optional<Hop> hop(const std::string& transport, const std::string& wanted,
                                        double ranks, double bytes) const;
 

@@ -17,15 +17,15 @@ struct StepTime {
   double seconds;
 };
 
-/// The known form of our own step: N²/P, plus the exchange, plus work for each body and a fixed
-/// cost. The largest N measured set its level, as smaller ones are short of the rate.
+/// The analytic model of our own step: N²/P, plus the exchange, work for each body and a fixed
+/// cost. The largest measured N set its level, since smaller ones do not reach the full rate.
 class StepModel {
  public:
   StepModel(StepShape of_case, const std::vector<StepTime>& times);
 
-  /// Larger than any N of that layout, or on more ranks or threads than any.
+  /// Whether N exceeds all that were measured in that layout, or the ranks or threads exceed all.
   [[nodiscard]] bool is_beyond(double bodies, Layout layout) const;
-  /// Of the seconds of a step.
+  /// Predicts the seconds of a step.
   [[nodiscard]] Prediction predict(double bodies, Layout layout) const;
 
   StepShape shape;

@@ -24,7 +24,7 @@ class StepShape {
   StepShape(const std::function<std::string(std::string_view)>& key, double evaluations,
             std::vector<double> cache_bytes, const ExchangeTimes& sweep);
 
-  /// A step's messages by the sweep's rows; nothing without them, and on one rank.
+  /// The time of a step's messages, from the sweep's rows; nothing without them, or on one rank.
   [[nodiscard]] std::optional<ExchangeTimes::Hop> exchange(double bodies, double ranks) const;
   /// The positions, masses and forces that one rank's kernel goes over.
   [[nodiscard]] double rank_bytes(double bodies, double ranks) const;

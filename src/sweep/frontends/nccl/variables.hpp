@@ -4,7 +4,7 @@
 
 namespace nbodymark {
 
-/// NCCL_TESTS_SPLIT, _SPLIT_MASK and _MIN_BW. Throws a usage error for any other that acts.
+/// Reads NCCL_TESTS_SPLIT, _SPLIT_MASK and _MIN_BW. Throws a usage error for NCCL_TESTS_DEVICE.
 void read_nccl_variables(Choices& choices);
 
 }  // namespace nbodymark

@@ -14,7 +14,7 @@ struct OsuCall {
   std::vector<std::string> arguments;
 };
 
-/// If `only` is one of OSU's names, or the arguments hold --format osu.
+/// Returns the call if `only` is one of OSU's names, or the arguments hold --format osu.
 std::optional<OsuCall> as_osu_call(std::span<const std::string> arguments, std::string_view only);
 
 /// As parse_sweep_flags.
