@@ -41,7 +41,7 @@ void add_missing(const std::string& check, const std::string& host, std::string 
       {.check = check, .host = host, .verdict = HealthVerdict::missing, .cause = std::move(cause)});
 }
 
-/// By host, how many of its parts have the figure.
+/// By host, how many of its parts have a value.
 std::map<std::string, double> count_parts(const Evidence& evidence, const HostSeries& series) {
   std::vector<std::set<int>> parts(evidence.names.size());
   for (const Sample& sample : series.samples) {
@@ -61,7 +61,7 @@ void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
   std::map<std::pair<std::string, std::string>, Hosts> peers;  // by check and device
   for (const HostSeries& series : evidence.series)
     peers[{series.check, series.device}].merge(hosts_with(evidence, series.has_rows));
-  // Wrong rows give no figures either.
+  // Wrong rows give no values either.
   std::set<std::pair<std::string, std::string>> named;
   for (const auto& [check, subjects] : evidence.wrong) {
     for (const auto& [first, second] : subjects) {
@@ -76,13 +76,13 @@ void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
     const Hosts& alike = peers[{series.check, series.device}];
     std::vector<double> all;
     for (const std::string& host : alike) all.push_back(counts[host]);
-    const double usual = percentile(all, 26);  // three quarters have as many
+    const double expected = percentile(all, 26);  // three quarters have as many
     for (const std::string& host : alike) {
-      if (counts[host] >= usual || !named.insert({series.check, host}).second) continue;
+      if (counts[host] >= expected || !named.insert({series.check, host}).second) continue;
       add_missing(series.check, host,
-                  counts[host] > 0
-                      ? fmt::format("{} of its parts ran, and {} on its peers", counts[host], usual)
-                      : "unlike its peers, it has no value for " + series.title,
+                  counts[host] > 0 ? fmt::format("{} of its parts ran, and {} on its peers",
+                                                 counts[host], expected)
+                                   : "unlike its peers, it has no value for " + series.title,
                   diagnosis);
     }
   }

@@ -25,17 +25,17 @@ inline constexpr std::array<Named<ExchangeKind>, 3> kExchanges{
      {ExchangeKind::ring, "ring"},
      {ExchangeKind::allgather, "allgather"}}};
 
-/// Who runs a copy of every case: the launch as a whole, each host, or each rank.
-enum class Each { launch, host, rank };
+/// --each: whether each host or each rank runs its own copy of every case.
+enum class Each { none, host, rank };
 
 inline constexpr std::array<Named<Each>, 2> kEachChoices{
     {{Each::host, "host"}, {Each::rank, "rank"}}};
 
 inline constexpr int kMostThreads = 4096;
 
-/// What the user asked of the driver. An empty list means the default, and an empty value `auto`.
 inline constexpr double kDefaultMaxDrift = 0.1;
 
+/// What the user asked of the driver. An empty list means the default, and an empty value `auto`.
 struct NbodyOptions {
   std::vector<std::string> backends;
   std::vector<std::size_t> sizes;
@@ -46,7 +46,7 @@ struct NbodyOptions {
   std::vector<int> threads;
   std::vector<std::string> isas;
   std::optional<std::string> variant;
-  Each each = Each::launch;
+  Each each = Each::none;
 
   Integrator integrator = integrators().front();
   std::uint64_t trials = 10;

@@ -19,8 +19,8 @@ class MajorityVote {
     std::size_t votes = 1;
   };
 
-  /// Returns the side that it joined.
-  std::size_t vote(const Side& ballot);
+  /// Returns the index of the side that the result joined.
+  std::size_t vote(const Side& result);
 
   [[nodiscard]] const std::vector<Side>& sides() const { return sides_; }
 

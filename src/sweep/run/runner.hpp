@@ -12,7 +12,7 @@ namespace nbodymark {
 /// Runs a plan's series on their processes, while the others sleep. Every call is collective.
 class Runner {
  public:
-  Runner(Session& session, SweepBackendKind& kind, const RunDescription& launch,
+  Runner(Session& session, SweepBackendKind& kind, const RunDescription& run,
          std::unique_ptr<Table> table);
 
   /// Each of the cycles through a series' sizes is a trial.
@@ -31,7 +31,7 @@ class Runner {
   Watchdog& watchdog_;
   SweepBackendKind& kind_;
   const RunDescription& run_;
-  Communicator ordered_;                            ///< the launch, in the arrangement's order
+  Communicator ordered_;                            ///< all ranks, in the arrangement's order
   std::optional<Recorder> recorder_;                ///< on the root
   std::map<std::pair<int, int>, Members> members_;  ///< by the groups' size and number
 };
