@@ -19,20 +19,20 @@ mkdir -p "$history" "$folder"
 rm -f "$folder"/{verdict.txt,junit.xml}
 # The rows stay out of the history until they are judged.
 draft=$(mktemp -d "$folder/rows.XXXXXX")
-name=$(date -u +%Y%m%dT%H%M%S)-${draft##*.}
+rows=$draft/tonight
 
-measure() { bash -c "$command \"\$@\"" nightly --output "$draft/$name.csv" >>"$draft/output.txt"; }
-gate() { "$bin/nbodymark-report" compare "$history" "$draft/$name.csv" "${flags[@]}" "$@"; }
+measure() { bash -c "$command \"\$@\"" nightly --output "$rows.csv" >>"$draft/output.txt"; }
+gate() { "$bin/nbodymark-report" compare "$history" "$rows.csv" "${flags[@]}" "$@"; }
 
 # A run that crashed is set aside and tried again. Wrong data, which exits 3, is never forgiven.
 status=0
 measure || status=$?
 if ((status != 0 && status != 3)); then
   echo "The command exited $status, so it runs once more." >&2
-  name=$name-again status=0
+  rows=$rows-again status=0
   measure || status=$?
 fi
-if ((status != 0)) || [[ ! -s $draft/$name.csv ]]; then
+if ((status != 0)) || [[ ! -s $rows.csv ]]; then
   echo "FAIL: the command exited $status, and tonight has no complete results. See $draft." | tee "$folder/verdict.txt"
   exit $((status == 0 ? 3 : status))
 fi
@@ -50,6 +50,8 @@ else
   ((status != 2)) || exit 2
 fi
 mv "$draft/output.txt" "$folder"
-mv "$draft/$name".* "$history"
+night=$history/$(date -u +%Y%m%dT%H%M%S.%3NZ)
+[[ ! -e $rows.runs.jsonl ]] || mv "$rows.runs.jsonl" "$night.runs.jsonl"
+mv "$rows.csv" "$night.csv"
 rmdir "$draft" 2>/dev/null || true # it keeps the rows of a crash
 exit "$status"

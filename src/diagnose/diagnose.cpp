@@ -29,12 +29,16 @@ Diagnosis judge_run(const Evidence& evidence) {
 /// Adds what later runs have not superseded. Returns false if that is nothing.
 bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
   const auto append = [](auto& from, auto& to) { std::ranges::move(from, std::back_inserter(to)); };
-  const auto is_superseded = [&](const Finding& finding) { return later.supersede(finding); };
-  std::erase_if(own.findings, is_superseded);
+  std::erase_if(own.findings,
+                [&](const Finding& finding) { return later.supersede(finding, own); });
   for (auto* distributions : {&own.distributions, &own.limits}) {
     for (Distribution& distribution : *distributions) {
       const bool is_alone = distribution.members.size() == 1 && distribution.rule == nullptr;
-      std::erase_if(distribution.members, is_superseded);
+      std::vector<Finding> kept;
+      std::ranges::copy_if(
+          distribution.members, std::back_inserter(kept),
+          [&](const Finding& member) { return !later.supersede(member, distribution); });
+      distribution.members = std::move(kept);
       if (is_alone && !distribution.members.empty())
         all.uncompared.push_back(distribution.members.front().host);
     }
@@ -55,6 +59,34 @@ bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
   append(own.notes, all.notes);
   all.is_soak |= own.is_soak;
   return true;
+}
+
+/// A host that --where picks is still compared with all its peers, so these filters come last.
+void keep_selected_hosts(const Filter& where, Diagnosis& diagnosis) {
+  for (const ColumnFilter& filter : where) {
+    if (!picks_hosts(filter)) continue;
+    const bool names_some = std::ranges::count(filter.conditions, "=", &Condition::relation) > 0;
+    const auto is_left_out = [&](const Finding& one) {
+      Cells names{one.host, std::string(real_host(one.host)), one.host + '/' + one.part};
+      if (!one.peer.empty()) names.push_back(one.peer);
+      const auto passing = std::ranges::count_if(
+          names, [&](const std::string& name) { return filter.passes(name); });
+      return names_some ? passing == 0 : passing < std::ssize(names);
+    };
+    std::erase_if(diagnosis.findings, is_left_out);
+    std::set<std::string> shown;
+    for (auto* distributions : {&diagnosis.distributions, &diagnosis.limits}) {
+      for (Distribution& one : *distributions) {
+        std::erase_if(one.members, is_left_out);
+        for (const Finding& member : one.members) shown.insert(member.host);
+      }
+      std::erase_if(*distributions, [](const Distribution& one) { return one.members.empty(); });
+    }
+    for (Cells* hosts : {&diagnosis.hosts, &diagnosis.uncompared})
+      std::erase_if(*hosts, [&](const std::string& host) {
+        return !shown.contains(host) && is_left_out({.host = host});
+      });
+  }
 }
 
 void order_by_check(std::vector<Distribution>& spreads) {
@@ -176,13 +208,20 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
     LaterRuns later;
     for (const Evidence& run : set.runs) {
       const bool is_latest = &run == set.runs.data() || runs_are_named;
-      const bool counts = add_run(judge_run(run), later, is_latest, diagnosis);
+      const Diagnosis own = judge_run(run);
+      const bool counts = add_run(own, later, is_latest, diagnosis);
       ++(counts ? judged : superseded);
       if (counts && !is_latest) earlier.push_back(run.run_id);
-      if (!runs_are_named) later.add(run);
+      if (!runs_are_named && &run != &set.runs.back()) later.add(run, own);
     }
   }
   if (judged == 0) return std::nullopt;
+  for (const ResultFile& file : results.files) {
+    if (file.is_incomplete && file.empty())
+      diagnosis.incompleteness.push_back(file.path + " holds no results");
+  }
+  keep_selected_hosts(results.where, diagnosis);
+  if (diagnosis.hosts.empty() && diagnosis.passed()) return std::nullopt;
   order_by_check(diagnosis.distributions);
   sort_hosts(diagnosis.hosts);
   sort_hosts(diagnosis.uncompared);

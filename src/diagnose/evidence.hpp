@@ -116,4 +116,8 @@ void apply_limit(const Rule& rule, bool is_missed, Finding& finding);
 std::string suggest_limit(const HostSeries& series, std::string_view column,
                           const std::vector<double>& medians, double share);
 
+inline bool picks_hosts(const ColumnFilter& filter) {
+  return is_among(filter.column, "host copy host_a host_b");
+}
+
 }  // namespace nbodymark

@@ -16,11 +16,20 @@ constexpr std::string_view kScopeKeys =
 constexpr std::string_view kExactKeys =
     "N precision kernel integrator dt softening gravity input steps warmup_steps";
 
+Filter without_host_filters(Filter filter) {
+  std::erase_if(filter, picks_hosts);
+  return filter;
+}
+
 /// Reads the rows of one file.
 class EvidenceReader {
  public:
   EvidenceReader(const Results& results, const ResultFile& file, const Rules& limits)
-      : results_(results), file_(file), limits_(limits), where_(results, results.where) {
+      : results_(results),
+        file_(file),
+        limits_(limits),
+        row_filter_(without_host_filters(results.where)),
+        where_(results, row_filter_) {
     for (const std::string& name : key_columns_of(file.kind)) {
       if (!is_among(name, kSubjectKeys)) keys_.push_back(&results[name]);
     }
@@ -184,6 +193,7 @@ class EvidenceReader {
   const Results& results_;
   const ResultFile& file_;
   const Rules& limits_;
+  Filter row_filter_;
   RowFilter where_;
   bool is_link_ = file_.kind == ResultKind::collective;
   bool is_nbody_ = file_.kind == ResultKind::nbody;

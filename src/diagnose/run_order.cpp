@@ -62,6 +62,13 @@ FileSet read_set(const Results& results, const std::vector<const ResultFile*>& f
           (!has_rows && died_unseen(results, *file, own)))
         order.push_back(own.run);
     }
+    // Files may have been joined in any order.
+    const auto is_earlier = [&](std::size_t a, std::size_t b) {
+      return results.runs[a].time < results.runs[b].time;
+    };
+    if (std::ranges::none_of(order,
+                             [&](std::size_t run) { return results.runs[run].time.empty(); }))
+      std::stable_sort(order.begin(), order.end(), is_earlier);
   }
   for (const std::size_t run : latest_first(results, std::move(orders))) {
     Evidence& evidence = set.runs.emplace_back(std::move(by_run[run]));
@@ -70,6 +77,11 @@ FileSet read_set(const Results& results, const std::vector<const ResultFile*>& f
     evidence.ranks_stand_in = is_on_one_host(evidence);
   }
   return set;
+}
+
+Cells key_of(const Distribution& work, const std::string& host, const std::string& part) {
+  return {work.members.front().check, work.rule != nullptr ? work.rule->text : work.title,
+          work.column, host, part};
 }
 
 }  // namespace
@@ -89,7 +101,16 @@ std::vector<FileSet> runs_by_file_set(const Results& results, const Rules& limit
   return sets;
 }
 
-void LaterRuns::add(const Evidence& run) {
+void LaterRuns::add(const Evidence& run, const Diagnosis& diagnosis) {
+  for (const auto* distributions : {&diagnosis.distributions, &diagnosis.limits}) {
+    for (const Distribution& work : *distributions) {
+      for (const Finding& member : work.members) {
+        if (member.peer.empty())
+          retests_.try_emplace(key_of(work, member.host, member.part),
+                               Retest{member, work.members.size() > 1});
+      }
+    }
+  }
   runs_.push_back(&run);
   for (const auto& [check, has_rows] : run.has_rows) {
     for (std::size_t at = 0; at < has_rows.size(); ++at) {
@@ -104,7 +125,44 @@ bool LaterRuns::has_host(const std::string& name) const {
   return hosts_.contains({"", std::string(real_host(name))});
 }
 
-bool LaterRuns::supersede(const Finding& finding) {
+const LaterRuns::Retest* LaterRuns::retest(const Distribution& work, const std::string& host,
+                                           const std::string& part) const {
+  const auto found = retests_.find(key_of(work, host, part));
+  return found == retests_.end() ? nullptr : &found->second;
+}
+
+bool LaterRuns::supersede(const Finding& member, const Distribution& distribution) {
+  if (!has_rows_for(member)) return false;
+  if (member.verdict == HealthVerdict::ok) return true;
+  const double least_share =
+      std::ranges::find(kHealthMetrics, member.check, &HealthMetric::check)->least_share;
+  const auto is_settled = [&](const std::string& host) {
+    const Retest* later = retest(distribution, host, member.part);
+    if (later == nullptr) return false;
+    Finding again = later->member;
+    again.baseline = member.baseline;
+    return distribution.rule != nullptr || again.verdict != HealthVerdict::ok ||
+           again.shortfall() < 1 - least_share;
+  };
+  return is_settled(member.host) && (member.peer.empty() || is_settled(member.peer));
+}
+
+bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
+  if (!has_rows_for(finding)) return false;
+  if (finding.verdict != HealthVerdict::wrong) return true;
+  std::size_t works = 0;
+  std::size_t repeated = 0;
+  for (const Distribution& work : earlier.distributions) {
+    if (work.members.front().check != finding.check) continue;
+    const Retest* later = retest(work, finding.host, finding.part);
+    ++works;
+    repeated += later != nullptr && (later->has_peer || earlier.hosts.size() == 1) ? 1 : 0;
+  }
+  // Hosts of other hardware have distributions of their own, but all links share theirs.
+  return repeated == works || (repeated > 0 && finding.check != "links");
+}
+
+bool LaterRuns::has_rows_for(const Finding& finding) {
   if (finding.check == "presence") return has_host(finding.host);
   const std::string host(real_host(finding.host));
   if (finding.peer.empty() || real_host(finding.peer) == host)

@@ -15,17 +15,32 @@ struct FileSet {
 
 std::vector<FileSet> runs_by_file_set(const Results& results, const Rules& limits);
 
-/// What later runs have measured. It supersedes an earlier run's findings.
+/// What later runs have measured. It supersedes what an earlier run found.
 class LaterRuns {
  public:
   /// `run` must outlive this object.
-  void add(const Evidence& run);
+  void add(const Evidence& run, const Diagnosis& diagnosis);
 
   [[nodiscard]] bool has_host(const std::string& name) const;
-  [[nodiscard]] bool supersede(const Finding& finding);
+  /// Of a member of that distribution. A fault stands unless a later run did the same work, and
+  /// either has a fault of its own there or is back at the earlier baseline.
+  [[nodiscard]] bool supersede(const Finding& member, const Distribution& distribution);
+  /// Of a finding of `earlier` that belongs to no distribution. Wrong results stand unless a later
+  /// run did the same work beside a peer, since only a peer's hash shows them.
+  [[nodiscard]] bool supersede(const Finding& finding, const Diagnosis& earlier);
 
  private:
+  struct Retest {
+    Finding member;
+    bool has_peer;
+  };
+
+  [[nodiscard]] bool has_rows_for(const Finding& finding);
+  [[nodiscard]] const Retest* retest(const Distribution& work, const std::string& host,
+                                     const std::string& part) const;
+
   std::set<std::pair<std::string, std::string>> hosts_;  ///< check and host, and "" for any check
+  std::map<Cells, Retest> retests_;                      ///< the latest, by work, host and part
   std::vector<const Evidence*> runs_;
   std::vector<std::set<Subject>> pairs_;  ///< by run, once a link's finding has needed them
 };

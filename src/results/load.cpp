@@ -140,7 +140,8 @@ Results load(const Selection& selection, WantedColumns wanted, Messages& message
     if (selection.keeps_files_apart && selection.base_side.empty()) finder = {};
     std::vector<Repeat> repeats =
         finder.add_file(results, RowSpan(results.rows).subspan(rows_before));
-    if (selection.is_for_gate && finder.last_file_ends_an_earlier_one())
+    if (selection.is_for_gate && file.side != selection.base_side &&
+        repeats_earlier_values(results))
       std::ranges::fill(repeats, Repeat::of_earlier_file);
     file.has_nothing_new = !repeats.empty() && std::ranges::count(repeats, Repeat::none) == 0;
     const bool begins_side = selection.keeps_files_apart && sides.insert(file.side).second;
@@ -149,7 +150,10 @@ Results load(const Selection& selection, WantedColumns wanted, Messages& message
         std::remove_if(results.rows.begin() + rows_before, results.rows.end(),
                        [&](RowIndex row) { return repeats[row - file.begin] != Repeat::none; }),
         results.rows.end());
-    const bool has_records = !file.is_log && file.has_column("run_id");
+    // A CSV that has lost even its header looks like an empty log.
+    const bool has_records = file.is_log ? file.empty() : file.has_column("run_id");
+    if (file.is_log && file.empty() && !std::filesystem::exists(find_run_records(path)))
+      file.is_incomplete = true;
     add_runs(
         results,
         has_records ? read_run_records(find_run_records(path), messages) : std::vector<RunRecord>(),

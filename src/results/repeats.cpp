@@ -7,11 +7,12 @@
 
 namespace nbodymark {
 
+// A log's values have two decimals, so two short runs may agree by chance.
+constexpr std::size_t kFewestLogRows = 8;
+
 /// Two runs are one if all the rows of either are the other's.
 void RepeatFinder::find_run(const Run& run, const Rows& places, bool numbers_its_trials,
                             std::vector<Repeat>& repeats) {
-  // A log's values have two decimals, so two short runs may agree by chance.
-  constexpr std::size_t kFewestLogRows = 8;
   // A log's run is named by file and line, which another run may have too, and its copy may not.
   const bool has_unique_id = run.has_id && run.origin != RunOrigin::log;
   if (run.origin == RunOrigin::log && places.size() < kFewestLogRows) return;
@@ -90,14 +91,19 @@ std::vector<Repeat> RepeatFinder::add_file(const Results& results, RowSpan rows)
   return repeats;
 }
 
-bool RepeatFinder::last_file_ends_an_earlier_one() const {
-  constexpr std::size_t kFewestRows = 3;  // one or two rounded values may well repeat by chance
-  const Hashes& last = files_.back();
-  return last.size() >= kFewestRows &&
-         std::any_of(files_.begin(), files_.end() - 1, [&](const Hashes& earlier) {
-           return earlier.size() >= last.size() &&
-                  std::equal(last.rbegin(), last.rend(), earlier.rbegin());
-         });
+bool repeats_earlier_values(const Results& results) {
+  constexpr std::ptrdiff_t kFewestRows = 3;  // one or two rounded values may well repeat by chance
+  const ResultFile& file = results.files.back();
+  if (file.empty()) return false;
+  const Run& run = results.runs[results.run_of(file.begin)];
+  const std::vector<double> values = results[format_of(file.kind).metric].numbers(results.rows);
+  const std::ptrdiff_t count = file.end - file.begin;
+  if ((run.has_id && run.origin != RunOrigin::log) || count < kFewestRows ||
+      std::ssize(values) < 2 * count)
+    return false;
+  const auto own = values.end() - count;
+  return std::search(std::cmp_less(count, kFewestLogRows) ? own - count : values.begin(), own, own,
+                     values.end()) != own;
 }
 
 }  // namespace nbodymark

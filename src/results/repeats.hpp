@@ -16,9 +16,6 @@ class RepeatFinder {
  public:
   /// `rows` are all those of the last file. Later calls count that file as an earlier one.
   std::vector<Repeat> add_file(const Results& results, RowSpan rows);
-  /// Whether an earlier file ends in all its rows, as a history does that it was appended to. This
-  /// finds logs that are too short for add_file, and rows without a run_id.
-  [[nodiscard]] bool last_file_ends_an_earlier_one() const;
 
  private:
   using Hashes = std::vector<std::uint64_t>;
@@ -34,5 +31,9 @@ class RepeatFinder {
   std::unordered_map<std::uint64_t, std::vector<SeenRun>> runs_;  ///< by run_id or first row
   std::vector<Hashes> files_;                                     ///< each row's hash
 };
+
+/// Whether the last file has no run ids of its own, and its values all stand in earlier files: at
+/// their end or, if they are many, anywhere. That finds a stale log that was appended to a history.
+bool repeats_earlier_values(const Results& results);
 
 }  // namespace nbodymark

@@ -85,7 +85,8 @@ void WantedColumns::add(const Rules& rules) {
 bool ResultFile::has_column(std::string_view name) const { return is_listed(columns, name); }
 
 Results::Results(const WantedColumns& wanted) : wanted_(wanted) {
-  Cells names{"file", "run_id", "trial", "variant", "program", "run_rows", "seconds_per_step"};
+  Cells names{"file",    "run_id",   "trial",    "variant",
+              "program", "setup_id", "run_rows", "seconds_per_step"};
   for (const ResultKind kind : kOurKinds) {
     std::ranges::move(key_columns_of(kind), std::back_inserter(names));
     names.emplace_back(format_of(kind).metric);

@@ -89,7 +89,11 @@ Condition::Condition(std::string_view written, std::string_view what) {
   value = trim(rest.substr(is_double ? 2 : 1));
   if (value.size() > 1 && value.starts_with('"') && value.ends_with('"'))
     value = value.substr(1, value.size() - 2);
-  number = number_or_size(value, column);
+  // The labels 1.1 and 1.10 differ.
+  const Column* ours = find_column(column);
+  const bool is_text =
+      ours != nullptr && ours->type == CellType::text && (relation == "=" || relation == "!=");
+  if (!is_text) number = number_or_size(value, column);
   if (relation != "=" && relation != "!=" && (!number || value.find(',') != kNowhere)) {
     throw usage_error(
         "{}: {} is not a number; write it with a decimal point and no unit, as in 2.5 or 4e10. "

@@ -28,11 +28,9 @@ std::string library_name(const std::string& banner) {
   return name;
 }
 
-/// These differ between repeats: a batch system chooses the hosts and cores, a column has the
-/// number of threads, and the launcher sets the last by itself.
-bool may_differ_in_repeats(std::string_view name) {
-  return name == "host names" ||
-         is_among(name, "binding nbodymark OMP_NUM_THREADS OMPI_MCA_mpi_oversubscribe");
+/// A batch system chooses other hosts and cores for each repeat.
+bool is_incidental(std::string_view name) {
+  return name == "host names" || is_among(name, "binding nbodymark") || may_differ_in_repeats(name);
 }
 
 /// A run records a library or a GPU only if it used it.
@@ -72,10 +70,25 @@ bool varies(const DataColumn& column, RowSpan rows) {
   });
 }
 
+/// Whether runs without a record differ from others among those rows, as their hashes show.
+bool has_unrecorded_setups(const Results& results, RowSpan rows) {
+  const DataColumn& ids = results["setup_id"];
+  if (!varies(ids, rows)) return false;
+  std::set<std::uint32_t> known;
+  bool lacks_record = false;
+  for (const RowIndex row : rows) {
+    if (ids.code(row) == 0) continue;
+    known.insert(ids.code(row));
+    lacks_record |= !results.runs[results.run_of(row)].record;
+  }
+  return lacks_record && known.size() > 1;
+}
+
 std::string describe_setup(const Run& run, const std::set<std::string>& names,
-                           const std::string* program) {
+                           const std::string& id, const std::string* program) {
   Cells parts;
   if (program != nullptr) parts.push_back(program->empty() ? "not OSU" : *program);
+  if (!id.empty()) parts.push_back("setup_id=" + id);
   if (run.setup.empty() && !names.empty()) parts.emplace_back("no run record");
   for (const std::string& name : run.setup.empty() ? std::set<std::string>() : names) {
     const std::string value = run.setup.contains(name) ? run.setup.at(name) : "";
@@ -147,21 +160,25 @@ DataColumn setup_column(const Results& results, const Groups& cases, bool by_pro
   std::map<ResultKind, std::set<std::string>> telling;
   for (const auto& [runs, row] : mixed_setups(results, cases)) {
     for (const auto& [name, values] : differences_among(results, runs)) {
-      if (!by_program_only && !may_differ_in_repeats(name))
-        telling[results.file_of(row).kind].insert(name);
+      if (!by_program_only && !is_incidental(name)) telling[results.file_of(row).kind].insert(name);
     }
   }
   const DataColumn& program = results["program"];
   bool mixes_programs = false;
-  for (const RowSpan rows : cases) mixes_programs |= varies(program, rows);
+  bool needs_ids = false;
+  for (const RowSpan rows : cases) {
+    mixes_programs |= varies(program, rows);
+    needs_ids |= !by_program_only && has_unrecorded_setups(results, rows);
+  }
 
   DataColumn setup("setup");
-  if (telling.empty() && !mixes_programs) return setup;
+  if (telling.empty() && !mixes_programs && !needs_ids) return setup;
   for (const RowSpan rows :
        Groups(results.rows, {&results.run_column(), &results["file"], &program})) {
     const ResultKind kind = results.file_of(rows.front()).kind;
     const std::uint32_t code = setup.encode(describe_setup(
         results.runs[results.run_of(rows.front())], telling[kind],
+        needs_ids ? results["setup_id"].text(rows.front()) : "",
         mixes_programs && kind == ResultKind::collective ? &program.text(rows.front()) : nullptr));
     for (const RowIndex row : rows) setup.set_code(row, code);
   }

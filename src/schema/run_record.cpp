@@ -6,9 +6,11 @@
 #include <array>
 #include <climits>
 #include <fstream>
+#include <set>
 
 #include "nbodymark/core/build_info.hpp"
 #include "nbodymark/core/error.hpp"
+#include "nbodymark/core/hash.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/schema/credentials.hpp"
 #include "nbodymark/schema/osu_programs.hpp"
@@ -174,6 +176,18 @@ std::string json_line(const RunRecord& record) {
                   {"starts_csv", or_null(record.starts_csv)},
                   {"variant_times", record.variant_times}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string setup_id(const RunRecord& record) {
+  std::set<std::string> parts{record.mpi_version, record.build.compiler, record.build.flags,
+                              record.cuda_version.value_or(""), record.nccl_version.value_or("")};
+  for (const HostRecord& host : record.hosts) parts.insert(host.cpu);
+  for (const auto& [name, value] : record.tuning_variables) {
+    if (!may_differ_in_repeats(name)) parts.insert(name + '=' + value);
+  }
+  std::uint64_t hash = 0;
+  for (const unsigned char c : join({parts.begin(), parts.end()}, "\n")) hash = mix(hash, c);
+  return fmt::format("s{:08x}", hash >> 32);  // a letter first, or a spreadsheet may see a number
 }
 
 std::filesystem::path run_record_path(const std::filesystem::path& csv) {

@@ -50,6 +50,7 @@ void Session::open(const std::vector<PlannedFile>& files, std::size_t units,
   if (job.world.is_root()) progress.begin(units);
   // A run that cannot count its rows beforehand is still incomplete without any.
   if (!record.planned_rows) record.planned_rows = 1;
+  setup_id_ = setup_id(record);
   job.world.agree([&] {
     if (!job.world.is_root() || files.empty()) return;
     watchdog.alone("opening " + files.front().csv.string(), [&] {

@@ -18,12 +18,6 @@ double percentile(std::vector<double> values, int percent) {
   return values.at(rank - 1);
 }
 
-double robust_sigma(std::vector<double> values) {
-  const double centre = median(values);
-  for (double& value : values) value = std::abs(value - centre);
-  return percentile(std::move(values), 80) / 1.2816;  // that gap in a normal distribution
-}
-
 double step_sigma(const std::vector<double>& series) {
   std::vector<double> steps;
   for (std::size_t at = 1; at < series.size(); ++at)

@@ -214,7 +214,7 @@ bool TableReader::take_quoted(bool may_be_torn) {
 }
 
 bool TableReader::take_row(bool may_be_torn) {
-  from_row_ = rest_;
+  from_row_ = rest_ = without_byte_order_mark(rest_);  // each of several joined files may have one
   row_line_ = next_line_++;
   const std::string_view line = take_line(rest_);
   if (line.size() > kLongestLineBytes) throw error_at(row_line_, "the line is over 1 MiB long");

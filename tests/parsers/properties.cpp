@@ -64,8 +64,9 @@ void check_results(std::string_view text) {
   const MemoryFile file(text);
   Messages messages;
   const Results results = load({{file.path()}}, SummaryOptions().columns(), messages);
-  const Document summary = summarise(results, {}, {Format::json}, messages);
+  Document summary = summarise(results, {}, {Format::json}, messages);
   require(summary.table("").table.size <= results.size(), "every case has a row");
+  summary.passed = false;  // JUnit needs a verdict
   for (const auto& [format, name] : kFormats) print_document(summary, {format}, messages);
   if (const auto diagnosis = diagnose(results)) {
     require(print_document(verdict_document(*diagnosis))

@@ -11,7 +11,7 @@ namespace {
 
 using testing::StartsWith;
 
-constexpr const char* kHeader = "operation,ranks,bytes,t_avg_us,p50_us,run_id\n";
+constexpr const char* kHeader = "operation,ranks,bytes,t_avg_us,run_id\n";
 
 /// What a launch's times are multiplied by, given the operation and the bytes.
 using Factor = std::function<double(const std::string&, int)>;
@@ -38,30 +38,22 @@ std::string record(const std::string& id, const std::string& variables,
 
 class Comparisons : public Scratch {
  protected:
-  /// Three operations from 0 to 1 MiB, with 1% of noise. `in_mean` leaves the median call alone.
-  std::string launch(const std::string& id, const Factor& factor = everywhere(1),
-                     const Factor& in_mean = everywhere(1)) {
+  /// Three operations from 0 to 1 MiB, with 1% of noise.
+  std::string launch(const std::string& id, const Factor& factor = everywhere(1)) {
     std::string text;
     for (const std::string operation : {"allreduce", "allgather", "bcast"}) {
       for (int bytes = 0; bytes <= 1 << 20; bytes = std::max(1, 2 * bytes)) {
         const double time_us =
             (1 + bytes / 1e4) * factor(operation, bytes) * std::exp(noise_(random_));
-        text += fmt::format("{},2,{},{},{},{}\n", operation, bytes,
-                            time_us * in_mean(operation, bytes), time_us, id);
+        text += fmt::format("{},2,{},{},{}\n", operation, bytes, time_us, id);
       }
     }
     return text;
   }
 
-  /// The launches are 1 + `swing` times as slow by turns.
-  std::string launches(const std::string& name, int count, const Factor& factor = everywhere(1),
-                       double swing = 0) {
+  std::string launches(const std::string& name, int count, const Factor& factor = everywhere(1)) {
     std::string text;
-    for (int at = 0; at < count; ++at) {
-      text += launch(name + std::to_string(at), [&](const std::string& operation, int bytes) {
-        return factor(operation, bytes) * (1 + swing * (at % 3 - 1));
-      });
-    }
+    for (int at = 0; at < count; ++at) text += launch(name + std::to_string(at), factor);
     return text;
   }
 
@@ -85,21 +77,115 @@ TEST_F(Comparisons, ARangeOfSizesFailsTheGateAndIsNamed) {
               HasSubstr("slower than old.csv in allgather from 4 KiB to 1 MiB a rank (9 of"));
   const Rows cases = parse_csv(gate(slow, "--csv").out);
   EXPECT_EQ(distinct(cases, "basis"), Texts{"history"});
-  EXPECT_EQ(distinct(cases, "verdict"), (Texts{"cannot tell", "slower"}));  // one sample
+  EXPECT_EQ(distinct(where(cases, "fails", "slow"), "verdict"), Texts{"slower"});
   EXPECT_TRUE(exits(gate(launch("x", everywhere(1.5))), 3));
   EXPECT_TRUE(exits(gate(launch("x", everywhere(1.15))), 0));
   EXPECT_THAT(gate(launch("x")).out, StartsWith("PASS"));
 }
 
-TEST_F(Comparisons, APassNamesWhatItCannotVouchFor) {
-  const Factor slowed = in_range("allgather", 1, 1 << 20, 2.5);
-  write("old.csv", kHeader + launch("bad", slowed) + launches("n", 19));
-  EXPECT_THAT(
-      gate(launch("x", slowed)).out,
-      testing::ContainsRegex("^PASS[^\n]*\nRun it again[^\n]* 2.[45].x slower[^\n]* allgather"));
-  const std::string rows = launch("x");
-  EXPECT_THAT(gate(rows.substr(rows.find("bcast"))).out,
-              HasSubstr("no new rows to judge for 44 cases"));
+TEST_F(Comparisons, OneSizeFailsItAndAnEmptyMessageNever) {
+  for (const int history : {20, 1}) {
+    write("old.csv", kHeader + launches("n", history));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 2.5))), 3, "1 case is"));
+    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 0, 0, 10))), 0));
+  }
+}
+
+TEST_F(Comparisons, ARegressionFailsUntilItIsFixedOrAccepted) {
+  const Factor slow = in_range("bcast", 8, 8, 1.5);
+  for (const int good : {1, 2, 19}) {
+    write("old.csv", kHeader + launches("n", good));
+    for (int night = 0; night < 25; ++night) {
+      const std::string rows = launch(fmt::format("slow{}", night), slow);
+      const Outcome outcome = gate(rows);
+      ASSERT_TRUE(exits(outcome, 3)) << good << ' ' << night;
+      EXPECT_THAT(outcome.out, HasSubstr("1 case has been slow since run slow0,"));
+      write("old.csv", read("old.csv") + rows);
+    }
+    EXPECT_TRUE(exits(gate(launch("fixed")), 0));
+  }
+  EXPECT_THAT(run(0, "nbodymark-report accept old.csv").out, HasSubstr("run slow24"));
+  EXPECT_TRUE(exits(gate(launch("x", slow)), 0));
+  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 8, 8, 2))), 3));
+  ASSERT_TRUE(exits(run(0, "nbodymark-report accept old.csv n3"), 0));
+  EXPECT_TRUE(exits(gate(launch("x", slow)), 3));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report accept old.csv nope"), 2, "its last one is slow24"));
+}
+
+TEST_F(Comparisons, AFailureNamesWhatChangedAtTheFirstSlowRun) {
+  write("old.csv", kHeader + launches("n", 6) + launches("s", 2, everywhere(3)));
+  const std::string tcp = R"(,"OMPI_MCA_btl":"tcp")";
+  write("old.runs.jsonl", record("n4", "", "MPI 1") + record("n5", "", "MPI 2") +
+                              record("s0", tcp, "MPI 2") + record("s1", tcp, "MPI 2"));
+  write("new.runs.jsonl", record("x", tcp, "MPI 2", "n7"));
+  EXPECT_THAT(gate(launch("x", everywhere(3))).out,
+              HasSubstr("63 cases have been slow since run s0, 3 runs in all. At that run, "
+                        "OMPI_MCA_btl went from unset to tcp.\n"));
+}
+
+TEST_F(Comparisons, OnlyTheNewestRunsAreJudged) {
+  write("old.csv", kHeader + launches("n", 20));
+  EXPECT_TRUE(exits(gate(launches("a", 9) + launch("x", everywhere(1.5))), 3));
+  EXPECT_TRUE(exits(gate(launches("a", 9, everywhere(1.5)) + launch("x")), 0));
+  const std::string first = launch("x", in_range("bcast", 8, 16, 2));
+  EXPECT_TRUE(exits(gate(first + launch("y", in_range("bcast", 32, 64, 2)), "--runs 2"), 0));
+  EXPECT_TRUE(
+      exits(gate(first + launch("y", in_range("bcast", 16, 64, 2)), "--runs 2"), 3, "1 case is"));
+}
+
+TEST_F(Comparisons, MissingCasesFailUntilTheyAreAllowedOrAccepted) {
+  write("old.csv", kHeader + launches("n", 6));
+  const auto only_bcast = [&](const char* id) {
+    const std::string rows = launch(id);
+    return rows.substr(rows.find("bcast"));
+  };
+  EXPECT_TRUE(exits(gate(only_bcast("x")), 3, "44 cases of the baseline have no new rows"));
+  EXPECT_TRUE(exits(gate(only_bcast("x"), "--allow-missing"), 0));
+  write("old.csv", read("old.csv") + only_bcast("y"));
+  EXPECT_TRUE(exits(gate(only_bcast("x")), 3));
+  ASSERT_TRUE(exits(run(0, "nbodymark-report accept old.csv"), 0));
+  EXPECT_TRUE(exits(gate(only_bcast("x")), 0));
+  // A case that the accepted run lacks still has its last value as a baseline.
+  EXPECT_TRUE(exits(gate(launch("x", in_range("allreduce", 8, 8, 2))), 3));
+}
+
+TEST_F(Comparisons, JunitHasATestForEachCaseAndOneForTheVerdict) {
+  write("old.csv", kHeader + launches("n", 6));
+  const Outcome outcome = gate(launch("<x>&\xff", in_range("bcast", 8, 16, 2)), "--format junit");
+  EXPECT_TRUE(exits(outcome, 3));
+  write("a.xml", outcome.out);
+  EXPECT_EQ(
+      shell("python3 -c \"import xml.etree.ElementTree as x; tests = "
+            "list(x.parse('a.xml').iter('testcase'));"
+            "print(len(tests), *(test.get('name') for test in tests if len(test)), sep='|')\"")
+          .out,
+      "67|verdict|operation=bcast ranks=2 bytes=8|operation=bcast ranks=2 bytes=16\n");
+  EXPECT_THAT(gate("", "--format junit").out, HasSubstr("<failure message=\"FAIL"));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-report summary old.csv --format junit"), 2, "needs a verdict"));
+}
+
+TEST_F(Comparisons, NoRangeOfSizesHoldsOneWithTheOppositeVerdict) {
+  write("a.csv", kHeader + launches("a", 8));
+  write("b.csv",
+        kHeader + launches("b", 8, [](const auto&, int bytes) { return bytes == 1024 ? 2 : 0.5; }));
+  EXPECT_THAT(run(0, "nbodymark-report compare a.csv b.csv --where operation=bcast").out,
+              HasSubstr("faster than a.csv in bcast from 1 B to 512 B and from 2 KiB to 1 MiB ("));
+}
+
+TEST_F(Comparisons, EveryShortSlowdownAndItsEndAreInTheHistory) {
+  const Factor slow = in_range("bcast", 8, 8, 20);
+  for (const int before : {2, 3, 4, 5, 9}) {
+    for (const int after : {1, 2, 3, 8}) {
+      write("a.csv",
+            kHeader + launches("a", before) + launches("b", 3, slow) + launches("c", after));
+      EXPECT_EQ(
+          distinct(parse_csv(run(0, "nbodymark-report summary a.csv --table changes --csv").out),
+                   "launch"),
+          (Texts{std::to_string(before + 1), std::to_string(before + 4)}))
+          << before << ' ' << after;
+    }
+  }
 }
 
 TEST_F(Comparisons, TwoRangesAreNamedApart) {
@@ -109,12 +195,6 @@ TEST_F(Comparisons, TwoRangesAreNamedApart) {
   };
   EXPECT_THAT(gate(launch("x", at_both_ends)).out,
               HasSubstr("in bcast from 1 B to 64 B and from 64 KiB to 1 MiB"));
-}
-
-TEST_F(Comparisons, TheLargestSizeFailsItAloneWithSeveralTrials) {
-  write("old.csv", kHeader + launches("n", 20));
-  const Factor slowed = in_range("bcast", 1 << 20, 1 << 20, 1.5);
-  EXPECT_TRUE(exits(gate(launch("x", slowed) + launch("x", slowed) + launch("x", slowed)), 3));
 }
 
 TEST_F(Comparisons, NightsWithTheirOwnLabelsArePooledOnRequest) {
@@ -148,57 +228,6 @@ TEST_F(Comparisons, AFolderOfNightsIsOneHistory) {
   EXPECT_NEAR(std::stod(cases.at(0)["high"]) * 19, 1, 0.15);
   EXPECT_EQ(distinct(parse_csv(run(0, command + "slow.csv --by file").out), "base"),
             Texts{"nights/0.csv"});
-}
-
-TEST_F(Comparisons, ALoneSizeFailsItOnlyAtACliffAndAnEmptyMessageNever) {
-  for (const int history : {20, 1}) {
-    write("old.csv", kHeader + launches("n", history));
-    EXPECT_TRUE(
-        exits(gate(launch("x", in_range("bcast", 64, 64, 2))), 0, "1 case looks over 20% slower"));
-    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 0, 0, 10))), 0));
-    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 64, 10))), history > 1 ? 3 : 0));
-    EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 64, 256, 2))), 3));
-  }
-}
-
-TEST_F(Comparisons, InterruptionsPassAndAnEvenCostInTheMeanFails) {
-  write("old.csv", kHeader + launches("n", 20));
-  const Factor ragged = [](const std::string&, int bytes) { return 2 + bytes % 3; };
-  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), ragged)), 0, "look over 20% slower"));
-  EXPECT_TRUE(exits(gate(launch("x", everywhere(1), in_range("bcast", 4096, 1 << 20, 1.5))), 3));
-}
-
-TEST_F(Comparisons, OneOperationShowsThroughGoodAndBadDays) {
-  write("old.csv", kHeader + launches("n", 21, everywhere(1), 0.25));
-  EXPECT_TRUE(exits(gate(launch("x", everywhere(1.3))), 0));
-  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 1.3))), 3));
-}
-
-TEST_F(Comparisons, AHistoryOfTwoStatesIsJudgedByTheOneThatTheNewLaunchIsIn) {
-  const Factor far_apart = [](const std::string& operation, int bytes) {
-    return operation == "allreduce" || bytes < 4096 ? 2 : 1;
-  };
-  write("old.csv", kHeader + launches("far", 11, far_apart) + launches("near", 9));
-  EXPECT_TRUE(exits(gate(launch("x")), 0));
-  EXPECT_TRUE(exits(gate(launch("x", far_apart)), 0));
-  // Faster than the history's median, and yet a regression.
-  const Outcome outcome = gate(launch("x", in_range("allreduce", 4096, 1 << 20, 1.5)), "--csv");
-  EXPECT_TRUE(exits(outcome, 3, "most like the new side"));
-  const Rows largest =
-      where(where(parse_csv(outcome.out), "operation", "allreduce"), "bytes", "1048576");
-  EXPECT_NEAR(largest.at(0).number("speedup"), 1 / 1.5, 0.03);
-}
-
-TEST_F(Comparisons, WhatOneEarlierLaunchDidTooPassesWithAWarning) {
-  const Factor slow = in_range("bcast", 4096, 1 << 20, 1.5);
-  write("old.csv", kHeader + launch("odd", slow) + launches("n", 19));
-  EXPECT_TRUE(exits(gate(launch("x", slow)), 0, "look over 20% slower"));
-  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 4096, 1 << 20, 2))), 3));
-  // A launch that was slow everywhere excuses nothing.
-  write("old.csv", kHeader + launch("odd", everywhere(1.5)) + launches("n", 19));
-  EXPECT_TRUE(exits(gate(launch("x", slow)), 3));
-  write("new.csv", kHeader + launch("x", in_range("bcast", 4096, 1 << 20, 1.09)));
-  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 5"), 3));
 }
 
 TEST_F(Comparisons, TheConclusionAndWhatDifferedComeFirst) {

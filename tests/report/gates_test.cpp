@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/scratch.hpp"
+#include "tests/support/settings.hpp"
 
 namespace nbodymark::test {
 namespace {
@@ -53,7 +54,7 @@ class Gates : public Scratch {
 };
 
 TEST_F(Gates, ALaunchWithFewerRowsThanItPlannedPassesNone) {
-  write("old.csv", kHeader + launch("a", 100));
+  write("old.csv", kHeader + launch("a", 100, {64}));
   for (const auto& [planned, code] : {std::pair("10", 3), {"5", 0}, {"4", 0}, {"null", 0}}) {
     save(launch("b", 100, {64}), record("b", planned));
     EXPECT_TRUE(exits(require(), code, code == 3 ? "new.csv has 5 of the 10 or more rows" : ""))
@@ -127,6 +128,68 @@ TEST_F(Gates, RunsAppendedToALogAreJudgedAlone) {
     write("new.csv", history + osu_run(sizes, 4));
     EXPECT_TRUE(exits(gate(), 3, "slower")) << sizes;
   }
+}
+
+TEST_F(Gates, AShortLogThatIsAlreadyInTheHistoryIsNothingNew) {
+  write("old.csv", osu_run(3, 2) + osu_run(3, 2.01));
+  for (const std::string& stale : {osu_run(3, 2.01), read("old.csv")}) {
+    write("new.csv", stale);
+    EXPECT_TRUE(exits(gate(), 3, "contains no new results"));
+  }
+  write("new.csv", osu_run(3, 4));
+  EXPECT_TRUE(exits(gate(), 3, "slower"));
+  write("old.csv", read("old.csv") + osu_run(3, 4.01));
+  ASSERT_TRUE(exits(report("accept ./old.csv"), 0));
+  EXPECT_TRUE(exits(gate(), 0));
+}
+
+TEST_F(Gates, AChangedChecksumFailsUntilItIsAccepted) {
+  const std::string header = "backend,N,precision,interactions_per_second,checksum,run_id\n";
+  write("old.csv", header + "MPI,64,fp64,100,-0.5,a\nMPI,64,fp32,100,-0.5,a\n");
+  write("new.csv", header + "MPI,64,fp64,100,-0.5000000000001,b\nMPI,64,fp32,100,-0.500001,b\n");
+  EXPECT_TRUE(exits(gate(), 0));
+  const auto changed = [](const char* id) {
+    return fmt::format("MPI,64,fp64,100,-0.500001,{0}\nMPI,64,fp32,100,-0.5,{0}\n", id);
+  };
+  write("old.csv", read("old.csv") + changed("b") + changed("c"));
+  write("new.csv", header + changed("d"));
+  EXPECT_TRUE(exits(gate(), 3, "1 case has another checksum"));
+  ASSERT_TRUE(exits(report("accept old.csv"), 0));
+  EXPECT_TRUE(exits(gate(), 0));
+}
+
+TEST_F(Gates, ARunThatIsWrongOrIncompleteCannotBeAccepted) {
+  save(launch("a", 100) + "MPI,64,6,1,wrong,,a\n" + launch("b", 100, {64}), record("b", "10"));
+  EXPECT_TRUE(exits(report("accept new.csv"), 2, "run b is incomplete"));
+  EXPECT_TRUE(exits(report("accept new.csv a"), 2, "run a is wrong"));
+  EXPECT_FALSE(exists("new.csv.accepted"));
+}
+
+TEST_F(Gates, TheNightlyJobRepeatsAFailingRunOnce) {
+  // The benchmark takes its rates, or the exit code of a crash, from its line of the plan.
+  write("bench",
+        std::string("read -r rate code <plan; sed -i 1d plan; echo >>calls\n"
+                    "[ -s \"$2\" ] || echo backend,N,interactions_per_second,run_id >\"$2\"\n"
+                    "echo MPI,64,$rate,run$(wc -l <calls) >>\"$2\"; exit ${code:-0}\n"));
+  const auto night = [&](const std::string& plan, int code) {
+    write("plan", plan);
+    EXPECT_TRUE(exits(
+        shell(fmt::format("NBODYMARK_BIN='{}' '{}' 'sh bench'", (build_folder() / "bin").string(),
+                          (source_folder() / "scripts/slurm/nightly.sbatch").string())),
+        code))
+        << plan;
+    EXPECT_EQ(read("plan"), "");
+  };
+  for (int at = 0; at < 5; ++at) night("100\n", 0);
+  night("50\n100\n", 0);
+  night("1 1\n100\n", 0);
+  night("1 1\n1 1\n", 1);
+  night("100 3\n", 3);
+  for (int at = 0; at < 2; ++at) night("50\n50\n", 3);
+  EXPECT_THAT(read("tonight/verdict.txt"), HasSubstr("since run run13"));
+  EXPECT_THAT(read("tonight/junit.xml"), HasSubstr("failures=\"2\""));
+  ASSERT_TRUE(exits(report("accept history run16"), 0));
+  night("50\n", 0);
 }
 
 TEST_F(Gates, RowsThatAreGivenTwiceCountOnce) {

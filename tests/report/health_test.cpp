@@ -302,6 +302,58 @@ TEST_F(Hosts, ARunThatDidNotMeasureALinkDoesNotClearIt) {
   EXPECT_EQ(faults("", "run_id=a"), Texts{});
 }
 
+TEST_F(Hosts, ARetestClearsAFaultOnlyIfItShowsThatTheFaultIsGone) {
+  for (const double share : {0.5, 1.0}) {
+    Cluster cluster(8);
+    cluster.measure({{"compute n03", 0.5}, {"n04 n05", 0.3}});
+    cluster.run_id = "c";
+    for (int trial = 1; trial <= 3; ++trial) cluster.add_compute(3, trial, share);
+    cluster.run_id = "d";
+    cluster.add_link(4, 5, 1, share);
+    save(cluster);
+    EXPECT_EQ(faults(), (share == 1 ? Texts{} : Texts{"compute n03  slow", "links n04 n05 slow"}));
+  }
+  Cluster cluster(4);
+  for (int host = 0; host < 4; ++host) cluster.add_compute(host, 1, 1, host == 3 ? "0xab" : "0xaa");
+  cluster.run_id = "c";
+  cluster.add_compute(3, 1, 1, "0xab");
+  save(cluster);
+  EXPECT_EQ(faults(), Texts{"compute n03  wrong"});
+  cluster.run_id = "d";
+  for (const int host : {2, 3}) cluster.add_compute(host, 1, 1);
+  save(cluster);
+  EXPECT_EQ(faults(), Texts{});
+}
+
+TEST_F(Hosts, OtherWorkOrAnEarlierRunBelowItClearsNoFault) {
+  Cluster cluster(4);
+  cluster.run_id = "20270106T000000Z-1";
+  cluster.measure({{"links n03", 0.3}});
+  cluster.run_id = "20270105T000000Z-1";
+  cluster.measure();
+  for (int host = 0; host < 3; ++host)
+    cluster.links +=
+        fmt::format("pingpong,8,{},n03,1,2,,ok,20270107T000000Z-1\n", Cluster::name(host));
+  save(cluster);
+  EXPECT_EQ(faults(), Texts{"links n03  slow"});
+}
+
+TEST_F(Hosts, AHostThatIsPickedIsStillComparedWithItsPeers) {
+  save(8, {{"compute n03", 0.5}});
+  EXPECT_EQ(faults("", "host=n03"), Texts{"compute n03  slow"});
+  EXPECT_EQ(faults("", "host!=n03"), Texts{});
+  EXPECT_THAT(health("--where host=n02").out, testing::StartsWith("PASS: no fault on 1 host"));
+  EXPECT_TRUE(exits(health("--where host=n99"), 2, "no row that passes"));
+}
+
+TEST_F(Hosts, AFileThatLostAllItsBytesIsNoPass) {
+  for (const std::string& left : {std::string(), std::string(4096, '\0')}) {
+    save(4, {});
+    write("probes.csv", left);
+    EXPECT_EQ(faults(), Texts{"incomplete"});
+  }
+}
+
 TEST_F(Hosts, LimitsFromAGoodRunCatchAClusterThatIsSlowEverywhere) {
   save(4, {});
   ASSERT_TRUE(exits(health("--write-limits good"), 0));

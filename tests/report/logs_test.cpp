@@ -68,14 +68,14 @@ TEST_F(Logs, AnNcclRunBecomesOurRows) {
   write("a.log", "plugin A\n" + nccl_run());
   EXPECT_EQ(lines_of(run(0, "nbodymark-report import a.log").out).back(),
             "allreduce,nccl,pipelined,,4,2,4000000,4000000,float,sum,,1,,,,1,20,,,500,,,8,12,0,,,"
-            "ok,plugin A,a.log:2,,,4");
+            "ok,plugin A,a.log:2,,,,4");
 }
 
 TEST_F(Logs, AnImbTableBecomesOurRows) {
   write("a.log", kImbTable);
   EXPECT_EQ(lines_of(run(0, "nbodymark-report import a.log").out).at(1),
             "allgather,mpi,barrier,,4,,1000,4000,byte,,,0,,,,1,1000,1,4,2,,,2,1.5,,,,unchecked,,a."
-            "log:2,,,2");
+            "log:2,,,,2");
 }
 
 TEST_F(Logs, PrefixesAndPastesChangeNothing) {

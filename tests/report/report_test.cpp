@@ -169,9 +169,11 @@ TEST_F(Reports, CompareJudgesEachCaseAndListsTheRest) {
   EXPECT_EQ(distinct(table("compare old.csv new.csv --table unmatched"), "why"),
             (Texts{"only in base", "only in new"}));
   EXPECT_NEAR(table("compare old.csv new.csv --table means").back().number("overall"), 1, 1e-12);
-  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 24"), 3,
-                    "1 case is more than 24% slower"));
-  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 26"), 0));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-report compare old.csv new.csv --allow-missing --fail-above 20"), 3,
+            "1 case is more than 20% slower"));
+  EXPECT_TRUE(
+      exits(run(0, "nbodymark-report compare old.csv new.csv --allow-missing --fail-above 26"), 0));
 }
 
 TEST_F(Reports, TheGateDoesNotPassOnNothingOrOnWrongRows) {

@@ -85,6 +85,13 @@ TEST_F(Loader, WhereSelectsRowsAndKeepsTheRest) {
   EXPECT_TRUE(incomplete_runs(results, messages).empty());
 }
 
+TEST_F(Loader, LabelsMatchAsTextInJoinedFilesWithByteOrderMarks) {
+  const std::string header = "\xEF\xBB\xBFoperation,bytes,t_avg_us,status,label\n";
+  write("a.csv", header + "bcast,8,1,ok,1.1\n" + header + "bcast,8,2,ok,1.10\n");
+  EXPECT_THAT(loaded({"a.csv"}, "label=1.10").selected, ElementsAre(1));
+  EXPECT_THAT(loaded({"a.csv"}, "label!=1.10").selected, ElementsAre(0));
+}
+
 TEST_F(Loader, ARowThatTwoFilesHaveCountsOnce) {
   write("a.csv", kHeader + std::string("bcast,2,8,1,ok,a\n"));
   write("b.csv", read("a.csv") + "bcast,2,8,1,ok,b\n");

@@ -37,12 +37,12 @@ TEST_F(ResultFiles, AnEarlierHeaderGainsTheColumnsOfNewValues) {
   const std::string before = read("collectives.csv");
   ASSERT_TRUE(exits(
       run(2, "nbodymark-sweep --format osu iallreduce -m 64K:64K -i 5 --output collectives.csv"), 0,
-      "has gained overlap_percent, program, run_rows"));
+      "has gained overlap_percent, program, setup_id, run_rows"));
   EXPECT_NE(rows("collectives.csv").back()["overlap_percent"], "");
   EXPECT_EQ(read("collectives.csv.bak"), before);
   const Words then = lines_of(before);
   const Words now = lines_of(read("collectives.csv"));
-  for (std::size_t at = 1; at < then.size(); ++at) EXPECT_EQ(now.at(at), then[at] + ",,,");
+  for (std::size_t at = 1; at < then.size(); ++at) EXPECT_EQ(now.at(at), then[at] + ",,,,");
 }
 
 TEST_F(ResultFiles, JobsThatMigrateAtOnceLoseNoRow) {
@@ -143,6 +143,17 @@ TEST_F(ResultFiles, LimitsReplaceOnlyTheirOwnRulesForTheSameThing) {
   EXPECT_THAT(lines_of(read("site.limits")),
               testing::IsSupersetOf(before.begin() + 1, before.end()));
   EXPECT_EQ(lines_of(read("site.limits")).size(), before.size());
+}
+
+TEST_F(ResultFiles, UnlikeRunsStayApartInACopyWithoutItsRecords) {
+  for (const char* variables : {"UCX_TLS=sm", "UCX_TLS=sm,self", "UCX_TLS=sm OMP_NUM_THREADS=1"}) {
+    environment = variables;
+    ASSERT_TRUE(exits(run(2, "nbodymark-bcast -msgsize 8 -iter 2 --output a.csv"), 0));
+  }
+  write("copy.csv", read("a.csv"));
+  for (const std::string file : {"a.csv", "copy.csv"})
+    EXPECT_EQ(distinct(parse_csv(run(0, "nbodymark-report summary --csv " + file).out), "launches"),
+              (Texts{"1", "2"}));
 }
 
 TEST_F(ResultFiles, PlotsAndPagesReplaceOnlyTheirOwnKind) {

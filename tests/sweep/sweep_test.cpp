@@ -72,13 +72,14 @@ TEST_F(Sweeps, MethodsThatDifferAreLabelled) {
                         "on -sync off -c 2 "
                         "--trials 2 --label -list --output r.csv"),
                     0));
-  EXPECT_THAT(read("r.csv"),
-              testing::StartsWith(
-                  "operation,transport,timing,options,ranks,hosts,bytes,total_"
-                  "bytes,type,redop,root,in_place,fusion_bytes,"
-                  "host_a,host_b,trial,iterations,t_min_us,t_max_us,t_avg_us,p50_"
-                  "us,p99_us,algbw_gbs,busbw_gbs,wrong,"
-                  "late_rank,late_host,status,label,run_id,overlap_percent,program,run_rows\n"));
+  EXPECT_THAT(
+      read("r.csv"),
+      testing::StartsWith(
+          "operation,transport,timing,options,ranks,hosts,bytes,total_"
+          "bytes,type,redop,root,in_place,fusion_bytes,"
+          "host_a,host_b,trial,iterations,t_min_us,t_max_us,t_avg_us,p50_"
+          "us,p99_us,algbw_gbs,busbw_gbs,wrong,"
+          "late_rank,late_host,status,label,run_id,overlap_percent,program,setup_id,run_rows\n"));
   EXPECT_EQ(distinct(rows("r.csv"), "options"), Texts{"off_cache=8:64 root_shift sync=off"});
   EXPECT_EQ(distinct(rows("r.csv"), "trial"), (Texts{"1", "2"}));
   for (const Row& row : rows("r.csv")) {

@@ -39,6 +39,7 @@
   COLUMN(run_id, std::string, Meaning{})                                                     \
   COLUMN(overlap_percent, std::optional<double>, higher("overlap", "%"))                     \
   COLUMN(program, std::string, Meaning{Role::setting})                                       \
+  COLUMN(setup_id, std::string, Meaning{})                                                   \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 

@@ -48,6 +48,7 @@
   COLUMN(run_id, std::string, Meaning{})                                                  \
   COLUMN(copy, std::string, key(17, "{}", Role::variant))                                 \
   COLUMN(variant, std::string, Meaning{})                                                 \
+  COLUMN(setup_id, std::string, Meaning{})                                                \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 

@@ -63,6 +63,15 @@ struct RunRecord {
   std::map<std::string, std::map<std::string, std::vector<double>>> variant_times;
 };
 
+/// The thread count has its own column, and the launcher sets the other variable by itself.
+inline bool may_differ_in_repeats(std::string_view variable) {
+  return variable == "OMP_NUM_THREADS" || variable == "OMPI_MCA_mpi_oversubscribe";
+}
+
+/// A hash of the libraries, compiler, processors and tuning variables. In a CSV that was copied
+/// without its records, it still tells unlike runs apart.
+std::string setup_id(const RunRecord& record);
+
 std::string json_line(const RunRecord& record);
 
 /// NAME.runs.jsonl for NAME.csv.

@@ -54,6 +54,7 @@ class Session {
   Cells stamped(Row& row) const {
     row.label = options_.label;
     row.run_id = record.run_id;
+    if constexpr (requires { row.setup_id; }) row.setup_id = setup_id_;
     return row.cells();
   }
   /// Appends to the only open file.
@@ -93,6 +94,7 @@ class Session {
  private:
   SessionOptions options_;
   std::map<ResultKind, ResultWriter> writers_;
+  std::string setup_id_;
   bool any_wrong_ = false;
 };
 

@@ -11,10 +11,6 @@ double median(std::vector<double> values);
 /// By nearest rank: the least of the values that at least `percent` of them do not exceed.
 double percentile(std::vector<double> values, int percent);
 
-/// Estimates sigma from the 80th percentile of the absolute deviations from the median. It
-/// tolerates 20% outliers, and is steadier than the MAD.
-double robust_sigma(std::vector<double> values);
-
 /// A standard deviation of a series, from the median step between neighbours, which a change of
 /// level hardly moves. It needs two values.
 double step_sigma(const std::vector<double>& series);

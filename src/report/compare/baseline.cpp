@@ -6,6 +6,15 @@
 #include "src/report/compare/verdict.hpp"
 
 namespace nbodymark {
+namespace {
+
+double history_sigma(std::vector<double> values) {
+  if (values.size() < kShortestHistory) return 0;
+  for (double& value : values) value = std::log(value);
+  return std::max(step_sigma(values), kLeastSigma);
+}
+
+}  // namespace
 
 Baseline::Baseline(const std::vector<double>& history, bool higher_is_better, double limit_percent)
     : higher_is_better_(higher_is_better),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "nbodymark/stats/rank_test.hpp"
 #include "nbodymark/stats/student.hpp"
@@ -83,13 +85,18 @@ Interval tested_interval(const CasePair& pair, const Verdict& verdict, double ho
                                                    : least_interval(pair, verdict.speedup));
 }
 
-/// Of the logarithms of the runs' medians, where there are three.
+/// The standard deviation of the logarithms of the runs' medians; 0 of fewer than three.
 double run_sigma(const ResultCase* item) {
   Values logs;
   for (const double value : item->run_medians()) {
     if (value > 0) logs.push_back(std::log(value));
   }
-  return logs.size() < 3 ? 0 : robust_sigma(logs);
+  if (logs.size() < 3) return 0;
+  const auto count = static_cast<double>(logs.size());
+  const double mean = std::reduce(logs.begin(), logs.end()) / count;
+  double squares = 0;
+  for (const double value : logs) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / (count - 1));
 }
 
 /// For an even chance that a rank test shows the difference, or that it is within 5%.
@@ -105,30 +112,19 @@ double runs_to_decide(const CasePair& pair, double speedup, double normal_quanti
 
 bool has_repeats(const CasePair& pair) { return std::min(pair.base->count, pair.other->count) > 1; }
 
-/// The new side's median against the base's runs, by Student's t.
+/// Student's prediction interval for the new side, from the base's runs. Medians vary by up to a
+/// quarter more than means do.
 Interval history_interval(const CasePair& pair, double speedup, std::size_t tests) {
-  const Values base = pair.base->run_medians();
-  const double error =
-      history_sigma(base) * std::sqrt(1.0 / static_cast<double>(base.size()) +
-                                      1.0 / static_cast<double>(pair.other->run_medians().size()));
-  // The median step is as good an estimate as the standard deviation of a third as many runs.
-  const std::size_t freedom = std::max(base.size() / 3, kShortestHistory - 1);
+  const std::size_t runs = pair.base->run_medians().size();
+  const double error = std::max(run_sigma(pair.base), kLeastSigma) *
+                       std::sqrt(std::numbers::pi / 2 / static_cast<double>(runs) +
+                                 1.0 / static_cast<double>(pair.other->run_medians().size()));
   const double factor =
-      std::exp(student_quantile(kLevel / static_cast<double>(tests), freedom) * error);
+      std::exp(student_quantile(kLevel / static_cast<double>(tests), runs - 1) * error);
   return {speedup / factor, speedup * factor};
 }
 
 }  // namespace
-
-double history_sigma(const Values& medians) {
-  constexpr double kLeastSigma =
-      0.005;  // logs print so few digits that a history may have no spread
-  Values logs;
-  for (const double value : medians) {
-    if (value > 0) logs.push_back(std::log(value));
-  }
-  return logs.size() < kShortestHistory ? 0 : std::max(step_sigma(logs), kLeastSigma);
-}
 
 Change change_within(Interval speedups, bool may_be_same) {
   if (!holds_one(speedups)) return speedups.low > 1 ? Change::faster : Change::slower;

@@ -37,13 +37,11 @@ struct CasePair {
 
 inline constexpr double kLevel = 0.05;
 inline constexpr std::size_t kShortestHistory = 5;
+/// Logs print so few digits that a history may have no spread at all.
+inline constexpr double kLeastSigma = 0.005;
 
 /// `same` is within this. Runs differ by as much, so fewer than a test needs show nothing less.
 inline constexpr double kSameWithin = 0.05;
-
-/// The noise from run to run, as a standard deviation of the logarithms of their medians, which are
-/// in the order of time. It is 0 for fewer than kShortestHistory.
-double history_sigma(const std::vector<double>& medians);
 
 /// `same` needs repeats, which a single sample lacks.
 Change change_within(Interval speedups, bool may_be_same);

@@ -126,6 +126,9 @@ void add_unseen_rows(GroupModels& group, const Observations& seen, const Repeats
 /// A row is predicted by the models of every setup.
 void add_test_rows(std::vector<GroupModels>& groups, const Observations& tests,
                    const Cells& parameters, Messages& messages) {
+  if (!setup_column(tests.results, Groups(tests.rows, tests.groups)).empty())
+    throw usage_error(
+        "--test has runs with different setups, which summary lists; give a file with one of them");
   std::size_t strangers = 0;
   for (const RowSpan rows : Groups(tests.rows, tests.groups)) {
     const Cells cells = tests.group(rows.front());
