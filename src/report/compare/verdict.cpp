@@ -119,8 +119,9 @@ Interval history_interval(const CasePair& pair, double speedup, std::size_t test
   const double error = std::max(run_sigma(pair.base), kLeastSigma) *
                        std::sqrt(std::numbers::pi / 2 / static_cast<double>(runs) +
                                  1.0 / static_cast<double>(pair.other->run_medians().size()));
+  // Times have longer tails than a log-normal distribution, so the level is halved.
   const double factor =
-      std::exp(student_quantile(kLevel / static_cast<double>(tests), runs - 1) * error);
+      std::exp(student_quantile(kLevel / 2 / static_cast<double>(tests), runs - 1) * error);
   return {speedup / factor, speedup * factor};
 }
 
