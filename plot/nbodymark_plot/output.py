@@ -27,7 +27,10 @@ def require_replaceable(path: Path) -> None:
     if path.suffix.lower() == ".html":
         kind, is_own = "a page of nbodymark-plot", PAGE_MARK in old
     else:
-        kind, is_own = f"a plot of {CREATOR}", old.startswith(PLOT_BEGINNINGS) and CREATOR.encode() in old
+        kind, is_own = (
+            f"a plot of {CREATOR}",
+            old.startswith(PLOT_BEGINNINGS) and CREATOR.encode() in old,
+        )
     if old and not is_own:
         raise refusal(f"--output would overwrite {path}, which is not {kind}; name another file")
 

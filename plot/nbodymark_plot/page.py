@@ -45,7 +45,9 @@ def cell_html(cell: str, heading: dict[str, Any]) -> str:
 
 
 def table_html(rows: list[Row], headings: Headings) -> str:
-    used = [name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)]
+    used = [
+        name for name in rows[0] if name not in FOR_PLOTS_ONLY and any(row[name] for row in rows)
+    ]
     changing = varying(rows, used)
     shared = [
         name
@@ -61,7 +63,8 @@ def table_html(rows: list[Row], headings: Headings) -> str:
             unit = rows[0]["unit"]
         head += f"<th>{escape(name)}{unit and f'<small>{escape(unit)}</small>'}</th>"
     body = "\n".join(
-        f"<tr>{''.join(cell_html(row[name], headings[name]) for name in shown)}</tr>" for row in rows
+        f"<tr>{''.join(cell_html(row[name], headings[name]) for name in shown)}</tr>"
+        for row in rows
     )
     return (
         f'<p class="shared">{escape(caption)}</p>\n'
@@ -97,7 +100,9 @@ def image_html(figure: Figure) -> str:
     return f'<img alt="{title}" src="data:image/svg+xml;base64,{encoded}">\n'
 
 
-def page_html(files: list[str], figures: list[Figure], titles: dict[str, str], report: Report) -> str:
+def page_html(
+    files: list[str], figures: list[Figure], titles: dict[str, str], report: Report
+) -> str:
     """`titles` has one for each table to show."""
     notes = "".join(f"<li>{escape(message)}</li>" for message in report.warnings)
     headline = "".join(f"<p>{escape(line)}</p>" for line in report.headline)

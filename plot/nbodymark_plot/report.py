@@ -27,7 +27,9 @@ def run_report(arguments: list[str]) -> str:
     """Its output. Its messages go straight to the terminal."""
     program = os.environ.get("NBODYMARK_REPORT", "nbodymark-report")
     # A file may be a shell's <(...), so descriptors stay open.
-    done = subprocess.run([program, *arguments], stdout=subprocess.PIPE, close_fds=False, check=False)
+    done = subprocess.run(
+        [program, *arguments], stdout=subprocess.PIPE, close_fds=False, check=False
+    )
     if done.returncode != 0:
         raise ReportError("", done.returncode)
     return done.stdout.decode()

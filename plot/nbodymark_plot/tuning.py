@@ -30,7 +30,8 @@ def tuning(report: Report) -> Figure | None:
     columns = report.columns
     # The size is that of one block, as in the rules. Barrier has none to draw.
     rows = [
-        row | {"options": row["other_options"], "size": row["bytes"], "total_bytes": "", "no_band": ""}
+        row
+        | {"options": row["other_options"], "size": row["bytes"], "total_bytes": "", "no_band": ""}
         for row in report.tables["candidates"]
         if float(row["bytes"]) > 0
     ]

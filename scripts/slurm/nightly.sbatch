@@ -22,32 +22,45 @@ draft=$(mktemp -d "$folder/rows.XXXXXX")
 rows=$draft/tonight
 
 measure() { bash -c "$command \"\$@\"" nightly --output "$rows.csv" >>"$draft/output.txt"; }
-gate() { "$bin/nbodymark-report" compare "$history" "$rows.csv" "${flags[@]}" "$@"; }
+report() { "$bin/nbodymark-report" "$@"; }
+gate() { report compare "$history" "$rows.csv" "${flags[@]}" "$@"; }
+# give_up EXIT_CODE REASON: for a night whose rows stay out of the history.
+give_up() {
+  echo "FAIL: $2. The rows and the output are in $draft." | tee "$folder/verdict.txt"
+  echo "<testsuite name=\"nbodymark\"><testcase classname=\"nbodymark\" name=\"verdict\">" \
+    "<failure message=\"$2\"/></testcase></testsuite>" >"$folder/junit.xml"
+  exit "$1"
+}
+check_rows() {
+  ! report summary "$rows.csv" --where status=wrong &>/dev/null || give_up 3 "the run has wrong results"
+}
 
-# A run that crashed is set aside and tried again. Wrong data, which exits 3, is never forgiven.
+# A run that crashed is set aside and tried again. Wrong data is never forgiven.
 status=0
 measure || status=$?
+check_rows
 if ((status != 0 && status != 3)); then
   echo "The command exited $status, so it runs once more." >&2
   rows=$rows-again status=0
   measure || status=$?
+  check_rows
 fi
-if ((status != 0)) || [[ ! -s $rows.csv ]]; then
-  echo "FAIL: the command exited $status, and tonight has no complete results. See $draft." | tee "$folder/verdict.txt"
-  exit $((status == 0 ? 3 : status))
-fi
+((status == 0)) || give_up "$status" "the command exited $status"
+[[ -s $rows.csv ]] || give_up 3 "the command wrote no results"
 
 if ! compgen -G "$history/*.csv" >/dev/null; then
+  report accept "$rows.csv" >/dev/null || give_up 3 "the first run cannot start a baseline"
+  rm "$rows.csv.accepted"
   echo "There is no history yet, so this run starts the baseline." | tee "$folder/verdict.txt"
 else
   if ! gate &>/dev/null; then
     echo "The run failed the gate, so it runs once more." >&2
-    measure || status=$?
+    measure || give_up $? "the first run failed the gate, and the second did not end well"
     flags+=(--runs 2)
   fi
   gate --format junit >"$folder/junit.xml" 2>/dev/null || true
   gate | tee "$folder/verdict.txt" || status=$?
-  ((status != 2)) || exit 2
+  ((status == 0 || status == 3)) || give_up "$status" "the rows could not be compared with the history"
 fi
 mv "$draft/output.txt" "$folder"
 night=$history/$(date -u +%Y%m%dT%H%M%S.%3NZ)

@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "nbodymark/core/text.hpp"
+
 namespace nbodymark {
 
 HostCores::HostCores(Topology topology, std::vector<RankStart> ranks, HostAllowance allowance)

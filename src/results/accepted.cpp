@@ -14,9 +14,13 @@ std::filesystem::path accepted_path(const ResultFile& file) {
   return std::filesystem::weakly_canonical(file.path, ignored) += ".accepted";
 }
 
-/// The id of a log's run begins with the path by which the log was named, which may change.
+/// The ids of a log's runs hold the path by which the file was named, which may change.
 std::string stored_name(const ResultFile& file, const Run& run) {
-  return file.is_log ? run.id.substr(std::min(run.id.rfind(':'), run.id.size())) : run.id;
+  std::string name = run.id;
+  if (const auto at = name.rfind(file.path);
+      run.origin == RunOrigin::log && at != std::string::npos)
+    name.erase(at, file.path.size());
+  return name;
 }
 
 }  // namespace

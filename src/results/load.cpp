@@ -137,6 +137,7 @@ Results load(const Selection& selection, WantedColumns wanted, Messages& message
     ResultFile& file = results.files.back();
     file.side = selection.side_of(path);
     if (file.kind == ResultKind::other) continue;
+    results.separate_imported_runs();
     if (selection.keeps_files_apart && selection.base_side.empty()) finder = {};
     std::vector<Repeat> repeats =
         finder.add_file(results, RowSpan(results.rows).subspan(rows_before));

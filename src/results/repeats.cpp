@@ -52,10 +52,9 @@ std::vector<Repeat> RepeatFinder::add_file(const Results& results, RowSpan rows)
   const ResultFile& file = results.files.back();
   ColumnList columns = results.identifying_columns(file.kind);
   columns.push_back(&results["trial"]);
-  const Hashes trials = hash_rows(rows, columns);
   const std::string_view metric = format_of(file.kind).metric;
   const DataColumn& values = results[file.has_column(metric) ? metric : "seconds_per_step"];
-  Hashes& hashes = files_.emplace_back(trials);
+  Hashes& hashes = files_.emplace_back(hash_rows(rows, columns));
   for (const RowIndex row : rows) {
     // A spreadsheet keeps fewer digits than a double has.
     const auto value =
@@ -69,13 +68,7 @@ std::vector<Repeat> RepeatFinder::add_file(const Results& results, RowSpan rows)
   for (const RowSpan own : Groups(rows, {&results.run_column()})) {
     const Run& run = results.runs[results.run_of(own.front())];
     Rows places;
-    for (const RowIndex row : own) {
-      // Imports of logs that had one name may have been joined.
-      if (run.origin == RunOrigin::log && !places.empty() &&
-          trials[row - file.begin] == trials[places.front()])
-        find_run(run, std::exchange(places, {}), numbers_its_trials, repeats);
-      places.push_back(row - file.begin);
-    }
+    for (const RowIndex row : own) places.push_back(row - file.begin);
     find_run(run, places, numbers_its_trials, repeats);
   }
 

@@ -117,6 +117,7 @@ Results::Target Results::target_of(std::string_view name) {
 
 ResultFile& Results::begin_file(const std::string& path, ResultKind kind) {
   ResultFile& file = files.emplace_back(ResultFile{path, kind, {}, size(), size()});
+  runs_in_earlier_files_ = runs.size();
   targets_.clear();
   host_marker_ = table_.find(kind == ResultKind::nbody ? "copy" : "host_a");
   if (kind == ResultKind::other) return file;
@@ -196,6 +197,31 @@ std::size_t Results::run_named(const std::string& run_id) {
   const std::size_t run = run_->encode(run_id) - 1;
   if (run == runs.size()) runs.push_back(run_from(run_id));
   return run;
+}
+
+void Results::separate_imported_runs() {
+  const ResultFile& file = files.back();
+  if (file.is_log || file.empty() || std::ranges::count(runs, RunOrigin::log, &Run::origin) == 0)
+    return;
+  const RowSpan own = RowSpan(rows).last(file.end - file.begin);
+  ColumnList columns = identifying_columns(file.kind);
+  columns.push_back(&table_["trial"]);
+  const std::vector<std::uint64_t> hashes = hash_rows(own, columns);
+  for (const RowSpan alike : Groups(own, {run_.get()})) {
+    const Run first = runs[run_of(alike.front())];
+    if (first.origin != RunOrigin::log) continue;
+    std::size_t run = run_of(alike.front());
+    int count = 0;
+    for (const RowIndex row : alike) {
+      // A run begins where the first case and trial come again.
+      if (hashes[row - file.begin] == hashes[alike.front() - file.begin] &&
+          (++count > 1 || run < runs_in_earlier_files_)) {
+        run = run_named(fmt::format("{} (import {} in {})", first.id, count, file.path));
+        runs[run].is_marked_incomplete = first.is_marked_incomplete;
+      }
+      run_->set_code(row, static_cast<std::uint32_t>(run + 1));
+    }
+  }
 }
 
 void Results::add_record(RunRecord record) {

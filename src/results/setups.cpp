@@ -92,7 +92,7 @@ std::string describe_setup(const Run& run, const std::set<std::string>& names,
   if (run.setup.empty() && !names.empty()) parts.emplace_back("no run record");
   for (const std::string& name : run.setup.empty() ? std::set<std::string>() : names) {
     const std::string value = run.setup.contains(name) ? run.setup.at(name) : "";
-    parts.push_back(value.empty() ? name + " unset" : name + '=' + value);
+    parts.push_back(value.empty() ? name + " unset" : fmt::format("{}={}", name, value));
   }
   return join(parts, "; ");
 }

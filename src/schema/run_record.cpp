@@ -183,7 +183,7 @@ std::string setup_id(const RunRecord& record) {
                               record.cuda_version.value_or(""), record.nccl_version.value_or("")};
   for (const HostRecord& host : record.hosts) parts.insert(host.cpu);
   for (const auto& [name, value] : record.tuning_variables) {
-    if (!may_differ_in_repeats(name)) parts.insert(name + '=' + value);
+    if (!may_differ_in_repeats(name)) parts.insert(fmt::format("{}={}", name, value));
   }
   std::uint64_t hash = 0;
   for (const unsigned char c : join({parts.begin(), parts.end()}, "\n")) hash = mix(hash, c);

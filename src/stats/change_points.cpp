@@ -41,19 +41,33 @@ double least_change(double standard_error) {
 
 /// Removes the weakest edge between two levels, until all that are left are significant. A lone
 /// value first joins the nearer of its neighbours.
-void join_weak_edges(Logs logs, double sigma, std::vector<std::size_t>& edges) {
+void join_weak_edges(Logs logs, Logs raw_logs, double sigma, std::vector<std::size_t>& edges) {
   const auto level = [&](std::size_t at) {
     return median_of(logs.subspan(edges[at], edges[at + 1] - edges[at]));
   };
   constexpr double kBelowAnyStrength = 1e4;
   std::vector<double> levels;
   for (std::size_t at = 0; at + 1 < edges.size(); ++at) levels.push_back(level(at));
+  // A slowdown that is noisy must not hide behind its own noise, where the level beside it is
+  // steady.
+  const auto sigma_beside = [&](std::size_t edge) {
+    constexpr std::size_t kRuns = 6;
+    constexpr double kMargin = 5;  // for an estimate from so few
+    double least = sigma;
+    const auto consider = [&](std::size_t begin) {
+      least = std::min(
+          least, kMargin * step_sigma({raw_logs.data() + begin, raw_logs.data() + begin + kRuns}));
+    };
+    if (edges[edge] - edges[edge - 1] >= kRuns) consider(edges[edge] - kRuns);
+    if (edges[edge + 1] - edges[edge] >= kRuns) consider(edges[edge]);
+    return least;
+  };
   const auto strength = [&](std::size_t at) {
     if (at == 0 || at >= levels.size()) return HUGE_VAL;
     if (std::min(edges[at] - edges[at - 1], edges[at + 1] - edges[at]) < 2)
       return std::abs(levels[at - 1] - levels[at]) - kBelowAnyStrength;
-    const double error =
-        sigma * weight_of_split(edges[at] - edges[at - 1], edges[at + 1] - edges[at - 1]);
+    const double error = sigma_beside(at) *
+                         weight_of_split(edges[at] - edges[at - 1], edges[at + 1] - edges[at - 1]);
     return std::abs(levels[at - 1] - levels[at]) / least_change(error);
   };
   std::vector<double> strengths;
@@ -108,7 +122,7 @@ std::vector<std::size_t> change_points(const std::vector<double>& values) {
     }
   }
   const double sigma = step_sigma(logs);
-  join_weak_edges(smooth, sigma, edges);
+  join_weak_edges(smooth, logs, sigma, edges);
   add_recovery(logs, sigma, edges);
   return {edges.begin() + 1, edges.end() - 1};
 }

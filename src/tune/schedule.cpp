@@ -61,7 +61,8 @@ void ControlRecord::add(const Series& series, const CandidateComparison& compari
 
 std::string ControlRecord::text() const {
   std::string text = fmt::format(
-      "The control, which is the default again, won {} of {} cases{}{}.\n", wins_.size(), cases_,
+      "Noise check: {} in {}{}{}.\n",
+      wins_.empty() ? "no false wins" : counted(wins_.size(), "false win"), counted(cases_, "test"),
       wins_.empty() ? "" : ", so small gains may be false: ", join(wins_, "; "));
   // To be confirmed, an alternative must win most rounds.
   if (const double gap = gaps_.empty() ? 1 : percentile(gaps_, 75); gap > 1.25) {

@@ -123,6 +123,55 @@ TEST_F(Comparisons, AFailureNamesWhatChangedAtTheFirstSlowRun) {
                         "OMPI_MCA_btl went from unset to tcp.\n"));
 }
 
+TEST_F(Comparisons, ARegressionThatIsNoisyNeitherPassesNorHidesInTheHistory) {
+  std::string rows = kHeader + launches("n", 8);
+  for (int night = 0; night < 10; ++night)
+    rows += launch(fmt::format("s{}", night), in_range("bcast", 8, 8, night % 2 == 0 ? 4 : 2));
+  write("old.csv", rows);
+  EXPECT_TRUE(exits(gate(launch("x", in_range("bcast", 8, 8, 1.6))), 3));
+  EXPECT_EQ(
+      distinct(parse_csv(run(0, "nbodymark-report summary old.csv --table changes --csv").out),
+               "launch"),
+      Texts{"9"});
+}
+
+TEST_F(Comparisons, AHistoryGoesOnAcrossLabelsUnlessTheyTakeTurns) {
+  const auto nights = [](const std::string& labels, const std::string& slow, char name) {
+    std::string text = "operation,bytes,t_avg_us,label,run_id\n";
+    for (int at = 0; const char label : labels)
+      text += fmt::format("bcast,8,{},{},{}{}\n", slow.find(label) == std::string::npos ? 1 : 3,
+                          label, name, at++);
+    return text;
+  };
+  const auto outcome = [&](const std::string& history, const std::string& tonight) {
+    write("old.csv", nights(history, "b", 'n'));
+    write("new.csv", nights(tonight, "b", 'x'));
+    return run(0, "nbodymark-report compare old.csv new.csv --fail-above 20");
+  };
+  EXPECT_THAT(outcome("aaaaaab", "b").out,
+              HasSubstr("since run n6, 2 runs in all. At that run, label went from a to b."));
+  EXPECT_TRUE(exits(outcome("aaaaaab", "a"), 0));
+  EXPECT_TRUE(exits(outcome("acdefg", "h"), 0));
+  EXPECT_TRUE(exits(outcome("abab", "ab"), 0));
+  EXPECT_TRUE(exits(outcome("abab", "a"), 3, "has no new rows"));
+}
+
+TEST_F(Comparisons, AFileFromBeforeASlowRunDoesNotPassForTonights) {
+  write("old.csv",
+        kHeader + launch("20270101T000000Z-0") + launch("20270103T000000Z-0", everywhere(3)));
+  EXPECT_TRUE(exits(gate(launch("20270102T000000Z-0")), 3, "older than a slow run"));
+  EXPECT_TRUE(exits(gate(launch("20270104T000000Z-0")), 0));
+}
+
+TEST_F(Comparisons, AcceptingANightsLastRunStillRequiresItsOthers) {
+  const std::string header = "operation,bytes,t_avg_us,run_id\n";
+  write("old.csv", header + "gather,8,1,a\nbcast,8,1,b\ngather,8,1,c\nbcast,8,1,d\n");
+  write("new.csv", header + "bcast,8,1,e\n");
+  ASSERT_TRUE(exits(run(0, "nbodymark-report accept old.csv"), 0));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report compare old.csv new.csv --fail-above 20"), 3,
+                    "has no new rows"));
+}
+
 TEST_F(Comparisons, OnlyTheNewestRunsAreJudged) {
   write("old.csv", kHeader + launches("n", 20));
   EXPECT_TRUE(exits(gate(launches("a", 9) + launch("x", everywhere(1.5))), 3));

@@ -143,6 +143,24 @@ TEST_F(Gates, AShortLogThatIsAlreadyInTheHistoryIsNothingNew) {
   EXPECT_TRUE(exits(gate(), 0));
 }
 
+TEST_F(Gates, ImportsOfLogsWithOneNameAreSeparateNights) {
+  const auto imported = [&](double time_us) {
+    write("night.log", osu_run(3, time_us));
+    return report("import night.log").out;
+  };
+  for (int night = 0; night < 9; ++night) {
+    const std::string rows = imported((night < 2 ? 2 : 6) + night / 100.0);
+    write(fmt::format("nights/{}.csv", night), rows);
+    write("joined.csv", (night == 0 ? "" : read("joined.csv")) + rows);
+  }
+  write("new.csv", imported(6.2));
+  for (const std::string history : {"nights", "joined.csv"}) {
+    EXPECT_TRUE(exits(report("compare " + history + " new.csv --fail-above 20"), 3)) << history;
+    ASSERT_TRUE(exits(report("accept ./" + history), 0));
+    EXPECT_TRUE(exits(report("compare " + history + " new.csv --fail-above 20"), 0)) << history;
+  }
+}
+
 TEST_F(Gates, AChangedChecksumFailsUntilItIsAccepted) {
   const std::string header = "backend,N,precision,interactions_per_second,checksum,run_id\n";
   write("old.csv", header + "MPI,64,fp64,100,-0.5,a\nMPI,64,fp32,100,-0.5,a\n");
@@ -154,6 +172,7 @@ TEST_F(Gates, AChangedChecksumFailsUntilItIsAccepted) {
   write("old.csv", read("old.csv") + changed("b") + changed("c"));
   write("new.csv", header + changed("d"));
   EXPECT_TRUE(exits(gate(), 3, "1 case has another checksum"));
+  EXPECT_THAT(gate().out, HasSubstr("another checksum since run b, 3 runs in all"));
   ASSERT_TRUE(exits(report("accept old.csv"), 0));
   EXPECT_TRUE(exits(gate(), 0));
 }
@@ -168,9 +187,10 @@ TEST_F(Gates, ARunThatIsWrongOrIncompleteCannotBeAccepted) {
 TEST_F(Gates, TheNightlyJobRepeatsAFailingRunOnce) {
   // The benchmark takes its rates, or the exit code of a crash, from its line of the plan.
   write("bench",
-        std::string("read -r rate code <plan; sed -i 1d plan; echo >>calls\n"
-                    "[ -s \"$2\" ] || echo backend,N,interactions_per_second,run_id >\"$2\"\n"
-                    "echo MPI,64,$rate,run$(wc -l <calls) >>\"$2\"; exit ${code:-0}\n"));
+        std::string(
+            "read -r rate code status <plan; sed -i 1d plan; echo >>calls\n"
+            "[ -s \"$2\" ] || echo backend,N,interactions_per_second,status,run_id >\"$2\"\n"
+            "echo MPI,64,$rate,${status:-ok},run$(wc -l <calls) >>\"$2\"; exit ${code:-0}\n"));
   const auto night = [&](const std::string& plan, int code) {
     write("plan", plan);
     EXPECT_TRUE(exits(
@@ -184,7 +204,8 @@ TEST_F(Gates, TheNightlyJobRepeatsAFailingRunOnce) {
   night("50\n100\n", 0);
   night("1 1\n100\n", 0);
   night("1 1\n1 1\n", 1);
-  night("100 3\n", 3);
+  night("100 1 wrong\n", 3);
+  EXPECT_THAT(read("tonight/junit.xml"), HasSubstr("<failure"));
   for (int at = 0; at < 2; ++at) night("50\n50\n", 3);
   EXPECT_THAT(read("tonight/verdict.txt"), HasSubstr("since run run13"));
   EXPECT_THAT(read("tonight/junit.xml"), HasSubstr("failures=\"2\""));

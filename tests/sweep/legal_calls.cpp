@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdio>
 #include <numeric>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -302,7 +303,7 @@ int count_wrong(const Operation& operation, MPI_Comm comm, int rank, int ranks) 
     for (int variant = 0; variant < 6; ++variant) {
       if (operation.is_right({comm, rank, ranks, length, variant / 2, variant % 2 == 1})) continue;
       std::fprintf(stderr, "%s of %d elements is wrong at rank %d of %d, in variant %d\n",
-                   operation.name.data(), length, rank, ranks, variant);
+                   std::string(operation.name).c_str(), length, rank, ranks, variant);
       ++wrong;
     }
   }

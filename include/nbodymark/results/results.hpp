@@ -68,7 +68,7 @@ struct ResultFile {
   std::string side;  ///< what stands for it in a comparison: its path, or its folder
   bool is_log = false;
   bool has_nothing_new = false;  ///< an earlier side of a comparison has all its rows
-  bool is_incomplete = false;  ///< by its own text, as in the log of a crash
+  bool is_incomplete = false;    ///< by its own text, as in the log of a crash
   /// The runs with rows, in the order of their last rows, and then those that died before writing
   /// any.
   std::vector<RunInFile> runs;
@@ -80,7 +80,7 @@ struct ResultFile {
 class Results {
  public:
   explicit Results(const WantedColumns& wanted = {});
-  Results(Results&&) = default;
+  Results(Results&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque allocates
   Results& operator=(Results&&) = default;
 
   /// The rows that are appended next belong to this file.
@@ -98,6 +98,9 @@ class Results {
   }
   /// The place of that run in `runs`. It is added if it is new.
   std::size_t run_named(const std::string& run_id);
+  /// A log's run is named by its file and line, so logs of one name that were imported on different
+  /// nights share a run_id. This makes a run of each in the last file.
+  void separate_imported_runs();
   void add_record(RunRecord record);
   /// Fills `program` from the run records, for rows that were written before that column existed.
   void fill_programs();
@@ -144,6 +147,7 @@ class Results {
   void end_row(Status status, std::size_t line);
 
   WantedColumns wanted_;
+  std::size_t runs_in_earlier_files_ = 0;
   DataTable table_;
   std::unique_ptr<DataColumn> run_ = std::make_unique<DataColumn>();
   CompactVector<std::uint8_t> statuses_;

@@ -80,6 +80,7 @@ bool higher_is_better(std::string_view column);
 bool has_unit(std::string_view column, std::string_view unit);
 
 // A member of a row as plain text, which is not yet quoted for a CSV.
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers use it within one expression
 inline const std::string& text_of(const std::string& text) { return text; }
 inline std::string text_of(const CaseOptions& options) { return options.text(); }
 inline std::string text_of(Status status) { return std::string(row_of(kStatuses, status).name); }

@@ -56,7 +56,10 @@ std::optional<DataColumn> adapted_key(const Results& results, const std::string&
       if (name == "file" && !file.has_column(name)) {
         key.set(row, file.side);
       } else {
-        key.set_code(row, is_merged && own.code(row) != 0 ? key.encode("all") : own.code(row));
+        key.set_code(row,
+                     is_merged && (own.code(row) != 0 || (grouping.pools_setups && name == "label"))
+                         ? key.encode("all")
+                         : own.code(row));
       }
     }
   }

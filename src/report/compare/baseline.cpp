@@ -6,24 +6,21 @@
 #include "src/report/compare/verdict.hpp"
 
 namespace nbodymark {
-namespace {
-
-double history_sigma(std::vector<double> values) {
-  if (values.size() < kShortestHistory) return 0;
-  for (double& value : values) value = std::log(value);
-  return std::max(step_sigma(values), kLeastSigma);
-}
-
-}  // namespace
 
 Baseline::Baseline(const std::vector<double>& history, bool higher_is_better, double limit_percent)
-    : higher_is_better_(higher_is_better),
-      sigma_(history_sigma(history)),
-      factor_(std::max((1 + limit_percent / 100) * std::exp(1.5 * sigma_), std::exp(3 * sigma_))) {
+    : higher_is_better_(higher_is_better), least_factor_(1 + limit_percent / 100) {
   for (const double value : history) {
-    if (sorted_.empty() || !is_slow(value))
-      sorted_.insert(std::ranges::upper_bound(sorted_, value), value);
+    if (sorted_.empty() || !is_slow(value)) add(value);
   }
+}
+
+void Baseline::add(double value) {
+  constexpr std::size_t kMostRunsForSigma = 50;
+  sorted_.insert(std::ranges::upper_bound(sorted_, value), value);
+  if (recent_logs_.size() == kMostRunsForSigma) recent_logs_.erase(recent_logs_.begin());
+  recent_logs_.push_back(std::log(value));
+  if (recent_logs_.size() >= kShortestHistory)
+    sigma_ = std::max(step_sigma(recent_logs_), kLeastSigma);
 }
 
 double Baseline::median() const {
@@ -31,7 +28,8 @@ double Baseline::median() const {
 }
 
 double Baseline::limit() const {
-  return higher_is_better_ ? median() / factor_ : median() * factor_;
+  const double factor = std::max(least_factor_ * std::exp(1.5 * sigma_), std::exp(3 * sigma_));
+  return higher_is_better_ ? median() / factor : median() * factor;
 }
 
 }  // namespace nbodymark

@@ -6,7 +6,7 @@ namespace nbodymark {
 
 /// The rule of the gate, for one case. A run is slow if it takes longer than the baseline by the
 /// limit plus one and a half sigmas, and by three sigmas. The baseline is the median of the earlier
-/// runs that were not slow themselves.
+/// runs that were not slow themselves, and sigma is their noise from run to run.
 class Baseline {
  public:
   /// Takes each run's median, in the order of time. There is one at least, and all are above 0.
@@ -22,10 +22,13 @@ class Baseline {
   [[nodiscard]] double sigma() const { return sigma_; }
 
  private:
+  void add(double value);
+
   bool higher_is_better_;
-  double sigma_;
-  double factor_;
-  std::vector<double> sorted_;  ///< the runs that were not slow
+  double least_factor_;
+  double sigma_ = 0;
+  std::vector<double> sorted_;       ///< the runs that were not slow
+  std::vector<double> recent_logs_;  ///< of the last of those, in order
 };
 
 }  // namespace nbodymark

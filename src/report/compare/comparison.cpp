@@ -5,6 +5,7 @@
 
 #include "nbodymark/diagnose/health_metrics.hpp"
 #include "src/report/compare/sections.hpp"
+#include "src/report/compare/timeline.hpp"
 
 namespace nbodymark {
 namespace {
@@ -54,8 +55,7 @@ Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview
   std::string title = "Each case; a speedup above 1 means that the new side is better";
   if (is_overview && listed.size() > (gate != nullptr ? kFewRows : kMostForPeople)) {
     std::ranges::partial_sort(listed, listed.begin() + kFewRows, {}, [&](std::size_t at) {
-      const bool fails =
-          gate != nullptr && (gate->findings[at].is_slow || gate->findings[at].has_other_checksum);
+      const bool fails = gate != nullptr && gate->findings[at].fails();
       return std::pair(!fails, -std::abs(std::log(judged.verdicts[at].speedup)));
     });
     title =
@@ -71,7 +71,7 @@ Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview
   // clang-format on
   headings.insert(headings.begin(), metric_heading());
   if (gate != nullptr)
-    headings.insert(headings.end(), {{"limit", kMetricUnit}, {"fails"}, {"slow_since"}});
+    headings.insert(headings.end(), {{"limit", kMetricUnit}, {"fails"}, {"since"}});
   CaseTable table(judged.cases, "cases", title, headings);
   constexpr std::array kBases{"launches", "history", "trials", "ratio"};
   constexpr std::array kChanges{"faster", "slower", "same", "cannot tell"};
@@ -98,7 +98,7 @@ Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview
       cells.insert(
           cells.end(),
           {found.limit, found.has_other_checksum ? "checksum" : (found.is_slow ? "slow" : ""),
-           found.is_slow ? judged.cases.results.runs[found.slow_runs.front()].id : ""});
+           found.fails() ? judged.cases.results.runs[found.bad_runs.front()].id : ""});
     }
     table.add(*other, {judged.by.name}, cells);
   }
@@ -119,17 +119,6 @@ Section unmatched_table(const JudgedPairs& judged, bool is_overview) {
         *item, {judged.by.name},
         {judged.sides.front(), judged.sides[side], kReasons.at(static_cast<std::size_t>(why))});
   return table.finish();
-}
-
-/// Whether a new side has one case under several setups, which were then measured side by side.
-bool has_parallel_setups(const Cases& cases, const ComparisonOptions& options) {
-  if (cases.keys.find("setup") == nullptr) return false;
-  if (options.by != "file") return true;
-  Rows later;
-  for (const ResultCase& item : cases.all) {
-    if (cases.text(item, "file") != options.base) later.push_back(cases.index(item));
-  }
-  return Groups(later, cases.keys_without({"setup"})).size() < later.size();
 }
 
 }  // namespace
@@ -190,12 +179,11 @@ Document comparison_document(const JudgedPairs& judged, const Output& output, Me
 Document compare(const Results& results, const ComparisonOptions& options, const Output& output,
                  Messages& messages) {
   const std::vector<IncompleteRun> incomplete = incomplete_runs(results, messages);
-  Grouping grouping = grouping_for(options);
-  std::optional<Cases> cases(std::in_place, results, grouping);
-  // A regression that a new library or variable brought must not become its own baseline.
-  grouping.pools_setups = options.fail_above_percent && !has_parallel_setups(*cases, options);
-  if (grouping.pools_setups && cases->keys.find("setup") != nullptr)
-    cases.emplace(results, grouping);
+  std::optional<Cases> cases(std::in_place, results, grouping_for(options));
+  if (options.fail_above_percent) {
+    if (const Grouping pooled = grouping_for_gate(*cases, options); pooled.pools_setups)
+      cases.emplace(results, pooled);
+  }
   cases->warn(messages);
   JudgedPairs judged(*cases, options);
   if (options.fail_above_percent) {

@@ -43,7 +43,8 @@ class Conclusion {
     if (!slower.empty()) lines.push_back(lead(other, "slower", base, slower));
     if (slower.size() > faster.size()) std::ranges::reverse(lines);
     if (lines.empty())
-      lines.push_back(fmt::format("No difference is shown between {} and {}.", other, base));
+      lines.push_back(
+          fmt::format("No difference in speed is shown between {} and {}.", other, base));
     if (const std::string rest = the_rest(); !rest.empty()) lines.push_back(rest);
     return lines;
   }
@@ -75,24 +76,12 @@ class Conclusion {
     return join(words, " ");
   }
 
-  /// In the series of those pairs.
-  [[nodiscard]] std::set<double> measured_sizes(const Places& places) const {
-    std::set<std::size_t> series;
-    for (const std::size_t at : places) series.insert(judged_.pairs[at].series);
-    std::set<double> sizes;
-    for (const std::size_t at : all_) {
-      if (series.contains(judged_.pairs[at].series)) sizes.insert(judged_.pairs[at].size);
-    }
-    return sizes;
-  }
-
-  /// The sizes at which the subjects of those pairs have the opposite verdict.
-  [[nodiscard]] std::set<double> opposed_sizes(const Places& places) const {
+  /// The sizes of those among `candidates` that have the subject of one of `places`.
+  [[nodiscard]] std::set<double> sizes_like(const Places& places, const Places& candidates) const {
     std::set<std::string> subjects;
     for (const std::size_t at : places) subjects.insert(subject(at));
-    const bool is_faster = judged_.verdicts[places.front()].change == Change::faster;
     std::set<double> sizes;
-    for (const std::size_t at : with_change(is_faster ? Change::slower : Change::faster)) {
+    for (const std::size_t at : candidates) {
       if (subjects.contains(subject(at))) sizes.insert(judged_.pairs[at].size);
     }
     return sizes;
@@ -114,10 +103,10 @@ class Conclusion {
     };
     const char* meaning = judged_.cases.number(first, "bytes") ? " a rank" : " in all";
     Cells spans;
-    const std::set<double> opposed = opposed_sizes(places);
-    std::set<double> measured = measured_sizes(places);
-    measured.insert(opposed.begin(), opposed.end());
-    for (const Interval& range : ranges_of(values, measured, opposed)) {
+    const bool is_faster = judged_.verdicts[places.front()].change == Change::faster;
+    const std::set<double> opposed =
+        sizes_like(places, with_change(is_faster ? Change::slower : Change::faster));
+    for (const Interval& range : ranges_of(values, sizes_like(places, all_), opposed)) {
       spans.push_back(range.low == range.high
                           ? " at " + text(range.low)
                           : fmt::format(" from {} to {}", text(range.low), text(range.high)));

@@ -3,83 +3,49 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nbodymark/results/accepted.hpp"
 #include "src/report/compare/baseline.hpp"
+#include "src/report/compare/timeline.hpp"
 
 namespace nbodymark {
 namespace {
 
-struct RunMedian {
-  std::size_t run;
-  double value;
-};
+std::vector<RunMedian> above_zero(std::vector<RunMedian> runs) {
+  std::erase_if(runs, [](const RunMedian& own) { return own.value <= 0; });
+  return runs;
+}
 
-/// The runs of a history in the order of time, and where its baseline starts.
-class Timeline {
- public:
-  explicit Timeline(const JudgedPairs& judged)
-      : results_(judged.cases.results), numbers_(results_.run_numbers()) {
-    const ResultFile& first = results_.files.front();
-    const auto accepted =
-        accepted_run(results_, judged.by.name == "file" ? judged.sides.front() : first.side);
-    if (accepted) start_ = numbers_[*accepted];
-  }
+/// Finds the runs that have been bad without a break until the last one, which is.
+void date_failure(std::vector<RunMedian> runs, const std::vector<RunMedian>& later,
+                  const auto& is_bad, GateFinding& found) {
+  runs.insert(runs.end(), later.begin(), later.end());
+  auto first = runs.end() - 1;
+  while (first - 1 != runs.begin() && is_bad(first[-1].value)) --first;
+  found.last_good_run = first[-1].run;
+  found.bad_runs.clear();
+  for (; first != runs.end(); ++first) found.bad_runs.push_back(first->run);
+}
 
-  /// Those with a value above 0.
-  [[nodiscard]] std::vector<RunMedian> runs_of(const Samples& samples) const {
-    std::vector<RunMedian> runs;
-    for (const auto& [run, value] : samples.medians_by_run()) {
-      if (value > 0) runs.push_back({static_cast<std::size_t>(run), value});
-    }
-    std::ranges::sort(runs, {}, [&](const RunMedian& own) { return numbers_[own.run]; });
-    return runs;
-  }
-
-  /// From the accepted run on or, for a case that it lacks, from the last one before it.
-  [[nodiscard]] std::vector<RunMedian> since_accepted(const Samples& samples) const {
-    std::vector<RunMedian> runs = runs_of(samples);
-    const auto later = std::ranges::upper_bound(
-        runs, start_, {}, [&](const RunMedian& own) { return numbers_[own.run]; });
-    if (later != runs.begin()) runs.erase(runs.begin(), later - 1);
-    return runs;
-  }
-
-  [[nodiscard]] std::size_t last_number(const ResultCase& item) const {
-    std::size_t last = 0;
-    for (const RowIndex row : item.all_rows())
-      last = std::max(last, numbers_[results_.run_of(row)]);
-    return last;
-  }
-  [[nodiscard]] bool is_current(const ResultCase& item) const {
-    return last_number(item) >= start_;
-  }
-  [[nodiscard]] bool is_last(std::size_t run, const ResultCase& item) const {
-    return numbers_[run] == last_number(item);
-  }
-
- private:
-  const Results& results_;
-  std::vector<std::size_t> numbers_;
-  std::size_t start_ = 0;
-};
-
-/// Whether a new row's checksum differs from that of the baseline's first run by more than any
-/// kernel's rounding, although both integrated the same system.
-bool has_other_checksum(const Cases& cases, const CasePair& pair, std::size_t first_run) {
-  if (pair.base->kind != ResultKind::nbody) return false;
+/// A new row's checksum must be that of the baseline's first run, within any kernel's rounding, if
+/// both integrated the same system.
+void compare_checksums(const Cases& cases, const Timeline& timeline, const CasePair& pair,
+                       GateFinding& found) {
+  if (pair.base->kind != ResultKind::nbody) return;
   for (const char* key : {"N", "input", "integrator", "dt", "softening", "gravity"}) {
-    if (cases.text(*pair.base, key) != cases.text(*pair.other, key)) return false;
+    if (cases.text(*pair.base, key) != cases.text(*pair.other, key)) return;
   }
+  const DataColumn& checksums = cases.results["checksum"];
+  const std::vector<RunMedian> runs =
+      timeline.since_accepted(timeline.runs_of(pair.base->of(checksums)));
+  if (runs.empty()) return;
   const bool is_double = cases.text(*pair.base, "precision") == "fp64" &&
                          cases.text(*pair.other, "precision") == "fp64";
-  const DataColumn& checksums = cases.results["checksum"];
-  Number expected;
-  for (const auto& [run, value] : pair.base->of(checksums).medians_by_run()) {
-    if (!expected || std::cmp_equal(run, first_run)) expected = value;
-  }
-  return expected && std::ranges::any_of(checksums.numbers(pair.other->rows), [&](double value) {
-           return std::abs(value - *expected) > (is_double ? 1e-8 : 1e-4) * std::abs(*expected);
-         });
+  const auto differs = [&](double value) {
+    return std::abs(value - runs.front().value) >
+           (is_double ? 1e-8 : 1e-4) * std::abs(runs.front().value);
+  };
+  found.has_other_checksum = std::ranges::any_of(checksums.numbers(pair.other->rows), differs);
+  if (found.has_other_checksum)
+    date_failure(runs, timeline.runs_of(pair.other->of(checksums)), differs, found);
 }
 
 }  // namespace
@@ -88,11 +54,12 @@ Gate::Gate(JudgedPairs& judged, const ComparisonOptions& options) {
   const Timeline timeline(judged);
   std::vector<Verdict> verdicts;
   for (const CasePair& pair : judged.pairs) {
-    std::vector<RunMedian> runs = timeline.since_accepted(*pair.base);
+    const std::vector<RunMedian> runs =
+        timeline.since_accepted(above_zero(timeline.runs_of(*pair.base)));
     std::vector<double> history(runs.size());
     std::ranges::transform(runs, history.begin(), &RunMedian::value);
     const Baseline baseline(history, pair.higher_is_better, options.fail_above_percent.value());
-    const std::vector<RunMedian> later = timeline.runs_of(*pair.other);
+    const std::vector<RunMedian> later = above_zero(timeline.runs_of(*pair.other));
     const auto [least, most] = std::ranges::minmax(
         std::span(later).last(std::min<std::size_t>(options.judged_runs, later.size())), {},
         &RunMedian::value);
@@ -109,25 +76,28 @@ Gate::Gate(JudgedPairs& judged, const ComparisonOptions& options) {
     }
 
     GateFinding& found = findings.emplace_back(GateFinding{baseline.limit()});
-    found.has_other_checksum = has_other_checksum(judged.cases, pair, runs.front().run);
+    compare_checksums(judged.cases, timeline, pair, found);
     found.is_slow = baseline.is_slow(best) && !judged.is_empty_message(findings.size() - 1);
     if (pair.other->wrong_rows == 0 &&
         (pair.other->failed_rows > 0 || !timeline.is_last(later.back().run, *pair.other)))
       broken.push_back(pair.other);
-    if (!found.is_slow) continue;
-    verdict.change = Change::slower;
-    runs.insert(runs.end(), later.begin(), later.end());
-    auto first_slow = runs.end() - 1;
-    while (first_slow - 1 != runs.begin() && baseline.is_slow(first_slow[-1].value)) --first_slow;
-    found.last_good_run = first_slow[-1].run;
-    for (; first_slow != runs.end(); ++first_slow) found.slow_runs.push_back(first_slow->run);
+    const auto is_slow = [&](double value) {
+      return baseline.is_slow(value) && !judged.is_empty_message(findings.size() - 1);
+    };
+    if (found.is_slow) {
+      verdict.change = Change::slower;
+      date_failure(runs, later, is_slow, found);
+    } else if (options.by == "file" && timeline.is_before(later.back().run, runs.back().run) &&
+               is_slow(runs.back().value)) {
+      outdated.push_back(pair.other);
+    }
   }
   judged.set_verdicts(std::move(verdicts));
 
   using Absence = JudgedPairs::Absence;
   for (const auto& [item, side, why] : judged.unmatched) {
     if (why == Absence::no_new_value && item->wrong_rows == 0) broken.push_back(item);
-    if (why == Absence::only_in_base && !options.allows_missing && timeline.is_current(*item))
+    if (why == Absence::only_in_base && !options.allows_missing && timeline.is_required(*item))
       missing.push_back(item);
   }
   for (const ResultCase& item : judged.cases.all) {

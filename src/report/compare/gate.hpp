@@ -8,12 +8,14 @@ namespace nbodymark {
 
 /// What the gate finds of one pair.
 struct GateFinding {
+  [[nodiscard]] bool fails() const { return is_slow || has_other_checksum; }
+
   double limit = 0;
   bool is_slow = false;
   bool has_other_checksum = false;
-  // Of a slow pair, as places in Results::runs.
+  // Of a pair that fails, as places in Results::runs.
   std::size_t last_good_run = 0;
-  std::vector<std::size_t> slow_runs;  ///< all since then, in order
+  std::vector<std::size_t> bad_runs;  ///< all since then, in order
 };
 
 /// Compares the newest run of each case with its baseline.
@@ -23,6 +25,7 @@ struct Gate {
 
   std::vector<GateFinding> findings;  ///< by pair
   CaseList broken;                    ///< new cases that are wrong, or have failed to give a value
+  CaseList outdated;                  ///< new cases that are older than a slow run of the history
   CaseList missing;                   ///< cases of the baseline without new rows
 };
 

@@ -9,41 +9,63 @@
 namespace nbodymark {
 namespace {
 
-/// What the records of all the slow runs have, and that of the last good one has not.
-std::string what_changed(const Results& results, const GateFinding& found) {
-  const RunSet slow(found.slow_runs.begin(), found.slow_runs.end());
-  const Setup& before = results.runs[found.last_good_run].setup;
-  SetupValues after = setup_values(results, slow);
-  if (before.empty() || after.empty())
-    return "Run records are missing, so nothing shows what changed then.";
-  for (const auto& [name, value] : before) after.try_emplace(name, std::set<std::string>{""});
+/// A run's record, and the cells of its rows in that pair that say where and how it ran.
+Setup setup_in(const Results& results, const CasePair& pair, std::size_t run) {
+  Setup setup = results.runs[run].setup;
+  for (const ResultCase* item : {pair.base, pair.other}) {
+    const auto row =
+        std::ranges::find(item->rows, run, [&](RowIndex own) { return results.run_of(own); });
+    if (row == item->rows.end()) continue;
+    for (const char* column : {"label", "transport", "hosts", "device", "isa", "variant"})
+      setup[column] = results[column].text(*row);
+  }
+  return setup;
+}
+
+/// What all the bad runs have, and the last good one has not.
+std::string what_changed(const Results& results, const CasePair& pair, const GateFinding& found) {
+  const bool has_records =
+      results.runs[found.last_good_run].record && results.runs[found.bad_runs.front()].record;
+  Setup before = setup_in(results, pair, found.last_good_run);
+  std::vector<Setup> after;
+  for (const std::size_t run : found.bad_runs) {
+    if (run == found.bad_runs.front() || results.runs[run].record)
+      after.push_back(setup_in(results, pair, run));
+  }
+  for (const auto& [name, value] : after.front()) before.try_emplace(name);
   Cells changes;
-  for (const auto& [name, values] : after) {
-    const std::string old = before.contains(name) ? before.at(name) : "";
-    if (!values.contains(old))
+  for (const auto& [name, old] : before) {
+    std::set<std::string> values;
+    for (Setup& setup : after) values.insert(setup[name]);
+    if (!values.contains(old) && (has_records || !results[name].empty()))
       changes.push_back(
           fmt::format("{} went from {} to {}", name, alternatives({old}), alternatives(values)));
   }
-  return changes.empty() ? "The run records show no change at that run."
-                         : "At that run, " + join(changes, "; ") + '.';
+  if (!changes.empty()) return "At that run, " + join(changes, "; ") + '.';
+  return has_records ? "The run records show no change at that run."
+                     : "That run or the one before has no record to show what changed.";
 }
 
-/// A line for each of the first few runs at which cases became slow, those with most cases first.
-Cells since_when(const Results& results, const Gate& gate) {
+/// A line for each of the first few runs at which cases began to fail, those with most cases first.
+Cells since_when(const JudgedPairs& judged, const Gate& gate) {
   constexpr std::size_t kMostLines = 3;
-  std::map<std::size_t, std::vector<const GateFinding*>> by_first_run;
-  for (const GateFinding& found : gate.findings) {
-    if (found.is_slow) by_first_run[found.slow_runs.front()].push_back(&found);
+  const Results& results = judged.cases.results;
+  std::map<std::pair<std::size_t, bool>, Places> by_first_run;
+  for (std::size_t at = 0; at < gate.findings.size(); ++at) {
+    const GateFinding& found = gate.findings[at];
+    if (found.fails()) by_first_run[{found.bad_runs.front(), found.is_slow}].push_back(at);
   }
   Cells lines;
   while (!by_first_run.empty() && lines.size() < kMostLines) {
     const auto largest = std::ranges::max_element(
         by_first_run, {}, [](const auto& one) { return one.second.size(); });
-    const auto& [run, cases] = *largest;
+    const Places& places = largest->second;
+    const GateFinding& found = gate.findings[places.front()];
     lines.push_back(fmt::format(
-        "{} been slow since run {}, {} in all. {}", counted(cases.size(), "case has", "cases have"),
-        results.runs[run].id, counted(cases.front()->slow_runs.size(), "run"),
-        what_changed(results, *cases.front())));
+        "{} {} since run {}, {} in all. {}", counted(places.size(), "case has", "cases have"),
+        found.is_slow ? "been slow" : "had another checksum",
+        results.runs[found.bad_runs.front()].id, counted(found.bad_runs.size(), "run"),
+        what_changed(results, judged.pairs[places.front()], found)));
     by_first_run.erase(largest);
   }
   return lines;
@@ -77,12 +99,14 @@ std::vector<TestCase> tests_of(const JudgedPairs& judged, const Gate& gate) {
     if (found.is_slow) {
       own.push_back(fmt::format("{:.2f}x slower than the baseline, since run {}",
                                 1 / judged.verdicts[at].speedup,
-                                judged.cases.results.runs[found.slow_runs.front()].id));
+                                judged.cases.results.runs[found.bad_runs.front()].id));
     }
     if (found.has_other_checksum) own.emplace_back("the checksum has changed");
   }
   for (const ResultCase* item : gate.broken)
     failures[item].emplace_back("rows are wrong or failed");
+  for (const ResultCase* item : gate.outdated)
+    failures[item].emplace_back("a later run of the history is slow");
   for (const ResultCase* item : gate.missing) failures[item].emplace_back("it has no new rows");
   std::vector<TestCase> tests;
   for (const auto& [item, own] : failures) {
@@ -110,6 +134,8 @@ void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const Compari
   add(slow, "case is", "cases are", fmt::format(" more than {}% slower", percent));
   add(changed, "case has", "cases have", " another checksum than the baseline");
   add(gate.broken.size(), "new case has", "new cases have", " rows that are wrong or failed");
+  add(gate.outdated.size(), "new case is", "new cases are",
+      " older than a slow run of the history");
   if (judged.idle_sides.empty())
     add(gate.missing.size(), "case of the baseline has", "cases of the baseline have",
         " no new rows");
@@ -123,8 +149,11 @@ void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const Compari
                 "PASS: no case is more than {}% slower than its baseline, beyond the noise.",
                 percent)
           : "FAIL: " + join(failures, "; ") + '.'};
+  if (options.judged_runs > 1)
+    lines.push_back(
+        fmt::format("Each case counts with the best of its last {} runs.", options.judged_runs));
   std::ranges::move(document.headline, std::back_inserter(lines));
-  std::ranges::move(since_when(judged.cases.results, gate), std::back_inserter(lines));
+  std::ranges::move(since_when(judged, gate), std::back_inserter(lines));
   std::size_t blind = 0;
   for (std::size_t at = 0; at < judged.pairs.size(); ++at) {
     const double ratio = gate.findings[at].limit / judged.verdicts[at].base_median;

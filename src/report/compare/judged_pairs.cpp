@@ -65,7 +65,6 @@ JudgedPairs::JudgedPairs(const Cases& all_cases, const ComparisonOptions& option
   std::rotate(sides.begin(), base, base + 1);
   for (std::size_t side = 1; side < sides.size(); ++side)
     add_side(cases_of[sides[0]], cases_of[sides[side]], side, options.ignored);
-  number_series();
   if (!options.fail_above_percent) set_verdicts(judge(pairs));
 }
 
@@ -105,19 +104,6 @@ void JudgedPairs::add_side(const CaseList& base, const CaseList& other, std::siz
                      .size = cases.number(*new_case, "bytes").value_or(cases.size(*new_case))});
   }
   if (family_of.empty()) idle_sides.push_back(sides[side]);
-}
-
-void JudgedPairs::number_series() {
-  Names sizes{"N", "bytes", "total_bytes"};
-  std::erase(sizes, by.name);
-  Rows others;
-  for (const CasePair& pair : pairs) others.push_back(cases.index(*pair.other));
-  const Groups groups(others, cases.keys_without(sizes));
-  Rows series_of(cases.all.size());
-  for (RowIndex series = 0; series < groups.size(); ++series) {
-    for (const RowIndex other : groups[series]) series_of[other] = series;
-  }
-  for (CasePair& pair : pairs) pair.series = series_of[cases.index(*pair.other)];
 }
 
 bool JudgedPairs::is_empty_message(std::size_t at) const {

@@ -49,7 +49,6 @@ struct JudgedPairs {
  private:
   void add_side(const CaseList& base, const CaseList& other, std::size_t side,
                 const Cells& ignored);
-  void number_series();
 
   Rows best_pair_;  ///< by base: 1 more than the place of its best pair, or 0 if it is best itself
 };

@@ -31,8 +31,7 @@ struct CasePair {
   const ResultCase* base;
   const ResultCase* other;
   bool higher_is_better;
-  std::size_t series = 0;  ///< the same for pairs that differ only in size
-  double size = 0;         ///< N, or each rank's bytes
+  double size = 0;  ///< N, or each rank's bytes
 };
 
 inline constexpr double kLevel = 0.05;

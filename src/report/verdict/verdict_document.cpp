@@ -186,7 +186,7 @@ std::vector<TestCase> host_tests(const Diagnosis& diagnosis) {
     for (const std::string& host : {found.host, found.peer}) {
       if (!host.empty())
         faults[host].insert(
-            fmt::format("{} is {}: {}", found.check, name_of(found.verdict), found.cause));
+            fmt::format("{} ({}): {}", found.check, name_of(found.verdict), found.cause));
     }
   }
   std::vector<TestCase> tests;

@@ -101,11 +101,11 @@ std::shared_ptr<std::byte> SeriesBuffers::allocate(int local_rank, std::size_t b
   // Both ranks must have their data at the same offset in an MPI window.
   const std::size_t alignment = is_exposed ? 1 : method_.alignment_bytes;
   bytes += 2 * kMarginBytes + alignment;
-  const std::shared_ptr<std::byte> whole =
+  std::shared_ptr<std::byte> whole =
       is_exposed ? backend_.expose(bytes) : backend_.memory(local_rank).allocate(bytes);
   std::byte* const first = whole.get() + kMarginBytes;
   const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(first) % alignment;
-  return {whole, first + (alignment - past_bytes) % alignment};
+  return {std::move(whole), first + (alignment - past_bytes) % alignment};
 }
 
 /// IMB's -off_cache leaves a line between messages and wraps after twice the cache. nccl-tests
