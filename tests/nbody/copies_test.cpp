@@ -12,9 +12,8 @@ class Copies : public Scratch {
         "faulty-nbodymark --each rank --backend cpu -N 300 --steps 1 --warmup 0 --trials 2 " +
             more);
   }
-  /// Three ranks on fewer cores may well differ in speed, which is a finding.
   static testing::AssertionResult is_right(const Outcome& outcome) {
-    return exits(outcome, outcome.out.find("SLOW: ") == std::string::npos ? 0 : 3);
+    return exits_as_it_found(outcome, "SLOW: ");
   }
   [[nodiscard]] std::string slot(int rank) const {
     return rows().at(0)["host"] + ':' + std::to_string(rank);

@@ -17,7 +17,7 @@ class Variants : public Scratch {
 };
 
 TEST_F(Variants, OneSlowCopyDecidesForAll) {
-  ASSERT_TRUE(exits(offer("slow,sound", 2, "--backend cpu --each rank"), 0));
+  ASSERT_TRUE(exits_as_it_found(offer("slow,sound", 2, "--backend cpu --each rank"), "SLOW: "));
   EXPECT_EQ(rows().size(), 2U);
   EXPECT_EQ(distinct(rows(), "variant"), Texts{"sound"});
 }

@@ -26,6 +26,13 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 /// For EXPECT_TRUE: the exit code is `code`, and stderr holds `message`.
 testing::AssertionResult exits(const Outcome& outcome, int code, const std::string& message = "");
 
+/// For runs that compare real times on shared cores, which may well differ: the exit code is 3 if
+/// stdout has `finding`, and otherwise 0.
+inline testing::AssertionResult exits_as_it_found(const Outcome& outcome,
+                                                  const std::string& finding) {
+  return exits(outcome, outcome.out.find(finding) == std::string::npos ? 0 : 3);
+}
+
 std::size_t count_of(const std::string& text, const std::string& part);
 
 /// The message of the Error that `work` throws, or "no error".

@@ -88,7 +88,8 @@ TEST_F(Checks, TheRecordSaysHowManyRowsWerePlanned) {
         {2, "Gather --format nccl -b 1K -e 2K -f 2 -N 3 -r all"},
         {3, "--pairs -n 2"}}) {
     ASSERT_TRUE(exits(shell("rm -f r.*"), 0));
-    ASSERT_TRUE(exits(run(ranks, fmt::format("nbodymark-sweep {} --output r.csv", flags)), 0));
+    ASSERT_TRUE(exits_as_it_found(
+        run(ranks, fmt::format("nbodymark-sweep {} --output r.csv", flags)), "\nSlow "));
     // --pairs times a slow pair again, as later trials.
     const Rows planned = flags[0] == '-' ? where(rows("r.csv"), "trial", "1") : rows("r.csv");
     EXPECT_THAT(read("r.runs.jsonl"),

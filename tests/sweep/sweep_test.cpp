@@ -38,7 +38,8 @@ class Sweeps : public Scratch {
 };
 
 TEST_F(Sweeps, PairsTimesEveryPairOnce) {
-  ASSERT_TRUE(exits(run(5, "nbodymark-sweep --pairs -b 64 -e 64 -n 2 --output r.csv"), 0));
+  ASSERT_TRUE(exits_as_it_found(run(5, "nbodymark-sweep --pairs -b 64 -e 64 -n 2 --output r.csv"),
+                                "\nSlow "));
   const Rows first = where(rows("r.csv"), "trial", "1");
   Texts pairs;
   for (const Row& row : first) pairs.insert(row["host_a"] + ' ' + row["host_b"]);
