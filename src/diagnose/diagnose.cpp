@@ -16,6 +16,7 @@ Diagnosis judge_run(const Evidence& evidence) {
     if (!series.samples.empty())
       (series.check == "links" ? judge_links : judge_parts)(evidence, series, diagnosis);
   }
+  judge_inventory(evidence, diagnosis);
   if (!evidence.presence.empty() && evidence.incompleteness.empty())
     diagnosis.incompleteness.emplace_back("the job was ended early");
   if (evidence.failed_rows > 0) {
@@ -57,6 +58,7 @@ bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
   append(own.limits, all.limits);
   append(own.incompleteness, all.incompleteness);
   append(own.notes, all.notes);
+  append(own.differences, all.differences);
   all.is_soak |= own.is_soak;
   return true;
 }
@@ -125,7 +127,8 @@ void collect_findings(Diagnosis& diagnosis) {
 void add_unmatched_rules(const Rules& limits, Diagnosis& diagnosis) {
   for (const Rule& rule : limits) {
     if (std::ranges::count(diagnosis.limits, &rule, &Distribution::rule) > 0) continue;
-    Finding& found = diagnosis.findings.emplace_back(Finding{"limits"});
+    Finding& found =
+        diagnosis.findings.emplace_back(Finding{.check = "limits", .scope = Scope::cluster});
     apply_limit(rule, true, found);
     found.cause = rule.text;
   }
@@ -187,6 +190,11 @@ std::string_view name_of(HealthVerdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view name_of(Scope scope) {
+  constexpr std::array kNames{"host", "link", "switch", "cluster"};
+  return kNames.at(static_cast<std::size_t>(scope));
+}
+
 double Finding::shortfall() const {
   if (!value || !baseline) return 0;
   if (scale == Scale::percent_lost) return (*value - *baseline) / 100;
@@ -202,6 +210,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
   std::size_t judged = 0;
   std::size_t superseded = 0;
   Cells earlier;
+  bool has_inventory = false;
   for (const FileSet& set : runs_by_file_set(results, limits)) {
     if (set.runs.empty() && results.where.empty())
       diagnosis.files_without_hosts.push_back(set.name);
@@ -210,6 +219,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
       const bool is_latest = &run == set.runs.data() || runs_are_named;
       const Diagnosis own = judge_run(run);
       const bool counts = add_run(own, later, is_latest, diagnosis);
+      has_inventory |= counts && !run.inventory.empty();
       ++(counts ? judged : superseded);
       if (counts && !is_latest) earlier.push_back(run.run_id);
       if (!runs_are_named && &run != &set.runs.back()) later.add(run, own);
@@ -225,7 +235,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
   order_by_check(diagnosis.distributions);
   sort_hosts(diagnosis.hosts);
   sort_hosts(diagnosis.uncompared);
-  if (diagnosis.distributions.empty() && diagnosis.passed())
+  if (diagnosis.distributions.empty() && !has_inventory && diagnosis.passed())
     diagnosis.incompleteness.emplace_back("no row has a value");
   add_unmatched_rules(limits, diagnosis);
   collect_findings(diagnosis);

@@ -28,6 +28,7 @@ Finding Evidence::finding(const std::string& check, Subject subject) const {
   Finding found{check, host(subject.first)};
   if (check == "links") {
     if (subject.second != subject.first) found.peer = host(subject.second);
+    if (!found.peer.empty()) found.scope = Scope::link;
     if (!found.peer.empty() && found.peer < found.host) std::swap(found.host, found.peer);
     return found;
   }

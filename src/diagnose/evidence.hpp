@@ -45,6 +45,14 @@ struct Hash {
   std::string hash;
 };
 
+/// One row of the inventory.
+struct InventoryReading {
+  Subject subject;
+  std::string item;
+  std::string reading;
+  double trial;
+};
+
 struct SubjectTrials;
 
 struct Evidence {
@@ -65,6 +73,7 @@ struct Evidence {
   std::deque<HostSeries> series;
   std::map<std::string, std::set<Subject>> wrong;   ///< by check
   std::map<std::string, std::vector<Hash>> hashes;  ///< by what must end in the same bits
+  std::vector<InventoryReading> inventory;
   std::set<std::string> inputs;
   bool has_selected_rows = false;
 
@@ -105,6 +114,8 @@ void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& 
 void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis);
 void judge_links(const Evidence& evidence, const HostSeries& series, Diagnosis& diagnosis);
 void judge_wrong_links(const Evidence& evidence, Diagnosis& diagnosis);
+/// This one comes last, since it also explains the findings of the others.
+void judge_inventory(const Evidence& evidence, Diagnosis& diagnosis);
 /// This one also adds the run's hosts.
 void judge_presence(const Evidence& evidence, Diagnosis& diagnosis);
 

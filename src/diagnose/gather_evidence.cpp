@@ -8,7 +8,7 @@ namespace nbodymark {
 namespace {
 
 /// The keys that say whose row it is. A soak's `input` changes the bits, and not the work.
-constexpr std::string_view kSubjectKeys = "copy host host_a host_b part hosts input label";
+constexpr std::string_view kSubjectKeys = "copy host host_a host_b part item hosts input label";
 /// Those that a written limit names. A later run may differ in the rest.
 constexpr std::string_view kScopeKeys =
     "check backend precision kernel N device cpu_threads mpi_ranks operation transport options";
@@ -79,7 +79,7 @@ class EvidenceReader {
     const DataColumn& wrong_elements = results_["wrong"];
     std::vector<Sample> usable;
     std::vector<bool>* has_rows = check == "presence" ? nullptr : &evidence.has_rows[check];
-    if (has_rows != nullptr &&
+    if (has_rows != nullptr && check != "inventory" &&
         std::ranges::count(kHealthMetrics, check, &HealthMetric::check) == 0) {
       throw results_.error_at(rows.front(),
                               quote_for_message(check) + " is not one of this product's checks");
@@ -102,6 +102,13 @@ class EvidenceReader {
           usable.push_back({subject, trial_.number(row).value_or(0), row});
         }
       }
+    }
+    if (check == "inventory") {
+      for (const Sample& one : usable) {
+        evidence.inventory.push_back({one.subject, results_["item"].text(one.row),
+                                      results_["reading"].text(one.row), one.trial});
+      }
+      return;
     }
     if (is_nbody_) add_hashes(check, usable, evidence);
     HostSeries blank = describe_series(check, usable.empty() ? rows.front() : usable.front().row);
@@ -206,7 +213,8 @@ class EvidenceReader {
 }  // namespace
 
 WantedColumns columns_to_diagnose(const Rules& limits) {
-  WantedColumns wanted{{"state_hash", "steps", "warmup_steps"}, {"wrong", "p50_us", "algbw_gbs"}};
+  WantedColumns wanted{{"state_hash", "steps", "warmup_steps", "reading"},
+                       {"wrong", "p50_us", "algbw_gbs"}};
   for (const HealthMetric& metric : kHealthMetrics) wanted.add(metric.column);
   wanted.add(limits);
   return wanted;

@@ -54,6 +54,11 @@ class Check {
   virtual void measure(const Suspects& suspects) = 0;
   /// Runs one round of a soak on fresh data, if this check takes part in soaks.
   virtual void soak(double /*trial_seconds*/) {}
+  /// Every check hears of the start and the end of each check's first measurement.
+  virtual void before(std::string_view /*check*/) {}
+  virtual void after(std::string_view /*check*/) {}
+  /// Called once, when everything has been measured.
+  virtual void finish() {}
 };
 
 // Each check has its own file in checks/.

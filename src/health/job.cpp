@@ -135,12 +135,15 @@ class HealthJob {
                                 [this] { return print_document(verdict_document(judge())); });
       for (const auto& [kind, check] : checks_) {
         session_.progress.show(kind->name, true);
+        for (const auto& other : checks_) other.second->before(kind->name);
         check->measure({});
+        for (const auto& other : checks_) other.second->after(kind->name);
         session_.progress.advance();
       }
       if (options_.soak_seconds > 0) soak();
       // A second time, for those that stand out only once others are cleared.
       if (measure_suspects(judge_on_root())) measure_suspects(judge_on_root());
+      for (const auto& [kind, check] : checks_) check->finish();
     }
     session_.mark_complete();
     const Diagnosis diagnosis = judge_on_root();

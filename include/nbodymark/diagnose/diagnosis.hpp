@@ -14,16 +14,23 @@ namespace nbodymark {
 enum class HealthVerdict { ok, slow, limit, missing, wrong };
 std::string_view name_of(HealthVerdict verdict);
 
-/// What one metric says of a host, or of a link.
+/// What a finding belongs to. Only a host's own fault excludes it.
+enum class Scope { host, link, network_switch, cluster };
+std::string_view name_of(Scope scope);
+
+/// What one metric says of a host, a link, a switch or the whole cluster.
 struct Finding {
   /// How far the value is on the bad side of the baseline: 0.5 for half the rate, or twice the
   /// time.
   [[nodiscard]] double shortfall() const;
 
-  std::string check;  ///< compute, memory, noise, links, gpu or presence
-  std::string host;   ///< HOST:K where ranks stand in for hosts; empty if no host is to blame
-  std::string peer;   ///< a link's other end; empty where the host itself is at fault
-  std::string part;   ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
+  std::string check;  ///< compute, memory, noise, links, gpu, inventory or presence
+  /// HOST:K where ranks stand in for hosts. Of a switch, the Slurm list of the hosts below it, and
+  /// of the cluster, empty.
+  std::string host;
+  std::string peer;  ///< a link's other end; empty where the host itself is at fault
+  std::string part;  ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
+  Scope scope = Scope::host;
   HealthVerdict verdict = HealthVerdict::ok;
   /// It is slow or misses a limit, unlike its peers, but has had no extra trials. Measuring it
   /// again may clear it.
@@ -67,6 +74,14 @@ struct Distribution {
   const Rule* rule = nullptr;  ///< set if they were compared with a limit instead
 };
 
+/// An item of the inventory in which some hosts differ from their peers. It need not be a fault.
+struct Difference {
+  std::string hosts;  ///< a Slurm host list
+  std::string item;   ///< with its part, as in "mlx5_0 port 1: rate"
+  std::string reading;
+  std::string peers_reading;
+};
+
 struct Diagnosis {
   [[nodiscard]] bool passed() const { return findings.empty() && incompleteness.empty(); }
 
@@ -75,6 +90,7 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< all that are not ok, the worst first
   std::vector<Distribution> distributions;
   std::vector<Distribution> limits;  ///< the same for each rule
+  std::vector<Difference> differences;
   bool is_soak = false;
   Cells incompleteness;  ///< a sentence for each file that lacks rows
   Cells notes;           ///< what the rows cannot tell

@@ -16,6 +16,8 @@ struct HealthOptions {
   bool all_pairs = false;
   std::optional<std::string> limits_file;
   std::optional<std::string> new_limits_file;
+  std::optional<std::string> topology_file;
+  std::filesystem::path sysfs = "/sys";
   std::filesystem::path folder = "health";
   SessionOptions session{.timeout_seconds = 60};
 };

@@ -22,12 +22,18 @@
   COLUMN(status, Status, Meaning{})                                                      \
   COLUMN(label, std::string, key(1, "{}", Role::place))                                  \
   COLUMN(run_id, std::string, Meaning{})                                                 \
+  COLUMN(memory_gbs, std::optional<double>, higher("GPU memory bandwidth", "GB/s"))      \
+  COLUMN(peer_gbs, std::optional<double>, higher("copy between GPUs", "GB/s"))           \
+  COLUMN(allreduce_gbs, std::optional<double>, higher("NCCL bus bandwidth", "GB/s"))     \
+  COLUMN(item, std::string, key(5, "{}", Role::variant))                                 \
+  COLUMN(reading, std::string, Meaning{})                                                \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on
 
 namespace nbodymark {
 
-/// One trial of a probe on one part of a host. `check` is memory, noise, gpu or presence.
+/// One trial of a probe on one part of a host. `check` is memory, noise, gpu, inventory or
+/// presence.
 struct ProbeRow {
   NBODYMARK_PROBE_COLUMNS(NBODYMARK_ROW_MEMBER)
 

@@ -18,6 +18,8 @@ struct HostRecord {
   std::vector<std::string> gpus;
   std::map<int, std::string> binding;      ///< rank → the CPUs that the launcher gave it
   std::vector<std::uint64_t> cache_bytes;  ///< of the first CPU's data caches, from L1 up
+  std::string slurm_name;                  ///< empty outside Slurm
+  std::string switch_name;                 ///< of its leaf switch, where Slurm or --topology tells
 };
 
 struct BuildRecord {
@@ -55,6 +57,7 @@ struct RunRecord {
   std::optional<std::string> job_id;
   std::map<std::string, std::string> tuning_variables;
   std::optional<std::string> trial_length;
+  std::vector<std::string> limits;  ///< the rules that a health job was given
   /// The fewest rows that it appends if it runs to its end.
   std::optional<std::uint64_t> planned_rows;
   /// There was no CSV yet, so earlier records belong to one that is gone.
