@@ -21,6 +21,10 @@ ExitCode run_health(Arguments arguments, Messages& messages) {
   line.add_where_flag();
   Rules limits;
   line.add_limits_flag(limits);
+  std::optional<SlurmTopology> topology;
+  line.option("--topology", "FILE",
+              "Slurm's topology.conf [the run's own switches, or the timings]",
+              [&](Text path, Text flag) { topology.emplace(parse_path(path, flag)); });
   bool exclude = false;
   line.flag("--exclude", "print only the hosts at fault, as a list for sbatch --exclude", exclude);
   std::string limits_path;
@@ -37,7 +41,7 @@ ExitCode run_health(Arguments arguments, Messages& messages) {
   }
   line.selection.keeps_files_apart = true;
   const Results results = load(line.selection, columns_to_diagnose(limits), messages);
-  std::optional<Diagnosis> diagnosis = diagnose(results, limits);
+  std::optional<Diagnosis> diagnosis = diagnose(results, limits, topology);
   if (!diagnosis) {
     throw usage_error(
         "no row{} is of a host or a pair of hosts; nbodymark-health, nbodymark --each and "

@@ -1,5 +1,6 @@
 """The figure of --pairs: a slow host is a bright cross, and a slow link two bright cells."""
 
+import itertools
 import math
 import re
 
@@ -21,9 +22,27 @@ def natural_order(name: str) -> list[tuple[str, int]]:
     return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name)]
 
 
+def label_hosts(axes: Axes, hosts: list[str], switches: list[str]) -> None:
+    """Lines part the switches. Where there are too many hosts to name, the switches are named."""
+    labels: list[tuple[float, str]] = list(enumerate(hosts))
+    if any(switches):
+        starts = [at for at, name in enumerate(switches) if at == 0 or name != switches[at - 1]]
+        for start in starts[1:]:
+            axes.axhline(start - 0.5, color="white", linewidth=0.5)
+            axes.axvline(start - 0.5, color="white", linewidth=0.5)
+        if len(hosts) > MOST_HOSTS_WITH_NUMBERS:
+            labels = [
+                ((start + end - 1) / 2, f"{switches[start]} ({hosts[start]}…)")
+                for start, end in itertools.pairwise([*starts, len(hosts)])
+            ]
+    ticks, names = zip(*labels[:: math.ceil(len(labels) / MOST_NAMES)], strict=True)
+    axes.set_xticks(ticks, names, rotation=90, fontsize="x-small")
+    axes.set_yticks(ticks, names, fontsize="x-small")
+
+
 def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -> None:
-    names = {row[end] for row in rows for end in ("host_a", "host_b")}
-    hosts = sorted(names, key=natural_order)
+    switch = {row[f"host_{end}"]: row.get(f"switch_{end}", "") for row in rows for end in "ab"}
+    hosts = sorted(switch, key=lambda host: (natural_order(switch[host]), natural_order(host)))
     place = {host: index for index, host in enumerate(hosts)}
     cells = {}
     for row in rows:
@@ -40,10 +59,7 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
     bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric, rows[0]), shrink=0.8)
     plain_log_axis(bar.ax.yaxis)
 
-    step = math.ceil(len(hosts) / MOST_NAMES)
-    ticks = range(0, len(hosts), step)
-    axes.set_xticks(ticks, hosts[::step], rotation=90, fontsize="x-small")
-    axes.set_yticks(ticks, hosts[::step], fontsize="x-small")
+    label_hosts(axes, hosts, [switch[host] for host in hosts])
     for (a, b), value in cells.items() if len(hosts) <= MOST_HOSTS_WITH_NUMBERS else ():
         colour = "black" if value > 0 and scale(value) > 0.5 else "white"
         text = f"{value:.0f}" if value >= 100 else f"{value:.3g}"

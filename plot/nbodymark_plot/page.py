@@ -32,6 +32,12 @@ th small { display: block; font-weight: normal; color: #555; }
 """
 
 FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
+HEALTH_TITLES = {
+    "health findings": "Every finding",
+    "health limits": "Limits",
+    "health inventory": "How hosts differ from their peers",
+    "health switches": "Switches",
+}
 Headings = dict[str, dict[str, Any]]
 
 
@@ -54,7 +60,8 @@ def table_html(rows: list[Row], headings: Headings) -> str:
         for name in used
         if name not in changing and (headings[name]["is_key"] or name in ("metric", "base", "new"))
     ]
-    shown = [name for name in used if name not in shared and (name != "unit" or name in changing)]
+    has_row_units = any(heading["unit"] == "the row's unit" for heading in headings.values())
+    shown = [name for name in used if name not in shared and (name != "unit" or name in changing or not has_row_units)]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
     head = ""
     for name in shown:
@@ -92,6 +99,14 @@ def verdict_html(report: Report) -> str:
     return f'<div class="{kind}"><h2>{headline}</h2><pre>\n{text}</pre></div>\n'
 
 
+def health_html(report: Report) -> str:
+    return "".join(
+        f"<h2>{title}</h2>\n{table_html(report.tables[name], report.headings[name])}"
+        for name, title in HEALTH_TITLES.items()
+        if report.tables[name]
+    )
+
+
 def image_html(figure: Figure) -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
@@ -112,6 +127,7 @@ def page_html(
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>nbodymark report</title><style>{STYLE}</style>\n<h1>nbodymark report</h1>\n"
         + verdict_html(report)
+        + health_html(report)
         + (headline and f'<div class="headline">{headline}</div>\n')
         + section_html("What differed", "compare differences", report)
         + f"<p>From {escape(', '.join(files))}.</p>\n"

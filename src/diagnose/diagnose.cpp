@@ -11,10 +11,13 @@ Diagnosis judge_run(const Evidence& evidence) {
                       .incompleteness = evidence.incompleteness};
   judge_presence(evidence, diagnosis);
   judge_hashes(evidence, diagnosis);
-  judge_wrong_links(evidence, diagnosis);
+  for (const HostRecord& host : evidence.recorded_hosts) {
+    if (!host.slurm_name.empty()) diagnosis.slurm_names[host.name] = host.slurm_name;
+  }
+  judge_links(evidence, diagnosis);
   for (const HostSeries& series : evidence.series) {
-    if (!series.samples.empty())
-      (series.check == "links" ? judge_links : judge_parts)(evidence, series, diagnosis);
+    if (!series.samples.empty() && series.check != "links")
+      judge_parts(evidence, series, diagnosis);
   }
   judge_inventory(evidence, diagnosis);
   if (!evidence.presence.empty() && evidence.incompleteness.empty())
@@ -59,6 +62,8 @@ bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
   append(own.incompleteness, all.incompleteness);
   append(own.notes, all.notes);
   append(own.differences, all.differences);
+  all.slurm_names.merge(own.slurm_names);
+  if (!all.network) all.network = std::move(own.network);
   all.is_soak |= own.is_soak;
   return true;
 }
@@ -69,8 +74,10 @@ void keep_selected_hosts(const Filter& where, Diagnosis& diagnosis) {
     if (!picks_hosts(filter)) continue;
     const bool names_some = std::ranges::count(filter.conditions, "=", &Condition::relation) > 0;
     const auto is_left_out = [&](const Finding& one) {
+      if (one.host.empty()) return false;
       Cells names{one.host, std::string(real_host(one.host)), one.host + '/' + one.part};
       if (!one.peer.empty()) names.push_back(one.peer);
+      names.insert(names.end(), one.below.begin(), one.below.end());
       const auto passing = std::ranges::count_if(
           names, [&](const std::string& name) { return filter.passes(name); });
       return names_some ? passing == 0 : passing < std::ssize(names);
@@ -119,8 +126,8 @@ void collect_findings(Diagnosis& diagnosis) {
            (bad_ends.contains(found.host) || bad_ends.contains(found.peer));
   });
   std::ranges::sort(diagnosis.findings, {}, [](const Finding& found) {
-    return std::tuple(-static_cast<int>(found.verdict), !found.peer.empty(), -found.shortfall(),
-                      found.host, found.peer, found.check, found.part);
+    return std::tuple(-static_cast<int>(found.verdict), found.scope == Scope::link,
+                      -found.shortfall(), found.host, found.peer, found.check, found.part);
   });
 }
 
@@ -132,6 +139,21 @@ void add_unmatched_rules(const Rules& limits, Diagnosis& diagnosis) {
     apply_limit(rule, true, found);
     found.cause = rule.text;
   }
+}
+
+/// A run is judged by the limits that it was given.
+void require_recorded_limits(const Run& run, bool has_all_rows, Diagnosis& diagnosis) {
+  if (has_all_rows) add_unmatched_rules(run.limits, diagnosis);
+  if (run.limits.empty() && run.record && run.record->purpose.has_limits) {
+    diagnosis.incompleteness.push_back(fmt::format(
+        "run {} had limits, which its release did not record; give them with --limits", run.id));
+  }
+}
+
+bool selects_whole_runs(const Filter& where) {
+  return std::ranges::all_of(where, [](const ColumnFilter& filter) {
+    return is_among(filter.column, "run_id label file");
+  });
 }
 
 void choose_good_hosts(Diagnosis& diagnosis) {
@@ -177,9 +199,7 @@ void note_limits_of_the_evidence(const Filter& where, Diagnosis& diagnosis) {
         fmt::format("Not compared in some check, because no peer has the same hardware: {}.",
                     first_few(diagnosis.uncompared, "host")));
   }
-  if (std::ranges::any_of(where, [](const ColumnFilter& filter) {
-        return !is_among(filter.column, "run_id label file");
-      }))
+  if (!selects_whole_runs(where))
     diagnosis.notes.emplace_back("Only the rows that pass --where are judged.");
 }
 
@@ -203,7 +223,8 @@ double Finding::shortfall() const {
   return 1 - (is_rate ? *value / *baseline : *baseline / *value);
 }
 
-std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
+std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
+                                  const std::optional<SlurmTopology>& topology) {
   const bool runs_are_named =
       std::ranges::count(results.where, "run_id", &ColumnFilter::column) > 0;
   Diagnosis diagnosis;
@@ -211,13 +232,16 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
   std::size_t superseded = 0;
   Cells earlier;
   bool has_inventory = false;
-  for (const FileSet& set : runs_by_file_set(results, limits)) {
+  for (FileSet& set : runs_by_file_set(results, limits)) {
     if (set.runs.empty() && results.where.empty())
       diagnosis.files_without_hosts.push_back(set.name);
-    LaterRuns later;
-    for (const Evidence& run : set.runs) {
+    LaterRuns later(!limits.empty());
+    for (Evidence& run : set.runs) {
+      if (topology) run.topology = &*topology;
       const bool is_latest = &run == set.runs.data() || runs_are_named;
-      const Diagnosis own = judge_run(run);
+      Diagnosis own = judge_run(run);
+      if (is_latest && limits.empty())
+        require_recorded_limits(*run.run, selects_whole_runs(results.where), own);
       const bool counts = add_run(own, later, is_latest, diagnosis);
       has_inventory |= counts && !run.inventory.empty();
       ++(counts ? judged : superseded);
@@ -254,16 +278,22 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits) {
   return diagnosis;
 }
 
+std::string slurm_list(const Cells& hosts, const Diagnosis& diagnosis) {
+  Cells names;
+  for (const std::string& host : hosts) {
+    const auto known = diagnosis.slurm_names.find(std::string(real_host(host)));
+    names.emplace_back(known != diagnosis.slurm_names.end() ? known->second
+                                                            : short_host_name(real_host(host)));
+  }
+  return slurm_host_list(names);
+}
+
 std::string exclude_list(const Diagnosis& diagnosis) {
   Cells hosts;
   for (const Finding& found : diagnosis.findings) {
-    // Wrong data is worth two hosts, where it is not known which of them is to blame.
-    if (!found.peer.empty() && found.verdict != HealthVerdict::wrong) continue;
-    for (const std::string& name : {found.host, found.peer}) {
-      if (!name.empty()) hosts.emplace_back(real_host(name));
-    }
+    if (found.scope == Scope::host) hosts.push_back(found.host);
   }
-  return slurm_host_list(hosts);
+  return slurm_list(hosts, diagnosis);
 }
 
 }  // namespace nbodymark

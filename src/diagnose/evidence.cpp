@@ -38,6 +38,13 @@ Finding Evidence::finding(const std::string& check, Subject subject) const {
   return found;
 }
 
+std::string Evidence::switch_of(int name) const {
+  const std::string own(real_host(names[name]));
+  const auto recorded = std::ranges::find(recorded_hosts, own, &HostRecord::name);
+  const HostRecord record = recorded == recorded_hosts.end() ? HostRecord{own} : *recorded;
+  return topology != nullptr ? topology->switch_of(record) : record.switch_name;
+}
+
 bool Evidence::is_soak(const SubjectTrials& all) const {
   constexpr std::size_t kFewestRounds = 6;
   constexpr std::size_t kMoreThanRepeats = 20;
@@ -61,6 +68,7 @@ SubjectTrials::SubjectTrials(std::vector<Sample> samples) {
       subjects.push_back(sample.subject);
       trials.emplace_back();
       first_rows.push_back(sample.row);
+      slow_senders.push_back(sample.sender);
     }
     trials.back().rates.push_back(sample.value);
   }

@@ -21,6 +21,9 @@ struct Sample {
   double trial;
   RowIndex row;
   double value;
+  /// Of a link that was timed in one direction. Once both are folded into one sample, it is the
+  /// host that sends clearly worse than the other, if one does.
+  int sender = -1;
 };
 
 /// The values of one health metric or limit, from rows that did the same work on the same hardware.
@@ -65,7 +68,12 @@ struct Evidence {
 
   [[nodiscard]] std::set<Subject> timed_pairs() const;
 
+  /// From the topology file or the run record; empty if neither tells.
+  [[nodiscard]] std::string switch_of(int name) const;
+
   std::string run_id;
+  const Run* run = nullptr;
+  const SlurmTopology* topology = nullptr;
   Cells names;
   std::unordered_map<std::string, int> number_of_name;
   bool ranks_stand_in = true;
@@ -73,6 +81,7 @@ struct Evidence {
   std::deque<HostSeries> series;
   std::map<std::string, std::set<Subject>> wrong;   ///< by check
   std::map<std::string, std::vector<Hash>> hashes;  ///< by what must end in the same bits
+  std::map<std::pair<std::string, Subject>, std::string> errors;  ///< that wrong probes reported
   std::vector<InventoryReading> inventory;
   std::set<std::string> inputs;
   bool has_selected_rows = false;
@@ -103,17 +112,14 @@ struct SubjectTrials {
   std::vector<Subject> subjects;
   std::vector<CopyTrials> trials;
   Rows first_rows;
+  std::vector<int> slow_senders;  ///< see Sample::sender
   std::size_t fewest_trials = SIZE_MAX;
 };
-
-/// HOST of HOST:K, and any other name as it is.
-std::string_view real_host(std::string_view name);
 
 // Each adds its findings and distributions.
 void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& diagnosis);
 void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis);
-void judge_links(const Evidence& evidence, const HostSeries& series, Diagnosis& diagnosis);
-void judge_wrong_links(const Evidence& evidence, Diagnosis& diagnosis);
+void judge_links(const Evidence& evidence, Diagnosis& diagnosis);
 /// This one comes last, since it also explains the findings of the others.
 void judge_inventory(const Evidence& evidence, Diagnosis& diagnosis);
 /// This one also adds the run's hosts.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/diagnose/pair_matrix.hpp"
@@ -19,6 +20,32 @@ constexpr std::string_view kExactKeys =
 Filter without_host_filters(Filter filter) {
   std::erase_if(filter, picks_hosts);
   return filter;
+}
+
+/// Makes one sample of each trial of a link: that of its worse direction.
+void fold_directions(std::vector<Sample>& samples, bool is_rate) {
+  constexpr double kClearlyWorse = 1.1;
+  std::ranges::sort(samples, {}, [](const Sample& one) {
+    return std::tie(one.subject, one.sender, one.trial, one.row);
+  });
+  std::vector<Sample> folded;
+  for (auto first = samples.begin(); first != samples.end();) {
+    const auto end = std::find_if(first, samples.end(),
+                                  [&](const Sample& one) { return one.subject != first->subject; });
+    const auto back =
+        std::find_if(first, end, [&](const Sample& one) { return one.sender != first->sender; });
+    for (std::ptrdiff_t at = 0; at < std::max(back - first, end - back); ++at) {
+      // A direction with fewer trials stays at its last.
+      const Sample& there = first[std::min(at, back - first - 1)];
+      const Sample& home = back == end ? there : back[std::min(at, end - back - 1)];
+      Sample& worse = folded.emplace_back((there.value < home.value) == is_rate ? there : home);
+      worse.trial = std::max(there.trial, home.trial);
+      if (std::max(there.value, home.value) <= kClearlyWorse * std::min(there.value, home.value))
+        worse.sender = -1;
+    }
+    first = end;
+  }
+  samples = std::move(folded);
 }
 
 /// Reads the rows of one file.
@@ -67,6 +94,10 @@ class EvidenceReader {
     return is_link_ ? Subject(std::minmax(subject.first, subject.second)) : subject;
   }
 
+  [[nodiscard]] bool is_one_way(RowIndex row) const {
+    return is_link_ && equal_in_any_case(operation_.text(row), "uniband");
+  }
+
   void mark(std::vector<bool>& has_rows, Subject subject, const Evidence& evidence) const {
     has_rows.resize(evidence.names.size());
     has_rows[subject.first] = true;
@@ -98,8 +129,11 @@ class EvidenceReader {
         if (!is_selected) continue;
         if (status == Status::wrong || wrong_elements.number(row) > 0.0) {
           evidence.wrong[check].insert(subject);
+          if (const std::string& error = results_["reading"].text(row); !error.empty())
+            evidence.errors.try_emplace({check, subject}, error);
         } else {
           usable.push_back({subject, trial_.number(row).value_or(0), row});
+          if (is_one_way(row)) usable.back().sender = evidence.number_of(host_.text(row));
         }
       }
     }
@@ -118,7 +152,8 @@ class EvidenceReader {
         add_series(blank, metric.column, usable, evidence);
     }
     blank.metric = nullptr;
-    for (const Rule& rule : limits_) {
+    for (const Rule& rule :
+         limits_.empty() ? results_.runs[results_.run_of(rows.front())].limits : limits_) {
       blank.rule = &rule;
       if (has_rows != nullptr) add_series(blank, rule.bound.column, usable, evidence);
     }
@@ -195,6 +230,8 @@ class EvidenceReader {
       }
       series.samples.push_back(sample);
     }
+    if (!rows.empty() && is_one_way(rows.front().row))
+      fold_directions(series.samples, higher_is_better(column));
   }
 
   const Results& results_;
@@ -207,6 +244,7 @@ class EvidenceReader {
   const DataColumn& host_ = results_[is_link_ ? "host_a" : (is_nbody_ ? "copy" : "host")];
   const DataColumn& other_ = results_[is_link_ ? "host_b" : "part"];
   const DataColumn& trial_ = results_["trial"];
+  const DataColumn& operation_ = results_["operation"];
   ColumnList keys_;
 };
 

@@ -55,36 +55,70 @@ std::vector<double> PairMatrix::times_without_us(int end) const {
 /// A gap too small to tell in one pair tells where it shows with every partner.
 std::vector<bool> PairMatrix::lagging_ends() const {
   constexpr std::size_t kFewestPairs = 3;
+  // Latency grows with each switch on the path. 2.1 is the default of NVIDIA's ClusterKit.
+  const double least_factor = message_bytes_ >= kLargeMessageBytes ? 1.1 : 2.1;
   const auto limit_without_us = [&](int end) {
     const std::vector<double> others = times_without_us(end);
     if (others.size() < kFewestPairs) return HUGE_VAL;
-    return median(others) * std::max(1.1, std::exp(2.5 * log_sigma(others)));
+    return median(others) * std::max(least_factor, std::exp(2.5 * log_sigma(others)));
   };
   const double shared_limit_us = limit_without_us(kNoEnd);
   std::vector<bool> lags(rows_.size());
-  for (int end = 0; end < std::ssize(rows_) && message_bytes_ >= kLargeMessageBytes; ++end) {
-    lags[end] = partners(end) >= kFewestPairs &&
+  for (int end = 0; end < std::ssize(rows_); ++end) {
+    lags[end] = partners(end) >= 2 &&
                 time_of_end_us(end, 10) >
                     (std::ssize(rows_) < kManyEnds ? limit_without_us(end) : shared_limit_us);
   }
   return lags;
 }
 
-std::vector<EndPair> PairMatrix::slow_pairs() const {
+/// A link at half its rate must show. A healthy path through more switches, or to another socket,
+/// may take a small message three times as long.
+double PairMatrix::gross_limit_us(Paths paths) const {
   const std::vector<double> times = times_without_us(kNoEnd);
-  if (times.empty()) return {};
-  // A link at half its rate must show. A healthy path through more switches, or to another socket,
-  // may take a small message three times as long.
-  const double baseline_us = baseline_of(times);
-  double limit_us = message_bytes_ >= kLargeMessageBytes ? 1.6 * baseline_us : 3 * baseline_us + 2;
-  if (std::ssize(rows_) >= kManyEnds) {
-    constexpr double kBaselineSigmasBelowMedian = 1.28;
-    constexpr double kMostFactor = 1.8;  // however wide the spread, half the rate shows
-    const double noise_factor =
-        std::exp((kBaselineSigmasBelowMedian + outlier_sigmas(times.size())) * log_sigma(times));
-    limit_us = std::max(limit_us, baseline_us * std::min(noise_factor, kMostFactor));
+  double baseline_us = paths == Paths::shared ? median(times) : baseline_of(times);
+  const bool has_many = std::ssize(rows_) >= kManyEnds;
+  if (has_many && paths == Paths::separate) {
+    // Where most ends are slow, the few pairs among the others are less than a tenth of all.
+    constexpr double kBestPairAhead = 1.1;
+    std::vector<double> bests;
+    for (int end = 0; end < std::ssize(rows_); ++end) {
+      if (partners(end) > 0) bests.push_back(time_of_end_us(end, 0));
+    }
+    baseline_us = std::min(baseline_us, kBestPairAhead * baseline_of(bests));
   }
+  const double limit_us =
+      message_bytes_ >= kLargeMessageBytes ? 1.6 * baseline_us : 3 * baseline_us + 2;
+  if (!has_many) return limit_us;
+  constexpr double kBaselineSigmasBelowMedian = 1.28;
+  constexpr double kMostFactor = 1.8;  // however wide the spread, half the rate shows
+  const double noise_factor =
+      std::exp((kBaselineSigmasBelowMedian + outlier_sigmas(times.size())) * log_sigma(times));
+  return std::max(limit_us, baseline_us * std::min(noise_factor, kMostFactor));
+}
+
+/// Where bandwidths agree closely, a smaller gap tells. Their sigma comes from the slow tail.
+double PairMatrix::fine_limit_us(const std::vector<bool>& lags) const {
+  constexpr std::size_t kFewestPairs = 15;
+  constexpr double kLeastFactor = 1.18;
+  constexpr double kSigmasToPercentile90 = 1.28;
+  std::vector<double> times;
+  for (int a = 0; a < std::ssize(rows_); ++a) {
+    for (const auto& [b, time] : rows_[a]) {
+      if (a < b && !lags[a] && !lags[b]) times.push_back(time);
+    }
+  }
+  if (message_bytes_ < kLargeMessageBytes || times.size() < kFewestPairs) return HUGE_VAL;
+  const double middle_us = median(times);
+  const double sigma = std::max(
+      log_sigma(times), std::log(percentile(times, 90) / middle_us) / kSigmasToPercentile90);
+  return middle_us * std::max(kLeastFactor, std::exp((outlier_sigmas(times.size()) + 1) * sigma));
+}
+
+std::vector<EndPair> PairMatrix::slow_pairs(Paths paths) const {
+  if (times_without_us(kNoEnd).empty()) return {};
   const std::vector<bool> lags = lagging_ends();
+  const double limit_us = std::min(gross_limit_us(paths), fine_limit_us(lags));
   std::vector<EndPair> slow;
   for (int a = 0; a < std::ssize(rows_); ++a) {
     for (const auto& [b, time] : rows_[a]) {
@@ -94,7 +128,8 @@ std::vector<EndPair> PairMatrix::slow_pairs() const {
   return slow;
 }
 
-PairVerdict PairMatrix::blame(std::vector<EndPair> bad, double least_share) const {
+PairVerdict PairMatrix::blame(std::vector<EndPair> bad, double least_share,
+                              const std::vector<bool>& is_cleared) const {
   PairVerdict found{baseline_of(times_without_us(kNoEnd))};
   // Of each end, less the pairs with an end that is to blame.
   std::vector<std::vector<int>> bad_partners(rows_.size());
@@ -117,6 +152,7 @@ PairVerdict PairMatrix::blame(std::vector<EndPair> bad, double least_share) cons
     witnesses[b] += is_ever_good[a] ? 1 : 0;
   }
   const auto is_suspect = [&](int end) {
+    if (!is_cleared.empty() && is_cleared[end]) return false;
     return (bad_left[end] >= 2 && bad_left[end] >= least_share * all_left[end]) ||
            (!is_ever_good[end] && partners(end) >= 3 && witnesses[end] > 0);
   };

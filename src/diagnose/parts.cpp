@@ -40,6 +40,24 @@ void compare_with_peers(const Evidence& evidence, const HealthMetric& metric,
     mark(slow, metric.cause);
     members[slow.index].unconfirmed = !all.was_measured_again(slow.index);
   }
+  const auto mark_more = [&](const SlowCopy& slow, std::string_view cause, Scope scope) {
+    if (members[slow.index].verdict != HealthVerdict::ok) return;
+    mark(slow, cause);
+    members[slow.index].scope = scope;
+    members[slow.index].unconfirmed = !all.was_measured_again(slow.index);
+  };
+  for (const SlowCopy& slow : find_slow_majority(copies))
+    mark_more(slow, "most are far behind the fastest of their kind: a setting, or other jobs",
+              Scope::cluster);
+  // An idle compute node loses a few percent at most, so this needs no peer.
+  constexpr double kMostLostPercent = 20;
+  for (std::size_t at = 0; metric.scale == Scale::percent_lost && at < copies.size(); ++at) {
+    if (!(members[at].value > kMostLostPercent)) continue;
+    const bool is_general = members[at].baseline > kMostLostPercent && !evidence.ranks_stand_in;
+    mark_more({at, median(copies[at].rates), flip(metric, members[at].baseline.value_or(0))},
+              "other work takes much of the cores' time",
+              is_general ? Scope::cluster : Scope::host);
+  }
   if (metric.kind != ResultKind::nbody || !evidence.is_soak(all)) return;
   for (const SlowCopy& slow : find_sinking_copies(copies, metric.least_share)) {
     mark(slow, "the rate fell during the soak, which suggests thermal throttling");
@@ -75,14 +93,6 @@ void judge_parts(const Evidence& evidence, const HostSeries& series, Diagnosis& 
   }
   if (series.metric != nullptr && series.metric->least_share > 0) {
     compare_with_peers(evidence, *series.metric, all, spread.members);
-    const auto ahead = std::ranges::count_if(medians, [&](double own) {
-      return flip(*series.metric, own) > 1.25 * flip(*series.metric, baseline);
-    });
-    if (ahead > 1) {
-      diagnosis.notes.push_back(fmt::format(
-          "In {}, {} of {} are over a quarter ahead of the median: the rest may be slow.",
-          series.check, ahead, medians.size()));
-    }
     spread.suggested_limit = suggest_limit(series, column, medians, series.metric->least_share);
   }
   (series.metric != nullptr ? diagnosis.distributions : diagnosis.limits)
@@ -115,6 +125,8 @@ void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis) {
     for (const Subject& subject : check == "links" ? std::set<Subject>() : subjects) {
       causes[{check, subject}] = check == "memory" ? "wrong data: a faulty memory module"
                                                    : "a wrong result: a faulty unit or memory";
+      if (evidence.errors.contains({check, subject}))
+        causes[{check, subject}] = evidence.errors.at({check, subject});
     }
   }
   for (const auto& [whose, cause] : causes) {

@@ -72,6 +72,7 @@ FileSet read_set(const Results& results, const std::vector<const ResultFile*>& f
   }
   for (const std::size_t run : latest_first(results, std::move(orders))) {
     Evidence& evidence = set.runs.emplace_back(std::move(by_run[run]));
+    evidence.run = &results.runs[run];
     evidence.run_id = results.runs[run].id;
     if (const auto& record = results.runs[run].record) evidence.recorded_hosts = record->hosts;
     evidence.ranks_stand_in = is_on_one_host(evidence);
@@ -116,6 +117,7 @@ void LaterRuns::add(const Evidence& run, const Diagnosis& diagnosis) {
     for (std::size_t at = 0; at < has_rows.size(); ++at) {
       if (!has_rows[at]) continue;
       hosts_.emplace(check, real_host(run.names[at]));
+      if (!run.run->limits.empty()) with_limits_.emplace(check, real_host(run.names[at]));
       hosts_.emplace("", real_host(run.names[at]));
     }
   }
@@ -134,6 +136,9 @@ const LaterRuns::Retest* LaterRuns::retest(const Distribution& work, const std::
 bool LaterRuns::supersede(const Finding& member, const Distribution& distribution) {
   if (!has_rows_for(member)) return false;
   if (member.verdict == HealthVerdict::ok) return true;
+  if (distribution.rule != nullptr && !has_given_limits_ &&
+      with_limits_.contains({member.check, std::string(real_host(member.host))}))
+    return true;
   const double least_share =
       std::ranges::find(kHealthMetrics, member.check, &HealthMetric::check)->least_share;
   const auto is_settled = [&](const std::string& host) {
@@ -148,6 +153,15 @@ bool LaterRuns::supersede(const Finding& member, const Distribution& distributio
 }
 
 bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
+  if (finding.scope == Scope::network_switch || finding.host.empty()) {
+    const auto has_most = [&](const Cells& hosts) {
+      return hosts.empty() ||
+             2 * std::ranges::count_if(hosts, [&](const std::string& host) {
+               return hosts_.contains({finding.check, std::string(real_host(host))});
+             }) > std::ssize(hosts);
+    };
+    return !runs_.empty() && has_most(earlier.hosts) && has_most(finding.below);
+  }
   if (!has_rows_for(finding)) return false;
   if (finding.verdict != HealthVerdict::wrong) return true;
   std::size_t works = 0;

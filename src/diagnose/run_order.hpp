@@ -18,6 +18,9 @@ std::vector<FileSet> runs_by_file_set(const Results& results, const Rules& limit
 /// What later runs have measured. It supersedes what an earlier run found.
 class LaterRuns {
  public:
+  /// Unless limits were given for all runs, a later run's own replace an earlier one's.
+  explicit LaterRuns(bool has_given_limits) : has_given_limits_(has_given_limits) {}
+
   /// `run` must outlive this object.
   void add(const Evidence& run, const Diagnosis& diagnosis);
 
@@ -26,7 +29,8 @@ class LaterRuns {
   /// either has a fault of its own there or is back at the earlier baseline.
   [[nodiscard]] bool supersede(const Finding& member, const Distribution& distribution);
   /// Of a finding of `earlier` that belongs to no distribution. Wrong results stand unless a later
-  /// run did the same work beside a peer, since only a peer's hash shows them.
+  /// run did the same work beside a peer, since only a peer's hash shows them. A fault of a switch
+  /// or the cluster stands until most of its hosts have been measured again.
   [[nodiscard]] bool supersede(const Finding& finding, const Diagnosis& earlier);
 
  private:
@@ -40,7 +44,9 @@ class LaterRuns {
                                      const std::string& part) const;
 
   std::set<std::pair<std::string, std::string>> hosts_;  ///< check and host, and "" for any check
-  std::map<Cells, Retest> retests_;                      ///< the latest, by work, host and part
+  std::set<std::pair<std::string, std::string>> with_limits_;  ///< those of runs with limits
+  bool has_given_limits_;
+  std::map<Cells, Retest> retests_;  ///< the latest, by work, host and part
   std::vector<const Evidence*> runs_;
   std::vector<std::set<Subject>> pairs_;  ///< by run, once a link's finding has needed them
 };

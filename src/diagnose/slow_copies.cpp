@@ -77,6 +77,36 @@ std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies, do
   return found;
 }
 
+std::vector<SlowCopy> find_slow_majority(const std::vector<CopyTrials>& copies) {
+  constexpr double kLead = 1.25;
+  constexpr double kLoneLead = 1.5;
+  std::vector<double> medians;
+  for (const CopyTrials& copy : copies) {
+    if (takes_part(copy)) medians.push_back(median(copy.rates));
+  }
+  if (medians.empty()) return {};
+  const double middle = baseline_rate(medians);
+  // The best of many is ahead by chance.
+  const double lead = std::max(
+      kLead, std::exp(outlier_sigmas(medians.size()) * (middle > 0 ? log_sigma(medians) : 0)));
+  std::vector<double> leaders;
+  std::vector<double> worsts;
+  for (const CopyTrials& copy : copies) {
+    if (!takes_part(copy) || median(copy.rates) <= std::min(lead, kLoneLead) * middle) continue;
+    leaders.push_back(median(copy.rates));
+    worsts.push_back(worst(copy.rates));
+  }
+  if (leaders.empty() || (leaders.size() == 1 && leaders[0] < kLoneLead * middle)) return {};
+  const double baseline = baseline_rate(leaders);
+  const double baseline_worst = baseline_rate(worsts);
+  std::vector<SlowCopy> found;
+  for (std::size_t at = 0; at < copies.size(); ++at) {
+    if (takes_part(copies[at]) && is_slow(copies[at].rates, baseline, baseline_worst, 1 / kLead, 0))
+      found.push_back({at, median(copies[at].rates), baseline});
+  }
+  return found;
+}
+
 std::vector<SlowCopy> find_sinking_copies(const std::vector<CopyTrials>& copies,
                                           double least_share) {
   const double noise = std::sqrt(2) * trial_noise(copies);  // both thirds have it

@@ -7,6 +7,7 @@
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/report/verdict.hpp"
 #include "nbodymark/results/load.hpp"
+#include "nbodymark/schema/credentials.hpp"
 #include "nbodymark/table/text_file.hpp"
 #include "src/health/check.hpp"
 #include "src/health/heartbeat.hpp"
@@ -56,6 +57,17 @@ std::vector<CpuSet> place_threads(const Job& job, const Endpoints& ends) {
                               checked, all)
                 : "");
   return cores;
+}
+
+/// Collective.
+void record_switches(Session& session, const HealthOptions& options) {
+  session.job.world.agree([&] {
+    if (!session.job.world.is_root() || !options.topology_file) return;
+    session.watchdog.alone("reading the topology", [&] {
+      const SlurmTopology topology(options.topology_file.value());
+      for (HostRecord& host : session.record.hosts) host.switch_name = topology.switch_of(host);
+    });
+  });
 }
 
 /// Collective. Refuses bad files before anything is measured.
@@ -113,11 +125,14 @@ class HealthJob {
         cores_(place_threads(session.job, ends_)),
         context_{session, options, make_backends,
                  ends_,   cores_,  Workers(session, !cores_.empty())} {
+    record_switches(session, options);
     for (const CheckKind& kind : kChecks) add(kind);
     if (options.soak_seconds > 0 &&
         std::ranges::none_of(checks_, [](const auto& check) { return check.first->soaks; }))
       throw SharedError(usage_error("--soak needs compute, links or gpu among --checks"));
     limits_ = prepare_files(session, options);
+    for (const Rule& rule : limits_)
+      session.record.limits.push_back(without_credentials(rule.text));
 
     RowCounts planned{{ResultKind::probe, 0}};  // which the heartbeat needs
     for (const auto& [kind, check] : checks_) {

@@ -124,6 +124,12 @@ void Selection::add(const std::string& path) {
 
 Results load(const Selection& selection, WantedColumns wanted, Messages& messages) {
   wanted.add(selection.where);
+  for (const std::string& path : selection.files) {
+    if (!is_health_file(path)) continue;
+    Messages said_later;
+    for (const RunRecord& record : read_run_records(find_run_records(path), said_later))
+      wanted.add(recorded_limits(record));
+  }
   Results results(wanted);
   Cells paths = selection.files;
   std::stable_partition(paths.begin(), paths.end(), [&](const std::string& path) {

@@ -224,10 +224,16 @@ void Results::separate_imported_runs() {
   }
 }
 
+Rules recorded_limits(const RunRecord& record) {
+  if (record.limits.empty()) return {};
+  return parse_limits(join(record.limits, "\n"), "the limits of run " + record.run_id);
+}
+
 void Results::add_record(RunRecord record) {
   Run& run = runs[run_named(record.run_id)];
   run.time = record.time;
   run.setup = setup_of(record);
+  if (run.limits.empty()) run.limits = recorded_limits(record);
   run.record = std::move(record);
 }
 

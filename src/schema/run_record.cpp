@@ -31,8 +31,11 @@ Json or_null(const std::optional<Value>& value) {
 Json to_json(const HostRecord& host) {
   Json binding = Json::object();
   for (const auto& [rank, cpus] : host.binding) binding[std::to_string(rank)] = cpus;
-  return {{"name", host.name}, {"cpu", host.cpu},    {"cpu_ghz", or_null(host.cpu_ghz)},
-          {"gpus", host.gpus}, {"binding", binding}, {"cache_bytes", host.cache_bytes}};
+  Json written{{"name", host.name}, {"cpu", host.cpu},    {"cpu_ghz", or_null(host.cpu_ghz)},
+               {"gpus", host.gpus}, {"binding", binding}, {"cache_bytes", host.cache_bytes}};
+  if (!host.slurm_name.empty()) written["slurm_name"] = host.slurm_name;
+  if (!host.switch_name.empty()) written["switch"] = host.switch_name;
+  return written;
 }
 
 std::string json_text(const Json& value) {
@@ -41,6 +44,8 @@ std::string json_text(const Json& value) {
 
 HostRecord host_from(Json& written) {
   HostRecord host{json_text(written["name"]), json_text(written["cpu"])};
+  host.slurm_name = json_text(written["slurm_name"]);
+  host.switch_name = json_text(written["switch"]);
   for (const Json& gpu : written["gpus"]) {
     if (gpu.is_string()) host.gpus.push_back(gpu.get<std::string>());
   }
@@ -92,6 +97,7 @@ RunPurpose purpose_of(const std::vector<std::string>& command) {
   for (std::size_t at = 1; at < words.size(); ++at) {
     const std::string& word = words[at];
     purpose.resumes |= word == "--resume";
+    purpose.has_limits |= word == "--limits";
     purpose.measures_hosts |= is_among(word, "--each --pairs");
     has_osu_format |= words[at - 1] == "--format" && lower_case(word) == "osu";
     if (words[at - 1] == "--label") purpose.label = word;
@@ -129,6 +135,7 @@ RunRecord record_from(Json& written) {
   for (const Json& word : written["command"]) {
     if (word.is_string()) record.command.push_back(word.get<std::string>());
   }
+  for (const Json& rule : written["limits"]) record.limits.push_back(json_text(rule));
   record.purpose = purpose_of(record.command);
   if (written["ranks"].is_number_integer()) record.ranks = written["ranks"].get<int>();
   if (written["planned_rows"].is_number_unsigned())
@@ -174,7 +181,8 @@ std::string json_line(const RunRecord& record) {
                   {"variables", record.tuning_variables},
                   {"planned_rows", or_null(record.planned_rows)},
                   {"starts_csv", or_null(record.starts_csv)},
-                  {"variant_times", record.variant_times}};
+                  {"variant_times", record.variant_times},
+                  {"limits", record.limits}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -33,7 +33,7 @@ PairVerdict verdict_on(int ends, const std::function<bool(int, int)>& is_slow,
     for (int b = a + 1; b < ends; ++b)
       matrix.add({a, b}, (100.0 + 10 * ((a + b) % 4)) * (is_slow(a, b) ? 2 : 1));
   }
-  return matrix.verdict();
+  return matrix.blame(matrix.slow_pairs());
 }
 
 TEST(PairVerdict, TellsAHostFromALink) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "nbodymark/diagnose/health_metrics.hpp"
+#include "nbodymark/diagnose/topology.hpp"
 #include "nbodymark/results/results.hpp"
 
 // Turns result rows into a verdict on each host. docs/verdict.md has the rules.
@@ -25,8 +27,8 @@ struct Finding {
   [[nodiscard]] double shortfall() const;
 
   std::string check;  ///< compute, memory, noise, links, gpu, inventory or presence
-  /// HOST:K where ranks stand in for hosts. Of a switch, the Slurm list of the hosts below it, and
-  /// of the cluster, empty.
+  /// HOST:K where ranks stand in for hosts. Of a switch, the Slurm list of the hosts below it. Of
+  /// the cluster, one of the hosts that show its fault, or empty.
   std::string host;
   std::string peer;  ///< a link's other end; empty where the host itself is at fault
   std::string part;  ///< "socket 1", "numa 0", "core 12", "gpu 1", "rail 0", or empty
@@ -53,6 +55,7 @@ struct Finding {
     RowIndex row;
   };
   std::optional<Source> source;
+  Cells below;  ///< the hosts of a switch
 };
 
 /// A heat map cell: the slowest pair between two blocks of neighbouring hosts. Each block is named
@@ -62,6 +65,8 @@ struct HeatCell {
   std::string host_b;
   double time_us;
   std::size_t hosts_in_block;
+  std::string switch_a;  ///< empty where no switches are known
+  std::string switch_b;
 };
 
 /// One metric of all the hosts, or parts of hosts, that were compared with each other.
@@ -82,6 +87,22 @@ struct Difference {
   std::string peers_reading;
 };
 
+/// The shape of the network, as the links' bandwidths under load show it.
+struct Network {
+  struct Switch {
+    std::string name;   ///< empty unless Slurm gave it
+    std::string hosts;  ///< a Slurm host list
+    std::size_t size;
+    Number within_gbs;  ///< the median pair below it
+    Number across_gbs;  ///< the median pair between it and another
+  };
+
+  std::vector<Switch> switches;  ///< none, or at least two
+  std::string_view source;       ///< what told them apart
+  Number oversubscription;       ///< the rate between neighbours, over that across switches
+  double bisection_gbs = 0;      ///< in each direction, between the two halves of the hosts
+};
+
 struct Diagnosis {
   [[nodiscard]] bool passed() const { return findings.empty() && incompleteness.empty(); }
 
@@ -91,6 +112,8 @@ struct Diagnosis {
   std::vector<Distribution> distributions;
   std::vector<Distribution> limits;  ///< the same for each rule
   std::vector<Difference> differences;
+  std::optional<Network> network;
+  std::map<std::string, std::string> slurm_names;  ///< by host, where a run record has them
   bool is_soak = false;
   Cells incompleteness;  ///< a sentence for each file that lacks rows
   Cells notes;           ///< what the rows cannot tell
@@ -102,10 +125,16 @@ struct Diagnosis {
 WantedColumns columns_to_diagnose(const Rules& limits = {});
 
 /// Judges each host, in each check, by the last run that measured it. Gives nothing if no selected
-/// row is of a host or a pair of hosts. `limits` must outlive the diagnosis.
-std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits = {});
+/// row is of a host or a pair of hosts. Without `limits` or a `topology`, each run has those of
+/// its record. `results` and `limits` must outlive the diagnosis.
+std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits = {},
+                                  const std::optional<SlurmTopology>& topology = {});
 
-/// The hosts at fault as a Slurm host list, without a newline.
+/// HOST of HOST:K, and any other name as it is.
+std::string_view real_host(std::string_view name);
+/// These hosts as a list of the names that Slurm knows them by.
+std::string slurm_list(const Cells& hosts, const Diagnosis& diagnosis);
+/// Such a list of the hosts that have a fault of their own.
 std::string exclude_list(const Diagnosis& diagnosis);
 
 /// Throws a usage error unless the file is new, or is one that write_limits wrote.

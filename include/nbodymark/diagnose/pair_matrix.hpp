@@ -20,6 +20,9 @@ struct PairVerdict {
 /// Messages of at least this size measure bandwidth, and smaller ones measure latency.
 inline constexpr std::size_t kLargeMessageBytes = 256 << 10;
 
+/// The health job times all pairs of this many hosts, and of more only if it is asked to.
+inline constexpr int kMostEndsForAllPairs = 8;
+
 /// Prefers a row's median to its mean, because a single stall does not move the median.
 inline double pair_time_us(std::optional<double> p50_us, double mean_us) {
   return p50_us.value_or(mean_us);
@@ -38,10 +41,14 @@ class PairMatrix {
   [[nodiscard]] double median_us(int end) const { return time_of_end_us(end, 50); }
   [[nodiscard]] std::size_t partners(int end) const { return rows_[end].size(); }
 
-  [[nodiscard]] std::vector<EndPair> slow_pairs() const;
-  [[nodiscard]] PairVerdict verdict() const { return blame(slow_pairs()); }
-  /// Blames an endpoint if at least two of its pairs, and `least_share` of them, are bad.
-  [[nodiscard]] PairVerdict blame(std::vector<EndPair> bad, double least_share = 0.75) const;
+  /// Pairs that share no cable should all be as fast as the best of them. Those that share uplinks
+  /// slow each other unevenly, so they are compared with their median.
+  enum class Paths { separate, shared };
+  [[nodiscard]] std::vector<EndPair> slow_pairs(Paths paths = Paths::separate) const;
+  /// Blames an endpoint if at least two of its pairs, and `least_share` of them, are bad, unless
+  /// it `is_cleared`.
+  [[nodiscard]] PairVerdict blame(std::vector<EndPair> bad, double least_share = 0.75,
+                                  const std::vector<bool>& is_cleared = {}) const;
 
  private:
   struct Entry {
@@ -52,6 +59,9 @@ class PairMatrix {
   [[nodiscard]] std::vector<double> times_without_us(int end) const;
   [[nodiscard]] double time_of_end_us(int end, int percent) const;
   [[nodiscard]] std::vector<bool> lagging_ends() const;
+
+  [[nodiscard]] double gross_limit_us(Paths paths) const;
+  [[nodiscard]] double fine_limit_us(const std::vector<bool>& lags) const;
 
   std::size_t message_bytes_;
   std::vector<std::vector<Entry>> rows_;  ///< by end, each in the order of its partners

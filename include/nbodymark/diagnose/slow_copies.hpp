@@ -29,7 +29,12 @@ double baseline_rate(const std::vector<double>& medians);
 std::vector<SlowCopy> find_slow_copies(const std::vector<CopyTrials>& copies,
                                        double least_share = kLeastShareOfBaseline);
 
-/// Applies the same rule within each copy, comparing the last third of a long run with the first.
+/// Where the median copy is slow itself: finds those that are well behind a few leaders. The
+/// leaders are two or more that are a quarter faster than the median, or one that is half faster.
+std::vector<SlowCopy> find_slow_majority(const std::vector<CopyTrials>& copies);
+
+/// Applies the rule of find_slow_copies within each copy, comparing the last third of a long run
+/// with the first.
 std::vector<SlowCopy> find_sinking_copies(const std::vector<CopyTrials>& copies,
                                           double least_share);
 

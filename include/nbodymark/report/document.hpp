@@ -59,6 +59,14 @@ struct TestCase {
   std::string failure;  ///< empty if it passed
 };
 
+/// One sample of a Prometheus gauge.
+struct Gauge {
+  std::string_view name;
+  std::string_view help;
+  double value;
+  std::vector<std::pair<std::string_view, std::string>> labels;
+};
+
 struct Document {
   /// The one of that name or, for an empty name, the first that has a name. Throws a usage error.
   [[nodiscard]] const Section& table(const std::string& name) const;
@@ -67,14 +75,16 @@ struct Document {
   Cells headline;
   std::vector<Section> sections;
   std::vector<TestCase> tests;  ///< a case or a host each, for JUnit
+  std::vector<Gauge> gauges;
 };
 
-enum class Format { text, csv, json, markdown, junit };
+enum class Format { text, csv, json, markdown, junit, prometheus };
 inline constexpr auto kFormats = std::to_array<Named<Format>>({{Format::text, "text"},
                                                                {Format::csv, "csv"},
                                                                {Format::json, "json"},
                                                                {Format::markdown, "markdown"},
-                                                               {Format::junit, "junit"}});
+                                                               {Format::junit, "junit"},
+                                                               {Format::prometheus, "prometheus"}});
 
 /// What the user wants printed.
 struct Output {

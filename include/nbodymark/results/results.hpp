@@ -34,6 +34,8 @@ using Setup = std::map<std::string, std::string>;
 /// Ends the run_id of rows that were imported from an incomplete run.
 inline constexpr std::string_view kIncompleteMark = " (cut short)";
 
+Rules recorded_limits(const RunRecord& record);
+
 struct Run {
   std::string id;  ///< the file's path, for rows that have none
   bool has_id = false;
@@ -41,7 +43,8 @@ struct Run {
   bool is_marked_incomplete = false;
   std::string time;  ///< UTC, as in a run record; empty where unknown
   std::optional<RunRecord> record;
-  Setup setup;  ///< empty without a record
+  Setup setup;   ///< empty without a record
+  Rules limits;  ///< those of its record
 };
 
 /// What one file holds of one run.

@@ -36,6 +36,7 @@ struct BuildRecord {
 struct RunPurpose {
   bool resumes = false;
   bool measures_hosts = false;  ///< with --each or --pairs
+  bool has_limits = false;
   std::string label;
   std::string osu_program;  ///< such as "osu_latency"; empty if it ran under no name of OSU's
   /// The sorted flags that decide which rows are planned, so that equal work compares equal.

@@ -9,8 +9,8 @@
 
 namespace nbodymark {
 
-/// One row for latency, and one for windowed bandwidth.
-inline constexpr int kRowsPerLink = 2;
+/// One row for latency, and one for windowed bandwidth in each direction.
+inline constexpr int kRowsPerLink = 3;
 
 /// Collective. Times and checks that rail of disjoint pairs, all at once, with data that depend on
 /// the trial. The root gets the rows.

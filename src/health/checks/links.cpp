@@ -2,13 +2,22 @@
 
 #include "nbodymark/sweep/links.hpp"
 
-#include <numeric>
-
 #include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/diagnose/topology.hpp"
 #include "src/health/link_plan.hpp"
 
 namespace nbodymark {
 namespace {
+
+/// Collective, since only the root's record has the switches.
+std::vector<int> order_of(const CheckContext& context) {
+  Cells switches;
+  for (const HostRecord& host : context.session.record.hosts) switches.push_back(host.switch_name);
+  std::vector<int> order =
+      network_order(context.ends.names, context.ends.are_ranks() ? Cells() : switches);
+  context.session.job.world.broadcast(order);
+  return order;
+}
 
 class LinksCheck final : public Check {
  public:
@@ -16,27 +25,25 @@ class LinksCheck final : public Check {
       : session_(context.session),
         ends_(context.ends),
         rails_(rails_to_time(ends_.rails)),
-        rounds_(first_rounds(ends_.size())),
+        order_(order_of(context)),
+        rounds_(first_rounds(order_, context.options.all_pairs)),
         // With few hosts, repeats make up for the partners that they lack.
-        repeats_((3 + rounds_.size()) / rounds_.size()) {
-    if (!context.options.all_pairs) return;
-    rounds_.resize(tournament_rounds(ends_.size()));
-    std::iota(rounds_.begin(), rounds_.end(), 0);
-  }
+        repeats_((3 + rounds_.size()) / rounds_.size()) {}
 
   [[nodiscard]] std::string skip_reason() const override {
     return ends_.size() < 2 ? "it needs 2 ranks, and this run has 1" : "";
   }
 
   [[nodiscard]] RowCounts planned_rows() const override {
-    return {{ResultKind::collective,
-             repeats_ * rounds_.size() * (ends_.size() / 2) * rails_.size() * kRowsPerLink}};
+    std::uint64_t links = 0;
+    for (const Round& round : rounds_) links += round.size();
+    return {{ResultKind::collective, repeats_ * links * rails_.size() * kRowsPerLink}};
   }
 
   void measure(const Suspects& suspects) override {
     if (trial_ > 0) return measure_again(suspects);
     for (trial_ = 1;; ++trial_) {
-      for (const int round : rounds_) run(tournament_round(ends_.size(), round));
+      for (const Round& round : rounds_) run(round);
       if (trial_ == repeats_) return;
     }
   }
@@ -44,7 +51,7 @@ class LinksCheck final : public Check {
   /// The same pairs in turn, so that a rate that sinks shows. Hours of rounds would leave millions
   /// of rows, so of a round's repeats only the wrong ones are kept.
   void soak(double trial_seconds) override {
-    const Round round = tournament_round(ends_.size(), rounds_[soaks_++ % rounds_.size()]);
+    const Round& round = rounds_[soaks_++ % rounds_.size()];
     const Stopwatch elapsed;
     for (bool is_repeat = false, goes_on = true; goes_on; is_repeat = true) {
       ++trial_;
@@ -57,7 +64,7 @@ class LinksCheck final : public Check {
  private:
   void measure_again(const Suspects& suspects) {
     const Communicator& world = session_.job.world;
-    std::vector<Round> rounds = rounds_for(suspects, ends_.size());
+    std::vector<Round> rounds = rounds_for(suspects, order_);
     std::size_t count = rounds.size();
     world.broadcast(count);
     rounds.resize(count);
@@ -85,7 +92,8 @@ class LinksCheck final : public Check {
   Session& session_;
   const Endpoints& ends_;
   std::vector<std::size_t> rails_;
-  std::vector<int> rounds_;
+  std::vector<int> order_;
+  std::vector<Round> rounds_;
   std::uint64_t repeats_;
   std::uint64_t trial_ = 0;
   std::uint64_t soaks_ = 0;

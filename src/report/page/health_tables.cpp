@@ -29,7 +29,8 @@ void add_members(const Distribution& spread, double panel, Section& section) {
 
 void add_health_tables(const Diagnosis& diagnosis, Document& document) {
   Section verdict("verdict", "", {{"line"}});
-  const std::string text = print_document(verdict_document(diagnosis));
+  const Document whole = verdict_document(diagnosis);
+  const std::string text = print_document(whole);
   for (const std::string_view line : split(text, '\n')) verdict.add_row({std::string(line)});
   // clang-format off
   Section members("distributions", "", {
@@ -37,16 +38,25 @@ void add_health_tables(const Diagnosis& diagnosis, Document& document) {
       {"host"}, {"peer"}, {"part"}, {"value"}, {"baseline"}, {"verdict"}});
   // clang-format on
   Section heat("heat", "",
-               {{"title"}, {"metric"}, {"host_a"}, {"host_b"}, {"median"}, {"hosts_in_block"}});
+               {{"title"},
+                {"metric"},
+                {"host_a"},
+                {"host_b"},
+                {"median"},
+                {"hosts_in_block"},
+                {"switch_a"},
+                {"switch_b"}});
   double panel = 0;
   for (const Distribution& spread : diagnosis.distributions) {
     add_members(spread, panel++, members);
     for (const HeatCell& cell : spread.heat)
       heat.add_row({spread.title, "t_avg_us", cell.host_a, cell.host_b, cell.time_us,
-                    Number(cell.hosts_in_block)});
+                    Number(cell.hosts_in_block), cell.switch_a, cell.switch_b});
   }
   document.passed = diagnosis.passed();
   document.sections.insert(document.sections.end(), {verdict, members, heat});
+  for (const char* name : {"findings", "limits", "switches", "inventory"})
+    document.sections.emplace_back(whole.table(name)).name = fmt::format("health {}", name);
 }
 
 }  // namespace nbodymark

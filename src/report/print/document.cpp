@@ -41,6 +41,7 @@ std::string print_document(const Document& document, const Output& output,
                            const Messages& messages) {
   if (output.format == Format::csv) return print_csv(document.table(output.table));
   if (output.format == Format::junit) return print_junit(document);
+  if (output.format == Format::prometheus) return print_prometheus(document);
   Sections sections;
   for (const Section& section : document.sections) {
     if (output.format == Format::json ? !section.name.empty()

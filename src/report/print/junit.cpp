@@ -9,12 +9,8 @@ namespace nbodymark {
 namespace {
 
 std::string xml_text(const std::string& text) {
-  using nlohmann::json;
-  // The round trip replaces what is not UTF-8, which no XML parser would accept.
-  const std::string valid = json::parse(
-      json(without_credentials(text)).dump(-1, ' ', false, json::error_handler_t::replace));
   std::string out;
-  for (const unsigned char c : valid) {
+  for (const unsigned char c : valid_text(text)) {
     if (c == '\n' || c == '<' || c == '>' || c == '&' || c == '"') {
       out += fmt::format("&#{};", c);
     } else {
@@ -25,6 +21,12 @@ std::string xml_text(const std::string& text) {
 }
 
 }  // namespace
+
+std::string valid_text(const std::string& text) {
+  using nlohmann::json;
+  return json::parse(
+      json(without_credentials(text)).dump(-1, ' ', false, json::error_handler_t::replace));
+}
 
 std::string print_junit(const Document& document) {
   if (!document.passed)

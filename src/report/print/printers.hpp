@@ -15,5 +15,10 @@ std::string print_json(const Document& document, const Sections& sections,
 
 /// Throws a usage error if the document has no verdict.
 std::string print_junit(const Document& document);
+/// The text format of node_exporter's textfile collector. Throws a usage error without gauges.
+std::string print_prometheus(const Document& document);
+
+/// Without credentials, and with what is not UTF-8 replaced, which strict parsers would refuse.
+std::string valid_text(const std::string& text);
 
 }  // namespace nbodymark

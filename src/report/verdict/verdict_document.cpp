@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "nbodymark/report/verdict.hpp"
+#include "src/report/verdict/tables.hpp"
 
 namespace nbodymark {
 namespace {
@@ -18,57 +18,94 @@ std::string with_unit(const std::optional<double>& value, const std::string& uni
                   is_nbody ? "GFLOP/s" : unit)));
 }
 
-/// The worst finding of each host and check, or link, with how many parts it has at fault.
-std::vector<std::pair<const Finding*, std::set<std::string>>> faults_of(
-    const Diagnosis& diagnosis) {
-  std::vector<std::pair<const Finding*, std::set<std::string>>> faults;
-  std::map<Cells, std::size_t> place;
-  for (const Finding& found : diagnosis.findings) {
-    if (found.host.empty()) continue;
-    const auto [entry, is_new] =
-        place.try_emplace({found.check, found.host, found.peer}, faults.size());
-    if (is_new) faults.push_back({&found, {}});
-    if (!found.part.empty()) faults[entry->second].second.insert(found.part);
+/// "8 hosts", or "2 ranks on 1 host" where they stand in for hosts.
+std::string what_was_judged(const Diagnosis& diagnosis) {
+  std::set<std::string_view> hosts;
+  for (const std::string& name : diagnosis.hosts) hosts.insert(real_host(name));
+  const std::string text = counted(hosts.size(), "host");
+  return hosts.size() == diagnosis.hosts.size()
+             ? text
+             : counted(diagnosis.hosts.size(), "rank") + " on " + text;
+}
+
+std::string pass_headline(const Diagnosis& diagnosis) {
+  const std::set<std::string> lone(diagnosis.uncompared.begin(), diagnosis.uncompared.end());
+  const std::string judged = what_was_judged(diagnosis);
+  const bool has_links = std::ranges::any_of(diagnosis.distributions, [](const Distribution& one) {
+    return one.members.front().check == "links";
+  });
+  Cells gaps;
+  if (!lone.empty())
+    gaps.push_back(fmt::format("{} had no peer in some check",
+                               lone.size() == 1 ? *lone.begin() : counted(lone.size(), "host")));
+  if (judged.ends_with(" 1 host")) {
+    gaps.emplace_back("no network was crossed");
+  } else if (has_links && diagnosis.hosts.size() == 2) {
+    gaps.emplace_back("their one link had no peer");
   }
-  return faults;
+  return fmt::format("PASS: no fault on {}{}.", judged,
+                     gaps.empty() ? "" : ", but " + join(gaps, " and "));
 }
 
 std::string verdict_headline(const Diagnosis& diagnosis) {
-  if (diagnosis.passed())
-    return fmt::format("PASS: no fault on {}.", counted(diagnosis.hosts.size(), "host"));
-  std::set<std::string> hosts;
-  std::set<Cells> links;
+  if (diagnosis.passed()) return pass_headline(diagnosis);
+  std::map<Scope, std::set<Cells>> subjects;
   std::size_t rules = 0;
   for (const Finding& found : diagnosis.findings) {
-    if (found.host.empty()) {
+    if (is_unmatched_rule(found)) {
       ++rules;
-    } else if (found.peer.empty()) {
-      hosts.insert(found.host);
     } else {
-      links.insert({found.host, found.peer});
+      subjects[found.scope].insert({found.host, found.peer});
     }
   }
   Cells at_fault;
-  if (!hosts.empty())
-    at_fault.push_back(
-        fmt::format("{} of {}", hosts.size(), counted(diagnosis.hosts.size(), "host")));
-  if (!links.empty()) at_fault.push_back(counted(links.size(), "link"));
+  for (const auto& [scope, own] : subjects) {
+    if (scope == Scope::host)
+      at_fault.push_back(fmt::format("{} of {}", own.size(), what_was_judged(diagnosis)));
+    if (scope == Scope::link) at_fault.push_back(counted(own.size(), "link"));
+    if (scope == Scope::network_switch)
+      at_fault.push_back(own.size() == 1 ? "1 switch" : fmt::format("{} switches", own.size()));
+  }
   Cells reasons;
+  if (subjects.contains(Scope::cluster))
+    reasons.push_back("the whole cluster of " + what_was_judged(diagnosis) + " is at fault");
   if (!at_fault.empty()) reasons.push_back(join(at_fault, " and ") + " at fault");
   if (rules > 0) reasons.push_back("no row matches " + counted(rules, "rule"));
   if (!diagnosis.incompleteness.empty()) reasons.emplace_back("the run is incomplete");
   return fmt::format("FAIL: {}.", join(reasons, "; "));
 }
 
+/// In quotes if a shell would read more into it than a list of hosts.
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-.,:[]").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + '\'';
+}
+
 Section fault_table(const Diagnosis& diagnosis) {
   constexpr std::size_t kMostFaults = 10;
-  const auto faults = faults_of(diagnosis);
+  std::vector<Fault> faults = faults_of(diagnosis);
+  // The hosts that show one fault of the cluster share a line.
+  std::set<Cells> shown;
+  std::erase_if(faults, [&](const Fault& fault) {
+    const Finding& found = *fault.worst;
+    return is_unmatched_rule(found) ||
+           (found.scope == Scope::cluster && !shown.insert({found.check, found.cause}).second);
+  });
+  std::ranges::stable_partition(
+      faults, [](const Fault& fault) { return fault.worst->scope >= Scope::network_switch; });
   Section section("", "",
                   {{"host"}, {"check"}, {"verdict"}, {"value"}, {"baseline"}, {"likely cause"}});
   for (const auto& [found, parts] : std::span(faults).first(std::min(faults.size(), kMostFaults))) {
     std::string check = found->check + (found->part.empty() ? "" : ", " + found->part);
     if (parts.size() > 1) check += fmt::format(" +{}", parts.size() - 1);
-    section.add_row({found->host + (found->peer.empty() ? "" : " <-> " + found->peer), check,
+    const std::string subject = found->host + (found->peer.empty() ? "" : " <-> " + found->peer);
+    section.add_row({found->scope == Scope::cluster ? "(cluster)" : subject, check,
                      std::string(name_of(found->verdict)), with_unit(found->value, found->unit),
                      with_unit(found->baseline, found->unit), found->cause});
   }
@@ -78,24 +115,50 @@ Section fault_table(const Diagnosis& diagnosis) {
   }
   constexpr std::size_t kLongestList = 400;
   if (const std::string list = exclude_list(diagnosis); !list.empty()) {
-    section.notes.push_back(
-        "sbatch --exclude=" +
-        (list.size() > kLongestList ? "$(nbodymark-report health --exclude FILE...)" : list));
+    section.notes.push_back("sbatch --exclude=" +
+                            (list.size() > kLongestList
+                                 ? "$(nbodymark-report health --exclude FILE...)"
+                                 : shell_word(list)));
   }
-  if (std::ranges::any_of(diagnosis.findings, [](const Finding& found) {
-        return !found.peer.empty() && found.verdict != HealthVerdict::wrong;
-      }))
+  if (std::ranges::any_of(faults,
+                          [](const Fault& fault) { return fault.worst->scope != Scope::host; }))
     section.notes.emplace_back(
-        "No host is excluded for a slow link; leave out either end to avoid it.");
+        "No host is excluded for a fault of a link, a switch or the cluster.");
   return section;
 }
 
+Cells describe_network(const Network& network) {
+  constexpr std::size_t kLongestLists = 160;
+  Cells lines;
+  Cells lists;
+  for (const Network::Switch& own : network.switches) lists.push_back(own.hosts);
+  if (!lists.empty()) {
+    const std::string all = join(lists, "; ");
+    lines.push_back(
+        fmt::format("By {}, the hosts are in {} switch groups{}.", network.source, lists.size(),
+                    all.size() > kLongestLists ? ", which the page lists" : ": " + all));
+  }
+  std::string rates = fmt::format("The bisection bandwidth is {} each way",
+                                  with_unit(network.bisection_gbs, "GB/s"));
+  if (network.oversubscription)
+    rates += fmt::format(", and the oversubscription is {:.1f}:1", *network.oversubscription);
+  if (network.bisection_gbs > 0) lines.push_back(rates + '.');
+  if (lists.size() == 2 && network.oversubscription > 1.2)
+    lines.emplace_back(
+        "With only two switches, a weak uplink cannot be told from oversubscription.");
+  return lines;
+}
+
 Section remarks(const Diagnosis& diagnosis) {
-  constexpr std::size_t kMostOfAKind = 4;
+  constexpr std::size_t kMostOfAKind = 5;
   Cells unmatched;
   for (const Finding& found : diagnosis.findings) {
-    if (found.host.empty()) unmatched.push_back(found.cause);
+    if (is_unmatched_rule(found)) unmatched.push_back(found.cause);
   }
+  Cells differences;
+  for (const Difference& one : diagnosis.differences)
+    differences.push_back(fmt::format("{} is {} on {}, and {} on the others.", one.item,
+                                      one.reading, one.hosts, one.peers_reading));
   Section section("", "");
   const auto add = [&](const std::string& lead, const Cells& lines) {
     for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostOfAKind)))
@@ -103,6 +166,11 @@ Section remarks(const Diagnosis& diagnosis) {
   };
   add("No row matches the rule ", unmatched);
   add("Incomplete: ", diagnosis.incompleteness);
+  add("Inventory: ", differences);
+  if (differences.size() > kMostOfAKind)
+    section.notes.push_back(
+        fmt::format("The page and --format json list all {} differences.", differences.size()));
+  if (diagnosis.network) add("", describe_network(*diagnosis.network));
   add("", diagnosis.notes);
   return section;
 }
@@ -122,90 +190,14 @@ Section metric_table(const Diagnosis& diagnosis) {
   return section;
 }
 
-Section finding_table(std::string name, std::string title, const std::vector<const Finding*>& rows,
-                      Display details) {
-  Section section(std::move(name), std::move(title),
-                  {{"check"},
-                   {"host"},
-                   {"peer"},
-                   {"value"},
-                   {"usual"},
-                   {"limit"},
-                   {"unit"},
-                   {"verdict"},
-                   {"part", "", details},
-                   {"metric", "", details},
-                   {"cause", "", details}},
-                  Showing::on_request);
-  for (const Finding* row : rows) {
-    section.add_row({row->check, row->host, row->peer, row->value, row->baseline, row->limit,
-                     row->unit, std::string(name_of(row->verdict)), row->part, row->metric,
-                     row->cause});
-  }
-  return section;
-}
-
-Section host_table(const Diagnosis& diagnosis) {
-  // A healthy host shows its worst part in the check's first metric, or in one that has a limit.
-  std::map<Cells, const Finding*> rows;
-  for (const auto* spreads : {&diagnosis.distributions, &diagnosis.limits}) {
-    std::set<Cells> met;
-    for (const Distribution& spread : *spreads) {
-      for (const Finding& member : spread.members) {
-        if (member.verdict != HealthVerdict::ok) continue;
-        const Cells key{member.check, member.host, ""};
-        const bool is_new = met.insert(key).second;
-        const Finding*& row = rows[key];
-        if (is_new ||
-            (member.check == "links" && member.scale == Scale::rate && row->scale == Scale::time &&
-             !row->limit) ||
-            (member.metric == row->metric && member.shortfall() > row->shortfall()))
-          row = &member;
-      }
-    }
-  }
-  for (const auto& [found, parts] : faults_of(diagnosis))
-    rows[{found->check, found->host, found->peer}] = found;
-  std::vector<const Finding*> ordered;
-  ordered.reserve(rows.size());
-  for (const auto& [key, row] : rows) ordered.push_back(row);
-  const Finding cut{.check = "launch", .verdict = HealthVerdict::missing};
-  if (!diagnosis.incompleteness.empty()) ordered.push_back(&cut);
-  for (const Finding& found : diagnosis.findings) {
-    if (found.host.empty()) ordered.push_back(&found);
-  }
-  return finding_table("hosts", "Each host and check, and each link at fault", ordered,
-                       Display::only_in_json);
-}
-
-/// A link's fault fails the tests of both its ends.
-std::vector<TestCase> host_tests(const Diagnosis& diagnosis) {
-  std::map<std::string, std::set<std::string>> faults;
-  for (const std::string& host : diagnosis.hosts) faults[host];
-  for (const Finding& found : diagnosis.findings) {
-    for (const std::string& host : {found.host, found.peer}) {
-      if (!host.empty())
-        faults[host].insert(
-            fmt::format("{} ({}): {}", found.check, name_of(found.verdict), found.cause));
-    }
-  }
-  std::vector<TestCase> tests;
-  for (const auto& [host, own] : faults)
-    tests.push_back({host, join({own.begin(), own.end()}, "; ")});
-  return tests;
-}
-
 }  // namespace
 
 Document verdict_document(const Diagnosis& diagnosis) {
-  std::vector<const Finding*> findings;
-  for (const Finding& found : diagnosis.findings) findings.push_back(&found);
-  return {
-      diagnosis.passed(),
-      {verdict_headline(diagnosis)},
-      {fault_table(diagnosis), remarks(diagnosis), metric_table(diagnosis), host_table(diagnosis),
-       finding_table("findings", "All that is not ok, the worst first", findings, Display::always)},
-      host_tests(diagnosis)};
+  Document document{diagnosis.passed(),
+                    {verdict_headline(diagnosis)},
+                    {fault_table(diagnosis), remarks(diagnosis), metric_table(diagnosis)}};
+  add_verdict_tables(diagnosis, document);
+  return document;
 }
 
 }  // namespace nbodymark

@@ -36,22 +36,26 @@ std::vector<CollectiveRow> time_links(Session& session, const Endpoints& ends,
                                       std::uint64_t trial) {
   const Series latency = link_series("pingpong", 8, trial);
   const Series bandwidth = link_series("uniband", 1 << 20, trial);
-  const std::vector<PairCase> cases{{&latency, latency.sizes[0]}, {&bandwidth, bandwidth.sizes[0]}};
-  std::vector<Rail> rails;
-  rails.reserve(pairs.size());
-  for (const EndPair& pair : pairs) rails.push_back(rail_of(ends, pair, rail));
   const std::string transport = is_simulated() ? "simulated-mpi" : "mpi";
-
   std::vector<CollectiveRow> rows;
-  time_round(
-      session, *host_backend_kind(session.job), rails, cases,
-      [&](std::size_t timed, const std::vector<RailResult>& by_rank) {
-        for (std::size_t at = 0; at < pairs.size(); ++at) {
-          rows.push_back(pair_row(transport, cases[timed], ends, pairs[at],
-                                  result_of(session, cases[timed], rails[at], by_rank), trial));
-          if (ends.rails > 1) rows.back().options.set(Option::rail, rail);
-        }
-      });
+  const auto run = [&](const std::vector<EndPair>& directed, const std::vector<PairCase>& cases) {
+    std::vector<Rail> rails;
+    rails.reserve(directed.size());
+    for (const EndPair& pair : directed) rails.push_back(rail_of(ends, pair, rail));
+    time_round(
+        session, *host_backend_kind(session.job), rails, cases,
+        [&](std::size_t timed, const std::vector<RailResult>& by_rank) {
+          for (std::size_t at = 0; at < directed.size(); ++at) {
+            rows.push_back(pair_row(transport, cases[timed], ends, directed[at],
+                                    result_of(session, cases[timed], rails[at], by_rank), trial));
+            if (ends.rails > 1) rows.back().options.set(Option::rail, rail);
+          }
+        });
+  };
+  run(pairs, {{&latency, latency.sizes[0]}, {&bandwidth, bandwidth.sizes[0]}});
+  std::vector<EndPair> reversed = pairs;
+  for (auto& [a, b] : reversed) std::swap(a, b);
+  run(reversed, {{&bandwidth, bandwidth.sizes[0]}});
   return rows;
 }
 

@@ -37,6 +37,8 @@ std::string format_findings(const std::vector<Finding>& findings, const Results&
           "Slow {}: {:.2f} us, {:.1f} times the baseline of {:.2f} us, in {} of {} bytes\n",
           subject, slow->value, slow->value / slow->baseline, slow->baseline,
           results["operation"].text(slow->row), results["bytes"].text(slow->row));
+    } else if (found.scope == Scope::network_switch) {
+      text += fmt::format("Slow beyond {}: {}\n", found.host, found.cause);
     } else {
       text += fmt::format("Faulty {}: {}\n", subject, found.cause);
     }
@@ -82,9 +84,18 @@ void PairRecorder::add(std::size_t case_number, const std::vector<EndPair>& pair
 }
 
 std::set<EndPair> PairRecorder::slow_pairs() const {
+  const auto end_named = [&](const std::string& name) {
+    return static_cast<int>(std::ranges::find(ends_.names, name) - ends_.names.begin());
+  };
   std::set<EndPair> slow;
-  for (const PairMatrix& matrix : matrices_)
-    std::ranges::copy(matrix.slow_pairs(), std::inserter(slow, slow.end()));
+  const Diagnosis diagnosis = diagnose(results_).value_or(Diagnosis());
+  for (const Finding& found : diagnosis.findings) {
+    if (!found.source) continue;
+    const int end = end_named(found.host);
+    if (!found.peer.empty()) slow.insert(std::minmax({end, end_named(found.peer)}));
+    for (int other = 0; found.peer.empty() && other < ends_.size(); ++other)
+      slow.insert(std::minmax(end, other));
+  }
   return slow;
 }
 

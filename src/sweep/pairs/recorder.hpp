@@ -21,7 +21,7 @@ class PairRecorder {
   void add(std::size_t case_number, const std::vector<EndPair>& pairs,
            const std::vector<RailResult>& by_rank, std::uint64_t trial);
 
-  /// The pairs that have been slow in any of the cases so far.
+  /// The slow links so far, and all the pairs of slow hosts.
   [[nodiscard]] std::set<EndPair> slow_pairs() const;
   /// Prints the findings and each matrix. A finding makes the exit code 3.
   void conclude() const;

@@ -45,11 +45,13 @@ void time_round(Session& session, SweepBackendKind& kind, const std::vector<Rail
   const Communicator& world = session.job.world;
   Watchdog& watchdog = session.watchdog;
   std::vector<int> own;
+  int place = 0;
   for (const auto& [a, b] : rails) {
     if (a == world.rank() || b == world.rank()) own = {std::min(a, b), std::max(a, b)};
+    if (b == world.rank()) place = 1;
   }
   watchdog.watch("setting up pairs", world.size());
-  const std::optional<Communicator> two = world.split(own.empty() ? -1 : own.front());
+  const std::optional<Communicator> two = world.split(own.empty() ? -1 : own.front(), place);
   if (two) watchdog.watch("connecting a pair", own);
   if (!two) watchdog.watch_regrouping("waiting for the other pairs", 0);
   const std::unique_ptr<SweepBackend> backend = two ? kind.connect(*two) : nullptr;

@@ -20,7 +20,7 @@ struct PairCase {
   Size size;
 };
 
-/// Two of the job's ranks.
+/// Two of the job's ranks. Where only one sends, it is the first.
 using Rail = std::array<int, 2>;
 
 inline Rail rail_of(const Endpoints& ends, const EndPair& pair, std::size_t local) {

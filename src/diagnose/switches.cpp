@@ -1,0 +1,126 @@
+// Finds which hosts share a switch.
+
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "nbodymark/stats/median.hpp"
+#include "src/diagnose/pairs.hpp"
+
+namespace nbodymark {
+namespace {
+
+using GroupOfEnd = std::vector<int>;
+
+/// Agglomerative clustering, the fastest pair first: two groups merge if most of the pairs between
+/// them are under the limit. A group is known by one of its ends.
+GroupOfEnd merge_fast_pairs(const Pairs& pairs, const std::vector<std::size_t>& fastest_first,
+                            double limit_us) {
+  std::vector<std::map<int, int>> votes(pairs.size());  // by two groups: fast pairs less slow ones
+  for (std::size_t at = 0; at < pairs.count(); ++at) {
+    const auto [a, b] = pairs.ends(at);
+    votes[a][b] = votes[b][a] = pairs.loaded_us(at) <= limit_us ? 1 : -1;
+  }
+  GroupOfEnd groups(pairs.size());
+  std::iota(groups.begin(), groups.end(), 0);
+  for (const std::size_t at : fastest_first) {
+    if (pairs.loaded_us(at) > limit_us) break;
+    const int kept = groups[pairs.ends(at).first];
+    const int merged = groups[pairs.ends(at).second];
+    if (kept == merged || votes[kept][merged] <= 0) continue;
+    for (const auto& [other, count] : std::exchange(votes[merged], {})) {
+      votes[other].erase(merged);
+      if (other != kept) votes[other][kept] = votes[kept][other] += count;
+    }
+    std::ranges::replace(groups, merged, kept);
+  }
+  return groups;
+}
+
+/// Whether there are several groups, with a clear gap between the times within and across them.
+bool is_clear(const Pairs& pairs, const GroupOfEnd& groups, const std::vector<int>& sizes) {
+  constexpr double kLeastGap = 1.1;
+  std::vector<double> within;
+  std::vector<double> across;
+  for (std::size_t at = 0; at < pairs.count(); ++at) {
+    const auto [a, b] = pairs.ends(at);
+    if (sizes[groups[a]] > 1 && sizes[groups[b]] > 1)
+      (groups[a] == groups[b] ? within : across).push_back(pairs.loaded_us(at));
+  }
+  // Between two good hosts, each slow one leaves a gap that is no switch's.
+  const bool has_most_ends = 4 * std::ranges::count(sizes, 1) <= pairs.size();
+  return has_most_ends && !across.empty() &&
+         percentile(across, 10) > kLeastGap * percentile(within, 90);
+}
+
+/// Empty if the times show no groups.
+GroupOfEnd cluster_ends(const Pairs& pairs) {
+  std::vector<double> times(pairs.count());
+  std::vector<double> best_us(pairs.size(), HUGE_VAL);
+  for (std::size_t at = 0; at < pairs.count(); ++at) {
+    times[at] = pairs.loaded_us(at);
+    for (const int end : {pairs.ends(at).first, pairs.ends(at).second})
+      best_us[end] = std::min(best_us[end], times[at]);
+  }
+  std::vector<std::size_t> fastest_first(pairs.count());
+  std::iota(fastest_first.begin(), fastest_first.end(), 0);
+  std::ranges::sort(fastest_first, {}, [&](std::size_t at) { return std::pair(times[at], at); });
+  for (const double factor : {1.15, 1.4, 2.0}) {
+    const double limit_us = factor * median(best_us);
+    // Groups leave many pairs across them.
+    if (std::ranges::count_if(times, [&](double time) { return time > limit_us; }) < pairs.size())
+      break;
+    GroupOfEnd groups = merge_fast_pairs(pairs, fastest_first, limit_us);
+    std::vector<int> sizes(groups.size());
+    for (const int group : groups) ++sizes[group];
+    if (!is_clear(pairs, groups, sizes)) continue;
+    // A host that is slow with all joins its best partner, beside whom it will stand out.
+    for (const std::size_t at : fastest_first) {
+      const auto [a, b] = pairs.ends(at);
+      if (sizes[groups[a]] == 1 && sizes[groups[b]] > 1) groups[a] = groups[b];
+      if (sizes[groups[b]] == 1 && sizes[groups[a]] > 1) groups[b] = groups[a];
+    }
+    return groups;
+  }
+  return {};
+}
+
+/// Numbers the switches in the order of their first hosts.
+template <class Key>
+Switches numbered(const Pairs& pairs, const std::vector<Key>& key_of_end, Switches::Source source) {
+  Switches switches{source, std::vector<int>(pairs.end_of_name.size(), -1)};
+  std::map<Key, int> numbers;
+  for (const int end : pairs.order) {
+    const auto [entry, is_new] = numbers.try_emplace(key_of_end[end], numbers.size());
+    switches.of_name[pairs.name_of_end[end]] = entry->second;
+    if (is_new) switches.names.emplace_back();
+    if constexpr (std::is_same_v<Key, std::string>) switches.names[entry->second] = entry->first;
+  }
+  return switches;
+}
+
+}  // namespace
+
+Switches find_switches(const Evidence& evidence) {
+  constexpr int kFewestHosts = 6;
+  for (const bool is_large : {true, false}) {
+    const auto series = std::ranges::find_if(evidence.series, [&](const HostSeries& own) {
+      return own.check == "links" && own.metric != nullptr && !own.samples.empty() &&
+             (own.bytes >= kLargeMessageBytes) == is_large;
+    });
+    if (series == evidence.series.end()) continue;
+    const Pairs pairs(evidence, *series);
+    Cells known;
+    for (const int name : pairs.name_of_end) known.push_back(evidence.switch_of(name));
+    if (std::ranges::count(known, "") == 0 && std::ranges::count(known, known[0]) < pairs.size())
+      return numbered(pairs, known, Switches::Source::slurm);
+    // Neighbours on two switches are as fast as any while they have the uplinks to themselves.
+    if (pairs.size() < kFewestHosts || (is_large && !pairs.is_dense())) continue;
+    if (const GroupOfEnd groups = cluster_ends(pairs); !groups.empty())
+      return numbered(pairs, groups,
+                      is_large ? Switches::Source::bandwidth : Switches::Source::latency);
+  }
+  return {};
+}
+
+}  // namespace nbodymark
