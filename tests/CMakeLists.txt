@@ -51,7 +51,7 @@ nbodymark_test(report_tests LABEL report
   SOURCES report/comparison_test.cpp report/forecast_test.cpp
           report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
           report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp
-          report/public_nights_test.cpp
+          report/network_test.cpp report/public_nights_test.cpp
   LIBRARIES nbodymark::report nlohmann_json::nlohmann_json)
 
 nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)

@@ -83,7 +83,7 @@ std::vector<WeakSwitch> Layers::weak_switches(const PairVerdict& near) const {
   std::erase(finite, HUGE_VAL);
   if (finite.empty()) return {};
   const double factor =
-      pairs_.is_large() ? std::clamp(std::exp(3 * log_sigma(finite)), 1.18, 1.6) : 3;
+      pairs_.is_large() ? std::clamp(std::exp(3 * log_sigma(finite)), kLeastGap, 1.6) : 3;
   if (groups_.empty()) return weak_runs(far_us, factor);
 
   std::vector<Number> levels;
@@ -164,6 +164,21 @@ LayerVerdict Layers::verdict(const std::vector<EndPair>& also_slow) const {
   }
   const std::vector<EndPair> slow_near = with_also_slow(near, near.slow_pairs());
   LayerVerdict found{near.blame(slow_near)};
+  std::vector<std::size_t> slow_partners(pairs_.size());
+  for (const auto& [a, b] : slow_near) {
+    ++slow_partners[a];
+    ++slow_partners[b];
+  }
+  // A host that is fast with a near partner has no fault of its own.
+  std::vector<bool> is_cleared(pairs_.size());
+  for (int end = 0; end < pairs_.size(); ++end) {
+    is_cleared[end] = slow_partners[end] < near.partners(end);
+    // Among slow hosts, the last would escape, since its pairs are put down to the others.
+    if (!is_cleared[end] && !groups_.empty() && near.partners(end) >= 3 &&
+        best_.median_us(end) * kLeastGap > near.median_us(end) &&
+        std::ranges::count(found.slow_ends, end) == 0)
+      found.slow_ends.push_back(end);
+  }
   found.weak_switches = weak_switches(found);
   std::vector<bool> is_explained = ends_below(found.weak_switches, pairs_.size());
   std::erase_if(found.slow_links, [&](const EndPair& pair) {
@@ -171,15 +186,6 @@ LayerVerdict Layers::verdict(const std::vector<EndPair>& also_slow) const {
   });
   for (const int end : found.slow_ends) is_explained[end] = true;
 
-  // A host that is fast with a near partner has no fault of its own.
-  std::vector<std::size_t> slow_partners(pairs_.size());
-  for (const auto& [a, b] : slow_near) {
-    ++slow_partners[a];
-    ++slow_partners[b];
-  }
-  std::vector<bool> is_cleared(pairs_.size());
-  for (int end = 0; end < pairs_.size(); ++end)
-    is_cleared[end] = slow_partners[end] < near.partners(end);
   const PairMatrix far = far_matrix(is_explained, found.far_baseline_us);
   const PairVerdict more =
       far.blame(with_also_slow(far, far.slow_pairs(PairMatrix::Paths::shared)), 0.75, is_cleared);

@@ -72,35 +72,35 @@ std::vector<bool> PairMatrix::lagging_ends() const {
   return lags;
 }
 
+double PairMatrix::baseline_us() const {
+  const double of_pairs_us = baseline_of(times_without_us(kNoEnd));
+  if (std::ssize(rows_) < kManyEnds) return of_pairs_us;
+  // Where most ends are slow, the few pairs among the others are less than a tenth of all.
+  constexpr double kBestPairAhead = 1.1;
+  std::vector<double> bests;
+  for (int end = 0; end < std::ssize(rows_); ++end) {
+    if (partners(end) > 0) bests.push_back(time_of_end_us(end, 0));
+  }
+  return std::min(of_pairs_us, kBestPairAhead * baseline_of(bests));
+}
+
 /// A link at half its rate must show. A healthy path through more switches, or to another socket,
 /// may take a small message three times as long.
 double PairMatrix::gross_limit_us(Paths paths) const {
   const std::vector<double> times = times_without_us(kNoEnd);
-  double baseline_us = paths == Paths::shared ? median(times) : baseline_of(times);
-  const bool has_many = std::ssize(rows_) >= kManyEnds;
-  if (has_many && paths == Paths::separate) {
-    // Where most ends are slow, the few pairs among the others are less than a tenth of all.
-    constexpr double kBestPairAhead = 1.1;
-    std::vector<double> bests;
-    for (int end = 0; end < std::ssize(rows_); ++end) {
-      if (partners(end) > 0) bests.push_back(time_of_end_us(end, 0));
-    }
-    baseline_us = std::min(baseline_us, kBestPairAhead * baseline_of(bests));
-  }
-  const double limit_us =
-      message_bytes_ >= kLargeMessageBytes ? 1.6 * baseline_us : 3 * baseline_us + 2;
-  if (!has_many) return limit_us;
+  const double base_us = paths == Paths::shared ? median(times) : baseline_us();
+  const double limit_us = message_bytes_ >= kLargeMessageBytes ? 1.6 * base_us : 3 * base_us + 2;
+  if (std::ssize(rows_) < kManyEnds) return limit_us;
   constexpr double kBaselineSigmasBelowMedian = 1.28;
   constexpr double kMostFactor = 1.8;  // however wide the spread, half the rate shows
   const double noise_factor =
       std::exp((kBaselineSigmasBelowMedian + outlier_sigmas(times.size())) * log_sigma(times));
-  return std::max(limit_us, baseline_us * std::min(noise_factor, kMostFactor));
+  return std::max(limit_us, base_us * std::min(noise_factor, kMostFactor));
 }
 
 /// Where bandwidths agree closely, a smaller gap tells. Their sigma comes from the slow tail.
 double PairMatrix::fine_limit_us(const std::vector<bool>& lags) const {
   constexpr std::size_t kFewestPairs = 15;
-  constexpr double kLeastFactor = 1.18;
   constexpr double kSigmasToPercentile90 = 1.28;
   std::vector<double> times;
   for (int a = 0; a < std::ssize(rows_); ++a) {
@@ -112,7 +112,7 @@ double PairMatrix::fine_limit_us(const std::vector<bool>& lags) const {
   const double middle_us = median(times);
   const double sigma = std::max(
       log_sigma(times), std::log(percentile(times, 90) / middle_us) / kSigmasToPercentile90);
-  return middle_us * std::max(kLeastFactor, std::exp((outlier_sigmas(times.size()) + 1) * sigma));
+  return middle_us * std::max(kLeastGap, std::exp((outlier_sigmas(times.size()) + 1) * sigma));
 }
 
 std::vector<EndPair> PairMatrix::slow_pairs(Paths paths) const {
@@ -130,7 +130,7 @@ std::vector<EndPair> PairMatrix::slow_pairs(Paths paths) const {
 
 PairVerdict PairMatrix::blame(std::vector<EndPair> bad, double least_share,
                               const std::vector<bool>& is_cleared) const {
-  PairVerdict found{baseline_of(times_without_us(kNoEnd))};
+  PairVerdict found{baseline_us()};
   // Of each end, less the pairs with an end that is to blame.
   std::vector<std::vector<int>> bad_partners(rows_.size());
   std::vector<int> bad_left(rows_.size());

@@ -47,10 +47,27 @@ bool is_clear(const Pairs& pairs, const GroupOfEnd& groups, const std::vector<in
     if (sizes[groups[a]] > 1 && sizes[groups[b]] > 1)
       (groups[a] == groups[b] ? within : across).push_back(pairs.loaded_us(at));
   }
-  // Between two good hosts, each slow one leaves a gap that is no switch's.
   const bool has_most_ends = 4 * std::ranges::count(sizes, 1) <= pairs.size();
   return has_most_ends && !across.empty() &&
          percentile(across, 10) > kLeastGap * percentile(within, 90);
+}
+
+/// A host that is slow with all joins the nearest of its best partners, beside whom it stands out.
+void join_lone_ends(const Pairs& pairs, const std::vector<int>& sizes,
+                    const std::vector<double>& best_us, GroupOfEnd& groups) {
+  constexpr double kAsGood = 1.1;
+  const GroupOfEnd before = groups;
+  std::vector nearest(groups.size(), std::pair(true, pairs.size()));
+  for (std::size_t at = 0; at < pairs.count(); ++at) {
+    const auto [a, b] = pairs.ends(at);
+    for (const auto& [lone, other] : {EndPair(a, b), EndPair(b, a)}) {
+      const std::pair rank(pairs.loaded_us(at) > kAsGood * best_us[lone],
+                           std::abs(pairs.place[a] - pairs.place[b]));
+      if (sizes[before[lone]] > 1 || sizes[before[other]] == 1 || rank >= nearest[lone]) continue;
+      nearest[lone] = rank;
+      groups[lone] = before[other];
+    }
+  }
 }
 
 /// Empty if the times show no groups.
@@ -74,12 +91,7 @@ GroupOfEnd cluster_ends(const Pairs& pairs) {
     std::vector<int> sizes(groups.size());
     for (const int group : groups) ++sizes[group];
     if (!is_clear(pairs, groups, sizes)) continue;
-    // A host that is slow with all joins its best partner, beside whom it will stand out.
-    for (const std::size_t at : fastest_first) {
-      const auto [a, b] = pairs.ends(at);
-      if (sizes[groups[a]] == 1 && sizes[groups[b]] > 1) groups[a] = groups[b];
-      if (sizes[groups[b]] == 1 && sizes[groups[a]] > 1) groups[b] = groups[a];
-    }
+    join_lone_ends(pairs, sizes, best_us, groups);
     return groups;
   }
   return {};

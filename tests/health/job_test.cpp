@@ -45,8 +45,8 @@ TEST_F(HealthJob, PassesAndWritesLimitsThatCatchASlowCluster) {
   const Outcome good =
       check(2, "", "nbodymark-health --checks links --soak 0.001s --write-limits good");
   ASSERT_TRUE(exits(good, 0));
-  EXPECT_THAT(good.out, StartsWith("PASS"));
-  EXPECT_EQ(distinct(rows("health/links.csv"), "host_b"), Texts{"h0:1"});
+  EXPECT_THAT(good.out, StartsWith("PASS: no fault on 2 ranks on 1 host, but no network"));
+  EXPECT_EQ(distinct(rows("health/links.csv"), "host_b"), (Texts{"h0:0", "h0:1"}));
   EXPECT_EQ(distinct(rows("health/links.csv"), "trial"), (Texts{"1", "2", "3", "4", "5"}));
 
   const Outcome slow = check(2, "TROUBLE=slow-link TROUBLE_RANK=1",
@@ -54,6 +54,29 @@ TEST_F(HealthJob, PassesAndWritesLimitsThatCatchASlowCluster) {
   EXPECT_TRUE(exits(slow, 3, "next is not written"));
   EXPECT_THAT(slow.out, HasSubstr("misses"));
   EXPECT_FALSE(exists("next"));
+  EXPECT_FALSE(judged("limit").empty());
+}
+
+TEST_F(HealthJob, AHostThatOnlySendsSlowlyIsNamedEvenIfItIsTheLast) {
+  const Outcome outcome = check(3, "RANKS_PER_HOST=1 TROUBLE=slow-send TROUBLE_RANK=2",
+                                "nbodymark-health --checks links");
+  EXPECT_TRUE(exits(outcome, 3));
+  EXPECT_THAT(judged("slow"), Contains("links h2"));
+  const Rows sent = where(where(rows("health/links.csv"), "operation", "uniband"), "host_a", "h2");
+  EXPECT_GE(sent.at(0).number("t_avg_us"), 200'000);  // 20 ms, on a clock ten times as fast
+}
+
+TEST_F(HealthJob, RecordsEachHostsSwitch) {
+  write("topology.conf", "SwitchName=left Nodes=h0\nSwitchName=right Nodes=h[1-4]\n");
+  ASSERT_TRUE(exits(
+      check(2, "RANKS_PER_HOST=1", "nbodymark-health --checks links --topology topology.conf"), 0));
+  EXPECT_THAT(read("health/links.runs.jsonl"),
+              ContainsRegex(R"("switch":"left".*"switch":"right")"));
+  check(0,
+        "SLURMD_NODENAME=n.7 SLURM_TOPOLOGY_ADDR=top.leaf3.n.7 "
+        "SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node HURRY=1",
+        "nbodymark-health --checks noise --output one");
+  EXPECT_THAT(read("one/probes.runs.jsonl"), HasSubstr(R"("slurm_name":"n.7","switch":"leaf3")"));
 }
 
 TEST_F(HealthJob, AFlippedBitInOneHostsSocketsIsNamed) {

@@ -3,6 +3,7 @@
 // names a fault of the rank in TROUBLE_RANK:
 //
 //   slow-link   each window of messages takes 50 ms more
+//   slow-send   each large message that it sends takes 20 ms more
 //   bad-link    a bit flips in the last message of each window that it receives
 //   bad-memory  a bit flips in its last large allocation
 //   daemon      its main thread loses 9 ms in every 10
@@ -113,6 +114,12 @@ int MPI_Irecv(void* data, int count, MPI_Datatype type, int source, int tag, MPI
               MPI_Request* request) {
   if (count >= 1 << 20) state().large_message = static_cast<unsigned char*>(data);
   return PMPI_Irecv(data, count, type, source, tag, comm, request);
+}
+
+int MPI_Isend(const void* data, int count, MPI_Datatype type, int target, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  if (has("slow-send") && count >= 1 << 20) std::this_thread::sleep_for(20ms);
+  return PMPI_Isend(data, count, type, target, tag, comm, request);
 }
 
 int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {

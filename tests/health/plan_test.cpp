@@ -1,6 +1,7 @@
 // Which cores and links are checked.
 
 #include <cstdlib>
+#include <numeric>
 
 #include "src/health/link_plan.hpp"
 #include "tests/support/scratch.hpp"
@@ -46,27 +47,47 @@ TEST(HealthPlan, RailsReachBothSocketsHoweverRanksAreDealt) {
   EXPECT_EQ(rails_to_time(128), (Rails{0, 17, 32, 49, 64, 81, 96, 113}));
 }
 
-TEST(HealthPlan, TheRoundsDoNotGrowWithTheHosts) {
-  constexpr int kHosts = 1024;
-  EXPECT_EQ(first_rounds(kHosts).size(), 4U);
-  Suspects suspects{.hosts = {5}, .links = {{7, 900}}};
-  for (int host = 10; host < 800; ++host) suspects.good.push_back(host);
+std::vector<int> in_order(int hosts) {
+  std::vector<int> order(hosts);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+std::map<int, std::multiset<int>> partners_in(const std::vector<Round>& rounds) {
   std::map<int, std::multiset<int>> partners;
-  for (const Round& round : rounds_for(suspects, kHosts)) {
+  for (const Round& round : rounds) {
     std::set<int> busy;
     for (const auto& [a, b] : round) {
-      EXPECT_TRUE(a < b && busy.insert(a).second && busy.insert(b).second);
+      EXPECT_TRUE(busy.insert(a).second && busy.insert(b).second);
       partners[a].insert(b);
       partners[b].insert(a);
     }
   }
-  EXPECT_EQ(partners[7].count(900), 2U);
-  EXPECT_EQ(partners[7].size(), 4U);
-  EXPECT_EQ(partners[900].size(), 4U);
-  EXPECT_EQ(partners[5].size(), 10U);
+  return partners;
+}
+
+TEST(HealthPlan, EachHostMeetsItsNeighboursAndTheOtherHalfInSixRoundsAtMost) {
+  for (const int hosts : {9, 10, 63, 1024}) {
+    const std::vector<Round> rounds = first_rounds(in_order(hosts), false);
+    EXPECT_LE(rounds.size(), 6U);
+    auto partners = partners_in(rounds);
+    for (int host = 0; host < hosts; ++host) {
+      EXPECT_TRUE(partners[host].contains((host + 1) % hosts));
+      EXPECT_GE(partners[host].size(), 4U);
+    }
+  }
+}
+
+TEST(HealthPlan, SuspectsAreTimedAgainInABoundedNumberOfRounds) {
+  constexpr int kHosts = 1024;
+  Suspects suspects{.hosts = {5}, .links = {{7, 900}}};
+  for (int host = 10; host < 800; ++host) suspects.good.push_back(host);
+  auto partners = partners_in(rounds_for(suspects, in_order(kHosts)));
+  EXPECT_EQ(partners[7], (std::multiset{900, 900}));
+  EXPECT_EQ(partners[5], (std::multiset{4, 4, 6, 6, 10, 11, 517, 517, 687, 687, 858, 858}));
 
   for (int host = 0; host < kHosts; ++host) suspects.hosts.insert(host);
-  EXPECT_LE(rounds_for(suspects, kHosts).size(), 12U);
+  EXPECT_LE(rounds_for(suspects, in_order(kHosts)).size(), 48U);
 }
 
 }  // namespace

@@ -177,7 +177,7 @@ TEST_F(Hosts, OneFlippedBitNamesItsHostUnlessThereIsNoMajority) {
   }
   save(cluster);
   EXPECT_EQ(faults(), (Texts{"compute n01  wrong", "links n02 n03 wrong"}));
-  EXPECT_EQ(health("--exclude").out, "n[01-03]\n");
+  EXPECT_EQ(health("--exclude").out, "n01\n");
 
   Cluster two(2);
   two.add_compute(0, 1, 1);
@@ -285,11 +285,73 @@ TEST_F(Hosts, AHostThatLacksAPartOrThrottlesWhenWarmIsNamed) {
   EXPECT_EQ(faults(), (Texts{"compute n02  slow", "memory n03  missing", "memory n05  missing"}));
 }
 
-TEST_F(Hosts, ASlowMajorityGetsANote) {
-  Cluster cluster(8);
-  for (int host = 0; host < 8; ++host) cluster.add_compute(host, 1, host < 5 ? 0.6 : 1);
+TEST_F(Hosts, ASlowMajorityFailsTheClusterAndOnlyAWorseHostIsExcluded) {
+  for (const int fast : {1, 3}) {
+    Cluster cluster(8);
+    for (int host = 0; host < 8; ++host)
+      cluster.add_compute(host, 1, host < fast ? 1 : (host == 7 ? 0.2 : 0.6));
+    save(cluster);
+    EXPECT_EQ(std::ssize(where(parse_csv(health("--csv").out), "scope", "cluster")), 7 - fast);
+    EXPECT_EQ(health("--exclude").out, "n07\n");
+  }
+}
+
+TEST_F(Hosts, CoresThatLoseMuchOfTheirTimeFailWithoutABetterPeer) {
+  save(2, {{"noise n00", 0.4}, {"noise n01", 0.4}});
+  EXPECT_EQ(faults(), (Texts{"noise n00  slow", "noise n01  slow"}));
+  EXPECT_EQ(health("--exclude").out, "");
+  save(1, {{"noise n00", 0.7}});
+  EXPECT_EQ(health("--exclude").out, "n00\n");
+}
+
+TEST_F(Hosts, WrongDataInAllPairsExcludesNoHost) {
+  Cluster cluster(6);
+  for (int a = 0; a < 6; ++a) {
+    for (int b = 0; b < a; ++b) cluster.add_link(a, b, 1, 1, "wrong");
+  }
   save(cluster);
-  EXPECT_THAT(health().out, HasSubstr("3 of 8 are over a quarter ahead"));
+  EXPECT_THAT(health().out, testing::StartsWith("FAIL: the whole cluster of 6 hosts"));
+  EXPECT_EQ(health("--exclude").out, "");
+}
+
+TEST_F(Hosts, ARunIsJudgedByTheLimitsInItsRecordUntilALaterOneHasOthers) {
+  const auto record = [](const std::string& id, const std::string& rules) {
+    return fmt::format(R"({{"run_id":"{}","command":["x","--limits","f"],"limits":[{}]}})"
+                       "\n",
+                       id, rules);
+  };
+  Cluster cluster(4);
+  cluster.measure();
+  save(cluster);
+  const std::string strict = record("b", R"("gflops>2000 where copy=n01")");
+  write("compute.runs.jsonl", strict);
+  EXPECT_EQ(faults(), Texts{"compute n01  limit"});
+  EXPECT_THAT(health("--format json").out, HasSubstr(R"("result":"missed")"));
+  write("compute.runs.jsonl", record("b", R"("gflops>1 where N=7")"));
+  EXPECT_EQ(faults(), Texts{"limits   limit"});
+  write("compute.runs.jsonl", record("b", ""));
+  EXPECT_EQ(faults(), Texts{"incomplete"});
+
+  cluster.run_id = "c";
+  cluster.measure();
+  save(cluster);
+  write("compute.runs.jsonl", strict);
+  EXPECT_EQ(faults(), Texts{"compute n01  limit"});
+  write("compute.runs.jsonl", strict + record("c", R"("gflops>500")"));
+  EXPECT_EQ(faults(), Texts{});
+}
+
+TEST_F(Hosts, PrometheusGetsOneSampleForEachSeries) {
+  save(4, {{"compute n02", 0.5}});
+  const Outcome outcome = health("--format prometheus");
+  EXPECT_TRUE(exits(outcome, 3));
+  EXPECT_THAT(outcome.out,
+              HasSubstr("# TYPE nbodymark_health_pass gauge\nnbodymark_health_pass 0\n"));
+  EXPECT_THAT(outcome.out, HasSubstr(R"(_ok{check="compute",scope="host",host="n02"} 0)"));
+  EXPECT_EQ(count_of(outcome.out, "\nnbodymark_health_ok{"), 16U);
+  write("compute.csv",
+        "backend,N,interactions_per_second,status,copy\nMPI,8,1,wrong,\"a\"\"\\\"\n");
+  EXPECT_THAT(health("--format prometheus").out, HasSubstr(R"(host="a\"\\"})"));
 }
 
 TEST_F(Hosts, ARunThatDidNotMeasureALinkDoesNotClearIt) {
@@ -388,8 +450,13 @@ TEST_F(Hosts, WritesTheListAsSlurmReadsIt) {
   };
   EXPECT_EQ(list({"n10", "n9", "n", "n012", "n013", "n11/socket 1", "r1n2"}),
             "n,n[9-11,012-013],r1n2\n");
-  EXPECT_EQ(list({"10.0.0.2", "10.0.0.1", "a1.site", "a2.site"}),
-            "10.0.0.1,10.0.0.2,a1.site,a2.site\n");
+  EXPECT_EQ(list({"10.0.0.2", "10.0.0.1", "a1.site", "a2.site"}), "10.0.0.1,10.0.0.2,a[1-2]\n");
+  write("compute.runs.jsonl", R"({"run_id":"b","hosts":[{"name":"x.site","slurm_name":"n1"}]})");
+  write("compute.csv",
+        "backend,N,interactions_per_second,status,copy,run_id\nMPI,8,1,wrong,x.site,b\n");
+  EXPECT_EQ(health("--exclude").out, "n1\n");
+  list({"a;b'c"});
+  EXPECT_THAT(health().out, HasSubstr(R"(sbatch --exclude='a;b'\''c')"));
   EXPECT_EQ(list({"vm:0", "vm:1"}), "vm\n");
 }
 

@@ -20,6 +20,9 @@ struct PairVerdict {
 /// Messages of at least this size measure bandwidth, and smaller ones measure latency.
 inline constexpr std::size_t kLargeMessageBytes = 256 << 10;
 
+/// A link or switch is slow only if it takes this many times as long, which is 85% of the rate.
+inline constexpr double kLeastGap = 1.18;
+
 /// The health job times all pairs of this many hosts, and of more only if it is asked to.
 inline constexpr int kMostEndsForAllPairs = 8;
 
@@ -60,6 +63,7 @@ class PairMatrix {
   [[nodiscard]] double time_of_end_us(int end, int percent) const;
   [[nodiscard]] std::vector<bool> lagging_ends() const;
 
+  [[nodiscard]] double baseline_us() const;
   [[nodiscard]] double gross_limit_us(Paths paths) const;
   [[nodiscard]] double fine_limit_us(const std::vector<bool>& lags) const;
 
