@@ -1,53 +1,13 @@
-// NVML comes with the driver, so it is loaded at run time. The signatures are nvml.h's, in which 0
-// is success and a device is a pointer.
-
-#include <dlfcn.h>
-
 #include <array>
 #include <memory>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/power/nvml.hpp"
 #include "src/power/sources.hpp"
 
 namespace nbodymark {
 namespace {
-
-constexpr int kNoPermission = 4;
-constexpr int kFunctionNotFound = 13;
-
-class Nvml {
- public:
-  Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)), start_(call("nvmlInit_v2")) {}
-  ~Nvml() {
-    if (start_ == 0) call("nvmlShutdown");
-    if (is_present()) dlclose(library_);
-  }
-  Nvml(const Nvml&) = delete;
-  Nvml& operator=(const Nvml&) = delete;
-
-  [[nodiscard]] bool is_present() const { return library_ != nullptr; }
-  [[nodiscard]] int start() const { return start_; }
-
-  template <class... Arguments>
-  int call(const char* name, Arguments... arguments) const {
-    const auto function = reinterpret_cast<int (*)(Arguments...)>(symbol(name));
-    return function != nullptr ? function(arguments...) : kFunctionNotFound;
-  }
-
-  [[nodiscard]] std::string describe(int code) const {
-    const auto text = reinterpret_cast<const char* (*)(int)>(symbol("nvmlErrorString"));
-    return text != nullptr ? text(code) : fmt::format("error {}", code);
-  }
-
- private:
-  [[nodiscard]] void* symbol(const char* name) const {
-    return is_present() ? dlsym(library_, name) : nullptr;
-  }
-
-  void* library_;
-  int start_;
-};
 
 template <class Thousandths>
 auto reader(const std::shared_ptr<Nvml>& nvml, const char* function, void* device) {
@@ -72,7 +32,7 @@ Source nvml_source() {
   for (unsigned index = 0; index < gpus; ++index) {
     void* device = nullptr;
     code = nvml->call("nvmlDeviceGetHandleByIndex_v2", index, &device);
-    if (code == kNoPermission) continue;  // the count includes the GPUs of other jobs
+    if (code == Nvml::kNoPermission) continue;  // the count includes the GPUs of other jobs
     if (code != 0) return {"NVML", {}, fmt::format("GPU {}: {}", index, nvml->describe(code))};
     // The counter moves up to 0.1 s apart. GPUs before Volta have only the power, a mean over 1 s.
     Sensor sensor{
