@@ -38,6 +38,37 @@ set_rate() {
   tc -n "h$1" qdisc replace dev eth0 root tbf rate "$2" burst 64k latency 50ms
 }
 
+# Gives each host a faster eth1, on a bridge of its own. A veth reports 10 Gb/s whatever its rate, so
+# the folder `sysfs` shows both as real ports with the set rates, and with each host's own counters.
+add_fast_network() {
+  local at port
+  ip link add bridge1 type bridge
+  ip link set bridge1 up
+  for at in 1 2 3 4; do
+    ip link add fast$at type veth peer name eth1 netns h$at
+    ip link set fast$at master bridge1 up
+    ip -n h$at address add 10.78.0.$at/24 dev eth1
+    ip -n h$at link set eth1 up
+    tc -n h$at qdisc replace dev eth1 root tbf rate 400mbit burst 64k latency 50ms
+    set_rate $at 100mbit
+  done
+  for port in eth0 eth1; do
+    mkdir -p sysfs/class/net/$port
+    ln -s /sys/class/net/$port/{statistics,operstate,carrier_down_count} sysfs/class/net/$port
+  done
+  echo 100 >sysfs/class/net/eth0/speed
+  echo 400 >sysfs/class/net/eth1/speed
+}
+
+remove_fast_network() {
+  local at
+  for at in 1 2 3 4; do
+    ip link delete fast$at
+    set_rate $at 1gbit
+  done
+  ip link delete bridge1
+}
+
 # launch_on_hosts COMMAND...: one rank on each.
 launch_on_hosts() {
   launch 4 --host h1,h2,h3,h4 --bind-to none --mca plm_rsh_agent "$hosts_agent" --mca pml ob1 \
