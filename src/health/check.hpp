@@ -62,6 +62,7 @@ class Check {
 };
 
 // Each check has its own file in checks/.
+std::unique_ptr<Check> inventory_check(const CheckContext& context);
 std::unique_ptr<Check> compute_check(const CheckContext& context);
 std::unique_ptr<Check> memory_check(const CheckContext& context);
 std::unique_ptr<Check> noise_check(const CheckContext& context);

@@ -21,7 +21,8 @@ struct CheckKind {
   bool is_default = true;  ///< so that it is worth a note if it cannot run
 };
 
-constexpr auto kChecks = std::to_array<CheckKind>({{"compute", compute_check, true},
+constexpr auto kChecks = std::to_array<CheckKind>({{"inventory", inventory_check},
+                                                   {"compute", compute_check, true},
                                                    {"memory", memory_check},
                                                    {"noise", noise_check},
                                                    {"links", links_check, true},

@@ -33,7 +33,7 @@ class HealthJob : public Scratch {
 
 TEST_F(HealthJob, RefusesBadInputBeforeItWrites) {
   write("bad", "speed>=3\n");
-  EXPECT_TRUE(exits(run(0, "nbodymark-health --checks links,disk"), 2, "not one of compute"));
+  EXPECT_TRUE(exits(run(0, "nbodymark-health --checks links,disk"), 2, "not one of inventory"));
   EXPECT_TRUE(exits(run(0, "nbodymark-health --soak 2"), 2, "is not a duration"));
   EXPECT_TRUE(exits(run(0, "nbodymark-health --checks noise --soak 1s"), 2, "--soak needs"));
   EXPECT_TRUE(exits(run(0, "nbodymark-health --checks noise --limits bad"), 2, "speed"));
