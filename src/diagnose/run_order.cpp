@@ -111,6 +111,7 @@ void LaterRuns::add(const Evidence& run, const Diagnosis& diagnosis) {
       }
     }
   }
+  inventories_.add(run, diagnosis);
   runs_.push_back(&run);
   for (const auto& [check, has_rows] : run.has_rows) {
     for (std::size_t at = 0; at < has_rows.size(); ++at) {
@@ -148,6 +149,7 @@ bool LaterRuns::supersede(const Finding& member, const Distribution& distributio
 }
 
 bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
+  if (finding.check == "inventory") return inventories_.supersede(finding, earlier);
   if (!has_rows_for(finding)) return false;
   if (finding.verdict != HealthVerdict::wrong) return true;
   std::size_t works = 0;

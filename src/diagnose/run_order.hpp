@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "src/diagnose/evidence.hpp"
+#include "src/diagnose/inventory.hpp"
 
 // Decides which run's measurement of each host counts.
 namespace nbodymark {
@@ -41,6 +41,7 @@ class LaterRuns {
 
   std::set<std::pair<std::string, std::string>> hosts_;  ///< check and host, and "" for any check
   std::map<Cells, Retest> retests_;                      ///< the latest, by work, host and part
+  inventory::LaterInventories inventories_;
   std::vector<const Evidence*> runs_;
   std::vector<std::set<Subject>> pairs_;  ///< by run, once a link's finding has needed them
 };
