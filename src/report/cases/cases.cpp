@@ -26,6 +26,16 @@ void require_selected_rows(const Results& results) {
   }
 }
 
+/// The inventory's rows hold text, so they make no cases.
+Rows rows_with_metrics(const Results& results) {
+  const DataColumn& items = results["item"];
+  Rows rows = results.selected;
+  std::erase_if(rows, [&](RowIndex row) {
+    return items.code(row) != 0 && results.file_of(row).kind == ResultKind::probe;
+  });
+  return rows;
+}
+
 Cells key_names(const Results& results, const std::string& by) {
   Cells names;
   const auto add = [&](const std::string& name) {
@@ -102,10 +112,11 @@ Cases::Cases(const Results& rows, Grouping how) : results(rows), grouping(std::m
     auto key = adapted_key(results, name, grouping);
     sources.push_back(key ? &adapted.emplace_back(std::move(*key)) : &results[name]);
   }
-  groups_ = Groups(results.selected, sources);
+  const Rows measured = rows_with_metrics(results);
+  groups_ = Groups(measured, sources);
   const DataColumn setup = setup_column(results, groups_, grouping.pools_setups);
   if (!setup.empty() || lower_case(grouping.by) == "setup") sources.push_back(&setup);
-  if (!setup.empty()) groups_ = Groups(results.selected, sources);
+  if (!setup.empty()) groups_ = Groups(measured, sources);
 
   keys.size = static_cast<RowIndex>(groups_.size());
   for (const DataColumn* source : sources) {

@@ -64,7 +64,7 @@ CaseList shown_cases(const Cases& cases, const Scaling& scaling, const Filter& s
       return filter.passes(number_cell(scaling.value(*item, filter.column)));
     });
   });
-  if (listed.empty()) throw usage_error("no case passes --where");
+  if (listed.empty() && !cases.all.empty()) throw usage_error("no case passes --where");
   return listed;
 }
 
@@ -164,7 +164,7 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
   }
   if (!diagnosis) return document;
   Document verdict = verdict_document(*diagnosis);
-  const bool is_shown = has_findings || !merged.empty();
+  const bool is_shown = has_findings || !merged.empty() || cases.all.empty();
   if (is_gate ? has_findings : is_shown) document.headline.push_back(verdict.headline.front());
   for (Section& section : verdict.sections) {
     if (section.name.empty() && is_shown) section.showing = Showing::first;
