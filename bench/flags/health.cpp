@@ -49,6 +49,11 @@ std::optional<std::string> parse_flags(std::span<const std::string> arguments,
   line.flag("--all-pairs", "time the link between every two hosts", options.all_pairs);
   line.option("--topology", "FILE", "Slurm's topology.conf [Slurm's variables, or the timings]",
               [&](Text path, Text flag) { options.topology_file = parse_path(path, flag); });
+  line.option("--sysfs", "DIR", "where the inventory is read [/sys]", [&](Text path, Text flag) {
+    options.sysfs = parse_path(path, flag);
+    if (!std::filesystem::is_directory(options.sysfs))
+      throw usage_error("{}: {} is not a folder", flag, path);
+  });
   line.section("Results");
   line.option("--limits", "FILE", "rules that every host must meet",
               [&](Text path, Text flag) { options.limits_file = parse_path(path, flag); });

@@ -112,6 +112,7 @@ void LaterRuns::add(const Evidence& run, const Diagnosis& diagnosis) {
       }
     }
   }
+  inventories_.add(run, diagnosis);
   runs_.push_back(&run);
   for (const auto& [check, has_rows] : run.has_rows) {
     for (std::size_t at = 0; at < has_rows.size(); ++at) {
@@ -153,6 +154,7 @@ bool LaterRuns::supersede(const Finding& member, const Distribution& distributio
 }
 
 bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
+  if (finding.check == "inventory") return inventories_.supersede(finding, earlier);
   if (finding.scope == Scope::network_switch || finding.host.empty()) {
     const auto has_most = [&](const Cells& hosts) {
       return hosts.empty() ||
