@@ -20,6 +20,10 @@ Diagnosis judge_run(const Evidence& evidence) {
       judge_parts(evidence, series, diagnosis);
   }
   judge_inventory(evidence, diagnosis);
+  std::set<std::string> inventoried;
+  for (const InventoryReading& one : evidence.inventory)
+    inventoried.insert(evidence.host(one.subject.first));
+  for (const std::string& host : inventoried) diagnosis.inventoried.push_back({"inventory", host});
   if (!evidence.presence.empty() && evidence.incompleteness.empty())
     diagnosis.incompleteness.emplace_back("the job was ended early");
   if (evidence.failed_rows > 0) {
@@ -61,6 +65,7 @@ bool add_run(Diagnosis own, LaterRuns& later, bool is_latest, Diagnosis& all) {
   append(own.limits, all.limits);
   append(own.incompleteness, all.incompleteness);
   append(own.notes, all.notes);
+  append(own.inventoried, all.inventoried);
   append(own.differences, all.differences);
   all.slurm_names.merge(own.slurm_names);
   if (!all.network) all.network = std::move(own.network);
@@ -83,6 +88,7 @@ void keep_selected_hosts(const Filter& where, Diagnosis& diagnosis) {
       return names_some ? passing == 0 : passing < std::ssize(names);
     };
     std::erase_if(diagnosis.findings, is_left_out);
+    std::erase_if(diagnosis.inventoried, is_left_out);
     std::set<std::string> shown;
     for (auto* distributions : {&diagnosis.distributions, &diagnosis.limits}) {
       for (Distribution& one : *distributions) {
@@ -231,7 +237,6 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
   std::size_t judged = 0;
   std::size_t superseded = 0;
   Cells earlier;
-  bool has_inventory = false;
   for (FileSet& set : runs_by_file_set(results, limits)) {
     if (set.runs.empty() && results.where.empty())
       diagnosis.files_without_hosts.push_back(set.name);
@@ -243,7 +248,6 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
       if (is_latest && limits.empty())
         require_recorded_limits(*run.run, selects_whole_runs(results.where), own);
       const bool counts = add_run(own, later, is_latest, diagnosis);
-      has_inventory |= counts && !run.inventory.empty();
       ++(counts ? judged : superseded);
       if (counts && !is_latest) earlier.push_back(run.run_id);
       if (!runs_are_named && &run != &set.runs.back()) later.add(run, own);
@@ -259,7 +263,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
   order_by_check(diagnosis.distributions);
   sort_hosts(diagnosis.hosts);
   sort_hosts(diagnosis.uncompared);
-  if (diagnosis.distributions.empty() && !has_inventory && diagnosis.passed())
+  if (diagnosis.distributions.empty() && diagnosis.inventoried.empty() && diagnosis.passed())
     diagnosis.incompleteness.emplace_back("no row has a value");
   add_unmatched_rules(limits, diagnosis);
   collect_findings(diagnosis);

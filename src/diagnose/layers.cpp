@@ -7,13 +7,14 @@
 namespace nbodymark {
 namespace {
 
-/// The median of those ends' times that are finite, or nothing.
-Number median_of(const std::vector<int>& ends, const std::vector<double>& time_of_end_us) {
+/// That percentile of those ends' times that are finite, or nothing.
+Number time_of(const std::vector<int>& ends, const std::vector<double>& time_of_end_us,
+               int percent) {
   std::vector<double> times;
   for (const int end : ends) {
     if (std::isfinite(time_of_end_us[end])) times.push_back(time_of_end_us[end]);
   }
-  return times.empty() ? Number() : median(times);
+  return times.empty() ? Number() : percentile(times, percent);
 }
 
 std::vector<bool> ends_below(const std::vector<WeakSwitch>& switches, int ends) {
@@ -52,7 +53,7 @@ bool Layers::is_near(const EndPair& pair) const {
 /// Without known switches, neighbours that are all slow with every far partner must share one.
 std::vector<WeakSwitch> Layers::weak_runs(const std::vector<double>& far_us, double factor) const {
   constexpr std::size_t kFewestHosts = 3;
-  const double baseline_us = median_of(pairs_.order, far_us).value_or(0);
+  const double baseline_us = time_of(pairs_.order, far_us, 50).value_or(0);
   std::vector<std::vector<int>> runs(1);
   for (const int end : pairs_.order) {
     if (!std::isfinite(far_us[end])) continue;
@@ -65,7 +66,7 @@ std::vector<WeakSwitch> Layers::weak_runs(const std::vector<double>& far_us, dou
   std::vector<WeakSwitch> weak;
   for (const std::vector<int>& run : runs) {
     if (run.size() >= kFewestHosts)
-      weak.push_back({run, median_of(run, far_us).value_or(0), baseline_us});
+      weak.push_back({run, time_of(run, far_us, 50).value_or(0), baseline_us});
   }
   return weak;
 }
@@ -86,10 +87,13 @@ std::vector<WeakSwitch> Layers::weak_switches(const PairVerdict& near) const {
       pairs_.is_large() ? std::clamp(std::exp(3 * log_sigma(finite)), kLeastGap, 1.6) : 3;
   if (groups_.empty()) return weak_runs(far_us, factor);
 
+  // Weak uplinks slow all the hosts below them, and flows that chance on one uplink only some.
+  std::vector<Number> fastest;
   std::vector<Number> levels;
   std::vector<std::size_t> sizes;
   for (const std::vector<int>& group : groups_) {
-    levels.push_back(median_of(group, far_us));
+    fastest.push_back(time_of(group, far_us, 20));
+    levels.push_back(time_of(group, far_us, 50));
     sizes.push_back(group.size());
   }
   std::ranges::sort(sizes, std::greater());
@@ -111,7 +115,7 @@ std::vector<WeakSwitch> Layers::weak_switches(const PairVerdict& near) const {
     if (ends.size() < 2 || (has_good_rest ? ends.size() == sizes[0] : others_us.size() < 2))
       continue;
     const double baseline_us = has_good_rest ? near.baseline_us : percentile(others_us, 50);
-    if (levels[own] > factor * baseline_us)
+    if (fastest[own] > factor * baseline_us)
       weak.push_back({ends, levels[own].value_or(0), baseline_us, switches_.names[own]});
   }
   return weak;

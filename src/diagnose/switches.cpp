@@ -115,7 +115,8 @@ Switches numbered(const Pairs& pairs, const std::vector<Key>& key_of_end, Switch
 
 Switches find_switches(const Evidence& evidence) {
   constexpr int kFewestHosts = 6;
-  for (const bool is_large : {true, false}) {
+  Switches found;
+  for (const bool is_large : {false, true}) {
     const auto series = std::ranges::find_if(evidence.series, [&](const HostSeries& own) {
       return own.check == "links" && own.metric != nullptr && !own.samples.empty() &&
              (own.bytes >= kLargeMessageBytes) == is_large;
@@ -128,11 +129,14 @@ Switches find_switches(const Evidence& evidence) {
       return numbered(pairs, known, Switches::Source::slurm);
     // Neighbours on two switches are as fast as any while they have the uplinks to themselves.
     if (pairs.size() < kFewestHosts || (is_large && !pairs.is_dense())) continue;
-    if (const GroupOfEnd groups = cluster_ends(pairs); !groups.empty())
-      return numbered(pairs, groups,
-                      is_large ? Switches::Source::bandwidth : Switches::Source::latency);
+    const GroupOfEnd groups = cluster_ends(pairs);
+    if (groups.empty()) continue;
+    Switches own =
+        numbered(pairs, groups, is_large ? Switches::Source::bandwidth : Switches::Source::latency);
+    // Where the latencies agree, each group is known to be one switch.
+    if (own.of_name != found.of_name) found = std::move(own);
   }
-  return {};
+  return found;
 }
 
 }  // namespace nbodymark

@@ -111,6 +111,7 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< all that are not ok, the worst first
   std::vector<Distribution> distributions;
   std::vector<Distribution> limits;  ///< the same for each rule
+  std::vector<Finding> inventoried;  ///< an `ok` for each host that has an inventory
   std::vector<Difference> differences;
   std::optional<Network> network;
   std::map<std::string, std::string> slurm_names;  ///< by host, where a run record has them

@@ -49,6 +49,7 @@ std::vector<const Finding*> host_rows(const Diagnosis& diagnosis) {
       }
     }
   }
+  for (const Finding& own : diagnosis.inventoried) rows[{own.check, own.host, ""}] = &own;
   std::vector<const Finding*> hostless;
   for (const auto& [found, parts] : faults_of(diagnosis)) {
     const Finding*& row = found->host.empty() ? hostless.emplace_back()
