@@ -1,10 +1,13 @@
 // Which hosts a run had, and which of them lack rows.
 
+#include "src/diagnose/presence.hpp"
+
 #include <algorithm>
+#include <fstream>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/diagnose/heartbeat_file.hpp"
 #include "nbodymark/stats/median.hpp"
-#include "src/diagnose/evidence.hpp"
 
 namespace nbodymark {
 namespace {
@@ -88,7 +91,35 @@ void find_lost_parts(const Evidence& evidence, Diagnosis& diagnosis) {
   }
 }
 
+/// Whether Slurm knows the host by this name.
+bool is_node(const Evidence& evidence, std::string_view host, const std::string& node) {
+  const auto record = std::ranges::find(evidence.recorded_hosts, host, &HostRecord::name);
+  if (record != evidence.recorded_hosts.end() && !record->slurm_name.empty())
+    return record->slurm_name == node;
+  return host == node || host.substr(0, host.find('.')) == node;
+}
+
 }  // namespace
+
+void add_heartbeats(const std::filesystem::path& output, Evidence& evidence) {
+  const std::filesystem::path folder = heartbeat_folder(output, evidence.run_id);
+  std::map<std::string, bool> survivors;
+  if (!evidence.incompleteness.empty()) survivors = read_survivors(folder);
+  std::ifstream lost_nodes(folder / kLostNodesFile);
+  if (survivors.empty() && !lost_nodes) return;
+
+  for (const auto& [host, lived] : survivors) evidence.presence[evidence.number_of(host)] = lived;
+  const Hosts hosts = expected_hosts(evidence);
+  // A host that could leave no heartbeat is not known to be dead.
+  for (const std::string& host : hosts)
+    evidence.presence.try_emplace(evidence.number_of(host), true);
+  for (std::string node; lost_nodes >> node;) {
+    for (const std::string& host : hosts) {
+      if (is_node(evidence, real_host(host), node))
+        evidence.presence[evidence.number_of(host)] = false;
+    }
+  }
+}
 
 void judge_presence(const Evidence& evidence, Diagnosis& diagnosis) {
   const Hosts hosts = expected_hosts(evidence);

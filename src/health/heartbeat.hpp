@@ -2,18 +2,19 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
+#include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/diagnose/heartbeat_file.hpp"
 #include "nbodymark/health/termination.hpp"
 #include "nbodymark/session/session.hpp"
 #include "nbodymark/sweep/endpoints.hpp"
 
 namespace nbodymark {
 
-/// If the job is ended early, writes `presence` rows that say which hosts were still alive. It
-/// needs only the shared folder, and makes no MPI call.
+/// Leaves a record of which hosts were still alive if the job is ended early: heartbeat files
+/// during the run, and `presence` rows after a time-out. It needs only the shared folder.
 class Heartbeat {
  public:
   /// Collective, once `csv` exists. After a time-out, one rank prints the `verdict`.
@@ -25,16 +26,18 @@ class Heartbeat {
 
  private:
   void after_timeout(const std::string& message, const std::vector<int>& lost_ranks) const;
-  void when_terminated() const;
-  void write(const std::map<int, bool>& presence_by_end) const;
+  void write_beat();
+  void beat(bool is_ending);
 
   Session& session_;
   Termination& termination_;
   const Endpoints& ends_;
   std::filesystem::path csv_;
-  std::filesystem::path marker_;  ///< exists once a time-out has been recorded
   std::function<std::string()> verdict_;
-  std::vector<int> fellow_pids_;  ///< of this end's ranks, where this one can see them
+  std::filesystem::path file_;  ///< shared by the ranks of this host
+  int descriptor_ = -1;
+  Stopwatch clock_;
+  Beat beat_;
 };
 
 }  // namespace nbodymark

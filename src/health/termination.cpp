@@ -19,18 +19,20 @@ Termination::Termination() {
     const pthread_t self = pthread_self();
     // NOLINTNEXTLINE(bugprone-bad-signal-to-kill-thread): it is blocked, and only ends the wait
     const std::stop_callback wake(stop, [self] { pthread_kill(self, SIGTERM); });
-    int signal = 0;
-    sigwait(&signals, &signal);
-    if (stop.stop_requested()) return;
-    const std::scoped_lock lock(mutex_);
-    if (action_) action_();
+    for (bool is_ending = false; !is_ending;) {
+      const timespec second{.tv_sec = 1};
+      is_ending = sigtimedwait(&signals, nullptr, &second) == SIGTERM;
+      if (stop.stop_requested()) return;
+      const std::scoped_lock lock(mutex_);
+      if (action_) action_(is_ending);
+    }
     std::signal(SIGTERM, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     std::raise(SIGTERM);
   });
 }
 
-void Termination::before_ending(std::function<void()> action) {
+void Termination::until_ended(Action action) {
   const std::scoped_lock lock(mutex_);
   action_ = std::move(action);
 }

@@ -6,18 +6,20 @@
 
 namespace nbodymark {
 
-/// Lets a process do one more thing when it gets SIGTERM, which launchers send to the ranks that
-/// outlive another. It must be made before any other thread, so before MPI_Init.
+/// Waits for SIGTERM, which launchers send to the ranks that outlive another, on a thread of its
+/// own. It must be made before any other thread, so before MPI_Init.
 class Termination {
  public:
   Termination();
 
-  /// `action` runs on another thread, and then the signal ends the process.
-  void before_ending(std::function<void()> action);
+  /// `action` runs on that thread every second, and once more at SIGTERM, which then ends the
+  /// process.
+  using Action = std::function<void(bool is_ending)>;
+  void until_ended(Action action);
 
  private:
   std::mutex mutex_;
-  std::function<void()> action_;
+  Action action_;
   std::jthread thread_;
 };
 
