@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "nbodymark/results/load.hpp"
+#include "src/diagnose/presence.hpp"
 
 namespace nbodymark {
 namespace {
@@ -75,6 +76,7 @@ FileSet read_set(const Results& results, const std::vector<const ResultFile*>& f
     evidence.run_id = results.runs[run].id;
     if (const auto& record = results.runs[run].record) evidence.recorded_hosts = record->hosts;
     evidence.ranks_stand_in = is_on_one_host(evidence);
+    add_heartbeats(std::filesystem::path(files.front()->path).parent_path(), evidence);
   }
   return set;
 }

@@ -142,8 +142,10 @@ void Watchdog::patrol(const std::stop_token& stop) {
     if (own_cause_.empty()) {
       raise_alarm(lock);
     } else {
-      end_process(timed_out(
-          limit_seconds, fmt::format("{}, at {}", own_cause_, job_.describe(job_.world.rank()))));
+      const std::string message = timed_out(
+          limit_seconds, fmt::format("{}, at {}", own_cause_, job_.describe(job_.world.rank())));
+      if (last_words_) last_words_(message, {});
+      end_process(message);
     }
   }
 }
