@@ -2,7 +2,7 @@
 # Looks for a slow host or link, then sweeps collectives. Leaves collectives.csv, summary.txt and
 # report.html, and IMB's tables in the job's output.
 #SBATCH --job-name=nbodymark-collectives
-#SBATCH --nodes=8 --ntasks-per-node=1 --time=00:30:00
+#SBATCH --nodes=8 --ntasks-per-node=1 --exclusive --time=00:30:00
 bin=${NBODYMARK_BIN:-$HOME/nbodymark/bin}
 mpi=${MPI_PLUGIN:-pmix} # pmi2 for MPICH; see srun --mpi=list
 transport=${TRANSPORT:-mpi} # or nccl, or cuda-mpi

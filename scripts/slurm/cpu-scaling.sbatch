@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Strong and weak scaling on 1, 2, 4... ranks. Leaves results.csv, summary.txt and report.html.
 #SBATCH --job-name=nbodymark-scaling
-#SBATCH --nodes=4 --ntasks-per-node=2 --cpus-per-task=16 --time=00:30:00
+#SBATCH --nodes=4 --ntasks-per-node=2 --cpus-per-task=16 --exclusive --time=00:30:00
 bin=${NBODYMARK_BIN:-$HOME/nbodymark/bin}
 mpi=${MPI_PLUGIN:-pmix}                 # pmi2 for MPICH; see srun --mpi=list
 strong_bodies=${STRONG_BODIES:-131072}
