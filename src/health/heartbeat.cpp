@@ -11,6 +11,7 @@
 
 #include "nbodymark/schema/probe_row.hpp"
 #include "nbodymark/session/deadline.hpp"
+#include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
 namespace {
@@ -22,6 +23,14 @@ void attempt(const std::function<void()>& work) {
   } catch (const std::exception& exception) {
     print_error(exception.what());
   }
+}
+
+/// Of the first rank in that file.
+bool still_beats(const std::filesystem::path& file) {
+  constexpr std::chrono::seconds kSomeBeats{3};
+  const std::string before = read_start(file, Beat::kLineBytes);
+  std::this_thread::sleep_for(kSomeBeats);
+  return read_start(file, Beat::kLineBytes) != before;
 }
 
 }  // namespace
@@ -72,8 +81,7 @@ Heartbeat::~Heartbeat() {
   std::filesystem::remove(file_.parent_path(), ignored);  // which succeeds for the last host
 }
 
-void Heartbeat::after_timeout(const std::string& message,
-                              const std::vector<int>& lost_ranks) const {
+void Heartbeat::after_timeout(const std::string& message, std::vector<int> lost_ranks) const {
   constexpr std::chrono::seconds kTimeForVerdict{60};
   const Deadline deadline(kTimeForVerdict.count(), true, message);
   const int marker = open((file_.parent_path() / kTimedOutMarker).c_str(),
@@ -84,6 +92,10 @@ void Heartbeat::after_timeout(const std::string& message,
   }
   close(marker);
   attempt([&] {
+    // The root is silent too while it waits for a result file, which is not its host's fault.
+    if (!session_.job.world.is_root() && std::ranges::count(lost_ranks, 0) > 0 &&
+        still_beats(file_.parent_path() / ends_.names.front()))
+      std::erase(lost_ranks, 0);
     std::vector<Cells> rows;
     for (int end = 0; end < ends_.size(); ++end) {
       const bool is_lost = std::ranges::any_of(

@@ -25,7 +25,7 @@ class Heartbeat {
   Heartbeat& operator=(const Heartbeat&) = delete;
 
  private:
-  void after_timeout(const std::string& message, const std::vector<int>& lost_ranks) const;
+  void after_timeout(const std::string& message, std::vector<int> lost_ranks) const;
   void write_beat();
   void beat(bool is_ending);
 

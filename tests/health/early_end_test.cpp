@@ -1,6 +1,10 @@
 // Jobs that end early: what their heartbeats say, and what health.sbatch makes of srun's messages.
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <future>
 
 #include "nbodymark/diagnose/heartbeat_file.hpp"
 #include "tests/support/scratch.hpp"
@@ -93,6 +97,24 @@ TEST_F(EarlyEnd, SigkillNamesOnlyAHostThatHadLongBeenSilent) {
   EXPECT_EQ(excluded({{{30}}, {{30}}, {{90}}, {{30}}}), "");                 // n3 was killed late
   EXPECT_EQ(excluded({{{30}}, {{30}}, {{31}}, {}}), "");                     // n4 could not write
   EXPECT_EQ(excluded({{{12}}, {{30}}, {{31}}, {{30}}}), "n1\n");
+}
+
+TEST_F(EarlyEnd, WaitingForALockedFileExcludesNoHost) {
+  environment = fmt::format("LD_PRELOAD='{}' RANKS_PER_HOST=1",
+                            (build_folder() / "tests/libmade_up_hosts.so").string());
+  auto soak = std::async(std::launch::async, [this] {
+    return run(3, "nbodymark-health --checks links --soak 20m --timeout 3");
+  });
+  while (count_of(read("health/links.csv"), "\n") < 2)
+    ASSERT_EQ(soak.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+  const int file = open(path("health/links.csv").c_str(), O_WRONLY | O_CLOEXEC);
+  flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  EXPECT_EQ(fcntl(file, F_SETLKW, &whole_file), 0);
+  const Outcome outcome = soak.get();
+  close(file);
+  EXPECT_THAT(outcome.out, StartsWith("FAIL")) << outcome;
+  environment.clear();
+  EXPECT_EQ(excluded({}), "");
 }
 
 TEST_F(EarlyEnd, TheScriptNamesTheNodeThatSrunLostFirst) {
