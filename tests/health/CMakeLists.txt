@@ -4,4 +4,4 @@ target_link_libraries(made_up_hosts PRIVATE MPI::MPI_CXX)
 
 nbodymark_test(health_unit_tests LABEL unit SOURCES plan_test.cpp LIBRARIES nbodymark::health)
 nbodymark_test(health_tests LABEL mpi SOURCES job_test.cpp)
-nbodymark_test(early_end_tests LABEL report SOURCES early_end_test.cpp LIBRARIES nbodymark::diagnose)
+nbodymark_test(early_end_tests LABEL mpi SOURCES early_end_test.cpp LIBRARIES nbodymark::diagnose)
