@@ -6,3 +6,4 @@ nbodymark_test(health_unit_tests LABEL unit SOURCES plan_test.cpp LIBRARIES nbod
 nbodymark_test(inventory_tests LABEL mpi SOURCES inventory_job_test.cpp inventory_verdict_test.cpp
   LIBRARIES nbodymark::diagnose nbodymark::health)
 nbodymark_test(health_tests LABEL mpi SOURCES job_test.cpp)
+nbodymark_test(early_end_tests LABEL mpi SOURCES early_end_test.cpp LIBRARIES nbodymark::diagnose)
