@@ -12,5 +12,6 @@ endif()
 if(NBODYMARK_HAS_CUDA)
   nbodymark_module(cuda_kernels
     SOURCES cuda/direct.cu cuda/ordered.cu cuda/peak.cu cuda/symmetric.cu cuda/update.cu
+            cuda/words.cu
     PUBLIC CUDA::cudart_static)
 endif()

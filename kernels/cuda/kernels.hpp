@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "kernels/work.hpp"
@@ -82,6 +83,18 @@ cudaError_t issue_multiply_adds(const Target& target, Precision precision, std::
                                 double* counts);
 std::size_t probe_threads(int multiprocessors);
 double probe_flops_per_round(int multiprocessors);
+
+/// Word i is (i + 1) × factor, with the bits of `flip` inverted. Without flips, the sum of several
+/// patterns is the pattern of their factors' sum.
+struct WordPattern {
+  std::uint64_t factor = 0;
+  std::uint64_t flip = 0;
+};
+
+cudaError_t write_words(cudaStream_t stream, std::span<std::uint64_t> words, WordPattern pattern);
+/// Adds the number of words that differ to a counter on the GPU.
+cudaError_t check_words(cudaStream_t stream, std::span<std::uint64_t> words, WordPattern pattern,
+                        unsigned long long* wrong);
 
 /// Fails if the program holds no code for the current GPU.
 cudaError_t find_kernel_image();

@@ -1,5 +1,7 @@
 #include "nbodymark/gpu/assignment.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -7,6 +9,7 @@
 
 #include "kernels/cuda/kernels.hpp"
 #include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/gpu/device_error.hpp"
 #include "nbodymark/gpu/handles.hpp"
 
 namespace nbodymark::gpu {
@@ -30,49 +33,87 @@ std::string why_no_gpu(cudaError_t error) {
 }
 
 GpuInfo info_of(int ordinal, const cudaDeviceProp& properties) {
-  return {ordinal, properties.name,
+  return {ordinal,
+          properties.name,
           fmt::format("{:04x}:{:02x}:{:02x}", properties.pciDomainID, properties.pciBusID,
                       properties.pciDeviceID),
-          properties.major, properties.multiProcessorCount};
+          properties.major,
+          properties.multiProcessorCount,
+          properties.totalGlobalMem};
+}
+
+cudaError_t try_to_start(const GpuInfo& gpu) {
+  const cudaError_t error = cudaSetDevice(gpu.ordinal);
+  return error == cudaSuccess ? find_kernel_image() : error;
+}
+
+bool means_unbuilt(cudaError_t error) {
+  return error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction;
+}
+
+/// The runtime refuses an old driver before it looks for GPUs, so this asks the driver itself.
+bool driver_finds_no_gpu() {
+  void* const driver = dlopen("libcuda.so.1", RTLD_NOW);  // It stays loaded, as the runtime's does.
+  const auto start =
+      reinterpret_cast<int (*)(unsigned)>(driver != nullptr ? dlsym(driver, "cuInit") : nullptr);
+  return start != nullptr && start(0) == cudaErrorNoDevice;  // The two share their codes.
 }
 
 }  // namespace
 
 std::string skip_reason_for(const GpuInfo& gpu) {
-  cudaError_t error = cudaSetDevice(gpu.ordinal);
-  if (error == cudaSuccess) error = find_kernel_image();
+  const cudaError_t error = try_to_start(gpu);
   if (error == cudaSuccess) return "";
-  const bool unbuilt =
-      error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction;
   return fmt::format("{}: {}{}", gpu.name, cudaGetErrorString(error),
-                     unbuilt ? "; build with -DCMAKE_CUDA_ARCHITECTURES=native" : "");
+                     means_unbuilt(error) ? "; build with -DCMAKE_CUDA_ARCHITECTURES=native" : "");
 }
 
-std::map<int, GpuInfo> deal_all_gpus(const Communicator& host) {
+bool is_unbuilt(const GpuInfo& gpu) { return means_unbuilt(try_to_start(gpu)); }
+
+std::string driver_fault() {
+  int visible = 0;
+  const cudaError_t error = cudaGetDeviceCount(&visible);
+  if (error == cudaSuccess || error == cudaErrorNoDevice || error == cudaErrorStubLibrary)
+    return "";
+  if (error == cudaErrorInsufficientDriver) {
+    int driver = 0;  // which stays 0 if there is none
+    cudaDriverGetVersion(&driver);
+    if (driver == 0 || driver_finds_no_gpu()) return "";
+  }
+  return "CUDA cannot start: " +
+         (error == cudaErrorInsufficientDriver ? why_no_gpu(error) : cudaGetErrorString(error));
+}
+
+std::map<int, DealtGpu> deal_all_gpus(const Communicator& host) {
   int visible = 0;
   if (cudaGetDeviceCount(&visible) != cudaSuccess) visible = 0;
   using Identity = std::pair<std::string, Uuid>;  // the parts of a split GPU share its bus
-  std::map<Identity, GpuInfo> own;
+  std::map<Identity, DealtGpu> seen;
   std::map<Identity, std::vector<int>> seen_by;
   const int most_visible = -host.min(-visible);
+  std::string bus;
   for (int ordinal = 0; ordinal < most_visible; ++ordinal) {
     cudaDeviceProp properties{};
-    if (ordinal < visible)
-      check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+    const std::string error = device_error_of([&] {
+      if (ordinal < visible)
+        check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+    });
     const GpuInfo info = info_of(ordinal, properties);
-    const auto buses = host.all_gather(ordinal < visible ? info.bus_id : "");
+    // A GPU whose bus is unknown is placed right after the one before it.
+    bus = error.empty() ? info.bus_id : bus + '+';
+    const auto buses = host.all_gather(ordinal < visible ? bus : "");
     const auto uuids = host.all_gather(std::bit_cast<Uuid>(properties.uuid));
     for (int rank = 0; rank < host.size(); ++rank) {
       if (!buses[rank].empty()) seen_by[{buses[rank], uuids[rank]}].push_back(rank);
     }
-    own[{buses[host.rank()], uuids[host.rank()]}] = info;
+    seen[{buses[host.rank()], uuids[host.rank()]}] = {.info = info, .error = error};
   }
-  std::map<int, GpuInfo> dealt;
+  std::map<int, DealtGpu> dealt;
   std::vector<int> loads(host.size());
   for (int place = 0; const auto& [identity, ranks] : seen_by) {
-    const int taker = std::ranges::min(ranks, {}, [&](int rank) { return loads[rank]; });
-    ++loads[taker];
-    if (taker == host.rank()) dealt[place] = own.at(identity);
+    const int owner = std::ranges::min(ranks, {}, [&](int rank) { return loads[rank]; });
+    ++loads[owner];
+    if (seen.contains(identity)) (dealt[place] = seen.at(identity)).owner = owner;
     ++place;
   }
   return dealt;

@@ -1,11 +1,12 @@
 #include "nbodymark/gpu/handles.hpp"
 
-#include "nbodymark/core/error.hpp"
+#include "nbodymark/gpu/device_error.hpp"
 
 namespace nbodymark::gpu {
 
 void check(cudaError_t error, const char* call) {
-  if (error != cudaSuccess) throw run_error("{} failed: {}", call, cudaGetErrorString(error));
+  if (error != cudaSuccess)
+    throw DeviceError(fmt::format("{} failed: {}", call, cudaGetErrorString(error)));
 }
 
 Stream make_stream(bool urgent) {
@@ -18,9 +19,10 @@ Stream make_stream(bool urgent) {
   return Stream(stream);
 }
 
-Event make_event() {
+Event make_event(bool is_timed) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
+  check(cudaEventCreateWithFlags(&event, is_timed ? cudaEventDefault : cudaEventDisableTiming),
+        "cudaEventCreateWithFlags");
   return Event(event);
 }
 

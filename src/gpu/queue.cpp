@@ -3,8 +3,8 @@
 #include <thread>
 #include <vector>
 
-#include "nbodymark/core/error.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/gpu/device_error.hpp"
 
 namespace nbodymark::gpu {
 
@@ -36,8 +36,8 @@ Buffer Queue::allocate(std::size_t bytes) const {
   void* data = nullptr;
   const cudaError_t error = cudaMalloc(&data, bytes);
   if (error == cudaErrorMemoryAllocation) {
-    throw run_error("GPU {} has no room for {} more; ask for a smaller size", ordinal_,
-                    format_bytes(static_cast<double>(bytes)));
+    throw DeviceError(fmt::format("GPU {} has no room for {} more; ask for a smaller size",
+                                  ordinal_, format_bytes(static_cast<double>(bytes))));
   }
   check(error, "cudaMalloc");
   Buffer buffer(static_cast<std::byte*>(data),
@@ -94,7 +94,17 @@ std::function<void()> record_graphs(std::span<Queue> queues, const std::function
     check(cudaStreamBeginCapture(queue.stream().get(), cudaStreamCaptureModeThreadLocal),
           "cudaStreamBeginCapture");
   }
-  calls();
+  try {
+    calls();
+  } catch (const DeviceError&) {
+    // An open capture would make this thread's later calls fail, on other GPUs too.
+    for (const Queue& queue : queues) {
+      cudaGraph_t graph = nullptr;
+      if (cudaStreamEndCapture(queue.stream().get(), &graph) == cudaSuccess)
+        cudaGraphDestroy(graph);
+    }
+    throw;
+  }
   std::vector<Owned<cudaGraph_t, cudaGraphDestroy>> graphs;
   for (const Queue& queue : queues) {
     cudaGraph_t graph = nullptr;

@@ -3,6 +3,6 @@ if(NBODYMARK_HAS_CUDA)
 else()
   set(gpu_part SOURCES gpus_absent.cpp)
 endif()
-nbodymark_module(health FOLDERS . checks ${gpu_part}
+nbodymark_module(health FOLDERS . checks gpu ${gpu_part}
   PUBLIC nbodymark::nbody
   PRIVATE nbodymark::cpu_kernels nbodymark::report nbodymark::sweep)

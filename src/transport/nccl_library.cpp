@@ -25,6 +25,8 @@ NcclLibrary load() {
   NBODYMARK_NCCL_FUNCTIONS(NBODYMARK_LOAD)
 #undef NBODYMARK_LOAD
   library.ncclGetVersion(&library.version);
+  if (library.version < NCCL_VERSION(2, 13, 0))
+    return {"libnccl.so.2 is too old; use NCCL 2.13 or later"};
   const auto load_from = [&]<class Function>(int version, const char* name, Function& function) {
     if (library.version >= version) function = reinterpret_cast<Function>(dlsym(handle, name));
   };

@@ -5,6 +5,7 @@
 
 #include "nbodymark/core/aborts.hpp"
 #include "nbodymark/core/names.hpp"
+#include "nbodymark/gpu/device_error.hpp"
 #include "nbodymark/schema/encode.hpp"
 #include "src/transport/nccl_library.hpp"
 
@@ -13,9 +14,9 @@ namespace {
 
 void check(ncclResult_t result, const char* call) {
   if (result == ncclSuccess) return;
-  throw run_error("{} failed: {} {}; NCCL_DEBUG=WARN tells more", call,
-                  nccl().ncclGetErrorString(result),
-                  quote_for_message(nccl().ncclGetLastError(nullptr)));
+  throw gpu::DeviceError(fmt::format("{} failed: {} {}; NCCL_DEBUG=WARN tells more", call,
+                                     nccl().ncclGetErrorString(result),
+                                     quote_for_message(nccl().ncclGetLastError(nullptr))));
 }
 
 std::optional<ncclDataType_t> nccl_type(TypeId type) {
@@ -258,7 +259,9 @@ class Nccl final : public NcclTransport {
 std::vector<std::unique_ptr<NcclTransport>> make_nccl_transports(const Communicator& processes,
                                                                  std::span<gpu::Queue> queues) {
   ncclUniqueId id{};
-  if (processes.is_root()) check(nccl().ncclGetUniqueId(&id), "ncclGetUniqueId");
+  ncclResult_t result = processes.is_root() ? nccl().ncclGetUniqueId(&id) : ncclSuccess;
+  processes.broadcast(result);  // so that none is left waiting for the id
+  check(result, "ncclGetUniqueId");
   processes.broadcast(id);
   const int locals = static_cast<int>(queues.size());
   const int first = processes.rank() * locals;
@@ -287,7 +290,12 @@ Buffer allocate_for_nccl(const gpu::Queue& queue, std::size_t bytes) {
 
 void run_as_nccl_group(const std::function<void()>& calls) {
   check(nccl().ncclGroupStart(), "ncclGroupStart");
-  calls();
+  try {
+    calls();
+  } catch (const gpu::DeviceError&) {
+    nccl().ncclGroupEnd();  // which discards a group that had an error, so that a new one can start
+    throw;
+  }
   check(nccl().ncclGroupEnd(), "ncclGroupEnd");
 }
 

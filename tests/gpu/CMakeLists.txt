@@ -9,7 +9,8 @@ nbodymark_test(gpu_model_tests LABEL unit SOURCES model_test.cpp LIBRARIES nbody
 
 # The stand-in's objects come first on a link line, so they replace the real kernels and runtime.
 set(kernel_sources kernels/cuda/direct.cu kernels/cuda/ordered.cu kernels/cuda/peak.cu
-                   kernels/cuda/symmetric.cu kernels/cuda/update.cu src/sweep/backends/cuda/pattern_kernels.cu)
+                   kernels/cuda/symmetric.cu kernels/cuda/update.cu kernels/cuda/words.cu
+                   src/sweep/backends/cuda/pattern_kernels.cu)
 
 # Compiles SOURCE as C++. With FIND and PUT, it compiles a copy in which one is swapped for the other.
 function(kernel_on_cpu name source)
@@ -37,7 +38,7 @@ endfunction()
 set(plain_options "")
 set(thread_options -g1 -fsanitize=thread)
 set(address_options -g1 -fsanitize=address)
-stand_in_objects(stand_in_cuda "" stand_in_cuda.cpp)
+stand_in_objects(stand_in_cuda "" stand_in_cuda.cpp stand_in_faults.cpp)
 foreach(kind plain thread address)
   stand_in_objects(${kind}_threads "${${kind}_options}" stand_in_threads.cpp)
   set(${kind}_objects stand_in_cuda ${kind}_threads)
@@ -87,7 +88,12 @@ if(NBODYMARK_HAS_NCCL)
   set_target_properties(stand_in_nccl PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2
                                                  LIBRARY_OUTPUT_DIRECTORY ${nccl_folder})
   stand_in_objects(stand_in_mpi "" stand_in_mpi.cpp)
-  target_link_libraries(stand_in_mpi PUBLIC MPI::MPI_CXX)
+  target_link_libraries(stand_in_mpi PUBLIC MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
+  # The real CUDA runtime loads this one as it does NVIDIA's driver.
+  add_library(stand_in_driver MODULE stand_in_driver.cpp)
+  set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/driver)
 
   # The old kind of run path comes before LD_LIBRARY_PATH, which may lead to the real NCCL.
   function(stand_in_program name library)

@@ -6,7 +6,11 @@
 //   STAND_IN_GPUS         how many there are (4)
 //   STAND_IN_OWN_GPU      if set, each process sees one GPU, which no other process sees
 //   STAND_IN_SMALL        if set, each has one multiprocessor, and not two
-//   STAND_IN_BAD_LINK     the one to which a copy of over 1 MiB flips a bit
+//   STAND_IN_MEMORY_MIB   each one's memory (1088)
+//   STAND_IN_PATHS        `bridges` for NVLink only between 0 and 1, 2 and 3 and so on, or `pcie`.
+//                         GPUs from 2 up are then on another socket. Otherwise all have NVLink
+//   STAND_IN_FAULT        words of the form NAME:GPU, with commas between them; see below
+//   STAND_IN_FAULT_RANKS  the ranks that have those faults, with commas between them (all)
 //   STAND_IN_EAGER        if set, other streams' work runs as early as it may, instead of as late
 //   STAND_IN_NCCL_BREAKS  NCCL's work never ends. Unless it is `silently`, NCCL reports an error
 //   STAND_IN_NCCL_SECONDS how long each of NCCL's calls keeps the GPU busy (0)
@@ -15,11 +19,30 @@
 //   STAND_IN_ABORT_HANGS  if set, ncclCommAbort never returns
 //   STAND_IN_TRACE        if set, graphs, aborts and some of NCCL's and MPI's calls are told on
 //   stderr
+//
+// A fault is the name of a CUDA function, which then fails on that GPU, as does all later work on
+// it. Or it is one of these, of which those of the whole host are given for GPU 0:
+//
+//   spreads       such an error also fails all later work on the process's other GPUs
+//   in-capture    a kernel's launch fails while a graph is captured
+//   under-load    a kernel's launch fails on any thread but the main one
+//   unbuilt       the program has no code for it
+//   exclusive     only the rank that has its number may use it
+//   bad-memory    a bit is stuck near the end of an allocation of most of its memory
+//   bad-link      a copy of over 1 MiB from the host flips a bit
+//   bad-peer      a copy to it from another GPU flips a bit; bad-bridge, only from its neighbour
+//   slow-memory, slow-peer, slow-network    events measure twice the time for these
+//   bad-sum       NCCL flips a bit of its term; bad-network, only if several processes take part
+//   dead-network  NCCL's work never ends in any process that shares a communicator with this one
+//   nccl-refuses  ncclAllReduce returns an error
+//
+// Events measure a made-up clock, which only the work's size and these faults advance.
 
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -31,6 +54,20 @@ using Work = std::function<void()>;
 void require(bool rule_kept, const char* rule);
 
 void trace(const std::string& event);
+
+/// The stand-in serves one thread at a time.
+std::unique_lock<std::recursive_mutex> lock_runtime();
+
+bool has_fault(const std::string& name, int gpu);
+/// The error, if any, that a call of this function on that GPU gives. It lasts.
+cudaError_t planted_error(const std::string& function, int gpu);
+/// This process's rank, as its launcher gives it.
+int launched_rank();
+
+/// From inside a piece of work: advances the clock that events read.
+void spend(std::size_t bytes, double gbs);
+/// From inside a kernel's work, once its threads have ended.
+void end_kernel(int gpu, std::size_t threads);
 
 int current_gpu();
 /// Whether the process has chosen a GPU yet.

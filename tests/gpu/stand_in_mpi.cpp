@@ -4,6 +4,7 @@
 // What Open MPI before 6 cannot do with a GPU's memory. Its coll/cuda has no MPI_Reduce_scatter, so
 // the CPU reads the buffers; and in place, up to 5.0.10, it stages only one block of the input.
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include "tests/gpu/stand_in.hpp"
@@ -13,7 +14,10 @@ using namespace nbodymark::stand_in;
 int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
   trace(has_context() ? "MPI starts on GPU " + std::to_string(current_gpu())
                       : "MPI starts without a GPU");
-  return PMPI_Init_thread(argc, argv, required, provided);
+  // The next one may be that of a library which a test preloads.
+  const auto next =
+      reinterpret_cast<decltype(&MPI_Init_thread)>(dlsym(RTLD_NEXT, "MPI_Init_thread"));
+  return (next != nullptr ? next : PMPI_Init_thread)(argc, argv, required, provided);
 }
 
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 6

@@ -23,10 +23,27 @@
 
 using namespace nbodymark::stand_in;
 
+/// One of the processes that share a communicator.
+struct Member {
+  int first_rank;
+  int process;  ///< in MPI_COMM_WORLD
+  bool is_slow;
+  bool is_dead;
+};
+
+/// What an ncclUniqueId holds.
+struct Rendezvous {
+  std::array<char, 9> mark{"stand-in"};
+  int process;
+  int tag;
+};
+
 struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
   int rank;
   int ranks;
   int gpu;
+  Rendezvous root;
+  std::vector<Member> members;  ///< in the order of their ranks
   int ranks_per_process = 0;
   double premultiplier = 1;
   std::string algorithm = variable("NCCL_ALGO");  // as they were when it was made
@@ -35,6 +52,13 @@ struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
   /// NCCL registers the buffers of a captured call, and may use that registration again whenever
   /// the address recurs (net.cc). It releases them only in every 11th group (group.cc).
   std::set<const void*> registered;
+
+  [[nodiscard]] int process_of(int peer) const {
+    return members.at(peer / ranks_per_process).process;
+  }
+  [[nodiscard]] bool network_is(bool Member::* state) const {
+    return members.size() > 1 && std::ranges::any_of(members, state);
+  }
 
   static std::string variable(const char* name) {
     const char* value = std::getenv(name);
@@ -118,6 +142,35 @@ int version() {
   return code != nullptr ? std::stoi(code) : NCCL_VERSION_CODE;
 }
 
+int own_process() {
+  int process = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &process);
+  return process;
+}
+
+/// The processes of a new communicator meet at the one that made its id.
+std::vector<Member> meet(const ncclComm& first, int count) {
+  std::vector<Member> members(count, {first.rank, own_process(), has_fault("slow-network", 0),
+                                      has_fault("dead-network", 0)});
+  constexpr int kBytes = sizeof(Member);
+  const auto [mark, root, tag] = first.root;
+  if (own_process() != root) {
+    MPI_Send(members.data(), kBytes, MPI_BYTE, root, tag, MPI_COMM_WORLD);
+    MPI_Recv(members.data(), count * kBytes, MPI_BYTE, root, tag, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+    return members;
+  }
+  for (int at = 1; at < count; ++at)
+    MPI_Recv(&members[at], kBytes, MPI_BYTE, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+  std::ranges::sort(members, {}, &Member::first_rank);
+  for (const Member& member : members) {
+    if (member.process != root)
+      MPI_Send(members.data(), count * kBytes, MPI_BYTE, member.process, tag, MPI_COMM_WORLD);
+  }
+  return members;
+}
+
 void run_together(const std::vector<Step>& steps) {
   const auto tag = [](int from, int to) { return 1000 + 64 * from + to; };
   std::deque<Bytes> copies;
@@ -125,9 +178,12 @@ void run_together(const std::vector<Step>& steps) {
   for (const Step& step : steps) {
     for (const int peer : step.to) {
       const auto* data = static_cast<const char*>(step.send);
-      MPI_Issend(copies.emplace_back(data, data + step.bytes).data(), static_cast<int>(step.bytes),
-                 MPI_BYTE, peer / step.comm->ranks_per_process, tag(step.comm->rank, peer),
-                 MPI_COMM_WORLD, &requests.emplace_back());
+      Bytes& copy = copies.emplace_back(data, data + step.bytes);
+      if (has_fault("bad-sum", step.comm->gpu) ||
+          (step.comm->members.size() > 1 && has_fault("bad-network", step.comm->gpu)))
+        copy.back() ^= 1;
+      MPI_Issend(copy.data(), static_cast<int>(step.bytes), MPI_BYTE, step.comm->process_of(peer),
+                 tag(step.comm->rank, peer), MPI_COMM_WORLD, &requests.emplace_back());
     }
   }
   for (const Step& step : steps) {
@@ -136,8 +192,7 @@ void run_together(const std::vector<Step>& steps) {
       MPI_Status status;
       int bytes = 0;
       MPI_Recv(received.emplace_back(step.bytes).data(), static_cast<int>(step.bytes), MPI_BYTE,
-               peer / step.comm->ranks_per_process, tag(peer, step.comm->rank), MPI_COMM_WORLD,
-               &status);
+               step.comm->process_of(peer), tag(peer, step.comm->rank), MPI_COMM_WORLD, &status);
       MPI_Get_count(&status, MPI_BYTE, &bytes);
       require(std::cmp_equal(bytes, step.bytes), "ranks agree on the count");
     }
@@ -284,7 +339,9 @@ extern "C" {
 const char* ncclGetErrorString(ncclResult_t /*result*/) { return "the stand-in's network broke"; }
 const char* ncclGetLastError(ncclComm_t /*comm*/) { return ""; }
 ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
-  *id = {"stand-in"};
+  static int made = 0;
+  const Rendezvous root{.process = own_process(), .tag = 20'000 + ++made % 10'000};
+  std::memcpy(id->internal, &root, sizeof root);
   return ncclSuccess;
 }
 ncclResult_t ncclGetVersion(int* code) {
@@ -297,6 +354,7 @@ ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int 
           "every rank has the root's id");
   ncclGroupStart();
   *comm = group().new_comms.emplace_back(new ncclComm{rank, ranks, current_gpu()});
+  std::memcpy(&(*comm)->root, id.internal, sizeof(Rendezvous));
   ncclGroupEnd();
   return tuner() != nullptr ? tuner()->init(ranks, 1, nullptr, &(*comm)->tuner_context)
                             : ncclSuccess;
@@ -349,8 +407,12 @@ ncclResult_t ncclGroupStart() {
 ncclResult_t ncclGroupEnd() {
   if (--group().depth > 0) return ncclSuccess;
   Group closed = std::exchange(group(), {});
-  for (ncclComm_t comm : closed.new_comms)
+  for (ncclComm_t comm : closed.new_comms) {
+    const ncclComm* first = closed.new_comms.front();
     comm->ranks_per_process = static_cast<int>(closed.new_comms.size());
+    comm->members =
+        comm == first ? meet(*comm, comm->ranks / comm->ranks_per_process) : first->members;
+  }
   std::vector<cudaStream_t> streams;
   const std::string fast = ncclComm::variable("STAND_IN_NCCL_FAST");
   for (const Step& step : closed.steps) {
@@ -360,10 +422,12 @@ ncclResult_t ncclGroupEnd() {
     trace((is_capturing() ? "captured call by " : "call by ") + pair);
     if (!fast.empty() && fast != pair) usleep(1000);
     if (std::ranges::count(streams, step.stream) == 0) streams.push_back(step.stream);
-    if (breaks()) never_finish(step.stream);
+    if (breaks() || step.comm->network_is(&Member::is_dead)) never_finish(step.stream);
   }
   enqueue(streams, [steps = std::move(closed.steps)] {
     run_together(steps);
+    if (!steps.empty())
+      spend(steps[0].bytes, steps[0].comm->network_is(&Member::is_slow) ? 20 : 40);
     if (const char* seconds = std::getenv("STAND_IN_NCCL_SECONDS")) keep_busy(std::stod(seconds));
   });
   return ncclSuccess;
@@ -419,6 +483,7 @@ ncclResult_t ncclAllGather(const void* send, void* receive, size_t count, ncclDa
 ncclResult_t ncclAllReduce(const void* send, void* receive, size_t count, ncclDataType_t type,
                            ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
   if (refuses(type, op, comm)) return ncclInvalidArgument;
+  if (has_fault("nccl-refuses", comm->gpu)) return ncclSystemError;
   require_buffer(receive, bytes_of(count, type), comm);
   require_placement(send, receive, bytes_of(count, type), 1, 0);
   return submit({comm, stream, send, bytes_of(count, type), everyone(comm), everyone(comm),

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <array>
 #include <barrier>
 #include <deque>
@@ -71,13 +73,23 @@ void wait_at(std::barrier<>& barrier) {
 }  // namespace
 
 cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t stream) {
-  if (gpu_of(stream) != current_gpu()) return cudaErrorInvalidResourceHandle;
+  const auto lock = lock_runtime();
+  const int gpu = gpu_of(stream);
+  const bool is_main = gettid() == getpid();
+  const char* const name =
+      is_capturing() ? "in-capture" : (is_main ? "cudaLaunchKernel" : "under-load");
+  if (const cudaError_t error = planted_error(name, gpu); error != cudaSuccess) return error;
+  if (!is_main) trace("another thread loads GPU " + std::to_string(gpu));
+  if (gpu != current_gpu()) return cudaErrorInvalidResourceHandle;
   if (blocks.x == 0 || blocks.y == 0 || blocks.y > 65535 || threads.x > 1024)
     return cudaErrorInvalidConfiguration;
   require(threads.x % kWarp == 0 && threads.y * threads.z * blocks.z == 1,
           "a shape that the stand-in has");
   count_kernel();
-  enqueue({&stream, 1}, [=] { run_grid(kernel, blocks, threads.x); });
+  enqueue({&stream, 1}, [=] {
+    run_grid(kernel, blocks, threads.x);
+    end_kernel(gpu, std::size_t{blocks.x} * blocks.y * threads.x);
+  });
   return cudaSuccess;
 }
 

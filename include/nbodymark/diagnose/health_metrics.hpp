@@ -46,7 +46,16 @@ inline constexpr auto kHealthMetrics = std::to_array<HealthMetric>({
     {"gpu", ResultKind::probe, "to_gpu_gbs", "copy to GPU", "GB/s",
      Scale::rate, 0.75, "a narrow or slow PCIe link"},
     {"gpu", ResultKind::probe, "from_gpu_gbs", "copy from GPU", "GB/s",
-     Scale::rate, 0.75, "a narrow or slow PCIe link"}});
+     Scale::rate, 0.75, "a narrow or slow PCIe link"},
+    {"gpu", ResultKind::probe, "memory_gbs", "GPU memory", "GB/s",
+     Scale::rate, kLeastShareOfBaseline, "a low memory clock, or a shared GPU"},
+    {"gpu", ResultKind::probe, "peer_gbs", "copy between GPUs", "GB/s",
+     Scale::rate, 0.75, "a lost NVLink, or a narrow or slow PCIe link"},
+    {"gpu", ResultKind::probe, "allreduce_gbs", "allreduce", "GB/s",
+     Scale::rate, 0.75, "a slow link between GPUs, or a slow network adapter"}});
 // clang-format on
+
+/// The `part` of a wrong row whose fault is no one host's. Its `host` only wrote the row.
+inline constexpr std::string_view kClusterPart = "cluster";
 
 }  // namespace nbodymark

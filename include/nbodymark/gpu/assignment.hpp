@@ -14,14 +14,27 @@ struct GpuInfo {
   std::string bus_id;  ///< "0000:52:00"
   int major_version = 0;
   int multiprocessors = 0;
+  std::size_t total_bytes = 0;
 };
 
 /// Why this build cannot use the GPU; empty if it can.
 std::string skip_reason_for(const GpuInfo& gpu);
+/// Whether that is only because this build has no code for it.
+bool is_unbuilt(const GpuInfo& gpu);
+
+/// Why a driver that is installed cannot start. It is empty if the driver starts, or if the machine
+/// has no driver or no GPU.
+std::string driver_fault();
+
+struct DealtGpu {
+  GpuInfo info;
+  int owner = 0;      ///< a rank within the host
+  std::string error;  ///< set if CUDA cannot even describe it
+};
 
 /// Collective over `host`. Spreads the host's GPUs evenly over the ranks that see them. Returns
-/// this rank's GPUs, by their index in bus order.
-std::map<int, GpuInfo> deal_all_gpus(const Communicator& host);
+/// those that this rank sees, by their index in bus order.
+std::map<int, DealtGpu> deal_all_gpus(const Communicator& host);
 
 /// Call this before MPI_Init. It selects the GPU that Assignment will give this process, if the
 /// launcher says which that is, because UCX takes the network adapter nearest to the current GPU.

@@ -8,7 +8,7 @@
 
 namespace nbodymark::gpu {
 
-/// Throws a run error that names the call, unless `error` is cudaSuccess.
+/// Throws a DeviceError that names the call, unless `error` is cudaSuccess.
 void check(cudaError_t error, const char* call);
 
 /// During unwinding the job is about to end, and a release could wait for ever on a dead peer.
@@ -27,7 +27,7 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
 /// On the current GPU. An urgent stream's blocks start ahead of those that wait in other streams.
 Stream make_stream(bool urgent = false);
-Event make_event();
+Event make_event(bool is_timed = false);
 
 /// Later work in `follower` waits for what is now in `leader`. This holds inside a capture too.
 void order(const Stream& leader, const Event& event, const Stream& follower);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ class EachProcessor {
   virtual void change_bodies(double trial_seconds) = 0;
   /// Runs trials, and appends the rows that are wrong or that pass `is_kept`.
   virtual void run_trials(int count, const std::function<bool(const NbodyRow&)>& is_kept) = 0;
+  /// Not collective. The first error of each of this rank's GPUs that had one, by ordinal. Such a
+  /// GPU does no more work and leaves no more rows, while the others go on.
+  [[nodiscard]] virtual std::map<int, std::string> gpu_errors() const = 0;
 };
 
 /// Collective over `workers`. Their processors are all CPUs, or all GPUs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,9 @@ class Backend {
   }
   /// Throws a usage error if the variant that was pinned cannot take these bodies.
   virtual void require_variant_fits(const Case& /*shape*/, const BodySource& /*source*/) const {}
+
+  /// Fills the case's GPU with multiply-adds until it is told to stop. Any thread may call it.
+  virtual void keep_busy(const Case& /*shape*/, const std::stop_token& /*stop*/) const {}
 
   /// The device runs the case's variant.
   virtual std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) = 0;

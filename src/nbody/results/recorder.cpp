@@ -82,7 +82,7 @@ void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
   for (std::size_t copy = 0; copy < results.size(); ++copy) {
     const CopyResult& result = results[copy];
     report(case_number, copy, trial, result.faults);
-    if (!result.faults.empty()) continue;
+    if (result.is_absent || !result.faults.empty()) continue;
     voters_.push_back(
         {hash_of(case_number, copy, format_hash(result.measurement.state_hash)), trial});
     agreement_.vote(voters_.back().hash, opened.shape, result.preparation, tallies_);
@@ -90,6 +90,7 @@ void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
   std::vector<NbodyRow> added;
   for (std::size_t copy = 0; copy < results.size(); ++copy) {
     CopyResult& result = results[copy];
+    if (result.is_absent) continue;
     Voter* voter = result.faults.empty() ? &voters_[next_voter++] : nullptr;
     if (voter != nullptr) {
       result.faults = lost_votes(*voter);

@@ -69,6 +69,10 @@ class ProcessorCopies final : public EachProcessor {
     recorder_.close_group();
   }
 
+  [[nodiscard]] std::map<int, std::string> gpu_errors() const override {
+    return runner_.gpu_errors();
+  }
+
  private:
   struct KernelCase {
     CaseCopies copies;
@@ -84,8 +88,10 @@ class ProcessorCopies final : public EachProcessor {
       copy.thread_cpus = processor.thread_cpus;
       copy.gpu_ordinal = processor.gpu_ordinal;
       // The best guess and no timing, so that one kind of processor runs the same in every job.
-      const std::vector<std::string> names = shape.backend->candidates(copy, source_);
-      if (!names.empty()) copy.variant = names.front();
+      runner_.attempt(copy, [&] {
+        const std::vector<std::string> names = shape.backend->candidates(copy, source_);
+        if (!names.empty()) copy.variant = names.front();
+      });
     }
     for (std::size_t turn = 0; turn < runner_.turns(added.copies); ++turn) {
       const Processor processor = turn < own.size() ? own[turn] : Processor{};

@@ -6,6 +6,7 @@
 #include "kernels/cpu/kernels.hpp"
 #include "nbodymark/comm/affinity.hpp"
 #include "nbodymark/core/stopwatch.hpp"
+#include "nbodymark/gpu/device_error.hpp"
 
 namespace nbodymark {
 namespace {
@@ -57,7 +58,8 @@ void TrialRunner::prepare(CaseCopies& copies, std::uint64_t steps) {
     if (own.steps > 0) fewest_steps[0] = std::min(fewest_steps[0], static_cast<double>(own.steps));
   }
   workers_.min(fewest_steps);
-  copies.steps = static_cast<std::uint64_t>(fewest_steps[0]);
+  // If every GPU has failed, there is no count.
+  copies.steps = fewest_steps[0] < HUGE_VAL ? static_cast<std::uint64_t>(fewest_steps[0]) : 1;
   double lag_seconds = 0;
   for (Preparation& own : copies.preparations) {
     own.steps = copies.steps;
@@ -75,6 +77,8 @@ std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::ui
   for (std::size_t turn = 0, count = turns(copies); turn < count; ++turn) {
     Preparation preparation;
     TrialResult own;
+    const bool has_gpu = turn < copies.own.size() && copies.own[turn].gpu_ordinal;
+    if (has_gpu) preparation = copies.preparations[turn];  // which keeps its place if it fails
     take_turn(copies, turn, copies.lag_seconds, [&](const CaseContext& context) {
       preparation = copies.preparations[turn];
       own = nbodymark::run_trial(context, preparation, trial, saved != nullptr);
@@ -85,9 +89,11 @@ std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::ui
     const auto preparations = workers_.all_gather(copy_.is_root() ? preparation : Preparation());
     const auto measurements = workers_.all_gather(own.measurement);
     const auto faults = workers_.all_gather(copy_.is_root() ? join(own.faults, "; ") : "");
+    const auto has_failed = workers_.all_gather(
+        has_gpu && gpu_errors_.contains(copies.own[turn].gpu_ordinal.value()) ? 1 : 0);
     for (int at = 0; at < workers_.size(); ++at) {
       if (preparations[at].steps == 0) continue;  // that rank leads no copy in this turn
-      results.push_back({preparations[at], measurements[at]});
+      results.push_back({preparations[at], measurements[at], {}, has_failed[at] != 0});
       if (!faults[at].empty()) results.back().faults = {faults[at]};
     }
   }
@@ -96,12 +102,41 @@ std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::ui
 
 void TrialRunner::take_turn(const CaseCopies& copies, std::size_t turn, double lag_seconds,
                             const std::function<void(const CaseContext&)>& work) {
-  if (turn >= copies.own.size())
-    return on_its_ranks(copies.shape, lag_seconds, [](const CaseContext&) {});
-  on_its_ranks(copies.own[turn], lag_seconds, [&](const CaseContext& context) {
-    const std::vector<std::jthread> load = load_others(copies.own, turn);
-    work(context);
+  with_gpus_loaded(copies.own, turn, [&] {
+    if (turn >= copies.own.size())
+      return on_its_ranks(copies.shape, lag_seconds, [](const CaseContext&) {});
+    on_its_ranks(copies.own[turn], lag_seconds, [&](const CaseContext& context) {
+      const std::vector<std::jthread> load = load_others(copies.own, turn);
+      attempt(copies.own[turn], [&] { work(context); });
+    });
   });
+}
+
+void TrialRunner::attempt(const Case& copy, const std::function<void()>& work) {
+  if (!copy.gpu_ordinal) return work();
+  if (gpu_errors_.contains(*copy.gpu_ordinal)) return;
+  if (const std::string error = gpu::device_error_of(work); !error.empty())
+    gpu_errors_[*copy.gpu_ordinal] = error;
+}
+
+void TrialRunner::with_gpus_loaded(const std::vector<Case>& own, std::size_t turn,
+                                   const std::function<void()>& work) {
+  std::map<int, std::string> errors;
+  {
+    std::vector<std::jthread> threads;
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      const std::optional<int> ordinal = own[at].gpu_ordinal;
+      if (at == turn || !ordinal || gpu_errors_.contains(*ordinal)) continue;
+      threads.emplace_back(
+          [&copy = own[at], &error = errors[*ordinal]](const std::stop_token& stop) {
+            error = gpu::device_error_of([&] { copy.backend->keep_busy(copy, stop); });
+          });
+    }
+    work();
+    for (std::jthread& thread : threads) thread.request_stop();
+  }
+  std::erase_if(errors, [](const auto& entry) { return entry.second.empty(); });
+  gpu_errors_.merge(errors);
 }
 
 void TrialRunner::on_its_ranks(const Case& shape, double lag_seconds,

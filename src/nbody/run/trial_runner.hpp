@@ -42,7 +42,15 @@ class TrialRunner {
   void on_its_ranks(const Case& shape, double lag_seconds,
                     const std::function<void(const CaseContext&)>& work);
 
+  /// Runs `work`. If the caller chose the copy's GPU, an error of CUDA is kept instead of thrown,
+  /// and that GPU's later work is skipped.
+  void attempt(const Case& copy, const std::function<void()>& work);
+  [[nodiscard]] const std::map<int, std::string>& gpu_errors() const { return gpu_errors_; }
+
  private:
+  /// Runs `work` while this rank's other GPUs are kept busy.
+  void with_gpus_loaded(const std::vector<Case>& own, std::size_t turn,
+                        const std::function<void()>& work);
   void take_turn(const CaseCopies& copies, std::size_t turn, double lag_seconds,
                  const std::function<void(const CaseContext&)>& work);
 
@@ -55,6 +63,7 @@ class TrialRunner {
   PowerReader power_;
   std::map<int, std::optional<Communicator>> subgroups_;  ///< the copy's first k ranks, by k
   std::map<std::pair<const Backend*, int>, std::unique_ptr<Transport>> transports_;
+  std::map<int, std::string> gpu_errors_;  ///< by ordinal
 };
 
 }  // namespace nbodymark

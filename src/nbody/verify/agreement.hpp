@@ -17,6 +17,7 @@ struct CopyResult {
   Preparation preparation;
   Measurement measurement;
   std::vector<std::string> faults;
+  bool is_absent = false;  ///< its GPU has failed, so it has no measurement and gets no row
 };
 
 /// How many rows were compared with the first, and how many of those differed.

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "kernels/cuda/kernels.hpp"
 #include "nbodymark/core/quantity.hpp"
+#include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/gpu/assignment.hpp"
 #include "nbodymark/transport/cuda_mpi_transport.hpp"
@@ -109,6 +111,25 @@ class GpuBackend final : public Backend {
       if (free_bytes >= 0) names.push_back(name_of(tiling));
     }
     return names;
+  }
+
+  void keep_busy(const Case& shape, const std::stop_token& stop) const override {
+    // The thread sleeps between polls, since it may share a core with the one that times a GPU.
+    static constexpr std::chrono::microseconds kNap{200};
+    constexpr double kLaunchSeconds = 0.005;
+    gpu::Queue own(shape.gpu_ordinal.value());
+    own.watchers[this] = [] { std::this_thread::sleep_for(kNap); };
+    const gpu::Target target{own.stream().get(), own.multiprocessors()};
+    const Buffer counts = own.allocate(gpu::probe_threads(target.multiprocessors) * sizeof(double));
+    std::size_t rounds = 1;
+    do {
+      const Stopwatch launch;
+      gpu::check(gpu::issue_multiply_adds(target, Precision::fp32, rounds,
+                                          reinterpret_cast<double*>(counts.get())),
+                 "launching the load");
+      own.wait();
+      if (launch.seconds() < kLaunchSeconds) rounds *= 2;
+    } while (!stop.stop_requested());
   }
 
   std::unique_ptr<Device> make_device(const Case& shape, const ForceLaw& law) override {
