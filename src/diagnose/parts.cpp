@@ -121,6 +121,10 @@ void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis) {
     Finding& found = diagnosis.findings.emplace_back(evidence.finding(whose.first, whose.second));
     found.verdict = HealthVerdict::wrong;
     found.cause = cause;
+    if (found.part == kClusterPart) {
+      found.scope = Scope::cluster;
+      found.host = found.part = "";
+    }
   }
 }
 
