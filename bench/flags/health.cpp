@@ -47,6 +47,8 @@ std::optional<std::string> parse_flags(std::span<const std::string> arguments,
       "--soak", "DURATION", "then compute, links and gpu in turn on fresh data, as in 2h",
       [&](Text text, Text flag) { options.soak_seconds = parse_duration_seconds(text, flag); });
   line.flag("--all-pairs", "time the link between every two hosts", options.all_pairs);
+  line.option("--sysfs", "DIR", "where the hardware's description is read [/sys]",
+              [&](Text path, Text flag) { options.sysfs = parse_path(path, flag); });
   line.section("Results");
   line.option("--limits", "FILE", "rules that every host must meet",
               [&](Text path, Text flag) { options.limits_file = parse_path(path, flag); });
