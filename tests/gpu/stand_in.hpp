@@ -29,7 +29,7 @@
 //   unbuilt       the program has no code for it
 //   exclusive     only the rank that has its number may use it
 //   bad-memory    a bit is stuck near the end of an allocation of most of its memory
-//   bad-link      a copy of over 1 MiB from the host flips a bit
+//   bad-link      a copy of over 256 KiB from the host flips a bit
 //   bad-peer      a copy to it from another GPU flips a bit; bad-bridge, only from its neighbour
 //   slow-memory, slow-peer, slow-network    events measure twice the time for these
 //   bad-sum       NCCL flips a bit of its term; bad-network, only if several processes take part

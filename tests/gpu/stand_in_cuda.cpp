@@ -176,7 +176,7 @@ void end_kernel(int gpu, std::size_t threads) {
   spend(64 * threads, has_fault("slow-memory", gpu) ? 500 : 1000);
   if (!has_fault("bad-memory", gpu)) return;
   for (auto& [data, allocation] : runtime().allocations) {
-    if (allocation.gpu == gpu && allocation.bytes > memory_bytes() / 10 * 9)
+    if (allocation.gpu == gpu && allocation.bytes > memory_bytes() / 2)
       reinterpret_cast<std::byte*>(allocation.memory.data())[allocation.bytes - 3] |= std::byte{4};
   }
 }
@@ -327,7 +327,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   require_no_capture();
   require(on_gpu(kind == cudaMemcpyHostToDevice ? to : from, bytes, stream->gpu),
           "a copy lies within an allocation");
-  const bool flips = has_fault("bad-link", stream->gpu) && bytes > (1 << 20);
+  const bool flips = has_fault("bad-link", stream->gpu) && bytes > (1 << 18);
   enqueue({&stream, 1}, [=] {
     std::memcpy(to, from, bytes);
     spend(bytes, 25);

@@ -73,18 +73,23 @@ void wait_at(std::barrier<>& barrier) {
 }  // namespace
 
 cudaError_t launch(const Work& kernel, dim3 blocks, dim3 threads, cudaStream_t stream) {
+  // Other threads launch only loads, whose results nobody reads. These take time but do not run.
+  const bool is_main = gettid() == getpid();
+  if (!is_main) usleep(5000);
   const auto lock = lock_runtime();
   const int gpu = gpu_of(stream);
-  const bool is_main = gettid() == getpid();
   const char* const name =
       is_capturing() ? "in-capture" : (is_main ? "cudaLaunchKernel" : "under-load");
   if (const cudaError_t error = planted_error(name, gpu); error != cudaSuccess) return error;
-  if (!is_main) trace("another thread loads GPU " + std::to_string(gpu));
   if (gpu != current_gpu()) return cudaErrorInvalidResourceHandle;
   if (blocks.x == 0 || blocks.y == 0 || blocks.y > 65535 || threads.x > 1024)
     return cudaErrorInvalidConfiguration;
   require(threads.x % kWarp == 0 && threads.y * threads.z * blocks.z == 1,
           "a shape that the stand-in has");
+  if (!is_main) {
+    trace("another thread loads GPU " + std::to_string(gpu));
+    return cudaSuccess;
+  }
   count_kernel();
   enqueue({&stream, 1}, [=] {
     run_grid(kernel, blocks, threads.x);

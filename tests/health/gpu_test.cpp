@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "tests/support/scratch.hpp"
 #include "tests/support/settings.hpp"
 
@@ -18,7 +20,7 @@ class HealthOnStandIns : public Scratch {
   Outcome check(int ranks, const std::string& variables,
                 const std::string& flags = "--timeout 3000") {
     std::filesystem::remove_all(path("health"));
-    environment = fmt::format("STAND_IN_SMALL=1 STAND_IN_MEMORY_MIB=16 HURRY=1 LD_PRELOAD='{}' {}",
+    environment = fmt::format("STAND_IN_SMALL=1 STAND_IN_MEMORY_MIB=4 HURRY=1 LD_PRELOAD='{}' {}",
                               (build_folder() / "tests/libmade_up_hosts.so").string(), variables);
     return run(ranks, "stand-in-health --checks gpu " + flags);
   }
@@ -81,7 +83,7 @@ TEST_F(HealthOnStandIns, OneRankLoadsAndTestsAllItsGpus) {
     ASSERT_NE(row, all.end()) << column;
     EXPECT_NEAR(row->number(column), rate, rate / 100) << column;
   }
-  EXPECT_THAT(distinct(probes(), "reading"), testing::Contains("15 MiB of 16 MiB tested"));
+  EXPECT_THAT(distinct(probes(), "reading"), testing::Contains("3 MiB of 4 MiB tested"));
   EXPECT_TRUE(exits(report(), 0));
 }
 
@@ -158,10 +160,15 @@ TEST_F(HealthOnStandIns, AnErrorThatSpreadsToTheProcessNamesOnlyItsOrigin) {
   EXPECT_THAT(faults(), ElementsAre(fault_of("h0:0 gpu 1", "ECC")));
 }
 
-TEST_F(HealthOnStandIns, AStuckBitAndASlowMemoryAreNamed) {
-  EXPECT_TRUE(exits(check(0, "STAND_IN_GPUS=3 STAND_IN_FAULT=bad-memory:0,slow-memory:2"), 3));
+TEST_F(HealthOnStandIns, AStuckBitIsNamed) {
+  EXPECT_TRUE(exits(check(0, "STAND_IN_GPUS=1 STAND_IN_FAULT=bad-memory:0"), 3));
+  // Either a pattern or its complement shows it, in each of five trials.
   EXPECT_THAT(faults(), ElementsAre(fault_of("h0:0 gpu 0", "5 words were wrong in the test")));
-  EXPECT_THAT(report().out, testing::ContainsRegex("gpu, gpu 2 +slow +500 GB/s"));
+}
+
+TEST_F(HealthOnStandIns, ASlowMemoryIsNamed) {
+  EXPECT_TRUE(exits(check(0, "STAND_IN_GPUS=2 STAND_IN_FAULT=slow-memory:1"), 3));
+  EXPECT_THAT(report().out, testing::ContainsRegex("gpu, gpu 1 +slow +500 GB/s"));
 }
 
 TEST_F(HealthOnStandIns, WrongCopiesNameAGpuOrBothEndsOfALink) {
@@ -205,6 +212,14 @@ TEST_F(HealthOnStandIns, TestsThatCannotRunAreNoted) {
   EXPECT_TRUE(exits_as_it_found(outcome, "a throttled or shared GPU"));
   EXPECT_THAT(outcome.err, HasSubstr("skipping NCCL's allreduce on h0"));
   EXPECT_EQ(measured("peer_gbs").size(), 2U);
+}
+
+TEST_F(HealthOnStandIns, TheAllreduceRunsWithOneRankForEachGpu) {
+  const Outcome outcome = check(4, "RANKS_PER_HOST=2 STAND_IN_GPUS=2");
+  EXPECT_TRUE(exits_as_it_found(outcome, "a throttled or shared GPU"));
+  EXPECT_EQ(measured("peer_gbs").size(), 4U);
+  EXPECT_EQ(measured("allreduce_gbs").size(), 4U);
+  EXPECT_TRUE(exits(report(), 0));
 }
 
 TEST_F(HealthOnStandIns, AWrongSumWithinAHostNamesItAndTheOthersStillMeet) {
