@@ -99,8 +99,11 @@ std::map<int, DealtGpu> deal_all_gpus(const Communicator& host) {
         check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     });
     const GpuInfo info = info_of(ordinal, properties);
-    // A GPU whose bus is unknown is placed right after the one before it.
-    bus = error.empty() ? info.bus_id : bus + '+';
+    if (error.empty()) {
+      bus = info.bus_id;
+    } else {
+      bus += '+';  // which places it right after the GPU before it
+    }
     const auto buses = host.all_gather(ordinal < visible ? bus : "");
     const auto uuids = host.all_gather(std::bit_cast<Uuid>(properties.uuid));
     for (int rank = 0; rank < host.size(); ++rank) {
