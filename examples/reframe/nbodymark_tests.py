@@ -64,7 +64,7 @@ class NbodymarkHealth(NbodymarkTest):
             self.executable_opts += ["--checks", shlex.quote(self.checks)]
         if self.limits:
             self.executable_opts += ["--limits", shlex.quote(os.path.abspath(self.limits))]
-        # Without the limits, so that each check's figure is always the same one.
+        # A check that has a limit is shown with the value that the limit bounds.
         self.postrun_cmds += [f"{self.program('nbodymark-report')} health health --csv >hosts.csv"]
 
     @run_before("run")

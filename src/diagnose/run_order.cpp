@@ -167,7 +167,7 @@ bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
     return !runs_.empty() && has_most(earlier.hosts) && has_most(finding.below);
   }
   if (!has_rows_for(finding)) return false;
-  if (finding.verdict != HealthVerdict::wrong) return true;
+  if (finding.verdict != HealthVerdict::wrong || finding.part == kDriverPart) return true;
   std::size_t works = 0;
   std::size_t repeated = 0;
   for (const Distribution& work : earlier.distributions) {

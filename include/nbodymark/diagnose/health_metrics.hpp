@@ -57,5 +57,7 @@ inline constexpr auto kHealthMetrics = std::to_array<HealthMetric>({
 
 /// The `part` of a wrong row whose fault is no one host's. Its `host` only wrote the row.
 inline constexpr std::string_view kClusterPart = "cluster";
+/// The part of a wrong row that stands for all of a host's GPUs. A healthy host has no such row.
+inline constexpr std::string_view kDriverPart = "driver";
 
 }  // namespace nbodymark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "nbodymark/diagnose/health_metrics.hpp"
 #include "nbodymark/gpu/device_error.hpp"
 
 namespace nbodymark {
@@ -14,7 +15,7 @@ GpuRoster::GpuRoster(const CheckContext& context)
                        [&](const HostGpu& gpu) { return gpu.owner == host.rank(); });
   on_host_ = static_cast<int>(host.sum(std::uint64_t{own_.size()}));
   if (host.first_rank_where(!survey_.driver_fault.empty()) == host.rank())
-    add_wrong(row_for("driver", ""), survey_.driver_fault);
+    add_wrong(row_for(std::string(kDriverPart), ""), survey_.driver_fault);
   for (const HostGpu& gpu : own_) {
     if (!gpu.error.empty()) fail(gpu, gpu.error);
   }
