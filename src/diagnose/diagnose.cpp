@@ -148,11 +148,14 @@ void add_unmatched_rules(const Rules& limits, Diagnosis& diagnosis) {
 }
 
 /// A run is judged by the limits that it was given.
-void require_recorded_limits(const Run& run, bool has_all_rows, Diagnosis& diagnosis) {
+void require_recorded_limits(const Evidence& evidence, bool has_all_rows, Diagnosis& diagnosis) {
+  const Run& run = *evidence.run;
   if (has_all_rows) add_unmatched_rules(run.limits, diagnosis);
-  if (run.limits.empty() && run.record && run.record->purpose.has_limits) {
+  if (run.limits.empty() &&
+      (evidence.had_limits || (run.record && run.record->purpose.has_limits))) {
     diagnosis.incompleteness.push_back(fmt::format(
-        "run {} had limits, which its release did not record; give them with --limits", run.id));
+        "run {} had limits, which no record beside its rows holds; give them with --limits",
+        run.id));
   }
 }
 
@@ -246,7 +249,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
       const bool is_latest = &run == set.runs.data() || runs_are_named;
       Diagnosis own = judge_run(run);
       if (is_latest && limits.empty())
-        require_recorded_limits(*run.run, selects_whole_runs(results.where), own);
+        require_recorded_limits(run, selects_whole_runs(results.where), own);
       const bool counts = add_run(own, later, is_latest, diagnosis);
       ++(counts ? judged : superseded);
       if (counts && !is_latest) earlier.push_back(run.run_id);

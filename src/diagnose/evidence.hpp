@@ -89,6 +89,7 @@ struct Evidence {
   // These ignore --where.
   std::map<std::string, std::vector<bool>> has_rows;  ///< by check, then by name
   std::map<int, bool> presence;
+  bool had_limits = false;
   std::size_t failed_rows = 0;
   std::span<const HostRecord> recorded_hosts;
   Cells incompleteness;

@@ -65,10 +65,13 @@ class EvidenceReader {
   void read(std::map<std::size_t, Evidence>& by_run) {
     // A socket is not compared with a whole host.
     std::array<Rows, 2> hosts_and_sockets;
+    const DataColumn& item = results_["item"];
     const Rows& all = results_.rows;
     for (auto row = std::ranges::lower_bound(all, file_.begin);
          row != all.end() && *row < file_.end; ++row) {
       const std::string& host = host_.text(*row);
+      if (host.empty() && item.text(*row) == kLimitsItem)
+        by_run[results_.run_of(*row)].had_limits = true;
       if (host.empty() || (is_link_ && (other_.text(*row).empty() || other_.text(*row) == host)))
         continue;
       hosts_and_sockets.at(is_nbody_ && host.find('/') != std::string::npos ? 1 : 0)

@@ -42,6 +42,17 @@ bool judge_counter(const Host& host, Key key, const Counter& counter, Diagnosis&
     return true;
   }
   if (!first || !last) return false;
+  // InfiniBand's counters of these have 16 and 8 bits, and stop at their maximum.
+  const bool is_full = (key.second == kSymbolErrors && *first == 0xffff) ||
+                       (key.second == kLinkDowns && *first == 0xff);
+  if (is_full && first == last && key.first.find(" port ") != Name::npos) {
+    diagnosis.findings.push_back(finding_of(
+        host, key, HealthVerdict::missing,
+        fmt::format(
+            "its counter of {} is full, so new ones cannot show; reset it with perfquery -R",
+            key.second)));
+    return true;
+  }
   // A count that fell was reset, so all of it is new.
   const double rise = *last >= *first ? *last - *first : *last;
   const double seconds = amount_of(reading_of(host.end, {"", kDuration})).value_or(0);
@@ -94,6 +105,13 @@ void judge_errors(const Hosts& hosts, bool is_complete, Diagnosis& diagnosis) {
     if (!host.start.contains({"", kCorrectedErrors}))
       without_edac.emplace_back(real_host(host.name));
   }
+  // Many links go down at once when a switch restarts.
+  const auto downs = std::ranges::stable_partition(diagnosis.findings, [](const Finding& found) {
+    return found.metric != kLinkDowns || found.verdict != HealthVerdict::wrong;
+  });
+  std::vector<Finding> link_downs(downs.begin(), downs.end());
+  diagnosis.findings.erase(downs.begin(), downs.end());
+  blame_hosts_or_cluster(std::move(link_downs), hosts, diagnosis);
   if (is_complete && !unfinished.empty()) {
     diagnosis.incompleteness.push_back(fmt::format(
         "the error counters of {} were not read at the end", slurm_host_list(unfinished)));

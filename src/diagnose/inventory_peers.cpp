@@ -117,7 +117,7 @@ std::string parts_behind(const Host& host, Name item, const std::vector<Split>& 
   return parts.empty() ? "" : " (" + join(parts, ", ") + ')';
 }
 
-/// A host fails if three quarters of the others have more. A more even split is two kinds of node.
+/// A host fails if most of the others have more. A few with more are another kind of node.
 void find_shortfalls(const Split& split, const std::vector<Split>& splits, Diagnosis& diagnosis) {
   const Name item = split.key.second;
   // Firmware may divide the same memory into other NUMA nodes.
@@ -134,7 +134,7 @@ void find_shortfalls(const Split& split, const std::vector<Split>& splits, Diagn
       with_more += other.hosts.size();
       if (baseline.empty()) baseline = other.reading;
     }
-    if (4 * with_more < 3 * (all - 1)) continue;
+    if (2 * with_more <= all - 1) continue;
     const std::vector<Name> words = nbodymark::split(own.reading, ' ');
     for (const Host* host : own.hosts) {
       Finding& found = diagnosis.findings.emplace_back(finding_of(

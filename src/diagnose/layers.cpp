@@ -27,7 +27,7 @@ std::vector<bool> ends_below(const std::vector<WeakSwitch>& switches, int ends) 
 
 }  // namespace
 
-Layers::Layers(const Pairs& pairs, const PairMatrix& best, const Switches& switches)
+Layers::Layers(const TimedPairs& pairs, const PairMatrix& best, const Switches& switches)
     : pairs_(pairs), best_(best), switches_(switches), groups_(switches.names.size()) {
   for (const int end : pairs.order) {
     if (switch_of(end) >= 0) groups_[switch_of(end)].push_back(end);
@@ -121,6 +121,21 @@ std::vector<WeakSwitch> Layers::weak_switches(const PairVerdict& near) const {
   return weak;
 }
 
+/// With static routes, flows share uplinks by chance, and a few rounds may all be unlucky for one
+/// switch. So it must be slower than three quarters of the far pairs of the others.
+void Layers::drop_chance_collisions(std::vector<WeakSwitch>& switches) const {
+  const std::vector<bool> is_below = ends_below(switches, pairs_.size());
+  std::vector<double> others_us;
+  for (std::size_t at = 0; at < pairs_.count(); ++at) {
+    const auto [a, b] = pairs_.ends(at);
+    if (!is_near({a, b}) && !is_below[a] && !is_below[b]) others_us.push_back(pairs_.loaded_us(at));
+  }
+  if (others_us.empty()) return;
+  const double common_us = percentile(others_us, 75);
+  std::erase_if(switches,
+                [&](const WeakSwitch& weak) { return weak.time_us <= kLeastGap * common_us; });
+}
+
 /// A tree of several levels has a usual time for each two switches, so times are scaled to one.
 PairMatrix Layers::far_matrix(const std::vector<bool>& is_left_out, double& baseline_us) const {
   constexpr std::size_t kFewestPairs = 6;
@@ -136,12 +151,25 @@ PairMatrix Layers::far_matrix(const std::vector<bool>& is_left_out, double& base
   PairMatrix far = pairs_.blank_matrix();
   if (all_us.empty()) return far;
   baseline_us = median(all_us);
+  std::map<EndPair, double> levels;  // as factors of the baseline
+  std::vector<std::vector<double>> levels_of_switch(groups_.size());
   for (const auto& [both, block] : by_switches) {
+    if (block.size() < kFewestPairs || both.first < 0 ||
+        std::min(groups_[both.first].size(), groups_[both.second].size()) < 2)
+      continue;
     std::vector<double> times;
     for (const std::size_t at : block) times.push_back(pairs_.loaded_us(at));
-    const bool tells = block.size() >= kFewestPairs && both.first >= 0 &&
-                       std::min(groups_[both.first].size(), groups_[both.second].size()) > 1;
-    const double scale = tells ? std::clamp(median(times) / baseline_us, 1.0, kSlowestLevel) : 1;
+    const double level = levels[both] = median(times) / baseline_us;
+    for (const int own : {both.first, both.second}) levels_of_switch[own].push_back(level);
+  }
+  // A level is the tree's own only if it is usual for one of the two switches.
+  for (auto& [both, level] : levels) {
+    level = std::min({level, kSlowestLevel,
+                      std::max(percentile(levels_of_switch[both.first], 50),
+                               percentile(levels_of_switch[both.second], 50))});
+  }
+  for (const auto& [both, block] : by_switches) {
+    const double scale = levels.contains(both) ? std::max(levels.at(both), 1.0) : 1;
     for (const std::size_t at : block) {
       const auto [a, b] = pairs_.ends(at);
       // A pair that is faster when timed again must not lower the median for the others.
@@ -184,6 +212,7 @@ LayerVerdict Layers::verdict(const std::vector<EndPair>& also_slow) const {
       found.slow_ends.push_back(end);
   }
   found.weak_switches = weak_switches(found);
+  if (has_ring_) drop_chance_collisions(found.weak_switches);
   std::vector<bool> is_explained = ends_below(found.weak_switches, pairs_.size());
   std::erase_if(found.slow_links, [&](const EndPair& pair) {
     return is_explained[pair.first] != is_explained[pair.second];
@@ -225,6 +254,7 @@ Network Layers::network(const LayerVerdict& verdict, const Cells& lists,
   }
   constexpr std::array kSources{"", "Slurm's topology", "the bandwidths", "the latencies"};
   Network network{.source = kSources.at(static_cast<std::size_t>(switches_.source)),
+                  .is_inferred = !groups_.empty() && switches_.source != Switches::Source::slurm,
                   .bisection_gbs = count == 0 ? 0 : half * sum_gbs / count};
   if (verdict.far_baseline_us > 0 && !near_us.empty())
     network.oversubscription = std::max(verdict.far_baseline_us / median(near_us), 1.0);

@@ -24,7 +24,7 @@ struct LayerVerdict : PairVerdict {
 class Layers {
  public:
   /// All arguments must outlive it. `best` has each pair's best time.
-  Layers(const Pairs& pairs, const PairMatrix& best, const Switches& switches);
+  Layers(const TimedPairs& pairs, const PairMatrix& best, const Switches& switches);
 
   [[nodiscard]] bool is_near(const EndPair& pair) const;
   /// The pairs in `also_slow` are slow whatever their times.
@@ -43,10 +43,11 @@ class Layers {
   [[nodiscard]] std::vector<WeakSwitch> weak_switches(const PairVerdict& near) const;
   [[nodiscard]] std::vector<WeakSwitch> weak_runs(const std::vector<double>& far_us,
                                                   double factor) const;
+  void drop_chance_collisions(std::vector<WeakSwitch>& switches) const;
   [[nodiscard]] PairMatrix far_matrix(const std::vector<bool>& is_left_out,
                                       double& baseline_us) const;
 
-  const Pairs& pairs_;
+  const TimedPairs& pairs_;
   const PairMatrix& best_;
   const Switches& switches_;
   std::vector<std::vector<int>> groups_;

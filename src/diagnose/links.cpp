@@ -13,7 +13,7 @@ namespace {
 /// A member for each host, in the order of the ends, and then one for each link at fault.
 template <class Mark>
 std::vector<Finding> members_of(const Evidence& evidence, const HostSeries& series,
-                                const Pairs& pairs, const PairMatrix& matrix,
+                                const TimedPairs& pairs, const PairMatrix& matrix,
                                 const PairVerdict& verdict, Mark mark) {
   std::vector<Finding> members;
   const auto add = [&](const EndPair& pair, double value, bool is_at_fault) {
@@ -31,7 +31,7 @@ std::vector<Finding> members_of(const Evidence& evidence, const HostSeries& seri
 }
 
 void compare_with_limit(const Evidence& evidence, const HostSeries& series, Diagnosis& diagnosis) {
-  const Pairs pairs(evidence, series);
+  const TimedPairs pairs(evidence, series);
   PairMatrix matrix = pairs.blank_matrix();
   std::vector<double> values;
   std::vector<EndPair> missed;
@@ -60,7 +60,7 @@ void compare_with_limit(const Evidence& evidence, const HostSeries& series, Diag
 
 /// Gives the pairs whose rate sank their late times, which their best ones would hide.
 std::vector<EndPair> add_times(const Evidence& evidence, const HostSeries& series,
-                               const Pairs& pairs, PairMatrix& matrix) {
+                               const TimedPairs& pairs, PairMatrix& matrix) {
   std::map<std::size_t, double> late_us;
   if (series.bytes >= kLargeMessageBytes && evidence.is_soak(pairs.all)) {
     std::vector<CopyTrials> rates = pairs.all.trials;
@@ -80,7 +80,7 @@ std::vector<EndPair> add_times(const Evidence& evidence, const HostSeries& serie
 }
 
 /// What the timings of a slow host's pairs, or of a slow link, say of its direction.
-std::string slow_direction(const Evidence& evidence, const Pairs& pairs, const EndPair& ends) {
+std::string slow_direction(const Evidence& evidence, const TimedPairs& pairs, const EndPair& ends) {
   if (ends.first != ends.second) {
     const int sender = pairs.all.slow_senders[pairs.index(ends)];
     return sender < 0 ? "" : fmt::format("only from {}: ", evidence.host(sender));
@@ -214,7 +214,7 @@ class LinkComparison {
   const Evidence& evidence_;
   const HostSeries& series_;
   const Switches& switches_;
-  Pairs pairs_;
+  TimedPairs pairs_;
   PairMatrix matrix_;
   std::vector<EndPair> sunk_;
   Layers layers_;

@@ -72,6 +72,23 @@ std::vector<bool> PairMatrix::lagging_ends() const {
   return lags;
 }
 
+/// Many slow ends move every median, but leave a gap between their best times and the others'.
+double PairMatrix::gap_limit_us() const {
+  std::vector<double> bests;
+  for (int end = 0; end < std::ssize(rows_); ++end) {
+    if (partners(end) >= 2) bests.push_back(time_of_end_us(end, 10));
+  }
+  std::ranges::sort(bests);
+  // One lucky pair makes two ends fast.
+  const bool has_few = bests.size() < kMostEndsForAllPairs;
+  const double gap = has_few ? 1.4 : 1.2;
+  for (std::size_t at = has_few ? 2 : std::max<std::size_t>(3, bests.size() / 10);
+       at < bests.size(); ++at) {
+    if (bests[at] > gap * bests[at - 1]) return bests[at - 1];
+  }
+  return HUGE_VAL;
+}
+
 double PairMatrix::baseline_us() const {
   const double of_pairs_us = baseline_of(times_without_us(kNoEnd));
   if (std::ssize(rows_) < kManyEnds) return of_pairs_us;
@@ -117,7 +134,12 @@ double PairMatrix::fine_limit_us(const std::vector<bool>& lags) const {
 
 std::vector<EndPair> PairMatrix::slow_pairs(Paths paths) const {
   if (times_without_us(kNoEnd).empty()) return {};
-  const std::vector<bool> lags = lagging_ends();
+  std::vector<bool> lags = lagging_ends();
+  const double gap_us =
+      paths == Paths::separate && message_bytes_ >= kLargeMessageBytes ? gap_limit_us() : HUGE_VAL;
+  for (int end = 0; end < std::ssize(rows_); ++end) {
+    if (partners(end) >= 2 && time_of_end_us(end, 10) > gap_us) lags[end] = true;
+  }
   const double limit_us = std::min(gross_limit_us(paths), fine_limit_us(lags));
   std::vector<EndPair> slow;
   for (int a = 0; a < std::ssize(rows_); ++a) {

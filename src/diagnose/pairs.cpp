@@ -4,7 +4,7 @@
 
 namespace nbodymark {
 
-Pairs::Pairs(const Evidence& evidence, const HostSeries& series)
+TimedPairs::TimedPairs(const Evidence& evidence, const HostSeries& series)
     : all(series.samples),
       bytes(static_cast<std::size_t>(std::clamp(series.bytes, 0.0, 0x1p52))),
       end_of_name(evidence.names.size(), -1) {
@@ -23,7 +23,7 @@ Pairs::Pairs(const Evidence& evidence, const HostSeries& series)
   for (int at = 0; at < size(); ++at) place[order[at]] = at;
 }
 
-std::vector<HeatCell> heat_cells(const Evidence& evidence, const Pairs& pairs,
+std::vector<HeatCell> heat_cells(const Evidence& evidence, const TimedPairs& pairs,
                                  const PairMatrix& matrix, const Switches& switches) {
   // Few pairs would be specks among many blocks.
   const int most_blocks = pairs.is_dense() ? 128 : 32;

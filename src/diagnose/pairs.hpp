@@ -19,8 +19,8 @@ struct Switches {
 };
 
 /// A series of links. Its hosts are its ends, numbered from 0 as the run's names are ordered.
-struct Pairs {
-  Pairs(const Evidence& evidence, const HostSeries& series);
+struct TimedPairs {
+  TimedPairs(const Evidence& evidence, const HostSeries& series);
 
   [[nodiscard]] int size() const { return static_cast<int>(name_of_end.size()); }
   [[nodiscard]] std::size_t count() const { return all.subjects.size(); }
@@ -56,7 +56,7 @@ struct Pairs {
 Switches find_switches(const Evidence& evidence);
 
 /// The slowest pair of each two blocks of neighbouring hosts, in few enough cells for a page.
-std::vector<HeatCell> heat_cells(const Evidence& evidence, const Pairs& pairs,
+std::vector<HeatCell> heat_cells(const Evidence& evidence, const TimedPairs& pairs,
                                  const PairMatrix& matrix, const Switches& switches);
 
 }  // namespace nbodymark

@@ -144,13 +144,19 @@ bool LaterRuns::supersede(const Finding& member, const Distribution& distributio
     return true;
   const double least_share =
       std::ranges::find(kHealthMetrics, member.check, &HealthMetric::check)->least_share;
+  // A small fault is within the metric's margin, so half of its own gap must be closed too.
+  const double most_shortfall = std::min(1 - least_share, member.shortfall() / 2);
+  if (!member.peer.empty() && member.source) {
+    const Number time_us = retimed_us(member, distribution);
+    return time_us && 1 - member.source->baseline / *time_us < most_shortfall;
+  }
   const auto is_settled = [&](const std::string& host) {
     const Retest* later = retest(distribution, host, member.part);
     if (later == nullptr) return false;
     Finding again = later->member;
     again.baseline = member.baseline;
     return distribution.rule != nullptr || again.verdict != HealthVerdict::ok ||
-           again.shortfall() < 1 - least_share;
+           again.shortfall() < most_shortfall;
   };
   return is_settled(member.host) && (member.peer.empty() || is_settled(member.peer));
 }
@@ -178,6 +184,24 @@ bool LaterRuns::supersede(const Finding& finding, const Diagnosis& earlier) {
   }
   // Hosts of other hardware have distributions of their own, but all links share theirs.
   return repeated == works || (repeated > 0 && finding.check != "links");
+}
+
+Number LaterRuns::retimed_us(const Finding& link, const Distribution& work) {
+  for (const Evidence* run : runs_) {
+    const auto a = run->number_of_name.find(link.host);
+    const auto b = run->number_of_name.find(link.peer);
+    if (a == run->number_of_name.end() || b == run->number_of_name.end()) continue;
+    for (const HostSeries& series : run->series) {
+      if (series.metric == nullptr || series.check != "links" || series.title != work.title)
+        continue;
+      const SubjectTrials& all = trials_.try_emplace(&series, series.samples).first->second;
+      const Subject pair = std::minmax(a->second, b->second);
+      const auto found = std::ranges::lower_bound(all.subjects, pair);
+      if (found != all.subjects.end() && *found == pair)
+        return std::ranges::min(all.trials[found - all.subjects.begin()].rates);
+    }
+  }
+  return {};
 }
 
 bool LaterRuns::has_rows_for(const Finding& finding) {

@@ -39,6 +39,8 @@ class LaterRuns {
     bool has_peer;
   };
 
+  /// The best time of that link in the latest run that did that work on it.
+  [[nodiscard]] Number retimed_us(const Finding& link, const Distribution& work);
   [[nodiscard]] bool has_rows_for(const Finding& finding);
   [[nodiscard]] const Retest* retest(const Distribution& work, const std::string& host,
                                      const std::string& part) const;
@@ -48,6 +50,7 @@ class LaterRuns {
   bool has_given_limits_;
   std::map<Cells, Retest> retests_;  ///< the latest, by work, host and part
   inventory::LaterInventories inventories_;
+  std::map<const HostSeries*, SubjectTrials> trials_;  ///< once a link has needed them
   std::vector<const Evidence*> runs_;
   std::vector<std::set<Subject>> pairs_;  ///< by run, once a link's finding has needed them
 };

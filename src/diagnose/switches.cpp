@@ -14,7 +14,7 @@ using GroupOfEnd = std::vector<int>;
 
 /// Agglomerative clustering, the fastest pair first: two groups merge if most of the pairs between
 /// them are under the limit. A group is known by one of its ends.
-GroupOfEnd merge_fast_pairs(const Pairs& pairs, const std::vector<std::size_t>& fastest_first,
+GroupOfEnd merge_fast_pairs(const TimedPairs& pairs, const std::vector<std::size_t>& fastest_first,
                             double limit_us) {
   std::vector<std::map<int, int>> votes(pairs.size());  // by two groups: fast pairs less slow ones
   for (std::size_t at = 0; at < pairs.count(); ++at) {
@@ -38,7 +38,7 @@ GroupOfEnd merge_fast_pairs(const Pairs& pairs, const std::vector<std::size_t>& 
 }
 
 /// Whether there are several groups, with a clear gap between the times within and across them.
-bool is_clear(const Pairs& pairs, const GroupOfEnd& groups, const std::vector<int>& sizes) {
+bool is_clear(const TimedPairs& pairs, const GroupOfEnd& groups, const std::vector<int>& sizes) {
   constexpr double kLeastGap = 1.1;
   std::vector<double> within;
   std::vector<double> across;
@@ -53,7 +53,7 @@ bool is_clear(const Pairs& pairs, const GroupOfEnd& groups, const std::vector<in
 }
 
 /// A host that is slow with all joins the nearest of its best partners, beside whom it stands out.
-void join_lone_ends(const Pairs& pairs, const std::vector<int>& sizes,
+void join_lone_ends(const TimedPairs& pairs, const std::vector<int>& sizes,
                     const std::vector<double>& best_us, GroupOfEnd& groups) {
   constexpr double kAsGood = 1.1;
   const GroupOfEnd before = groups;
@@ -71,7 +71,7 @@ void join_lone_ends(const Pairs& pairs, const std::vector<int>& sizes,
 }
 
 /// Empty if the times show no groups.
-GroupOfEnd cluster_ends(const Pairs& pairs) {
+GroupOfEnd cluster_ends(const TimedPairs& pairs) {
   std::vector<double> times(pairs.count());
   std::vector<double> best_us(pairs.size(), HUGE_VAL);
   for (std::size_t at = 0; at < pairs.count(); ++at) {
@@ -99,7 +99,8 @@ GroupOfEnd cluster_ends(const Pairs& pairs) {
 
 /// Numbers the switches in the order of their first hosts.
 template <class Key>
-Switches numbered(const Pairs& pairs, const std::vector<Key>& key_of_end, Switches::Source source) {
+Switches numbered(const TimedPairs& pairs, const std::vector<Key>& key_of_end,
+                  Switches::Source source) {
   Switches switches{source, std::vector<int>(pairs.end_of_name.size(), -1)};
   std::map<Key, int> numbers;
   for (const int end : pairs.order) {
@@ -122,7 +123,7 @@ Switches find_switches(const Evidence& evidence) {
              (own.bytes >= kLargeMessageBytes) == is_large;
     });
     if (series == evidence.series.end()) continue;
-    const Pairs pairs(evidence, *series);
+    const TimedPairs pairs(evidence, *series);
     Cells known;
     for (const int name : pairs.name_of_end) known.push_back(evidence.switch_of(name));
     if (std::ranges::count(known, "") == 0 && std::ranges::count(known, known[0]) < pairs.size())

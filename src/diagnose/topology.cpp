@@ -34,6 +34,7 @@ std::map<std::string, std::string> settings_in(const std::string& line, const st
 SlurmTopology::SlurmTopology(const std::string& path) : path_(path) {
   constexpr std::size_t kLargestBytes = 16 << 20;
   const std::string text = read_text_file(path, kLargestBytes);
+  std::map<std::string, std::size_t> sizes;  // of each node's switch
   std::string line;
   std::string_view unread = text;
   for (std::size_t number = 1; !unread.empty(); ++number) {
@@ -48,9 +49,14 @@ SlurmTopology::SlurmTopology(const std::string& path) : path_(path) {
     const std::string name = settings["switchname"] + settings["blockname"];
     if (name.empty() && settings.contains("nodes"))
       throw usage_error("{}: these Nodes have no SwitchName", place);
-    // A node with several adapters may be under several switches.
-    for (const std::string& node : expand_host_list(settings["nodes"], place))
-      switch_of_node_.try_emplace(node, name);
+    // Of several switches that list a node, the smallest is its leaf.
+    const std::vector<std::string> nodes = expand_host_list(settings["nodes"], place);
+    for (const std::string& node : nodes) {
+      std::size_t& smallest = sizes.try_emplace(node, SIZE_MAX).first->second;
+      if (nodes.size() >= smallest) continue;
+      smallest = nodes.size();
+      switch_of_node_[node] = name;
+    }
   }
   if (switch_of_node_.empty())
     throw usage_error("{} has no line such as SwitchName=leaf1 Nodes=n[01-16]", path);

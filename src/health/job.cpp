@@ -143,6 +143,15 @@ class HealthJob {
     for (const auto& [kind, rows] : planned)
       files.push_back({kind, options.folder / row_of(kFiles, kind).name, rows});
     session.open(files, checks_.size() + (options.soak_seconds > 0 ? kSoakUnits : 0));
+    // So that CSVs that were copied without their records cannot pass without the limits.
+    if (!limits_.empty()) {
+      session.append(ResultKind::probe,
+                     std::vector<ProbeRow>{{.check = "inventory",
+                                            .trial = 1,
+                                            .status = Status::ok,
+                                            .item = std::string(kLimitsItem),
+                                            .reading = counted(limits_.size(), "rule")}});
+    }
   }
 
   void run(Termination& termination) {

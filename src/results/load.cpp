@@ -102,10 +102,18 @@ void Selection::add(const std::string& path) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(path, ignored);
   Cells named = is_folder ? Cells() : Cells{path};
+  Cells recorded;
   for (const char* name : kHealthFiles) {
-    // A CSV that is gone from beside its records is an error, and not a check that passed.
+    Messages said_later;
+    const auto records = read_run_records(run_record_path(fs::path(path) / name), said_later);
+    if (!records.empty()) std::ranges::copy(records.back().files, std::back_inserter(recorded));
+  }
+  for (const char* name : kHealthFiles) {
+    // A CSV that is gone, although a record tells of it, is an error, and not a check that passed.
     const fs::path csv = fs::path(path) / name;
-    if (fs::exists(csv, ignored) || fs::exists(run_record_path(csv), ignored)) named.push_back(csv);
+    if (fs::exists(csv, ignored) || fs::exists(run_record_path(csv), ignored) ||
+        std::ranges::count(recorded, name) > 0)
+      named.push_back(csv);
   }
   if (named.empty()) {
     for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {

@@ -135,6 +135,7 @@ RunRecord record_from(Json& written) {
   for (const Json& word : written["command"]) {
     if (word.is_string()) record.command.push_back(word.get<std::string>());
   }
+  for (const Json& name : written["files"]) record.files.push_back(json_text(name));
   for (const Json& rule : written["limits"]) record.limits.push_back(json_text(rule));
   record.purpose = purpose_of(record.command);
   if (written["ranks"].is_number_integer()) record.ranks = written["ranks"].get<int>();
@@ -182,6 +183,7 @@ std::string json_line(const RunRecord& record) {
                   {"planned_rows", or_null(record.planned_rows)},
                   {"starts_csv", or_null(record.starts_csv)},
                   {"variant_times", record.variant_times},
+                  {"files", record.files},
                   {"limits", record.limits}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

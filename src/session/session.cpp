@@ -51,6 +51,9 @@ void Session::open(const std::vector<PlannedFile>& files, std::size_t units,
   // A run that cannot count its rows beforehand is still incomplete without any.
   if (!record.planned_rows) record.planned_rows = 1;
   setup_id_ = setup_id(record);
+  for (const PlannedFile& file : files) {
+    if (files.size() > 1) record.files.push_back(file.csv.filename());
+  }
   job.world.agree([&] {
     if (!job.world.is_root() || files.empty()) return;
     watchdog.alone("opening " + files.front().csv.string(), [&] {

@@ -167,11 +167,11 @@ TEST_F(InventoryVerdict, AHostWithLessFails) {
 
 TEST_F(InventoryVerdict, OtherKindsOfNodeAreNotFaults) {
   set({0}, "", {{"processor", "Atom"}, {"cores", "8"}});
-  set({1, 2, 3}, "", {{"memory", "125 GiB"}});
+  set({1, 2, 3}, "", {{"memory", "503 GiB"}});
   const Diagnosis diagnosis = judge();
   EXPECT_TRUE(diagnosis.passed());
   EXPECT_THAT(differences(diagnosis),
-              ElementsAre("n0 processor Atom / Zen", "n[1-3] memory 125 GiB / 251.5 GiB"));
+              ElementsAre("n0 processor Atom / Zen", "n[1-3] memory 503 GiB / 251.5 GiB"));
   EXPECT_THAT(diagnosis, has_note("The inventory of n0 is not compared"));
 }
 
@@ -196,6 +196,22 @@ TEST_F(InventoryVerdict, RisingCountersFail) {
               ElementsAre(HasSubstr("n1: corrected memory errors rose by 1 "),
                           HasSubstr("n2: symbol errors rose by 100 "),
                           HasSubstr("n5: its symbol errors can no longer be read")));
+}
+
+TEST_F(InventoryVerdict, AFullCounterFailsItsHostAndLinksThatAllWentDownFailTheCluster) {
+  count({2}, kPort, "symbol errors", "65535", "65535");
+  count(all, kPort, "link-down events", "0", "1");
+  const Diagnosis diagnosis = judge();
+  EXPECT_THAT(faults(diagnosis),
+              testing::UnorderedElementsAre(HasSubstr("n2: its counter of symbol errors is full"),
+                                            HasSubstr("cluster ")));
+  EXPECT_EQ(exclude_list(diagnosis), "n2");
+}
+
+TEST_F(InventoryVerdict, ABadBatchFailsWhileMostHaveMore) {
+  set(all, "", {{"cores", "64"}});
+  set({0, 1, 2}, "", {{"cores", "32"}});
+  EXPECT_EQ(exclude_list(judge()), "n[0-2]");
 }
 
 TEST_F(InventoryVerdict, CountersThatWereNotReadAgainAreNoPass) {

@@ -55,6 +55,12 @@ TEST_F(HealthJob, PassesAndWritesLimitsThatCatchASlowCluster) {
   EXPECT_THAT(slow.out, HasSubstr("misses"));
   EXPECT_FALSE(exists("next"));
   EXPECT_FALSE(judged("limit").empty());
+  EXPECT_THAT(shell("mkdir copy && cp health/*.csv copy && " +
+                    command_line(0, "nbodymark-report health copy"))
+                  .out,
+              HasSubstr("had limits"));
+  ASSERT_TRUE(exits(shell("rm health/probes.*"), 0));
+  EXPECT_TRUE(exits(run(0, "nbodymark-report health health"), 2, "probes.csv"));
 }
 
 TEST_F(HealthJob, AHostThatOnlySendsSlowlyIsNamedEvenIfItIsTheLast) {

@@ -67,8 +67,10 @@ void check_results(std::string_view text) {
   Document summary = summarise(results, {}, {Format::json}, messages);
   require(summary.table("").table.size <= results.size(), "every case has a row");
   summary.passed = false;  // JUnit needs a verdict
+  summary.gauges = {{"name", "and Prometheus a gauge", 0}};
   for (const auto& [format, name] : kFormats) print_document(summary, {format}, messages);
   if (const auto diagnosis = diagnose(results)) {
+    print_document(verdict_document(*diagnosis), {Format::prometheus});
     require(print_document(verdict_document(*diagnosis))
                 .starts_with(diagnosis->passed() ? "PASS" : "FAIL"),
             "the verdict comes first");

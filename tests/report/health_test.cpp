@@ -343,11 +343,12 @@ TEST_F(Hosts, ARunIsJudgedByTheLimitsInItsRecordUntilALaterOneHasOthers) {
 
 TEST_F(Hosts, ADriverThatFailedIsClearedByGpusThatWork) {
   const std::string broken =
-      "check,host,part,to_gpu_gbs,reading,status,run_id\ngpu,n0,gpu 0,20,,ok,a\ngpu,n1,driver,,it "
-      "is too old,wrong,a\n";
+      "check,host,part,triad_gbs,to_gpu_gbs,reading,status,run_id\n"
+      "gpu,n0,gpu 0,,20,,ok,a\n"
+      "gpu,n1,driver,,,it is too old,wrong,a\n";
   write("probes.csv", broken);
   EXPECT_THAT(health().out, testing::ContainsRegex("n1 +gpu, driver +wrong .* it is too old"));
-  write("probes.csv", broken + "gpu,n1,gpu 0,20,,ok,b\n");
+  write("probes.csv", broken + "gpu,n1,gpu 0,,20,,ok,b\n");
   EXPECT_EQ(faults(), Texts{});
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "nbodymark/core/host_list.hpp"
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/diagnose/diagnosis.hpp"
 #include "nbodymark/results/load.hpp"
 #include "tests/support/scratch.hpp"
@@ -104,6 +105,29 @@ TEST_F(Networks, SmallFaultsShowWhereTheSpreadIsSmall) {
   }
 }
 
+TEST_F(Networks, ManySlowHostsDoNotHideEachOther) {
+  make_up(true);
+  EXPECT_EQ(findings([](int a, int b) { return std::min(a, b) < 20 ? 0.75 : 1; }).size(), 20U);
+  EXPECT_EQ(excluded, "n[00-19]");
+  EXPECT_THAT(findings([](int a, int b) { return std::min(a, b) < 40 ? 0.75 : 1; }),
+              testing::Contains("cluster n00 "));
+}
+
+TEST_F(Networks, ASmallRunClearsASmallFaultOnlyIfItIsGone) {
+  make_up(true);
+  for (const int receivers : {1, 56}) {
+    for (const int time_us : {101, 127}) {
+      findings([=](int a, int b) { return a == 5 && (b == 6 || receivers > 1) ? 0.8 : 1; });
+      const std::string rows = read("pairs.csv");
+      std::string text;
+      for (const std::string_view line : split(trim(rows), '\n'))
+        text += fmt::format("{},{}\n", line, text.empty() ? "run_id" : "a");
+      write("pairs.csv", text + fmt::format("uniband,1048576,n05,n06,1,{},b\n", time_us));
+      EXPECT_TRUE(exits(run(0, "nbodymark-report health pairs.csv"), time_us == 101 ? 0 : 3));
+    }
+  }
+}
+
 TEST_F(Networks, AllPairsShowTheSwitches) {
   make_up(true);
   expect_the_right_layer();
@@ -129,6 +153,12 @@ TEST_F(Networks, AFewRoundsShowAWeakSwitchByContentionAlone) {
   EXPECT_EQ(findings(loaded(tree(1, 0.5))), Texts{"switch n[14-27] "});
   EXPECT_EQ(findings(loaded(tree(1, 0.5)), tree(0.6, 0.6)), Texts{"switch n[14-27] "});
   EXPECT_EQ(network.switches.size(), 4U);
+  // Half the rate says nothing of a switch where the routes halve many pairs everywhere.
+  const auto colliding = [](int a, int b) {
+    return std::abs(a - b) % 28 == 0 ? tree(1, 0.5)(a, b) : 0.5;
+  };
+  EXPECT_THAT(findings(loaded(colliding), tree(0.6, 0.6)),
+              Not(testing::Contains("switch n[14-27] ")));
 }
 
 TEST_F(Networks, SlurmsTopologyNamesTheSwitches) {
@@ -140,6 +170,7 @@ TEST_F(Networks, SlurmsTopologyNamesTheSwitches) {
   topology.emplace(path("topology.conf"));
   make_up(true);
   expect_the_right_layer();
+  EXPECT_EQ(findings([](int a, int b) { return a / 14 + b / 14 == 1 ? 0.3 : 1; }).size(), 14U * 14);
   findings([](int a, int b) { return std::min(a, b) < 14 ? 0.5 : 1; });
   EXPECT_EQ(excluded, "n[00-13]");
   EXPECT_EQ(network.switches.at(2).name + network.switches.at(2).hosts, "s2n[28-41]");

@@ -99,6 +99,7 @@ struct Network {
 
   std::vector<Switch> switches;  ///< none, or at least two
   std::string_view source;       ///< what told them apart
+  bool is_inferred = false;      ///< from the timings
   Number oversubscription;       ///< the rate between neighbours, over that across switches
   double bisection_gbs = 0;      ///< in each direction, between the two halves of the hosts
 };

@@ -57,6 +57,8 @@ inline constexpr auto kHealthMetrics = std::to_array<HealthMetric>({
 
 /// The `part` of a wrong row whose fault is no one host's. Its `host` only wrote the row.
 inline constexpr std::string_view kClusterPart = "cluster";
+/// The item of an inventory row without a host, which shows that its run had limits.
+inline constexpr std::string_view kLimitsItem = "limits";
 /// The part of a wrong row that stands for all of a host's GPUs. A healthy host has no such row.
 inline constexpr std::string_view kDriverPart = "driver";
 

@@ -63,6 +63,7 @@ class PairMatrix {
   [[nodiscard]] double time_of_end_us(int end, int percent) const;
   [[nodiscard]] std::vector<bool> lagging_ends() const;
 
+  [[nodiscard]] double gap_limit_us() const;
   [[nodiscard]] double baseline_us() const;
   [[nodiscard]] double gross_limit_us(Paths paths) const;
   [[nodiscard]] double fine_limit_us(const std::vector<bool>& lags) const;

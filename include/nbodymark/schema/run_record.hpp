@@ -58,6 +58,7 @@ struct RunRecord {
   std::optional<std::string> job_id;
   std::map<std::string, std::string> tuning_variables;
   std::optional<std::string> trial_length;
+  std::vector<std::string> files;   ///< the names of its CSVs, if it writes several
   std::vector<std::string> limits;  ///< the rules that a health job was given
   /// The fewest rows that it appends if it runs to its end.
   std::optional<std::uint64_t> planned_rows;

@@ -75,8 +75,10 @@ std::vector<TestCase> host_tests(const Diagnosis& diagnosis) {
     if (found.scope == Scope::cluster) subjects = {"the cluster"};
     for (const std::string& host : subjects) {
       if (!host.empty())
-        faults[host].insert(
-            fmt::format("{} ({}): {}", found.check, name_of(found.verdict), found.cause));
+        faults[host].insert(fmt::format(
+            "{} ({}){}: {}", found.check, name_of(found.verdict),
+            found.peer.empty() ? "" : fmt::format(", between {} and {}", found.host, found.peer),
+            found.cause));
     }
   }
   std::vector<TestCase> tests;

@@ -171,6 +171,10 @@ Section remarks(const Diagnosis& diagnosis) {
     section.notes.push_back(
         fmt::format("The page and --format json list all {} differences.", differences.size()));
   if (diagnosis.network) add("", describe_network(*diagnosis.network));
+  if (diagnosis.network && diagnosis.network->is_inferred &&
+      std::ranges::count(diagnosis.findings, "links", &Finding::check) > 0)
+    section.notes.emplace_back(
+        "If those are not the real switches, give --topology, since the blame depends on them.");
   add("", diagnosis.notes);
   return section;
 }
