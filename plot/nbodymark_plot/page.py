@@ -61,7 +61,11 @@ def table_html(rows: list[Row], headings: Headings) -> str:
         if name not in changing and (headings[name]["is_key"] or name in ("metric", "base", "new"))
     ]
     has_row_units = any(heading["unit"] == "the row's unit" for heading in headings.values())
-    shown = [name for name in used if name not in shared and (name != "unit" or name in changing or not has_row_units)]
+    shown = [
+        name
+        for name in used
+        if name not in shared and (name != "unit" or name in changing or not has_row_units)
+    ]
     caption = ", ".join(f"{name} = {rows[0][name]}" for name in shared)
     head = ""
     for name in shown:
