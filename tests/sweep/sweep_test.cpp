@@ -60,11 +60,17 @@ TEST_F(Sweeps, PairsNamesASlowRankAndWrongData) {
 }
 
 TEST_F(Sweeps, EveryTypeAndReductionThatMpiHas) {
-  ASSERT_TRUE(exits(
-      run(2, "nbodymark-allreduce --format nccl -b 4K -e 4K -n 1 -d all -o all --output r.csv"), 0,
-      "lacks the type half"));
+  const Outcome outcome =
+      run(2, "nbodymark-allreduce --format nccl -b 4K -e 4K -n 1 -d all -o all --output r.csv");
+  // MPICH 4.0 compares unsigned values as signed ones: its MPI_MAX of 1 and 0x80000000 is 1.
+  const bool has_that_bug = read("r.runs.jsonl").find("MPICH Version: 4.0") != std::string::npos;
+  ASSERT_TRUE(exits(outcome, has_that_bug ? 3 : 0, "lacks the type half"));
   EXPECT_EQ(rows("r.csv").size(), 8U * 4 * 2);
-  EXPECT_EQ(distinct(rows("r.csv"), "status"), Texts{"ok"});
+  for (const Row& row : rows("r.csv")) {
+    const bool compares_unsigned = row["type"].starts_with('u') && row["redop"].starts_with('m');
+    EXPECT_EQ(row["status"], has_that_bug && compares_unsigned ? "wrong" : "ok")
+        << row["type"] << ' ' << row["redop"];
+  }
 }
 
 TEST_F(Sweeps, MethodsThatDifferAreLabelled) {
