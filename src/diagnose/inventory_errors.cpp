@@ -106,11 +106,12 @@ void judge_errors(const Hosts& hosts, bool is_complete, Diagnosis& diagnosis) {
       without_edac.emplace_back(real_host(host.name));
   }
   // Many links go down at once when a switch restarts.
-  const auto downs = std::ranges::stable_partition(diagnosis.findings, [](const Finding& found) {
-    return found.metric != kLinkDowns || found.verdict != HealthVerdict::wrong;
-  });
-  std::vector<Finding> link_downs(downs.begin(), downs.end());
-  diagnosis.findings.erase(downs.begin(), downs.end());
+  const auto went_down = [](const Finding& found) {
+    return found.metric == kLinkDowns && found.verdict == HealthVerdict::wrong;
+  };
+  std::vector<Finding> link_downs;
+  std::ranges::copy_if(diagnosis.findings, std::back_inserter(link_downs), went_down);
+  std::erase_if(diagnosis.findings, went_down);
   blame_hosts_or_cluster(std::move(link_downs), hosts, diagnosis);
   if (is_complete && !unfinished.empty()) {
     diagnosis.incompleteness.push_back(fmt::format(

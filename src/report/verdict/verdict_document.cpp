@@ -97,8 +97,9 @@ Section fault_table(const Diagnosis& diagnosis) {
     return is_unmatched_rule(found) ||
            (found.scope == Scope::cluster && !shown.insert({found.check, found.cause}).second);
   });
-  std::ranges::stable_partition(
-      faults, [](const Fault& fault) { return fault.worst->scope >= Scope::network_switch; });
+  std::stable_partition(faults.begin(), faults.end(), [](const Fault& fault) {
+    return fault.worst->scope >= Scope::network_switch;
+  });
   Section section("", "",
                   {{"host"}, {"check"}, {"verdict"}, {"value"}, {"baseline"}, {"likely cause"}});
   for (const auto& [found, parts] : std::span(faults).first(std::min(faults.size(), kMostFaults))) {
