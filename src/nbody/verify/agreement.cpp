@@ -43,7 +43,8 @@ void Agreement::vote(const TrialHash& hash, const Case& shape, const Preparation
   if (shape.kernel != ForceKernel::exact) return;
   own.exact_steps = preparation.steps;
   const MajorityVote::Side& first =
-      first_exact_hashes_.try_emplace(preparation.steps, hash.text, own.name).first->second;
+      first_exact_hashes_.try_emplace(preparation.steps, MajorityVote::Side{hash.text, own.name})
+          .first->second;
   if (first.witness != own.name)
     is_unanimous_ &= tallies.exact_hashes.count(first.text == hash.text);
 }
