@@ -93,7 +93,8 @@ std::vector<Round> rounds_for(const Suspects& suspects, const std::vector<int>& 
     }
   }
   // In another order, so that each pair has other company.
-  for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) timetable.add(*pair);
+  std::ranges::reverse(pairs);
+  for (const EndPair& pair : pairs) timetable.add(pair);
   return timetable.rounds;
 }
 
