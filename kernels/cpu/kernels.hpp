@@ -29,6 +29,7 @@ struct Kernels {
   void (*update)(const Update& update, std::size_t begin, std::size_t end);
   /// Runs independent multiply-adds, and returns their flops.
   double (*issue_multiply_adds)(std::size_t rounds);
+  std::size_t lanes;             ///< in a vector
   std::size_t tile_columns;      ///< the most that one call of a pair kernel takes
   double weight_flops;           ///< from r² to r⁻³, in the symmetric and direct kernels
   double flops_saved_by_forces;  ///< for a pair
@@ -40,7 +41,9 @@ bool has_spare_adders();
 /// The SIMD targets that are compiled in and that this CPU runs, best first.
 std::vector<std::string> available_isas();
 
-/// `isa` is one of available_isas().
-Kernels kernels_for(const std::string& isa, Precision precision);
+/// `isa` is one of available_isas(). `spare_adders` chooses the order of the work, and changes no
+/// bits.
+Kernels kernels_for(const std::string& isa, Precision precision,
+                    bool spare_adders = has_spare_adders());
 
 }  // namespace nbodymark::cpu

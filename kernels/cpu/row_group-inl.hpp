@@ -33,6 +33,11 @@ HWY_INLINE Vector<T> separate(const Row<T>& row, const Arrays<T>& columns, std::
   return softened_square(dx, dy, dz, softening_squared);
 }
 
+template <class T>
+HWY_INLINE Vector<T> times_masses(Vector<T> weight, Vector<T> column_masses, T row_mass) {
+  return hn::Mul(weight, hn::Mul(column_masses, hn::Set(Tag<T>(), row_mass)));
+}
+
 /// A short group repeats its last row without mass, which keeps every weight finite.
 template <class T>
 HWY_INLINE RowGroup<T> load_rows(const Pairs& tile, const Arrays<T>& targets,

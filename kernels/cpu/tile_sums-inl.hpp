@@ -19,10 +19,10 @@ HWY_INLINE void add_sums(const Arrays<T>& bodies, std::size_t first, std::size_t
 }
 
 /// The columns' sums stay on this thread's stack, so that no other core holds their cache lines.
-template <class T, std::size_t kMostColumns>
+template <class T>
 class ColumnSums {
  public:
-  static constexpr std::size_t kStride = kMostColumns + 3 * kBodyQuantum;  // not 4 KiB apart
+  static constexpr std::size_t kStride = kTileColumns<T> + 3 * kBodyQuantum;  // not 4 KiB apart
 
   explicit ColumnSums(std::size_t count) {
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -39,6 +39,27 @@ class ColumnSums {
  private:
   alignas(kBodyQuantum * sizeof(T)) std::array<T, 3 * kStride> sums_;
 };
+
+/// The one-sided form has no sums for the columns.
+template <class T, Form kForm>
+HWY_INLINE void load_column_sums(const T* sums, std::size_t j, Vector<T>& x, Vector<T>& y,
+                                 Vector<T>& z) {
+  const Tag<T> d;
+  x = y = z = hn::Zero(d);
+  if constexpr (kForm == Form::one_sided) return;
+  x = hn::Load(d, sums + j);
+  y = hn::Load(d, sums + ColumnSums<T>::kStride + j);
+  z = hn::Load(d, sums + 2 * ColumnSums<T>::kStride + j);
+}
+
+template <class T, Form kForm>
+HWY_INLINE void store_column_sums(T* sums, std::size_t j, Vector<T> x, Vector<T> y, Vector<T> z) {
+  const Tag<T> d;
+  if constexpr (kForm == Form::one_sided) return;
+  hn::Store(x, d, sums + j);
+  hn::Store(y, d, sums + ColumnSums<T>::kStride + j);
+  hn::Store(z, d, sums + 2 * ColumnSums<T>::kStride + j);
+}
 
 /// A vector for each axis of kBodyQuantum rows, whose lanes are still to be added. Adding those of
 /// many rows at once takes a third of the instructions.
@@ -77,6 +98,30 @@ class RowSums {
   static constexpr std::size_t kStride = kBodyQuantum * hn::MaxLanes(Tag<T>());
   alignas(kBodyQuantum * sizeof(T)) std::array<T, 3 * kStride> sums_{};
 };
+
+/// Under the third law, the rows from the last column's on have no pairs left.
+template <Form kForm>
+HWY_INLINE std::size_t rows_with_pairs(const Pairs& tile) {
+  if (kForm == Form::one_sided) return tile.rows.count;
+  return static_cast<std::size_t>(
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(tile.columns.count) - 1 - tile.diagonal, 0,
+                               static_cast<std::int64_t>(tile.rows.count)));
+}
+
+/// Calls `add_group` with the first row of each group in turn, and adds its sums to the bodies.
+template <class T, Form kForm, class AddGroup>
+HWY_INLINE void sum_groups(const Pairs& tile, std::size_t rows, const AddGroup& add_group) {
+  const std::size_t reacting_columns = kForm == Form::one_sided ? 0 : tile.columns.count;
+  const Arrays<T> targets(tile.rows);
+  RowSums<T> row_sums;
+  ColumnSums<T> column_sums(reacting_columns);
+  for (std::size_t top = 0; top < rows; top += kBodyQuantum) {
+    const std::size_t bottom = std::min(top + kBodyQuantum, rows);
+    for (std::size_t i = top; i < bottom; i += kGroupRows) add_group(i, row_sums, column_sums.x());
+    row_sums.template add_to<kForm>(targets, top, bottom - top);
+  }
+  column_sums.template add_to<kForm>(Arrays<T>(tile.columns), reacting_columns);
+}
 
 }  // namespace nbodymark::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

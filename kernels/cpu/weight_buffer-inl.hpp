@@ -48,7 +48,7 @@ class WeightBuffer {
     const auto value = hn::Load(d, at(column, row));
     if (divides(row))
       return hn::Div(hn::Mul(column_mass, hn::Set(d, row_mass * (1 / kWeightScale<T>))), value);
-    return hn::Mul(value, hn::Mul(column_mass, hn::Set(d, row_mass)));
+    return times_masses<T>(value, column_mass, row_mass);
   }
 
  private:
@@ -61,18 +61,17 @@ class WeightBuffer {
   HWY_INLINE void fill_staggered(const RowGroup<T>& rows, const Arrays<T>& columns, std::size_t j,
                                  std::size_t end, Vector<T> softening_squared) {
     const Tag<T> d;
-    const auto square = [&](std::size_t column, std::size_t row) HWY_ATTR
-        __attribute__((always_inline)) {
-          Vector<T> dx, dy, dz;
-          const auto r2 = separate(rows[row], columns, column, softening_squared, dx, dy, dz);
-          hn::Store(dx, d, at(column, row, 1));
-          hn::Store(dy, d, at(column, row, 2));
-          return r2;
-        };
+    const auto square = [&](std::size_t column, std::size_t row) NBODYMARK_INLINE {
+      Vector<T> dx, dy, dz;
+      const auto r2 = separate(rows[row], columns, column, softening_squared, dx, dy, dz);
+      hn::Store(dx, d, at(column, row, 1));
+      hn::Store(dy, d, at(column, row, 2));
+      return r2;
+    };
     auto first = square(j, 0);
     auto second = square(j, 1);
     auto estimate = estimate_inverse_root<T>(second);
-    const auto finish = [&]() HWY_ATTR __attribute__((always_inline)) {
+    const auto finish = [&]() NBODYMARK_INLINE {
       hn::Store(divides(0) ? hn::Mul(first, hn::Sqrt(first)) : inverse_cube<T>(first), d, at(j, 0));
       hn::Store(divides(0) ? refine<T>(second, estimate) : inverse_cube<T>(second), d, at(j, 1));
     };

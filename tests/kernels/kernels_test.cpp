@@ -87,6 +87,31 @@ TEST_P(Target, EveryFormMatchesThePlainLoops) {
   check_forms<float>(cpu::kernels_for(GetParam(), Precision::fp32));
 }
 
+/// On AVX-512 these are the two schedules. The sizes give sweeps of every length up to the
+/// pipeline's depth and past it, short groups, and tiles on, above and below the diagonal.
+template <class T>
+void check_schedules(const std::string& isa, Precision precision) {
+  const cpu::Kernels plain = cpu::kernels_for(isa, precision, false);
+  const cpu::Kernels other = cpu::kernels_for(isa, precision, true);
+  for (std::size_t count = 2; count < 150; ++count) {
+    const Bodies bodies = cloud(count);
+    for (const std::size_t width : {plain.tile_columns, kBodyQuantum, 5 * kBodyQuantum}) {
+      for (const auto kernel :
+           {&cpu::Kernels::symmetric, &cpu::Kernels::symmetric_forces, &cpu::Kernels::direct}) {
+        ASSERT_TRUE(forces_from<T>(plain.*kernel, bodies, width) ==
+                    forces_from<T>(other.*kernel, bodies, width))
+            << count << " bodies, in tiles of " << width;
+      }
+    }
+  }
+}
+
+TEST_P(Target, TheScheduleChangesNoBits) {
+  if (!GetParam().starts_with("AVX3")) GTEST_SKIP() << "it has one schedule";
+  check_schedules<double>(GetParam(), Precision::fp64);
+  check_schedules<float>(GetParam(), Precision::fp32);
+}
+
 /// A sum of many pairs would hide a small error in one of the series' constants. All forms run,
 /// because on some targets only a second row takes the series.
 TEST_P(Target, OnePairIsRightToRoundingAndUnbiased) {
