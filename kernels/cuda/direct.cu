@@ -25,21 +25,23 @@ struct DirectWork {
 
 /// This lane's rows against a tile of 32 columns. An edge tile holds the diagonal or the end.
 template <class T, int kRows, bool kEdge>
-__device__ void add_tile(const Rectangle<T>& pairs, const Point<T> (&rows)[kRows], int first_row,
-                         const Point<T>* tile, int first_column, Triple<T> (&sums)[kRows]) {
+__device__ void add_tile(const Rectangle<T>& pairs, ThreadRows<T, kRows>& rows,
+                         const Point<T>* tile, int first_column) {
+  using P = Pack<T, kRows>;
 #pragma unroll(kEdge ? 1 : 64 / sizeof(T) / kRows)
   for (int at = 0; at < kWarp; ++at) {
-    const Point<T> column = tile[at];
+    const Point<P> column = rows.spread(tile[at]);
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const Triple<T> d = separation(rows[r], column);
-      T pull = inverse_cube(softened_square(d, pairs.softening_squared)) * column.mass;
+    for (int pack = 0; pack < ThreadRows<T, kRows>::kPacks; ++pack) {
+      const Triple<P> d = separation(rows.points[pack], column);
+      P pull = inverse_cube(softened_square(d, P(pairs.softening_squared))) * column.mass;
       if constexpr (kEdge) {
         const int j = first_column + at;
-        if (j >= pairs.columns.count || (pairs.has_diagonal && j == first_row + r * kWarp))
-          pull = 0;
+        rows.mask(pull, pack, [&](int i) {
+          return j >= pairs.columns.count || (pairs.has_diagonal && j == i);
+        });
       }
-      add_scaled(sums[r], pull, d);
+      add_scaled(rows.sums[pack], pull, d);
     }
   }
 }
@@ -56,11 +58,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarp, kLeastResidentBlocks)
   const int warp = static_cast<int>(threadIdx.x) / kWarp;
   const int top = static_cast<int>(blockIdx.x) * kBlockRows;
 
-  Point<T> rows[kRows];
-  Triple<T> sums[kRows] = {};
-#pragma unroll
-  for (int r = 0; r < kRows; ++r) rows[r] = pairs.rows.point(top + r * kWarp + lane);
-
+  ThreadRows<T, kRows> rows(pairs.rows, top + lane);
   const int first = (part * work.warps + warp) * kWarp;
   const int stride = work.parts * work.warps * kWarp;
   Point<T> next = pairs.columns.point(first + lane);
@@ -71,17 +69,18 @@ __global__ void __launch_bounds__(kMostWarps* kWarp, kLeastResidentBlocks)
     next = pairs.columns.point(left + stride + lane);  // arrives during the arithmetic
     if (left + kWarp > pairs.columns.count ||
         (pairs.has_diagonal && left >= top && left < top + kBlockRows)) {
-      add_tile<T, kRows, true>(pairs, rows, top + lane, tiles[warp], left, sums);
+      add_tile<T, kRows, true>(pairs, rows, tiles[warp], left);
     } else {
-      add_tile<T, kRows, false>(pairs, rows, top + lane, tiles[warp], left, sums);
+      add_tile<T, kRows, false>(pairs, rows, tiles[warp], left);
     }
   }
 
 #pragma unroll
   for (int r = 0; r < kRows; ++r) {
-    partial[warp][0][r * kWarp + lane] = sums[r].x;
-    partial[warp][1][r * kWarp + lane] = sums[r].y;
-    partial[warp][2][r * kWarp + lane] = sums[r].z;
+    const Triple<T> sum = rows.sum(r);
+    partial[warp][0][r * kWarp + lane] = sum.x;
+    partial[warp][1][r * kWarp + lane] = sum.y;
+    partial[warp][2][r * kWarp + lane] = sum.z;
   }
   __syncthreads();
   for (int item = static_cast<int>(threadIdx.x); item < 3 * kBlockRows;

@@ -76,7 +76,7 @@ cudaError_t apply_updates(const Target& target, std::span<const Update> updates,
                           Precision precision, std::size_t reals);
 
 /// From r² to r⁻³, in the symmetric and direct kernels.
-constexpr double weight_flops(Precision precision) { return precision == Precision::fp64 ? 10 : 3; }
+constexpr double weight_flops(Precision precision) { return precision == Precision::fp64 ? 8 : 3; }
 
 /// Runs independent multiply-adds. Each of the probe's threads writes how many it made.
 cudaError_t issue_multiply_adds(const Target& target, Precision precision, std::size_t rounds,

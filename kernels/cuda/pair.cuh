@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/packed.cuh"
 #include "kernels/cuda/update.cuh"
 
 // What the force kernels share: bodies as the device sees them, and one pair's arithmetic.
@@ -13,6 +14,10 @@ inline constexpr int kLeastResidentBlocks = 1;
 #else
 inline constexpr int kLeastResidentBlocks = 0;  // no wish
 #endif
+
+/// What inverse_cube leaves out, and a body's finished sum is multiplied by.
+template <class T>
+inline constexpr T kWeightScale = std::is_same_v<T, double> ? 15.0 / 8 : 1;
 
 /// One load from shared memory in fp32, and two in fp64.
 template <class T>
@@ -44,7 +49,7 @@ struct Block {
   }
   /// Adds the last part of a body's force.
   __device__ void finish(int axis, int index, T sum, const Updates& then) const {
-    acceleration(axis, index) += sum;
+    acceleration(axis, index) = fma(kWeightScale<T>, sum, acceleration(axis, index));
     then.apply<T>(axis * acceleration_stride + index);
   }
 
@@ -83,18 +88,69 @@ __device__ inline double estimate_inverse_root(double r2) {
 }
 #endif
 
-__device__ inline float inverse_cube(float r2) {
-  const float y = estimate_inverse_root(r2);
+/// In fp32, for one row or a pack of them.
+template <class P>
+__device__ P inverse_cube(P r2) {
+  P y = r2;
+#pragma unroll
+  for (int part = 0; part < static_cast<int>(sizeof(P) / sizeof(float)); ++part)
+    part_of(y, part) = estimate_inverse_root(part_of(r2, part));
   return y * y * y;
 }
 
-/// With h = 1 − r²y², r⁻³ = y³ (1 + 3h/2 + 15h²/8 + …), and h³ is below fp64's rounding.
+/// With h = 1 − r²y², r⁻³ = y³ (1 + 3h/2 + 15h²/8 + …), and h³ is below fp64's rounding. Completing
+/// the square makes that (15/8) y³ (g² + 28/75), with g = 1.4 − r²y².
 __device__ inline double inverse_cube(double r2) {
+  constexpr double kRest = 8.0 / 15 - (1.4 - 1) * (1.4 - 1);  // 28/75, for 1.4 as it is rounded
   const double y = estimate_inverse_root(r2);
   const double y2 = y * y;
-  const double h = fma(-r2, y2, 1.0);
-  return y2 * y * fma(fma(h, 15.0 / 8, 1.5), h, 1.0);
+  const double g = fma(-r2, y2, 1.4);
+  return y2 * y * fma(g, g, kRest);
 }
+
+/// A thread's rows, and their sums.
+template <class T, int kRows>
+struct ThreadRows {
+  using P = Pack<T, kRows>;
+  static constexpr int kWidth = kPackRows<T, kRows>;
+  static constexpr int kPacks = kRows / kWidth;
+
+  /// The rows are a warp's width apart.
+  __device__ ThreadRows(const Block<T>& block, int first_row) : first(first_row) {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      const Point<T> point = block.point(first + r * kWarp);
+      Point<P>& pack = points[r / kWidth];
+      part_of(pack.x, r % kWidth) = point.x;
+      part_of(pack.y, r % kWidth) = point.y;
+      part_of(pack.z, r % kWidth) = point.z;
+      part_of(pack.mass, r % kWidth) = point.mass;
+    }
+  }
+
+  /// A column, in every part of a pack.
+  __device__ static Point<P> spread(const Point<T>& point) {
+    return {P(point.x), P(point.y), P(point.z), P(point.mass)};
+  }
+
+  /// Zeroes the parts of a pack's weight whose row `is_unwanted`.
+  template <class Test>
+  __device__ void mask(P& weight, int pack, const Test& is_unwanted) const {
+#pragma unroll
+    for (int part = 0; part < kWidth; ++part) {
+      if (is_unwanted(first + (pack * kWidth + part) * kWarp)) part_of(weight, part) = 0;
+    }
+  }
+
+  __device__ Triple<T> sum(int r) {
+    Triple<P>& pack = sums[r / kWidth];
+    return {part_of(pack.x, r % kWidth), part_of(pack.y, r % kWidth), part_of(pack.z, r % kWidth)};
+  }
+
+  int first;
+  Point<P> points[kPacks];
+  Triple<P> sums[kPacks] = {};
+};
 
 template <class T>
 __device__ Triple<T> separation(const Point<T>& from, const Point<T>& to) {
@@ -103,12 +159,13 @@ __device__ Triple<T> separation(const Point<T>& from, const Point<T>& to) {
 
 template <class T>
 __device__ T softened_square(const Triple<T>& d, T softening_squared) {
-  return fma(d.z, d.z, fma(d.y, d.y, fma(d.x, d.x, softening_squared)));
+  return multiply_add(d.z, d.z, multiply_add(d.y, d.y, multiply_add(d.x, d.x, softening_squared)));
 }
 
 template <class T>
 __device__ void add_scaled(Triple<T>& sum, T scale, const Triple<T>& d) {
-  sum = {fma(scale, d.x, sum.x), fma(scale, d.y, sum.y), fma(scale, d.z, sum.z)};
+  sum = {multiply_add(scale, d.x, sum.x), multiply_add(scale, d.y, sum.y),
+         multiply_add(scale, d.z, sum.z)};
 }
 
 }  // namespace nbodymark::gpu

@@ -61,9 +61,10 @@ struct SharedPoints<double, kCount> {
 
 /// This lane's rows against 32 columns. It begins and ends with the reaction on the lane's own.
 template <bool kEdge, class T, int kRows>
-__device__ void go_round(const Rectangle<T>& pairs, const Point<T> (&rows)[kRows], int first_row,
+__device__ void go_round(const Rectangle<T>& pairs, ThreadRows<T, kRows>& rows,
                          const SharedPoints<T, kRows * kThreads>& columns, int first_column,
-                         Triple<T> (&sums)[kRows], Triple<T>& reaction) {
+                         Triple<T>& reaction) {
+  using P = Pack<T, kRows>;
   constexpr unsigned kAllLanes = 0xffffffff;
   const unsigned lane = threadIdx.x % kWarp;
   const auto in_tile = static_cast<int>(static_cast<unsigned>(first_column) % (kRows * kThreads));
@@ -71,23 +72,27 @@ __device__ void go_round(const Rectangle<T>& pairs, const Point<T> (&rows)[kRows
 #pragma unroll(kEdge ? 1 : 4)
   for (unsigned turn = 0; turn < kWarp; ++turn) {
     const auto at = static_cast<int>((lane + turn) % kWarp);
-    const Point<T> column = columns.get(in_tile + at);
+    const Point<P> column = rows.spread(columns.get(in_tile + at));
+    Triple<P> parts = {};
+    part_of(parts.x, 0) = reaction.x, part_of(parts.y, 0) = reaction.y,
+                     part_of(parts.z, 0) = reaction.z;
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const Triple<T> d = separation(rows[r], column);
-      T weight = inverse_cube(softened_square(d, pairs.softening_squared));
+    for (int pack = 0; pack < ThreadRows<T, kRows>::kPacks; ++pack) {
+      const Triple<P> d = separation(rows.points[pack], column);
+      P weight = inverse_cube(softened_square(d, P(pairs.softening_squared)));
       if constexpr (kEdge) {
-        const int i = first_row + r * kWarp;
         const int j = first_column + at;
-        if (i >= pairs.rows.count || j >= pairs.columns.count || (pairs.has_diagonal && j <= i))
-          weight = 0;
+        rows.mask(weight, pack, [&](int i) {
+          return i >= pairs.rows.count || j >= pairs.columns.count ||
+                 (pairs.has_diagonal && j <= i);
+        });
       }
-      add_scaled(sums[r], weight * column.mass, d);
-      add_scaled(reaction, -(weight * rows[r].mass), d);
+      add_scaled(rows.sums[pack], weight * column.mass, d);
+      add_scaled(parts, -(weight * rows.points[pack].mass), d);
     }
-    reaction = {__shfl_sync(kAllLanes, reaction.x, next_lane),
-                __shfl_sync(kAllLanes, reaction.y, next_lane),
-                __shfl_sync(kAllLanes, reaction.z, next_lane)};
+    reaction = {__shfl_sync(kAllLanes, sum_of_parts(parts.x), next_lane),
+                __shfl_sync(kAllLanes, sum_of_parts(parts.y), next_lane),
+                __shfl_sync(kAllLanes, sum_of_parts(parts.z), next_lane)};
   }
 }
 
@@ -109,11 +114,9 @@ __global__ void __launch_bounds__(kThreads, kLeastResidentBlocks)
   const int top = (panel.first[kRowSide] + row_tile) * kTile + warp * kWarpRows;
   const int tile_left = (panel.first[kColumnSide] + column_tile) * kTile;
 
-  Point<T> rows[kRows];
-  Triple<T> sums[kRows] = {};
+  ThreadRows<T, kRows> rows(pairs.rows, top + lane);
 #pragma unroll
   for (int r = 0; r < kRows; ++r) {
-    rows[r] = pairs.rows.point(top + r * kWarp + lane);
     columns.put(r * kThreads + thread, pairs.columns.point(tile_left + r * kThreads + thread));
     reactions[r * kThreads + thread] = {};
   }
@@ -130,9 +133,9 @@ __global__ void __launch_bounds__(kThreads, kLeastResidentBlocks)
       Triple<T> reaction = reactions[at + lane];
       if (top + kWarpRows > pairs.rows.count || left + kWarp > pairs.columns.count ||
           (pairs.has_diagonal && left < top + kWarpRows)) {
-        go_round<true>(pairs, rows, top + lane, columns, left, sums, reaction);
+        go_round<true>(pairs, rows, columns, left, reaction);
       } else {
-        go_round<false>(pairs, rows, top + lane, columns, left, sums, reaction);
+        go_round<false>(pairs, rows, columns, left, reaction);
       }
       reactions[at + lane] = reaction;
     }
@@ -147,7 +150,7 @@ __global__ void __launch_bounds__(kThreads, kLeastResidentBlocks)
   };
 #pragma unroll
   for (int r = 0; r < kRows; ++r) {
-    store(kRowSide, warp * kWarpRows + r * kWarp + lane, sums[r]);
+    store(kRowSide, warp * kWarpRows + r * kWarp + lane, rows.sum(r));
     store(kColumnSide, r * kThreads + thread, reactions[r * kThreads + thread]);
   }
 }

@@ -64,6 +64,15 @@ endfunction()
 sanitized_test(kernels_under_thread_sanitizer thread "*-*SeveralTiles:*Updates*" ${thread_objects})
 sanitized_test(kernels_under_address_sanitizer address "*" ${address_objects})
 
+set(packed_objects ${address_objects})
+foreach(stem direct symmetric)
+  kernel_on_cpu(packed_${stem} kernels/cuda/${stem}.cu
+                OPTIONS ${address_options} -DNBODYMARK_TEST_PACKED)
+  list(TRANSFORM packed_objects REPLACE address_${stem} packed_${stem})
+endforeach()
+sanitized_test(kernels_packed_as_for_blackwell address "*MatchThePlain*-*SeveralTiles"
+               ${packed_objects})
+
 function(mutant_test name kind stem find put report)
   kernel_on_cpu(${name}_kernel kernels/cuda/${stem}.cu FIND "${find}" PUT "${put}"
                 OPTIONS ${${kind}_options})

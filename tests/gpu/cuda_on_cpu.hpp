@@ -37,6 +37,12 @@ T __shfl_sync(unsigned /*all_lanes*/, T value, int from_lane) {
   return static_cast<T>(stand_in::shuffle(value, from_lane));
 }
 
+inline float2 __fadd2_rn(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }
+inline float2 __fmul2_rn(float2 a, float2 b) { return {a.x * b.x, a.y * b.y}; }
+inline float2 __ffma2_rn(float2 a, float2 b, float2 c) {
+  return {fma(a.x, b.x, c.x), fma(a.y, b.y, c.y)};
+}
+
 inline void atomicAdd(unsigned long long* sum, unsigned long long value) {
   std::atomic_ref(*sum) += value;
 }

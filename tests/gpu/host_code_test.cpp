@@ -103,6 +103,20 @@ TEST_F(StandIn, ASmallStepIsOneGraphWithAKernelForEachEvaluation) {
   EXPECT_TRUE(exits(run(0, small + "--integrator leapfrog"), 0, "graph of 2 kernel(s)"));
 }
 
+/// The saved state shows that no step is lost, or taken after the copy that should follow it.
+TEST_F(StandIn, SixteenSmallStepsShareAGraph) {
+  environment = "STAND_IN_TRACE=1 STAND_IN_SMALL=1";
+  const std::string run_of =
+      "-N 2 --kernel exact --integrator leapfrog --steps 18 --warmup 17 --save-state ";
+  const Outcome outcome = run(0, kDriver + run_of + "gpu.csv --backend cuda");
+  ASSERT_TRUE(exits(outcome, 0));
+  // The warm-up takes 16 and 1, the next step 1, and those after the copy 16 and 1.
+  EXPECT_EQ(count_of(outcome.err, "graph launch"), 5U);
+  ASSERT_TRUE(exits(run(0, kDriver + run_of + "cpu.csv --backend cpu"), 0));
+  EXPECT_EQ(read("gpu.csv"), read("cpu.csv"));
+  EXPECT_EQ(distinct(rows(), "state_hash").size(), 1U);
+}
+
 TEST_F(StandIn, EveryTypeAndReductionOnSeveralGpusOfOneProcess) {
   ASSERT_TRUE(exits(
       run(0, "stand-in-sweep Allreduce -g 3 -b 512 -e 512 -n 1 -d all -o all --output r.csv"), 0));

@@ -19,7 +19,8 @@ bool can_follow(const Pairs& pairs, std::span<const Update> updates, std::size_t
 }
 
 /// At small N, kernel launches are much of the cost. So a lone device holds a force evaluation
-/// back until its next call, and if that is an update, one kernel does both.
+/// back until its next call, and if that is an update, one kernel does both. It holds steps back
+/// too, until they fill a graph of several.
 class CudaDevice final : public Device {
  public:
   CudaDevice(gpu::Queue& queue, const ForceLaw& law, const CudaSetup& setup)
@@ -90,7 +91,7 @@ class CudaDevice final : public Device {
       step();
       launch_held();
     };
-    if (setup_.in_graphs) launch = gpu::record_graphs({&queue_, 1}, launch, gpu::Upload::now);
+    if (setup_.in_graphs) launch = record(launch);
     // A launch into a full queue blocks where no watcher runs, and a broken transport never empties
     // it.
     constexpr std::uint64_t kMostWatchedSteps = 32;
@@ -105,6 +106,7 @@ class CudaDevice final : public Device {
       if (++queued % most_steps == 0) drain();
     });
     drain();
+    one_step_ = nullptr;
   }
 
   PeakProbe issue_multiply_adds(std::size_t rounds) override {
@@ -121,7 +123,28 @@ class CudaDevice final : public Device {
   [[nodiscard]] double weight_flops() const override { return gpu::weight_flops(law_.precision); }
 
  private:
+  /// Returns the action that queues one step.
+  Action record(const Action& step) {
+    // Beyond that size a step takes so long that the gap between two graphs is lost in it.
+    constexpr std::size_t kMostBodies = 8192;
+    constexpr int kStepsInGraph = 16;
+    one_step_ = gpu::record_graphs({&queue_, 1}, step, gpu::Upload::now);
+    if (!setup_.is_alone || setup_.bodies > kMostBodies) return one_step_;
+    const Action several_steps = gpu::record_graphs(
+        {&queue_, 1},
+        [&] {
+          for (int done = 0; done < kStepsInGraph; ++done) step();
+        },
+        gpu::Upload::now);
+    return [this, several_steps] {
+      if (++held_steps_ < kStepsInGraph) return;
+      held_steps_ = 0;
+      several_steps();
+    };
+  }
+
   void launch_held(std::span<const Update> then = {}) {
+    for (; held_steps_ > 0; --held_steps_) one_step_();
     const std::optional<Pairs> pairs = std::exchange(held_, std::nullopt);
     if (!pairs) return;
     const gpu::ForceWork work{*pairs, law_.softening_squared, setup_.tiling, scratch_.get(), then};
@@ -138,6 +161,8 @@ class CudaDevice final : public Device {
   CudaSetup setup_;
   Buffer scratch_;
   std::optional<Pairs> held_;
+  Action one_step_;
+  int held_steps_ = 0;
 };
 
 }  // namespace
