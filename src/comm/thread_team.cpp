@@ -66,6 +66,16 @@ void ThreadTeam::run(const Task& task) {
   }
 }
 
+void ThreadTeam::signal(int thread) {
+  reports_[thread].signalled.store(issued_.load(std::memory_order_relaxed),
+                                   std::memory_order_release);
+}
+
+void ThreadTeam::await_signal(int thread) const {
+  const std::uint64_t task = issued_.load(std::memory_order_relaxed);
+  spin_until([&] { return reports_[thread].signalled.load(std::memory_order_acquire) == task; });
+}
+
 void ThreadTeam::keep_ready(const std::function<void()>& body) {
   if (size() == 1 || ready_) {
     body();

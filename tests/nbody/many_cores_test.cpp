@@ -8,6 +8,7 @@
 #include "nbodymark/comm/affinity.hpp"
 #include "src/nbody/backends/cpu_device.hpp"
 #include "src/nbody/backends/patch_plan.hpp"
+#include "src/nbody/backends/row_plan.hpp"
 #include "tests/nbody/device_check.hpp"
 
 namespace nbodymark::test {
@@ -46,6 +47,26 @@ TEST(PatchPlan, On128ThreadsIsBalancedAndFarSmallerThanACopyEach) {
   }
   EXPECT_EQ(total, kPairs);
   EXPECT_LT(plan.scratch_reals, 3 * kMany * 128 / 3);
+}
+
+TEST(RowShare, IsBalancedOnAnyNumberOfThreads) {
+  for (const std::size_t bodies : {kBodies, std::size_t{10'000}}) {
+    for (int threads = 1; threads <= 512; ++threads) {
+      std::size_t most = 0;
+      std::size_t total = 0;
+      for (int thread = 0; thread < threads; ++thread) {
+        const RowShare share(bodies, bodies, thread, threads);
+        std::size_t pairs = (share.bottom - share.top) * bodies +
+                            (share.begun.bottom - share.begun.top) * share.begun.column;
+        if (const auto [top, bottom, column] = share.finished; column > 0)
+          pairs += (bottom - top) * (bodies - column);
+        most = std::max(most, pairs);
+        total += pairs;
+      }
+      ASSERT_EQ(total, bodies * bodies) << threads;
+      ASSERT_LE(most * threads, total + total / 200) << threads;
+    }
+  }
 }
 
 /// Signals one after another, from the last thread's report to the caller's.

@@ -31,6 +31,10 @@ class ThreadTeam {
   /// Runs `task` on every thread and waits for all. Only thread 0's may throw.
   void run(const Task& task);
 
+  /// Within a task, a thread may signal once, and others may wait until it has.
+  void signal(int thread);
+  void await_signal(int thread) const;
+
   /// Runs `body` on the caller while the others spin, ready for run(). A runtime that started on
   /// one core, as under mpirun, would put them to sleep between parallel regions instead.
   void keep_ready(const std::function<void()>& body);
@@ -48,6 +52,7 @@ class ThreadTeam {
  private:
   struct alignas(128) Report {  // cores fetch cache lines in pairs
     std::atomic<std::uint64_t> finished = 0;
+    alignas(128) std::atomic<std::uint64_t> signalled = 0;  ///< both hold the number of a task
   };
 
   void serve(int thread, std::uint64_t served);

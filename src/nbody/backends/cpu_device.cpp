@@ -8,6 +8,7 @@
 #include "nbodymark/comm/thread_team.hpp"
 #include "nbodymark/core/stopwatch.hpp"
 #include "src/nbody/backends/patch_runner.hpp"
+#include "src/nbody/backends/row_plan.hpp"
 
 namespace nbodymark {
 namespace {
@@ -34,7 +35,7 @@ class CpuDevice final : public Device {
         kernels_(cpu::kernels_for(isa, law.precision)),
         widest_kernels_(cpu::kernels_for(cpu::available_isas().front(), law.precision)),
         patches_(*team_, kernels_, law.precision,
-                 [this](const Pairs& patch, int thread) { add_tiles(patch, thread); }) {}
+                 [this](const Pairs& patch, int thread) { add_tiles(patch, thread == 0); }) {}
 
   Buffer allocate(std::size_t bytes) override { return team_->allocate(bytes); }
   void upload(std::byte* to, std::span<const std::byte> from) override {
@@ -48,14 +49,11 @@ class CpuDevice final : public Device {
     if (pairs.rows.count == 0 || pairs.columns.count == 0) return;
     poll_ = &poll;
     if (team_->size() == 1) {
-      add_tiles(pairs, 0);
+      add_tiles(pairs, true);
     } else if (law_.kernel == ForceKernel::symmetric) {
       patches_.run(pairs);
     } else {
-      team_->run([&](int thread) {
-        const auto [top, bottom] = even_share(pairs.rows.count, thread, team_->size());
-        add_tiles(pairs.slice(top, bottom, 0, pairs.columns.count), thread);
-      });
+      team_->run([&](int thread) { add_share(pairs, thread); });
     }
   }
 
@@ -110,13 +108,28 @@ class CpuDevice final : public Device {
   }
 
  private:
-  void add_tiles(const Pairs& pairs, int thread) const {
+  void add_share(const Pairs& pairs, int thread) const {
+    const std::size_t columns = pairs.columns.count;
+    const RowShare share(pairs.rows.count, columns, thread, team_->size());
+    if (const auto [top, bottom, column] = share.begun; column > 0) {
+      add_tiles(pairs.slice(top, bottom, 0, column),
+                false);  // a poll might throw, and never signal
+      team_->signal(thread);
+    }
+    add_tiles(pairs.slice(share.top, share.bottom, 0, columns), thread == 0);
+    if (const auto [top, bottom, column] = share.finished; column > 0) {
+      team_->await_signal(thread - 1);
+      add_tiles(pairs.slice(top, bottom, column, columns), false);
+    }
+  }
+
+  void add_tiles(const Pairs& pairs, bool polls) const {
     const auto kernel = sums_forces_                            ? kernels_.symmetric_forces
                         : law_.kernel == ForceKernel::symmetric ? kernels_.symmetric
                         : law_.kernel == ForceKernel::direct    ? kernels_.direct
                                                                 : kernels_.exact;
     for_each_tile(pairs, kernels_.tile_columns, [&](const Pairs& tile) {
-      if (thread == 0 && *poll_) (*poll_)();
+      if (polls && *poll_) (*poll_)();
       kernel(tile, law_.softening_squared);
     });
   }
