@@ -92,9 +92,9 @@ void add_case_flags(CommandLine& line, NbodyOptions& options) {
 
 void add_trial_flags(CommandLine& line, NbodyOptions& options) {
   line.section("Trials");
-  line.option("--trials", "K", "timed trials of each case [10]", [&](Text count, Text flag) {
-    options.trials = parse_count(count, flag, 1, 1'000'000);
-  });
+  line.option(
+      "--trials", "K", "timed trials of each case [10; 1 with --save-state or --snapshots]",
+      [&](Text count, Text flag) { options.trials = parse_count(count, flag, 1, 1'000'000); });
   line.option("--warmup", "K", "untimed steps before each trial [3]", [&](Text count, Text flag) {
     options.warmup_steps = parse_count(count, flag, 0, kMostRepeats);
   });
@@ -156,7 +156,7 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
               });
   line.option("--save-state", "FILE", "write the bodies at the end of the last trial",
               [&](Text path, Text flag) { options.save_state = parse_file(path, flag); });
-  line.option("--snapshots", "FILE", "write the bodies along an untimed run, for nbodymark-plot",
+  line.option("--snapshots", "FILE", "write the bodies along the last trial, for nbodymark-plot",
               [&](Text path, Text flag) { options.snapshots = parse_file(path, flag); });
   line.option("--every", "K", "steps between snapshots [so that there are up to 1000]",
               [&](Text count, Text flag) {
@@ -188,12 +188,14 @@ std::optional<std::string> parse_nbody_flags(std::span<const std::string> argume
   if (!options.input && !options.dt_unit.empty())
     throw usage_error("--dt can have a unit only with an --input file that gives its units");
 
+  options.only_saves = options.saves_bodies() && !line.given("--trials");
+  if (options.only_saves) options.trials = 1;
   options.has_gravity = line.given("--gravity");
   if (options.input && !line.given("--softening")) options.physics.softening = 0;
   // The default benchmark fills its time with as many steps as the machine manages. A few bodies
   // may then drift far, but nothing uses their orbits.
-  const bool orbits_matter = options.input || options.save_state || options.snapshots ||
-                             line.given("--dt") || line.given("--softening") || options.has_gravity;
+  const bool orbits_matter = options.input || options.saves_bodies() || line.given("--dt") ||
+                             line.given("--softening") || options.has_gravity;
   if (orbits_matter && !options.max_drift) options.max_drift = kDefaultMaxDrift;
   return std::nullopt;
 }

@@ -23,7 +23,7 @@ class Placement : public Scratch {
   Outcome launch(int ranks, const std::string& before, const std::string& arguments = "") {
     const std::string program = before + ' ' + command_line(0, "nbodymark");
     return shell(fmt::format(
-        "rm -f results.csv && taskset -c 0,1 {} --backend mpi -N 64 --steps 1 --trials 1 {}",
+        "rm -f results.csv && taskset -c 0,1 {} --backend mpi -N 512 --steps 1 --trials 1 {}",
         ranks == 0 ? program : join(launch_words(ranks, program), " "), arguments));
   }
   void expect(const Outcome& outcome, const char* threads, const std::string& where) {
@@ -41,8 +41,23 @@ TEST_F(Placement, OneRankGetsAllCoresWhateverTheLaunchersDefault) {
   const Outcome outcome = shell(
       "unset PRTE_MCA_rmaps_default_mapping_policy OMPI_MCA_rmaps_base_oversubscribe; taskset -c "
       "0,1 " +
-      command_line(1, "nbodymark --backend mpi -N 64 --steps 1 --trials 1"));
+      command_line(1, "nbodymark --backend mpi -N 512 --steps 1 --trials 1"));
   expect(outcome, "2", "1 rank of 2, pinned to CPUs 0-1;");
+}
+
+TEST_F(Placement, FewBodiesGetFewerThreadsUnlessACountIsGiven) {
+  const auto threads = [&](const std::string& settings, const std::string& arguments) {
+    EXPECT_TRUE(exits(shell(fmt::format("rm -f results.csv && {} taskset -c 0,1 {} --backend cpu "
+                                        "-N 3,32,512 --steps 1 --trials 1 {}",
+                                        settings, command_line(0, "nbodymark"), arguments)),
+                      0));
+    std::string counts;
+    for (const Row& row : rows()) counts += row["cpu_threads"];
+    return counts;
+  };
+  EXPECT_EQ(threads("", ""), "112");
+  EXPECT_EQ(threads("", "--threads 2"), "222");
+  EXPECT_EQ(threads("OMP_NUM_THREADS=2", ""), "222");
 }
 
 TEST_F(Placement, TasksetIsObeyedEvenWhereItEqualsTheDefault) {

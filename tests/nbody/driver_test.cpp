@@ -25,6 +25,20 @@ TEST_P(Driver, EveryKernelAndExchangeIsVerified) {
   EXPECT_EQ(distinct(where(where(rows(), "kernel", "exact"), "N", "301"), "state_hash").size(), 1U);
 }
 
+TEST_P(Driver, TheChecksumIsThatOfTheFirstStepHoweverManyFollow) {
+  for (const char* integrator : {"rk4", "leapfrog"}) {
+    std::filesystem::remove(path("results.csv"));
+    for (const char* steps : {"--steps 1 --warmup 0", "--steps 3"}) {
+      ASSERT_TRUE(exits(
+          run(GetParam(),
+              fmt::format("nbodymark --backend mpi -N 99 --threads 1 --trials 1 --integrator {} {}",
+                          integrator, steps)),
+          0));
+    }
+    EXPECT_EQ(distinct(rows(), "checksum").size(), 1U) << integrator;
+  }
+}
+
 TEST_P(Driver, ThreadsInsideRanksRepeatTheirBits) {
   const Outcome outcome = run(GetParam(),
                               "nbodymark --backend mpi -N 1500 --precision fp32 --threads 3 "

@@ -85,6 +85,23 @@ TEST_F(Orbits, SnapshotsFollowACircularBinaryOnAnyRanks) {
   EXPECT_THAT(read("orbit-conserved.svg"), HasSubstr("Energy changed by at most"));
 }
 
+TEST_F(Orbits, ARunThatOnlySavesBodiesIsOneTrialOfTheLastCase) {
+  for (const std::string flag : {"--snapshots", "--save-state"}) {
+    const auto saved = [&](const std::string& arguments, std::size_t trials) {
+      std::filesystem::remove(path("results.csv"));
+      EXPECT_TRUE(exits(run(2, fmt::format("nbodymark -N 40 --steps 7 {} {}.csv {}", flag,
+                                           flag.substr(2), arguments)),
+                        0));
+      EXPECT_EQ(where(rows(), "backend", rows().back()["backend"]).size(), trials);
+      return read(flag.substr(2) + ".csv");
+    };
+    const std::string once = saved("", 1);
+    EXPECT_EQ(rows().size(), 1U);
+    EXPECT_EQ(saved("--trials 3", 3), once);
+    EXPECT_GT(rows().size(), 3U);
+  }
+}
+
 TEST_F(Orbits, SnapshotsReplaceNothingElseAndHaveALimit) {
   write("orbit.totals.csv", "my own notes\n");
   const std::string driver = "nbodymark --backend cpu -N 4K ";

@@ -61,6 +61,14 @@ TEST_F(Faults, AWrongStepShowsInTheChecksum) {
   const Outcome outcome = run_with("long-step");
   EXPECT_TRUE(exits(outcome, 3, "the checksum is"));
   EXPECT_THAT(outcome.out, HasSubstr("ranks: 1 of 1 DIFFER"));
+  EXPECT_TRUE(exits(run_with("long-step", "--steps 2"), 3, "the checksum is"));
+}
+
+TEST_F(Faults, LeapfrogsOwnForcesAreChecked) {
+  for (const char* fault : {"dropped-tile", "dropped-tail", "swapped-mass"}) {
+    EXPECT_TRUE(exits(run_with(fault, "--integrator leapfrog"), 3)) << fault;
+    EXPECT_EQ(status_of("MPI"), Texts{"wrong"}) << fault;
+  }
 }
 
 TEST_F(Faults, OneFlippedBitShowsInTheStateHash) {
@@ -125,9 +133,11 @@ TEST_F(Faults, EachRowIsWrittenWhenItsTrialEnds) {
   EXPECT_EQ(distinct(where(rows(), "status", "ok"), "trial"), (Texts{"2", "3"}));
 }
 
-TEST_F(Faults, SnapshotsThatEndUnlikeTheTrialsAreNotWritten) {
-  EXPECT_TRUE(exits(run_with("flipped-bit", "--snapshots o.csv"), 3, "and the trials in"));
-  EXPECT_FALSE(exists("o.csv"));
+TEST_F(Faults, TheSnapshotsOfAWrongTrialAreNotWritten) {
+  for (const char* fault : {"dropped-tile", "flipped-bit"}) {
+    EXPECT_TRUE(exits(run_with(fault, "--trials 2 --snapshots o.csv"), 3, "o.csv is not written"));
+    EXPECT_FALSE(exists("o.csv"));
+  }
 }
 
 TEST_F(Faults, ANonFiniteStateIsWrongAndIsNotSaved) {

@@ -31,6 +31,8 @@ struct Stage {
 struct Scheme {
   std::vector<Stage> start;  ///< once, before the first step
   std::vector<Stage> step;
+  /// Whether the start and each step leave the accelerations at the positions.
+  bool leaves_accelerations = false;
 };
 
 struct Integrator {

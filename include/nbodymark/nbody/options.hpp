@@ -69,6 +69,10 @@ struct NbodyOptions {
   std::filesystem::path sysfs = "/sys";
   bool resume = false;
   bool list = false;
+  /// The bodies are saved and no --trials is given, so the defaults give one trial of one case.
+  bool only_saves = false;
+
+  [[nodiscard]] bool saves_bodies() const { return save_state || snapshots; }
 };
 
 }  // namespace nbodymark

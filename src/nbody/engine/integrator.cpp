@@ -44,7 +44,9 @@ Scheme leapfrog(const StateBlocks& state, const Physics& physics) {
   const Update kick{v, v, physics.gravity * physics.dt / 2, state.accelerations};
   const Update drift{x, x, physics.dt, v};
   const Update clear{.out = state.accelerations};
-  return {.start = {{{}, x}}, .step = {{{kick, drift, clear}, x}, {{kick}}}};
+  return {.start = {{{}, x}},
+          .step = {{{kick, drift, clear}, x}, {{kick}}},
+          .leaves_accelerations = true};
 }
 
 constexpr std::array kIntegrators{Integrator{"rk4", 4, rk4}, Integrator{"leapfrog", 1, leapfrog}};

@@ -12,7 +12,8 @@ std::size_t state_bytes(const Partition& partition) {
 }  // namespace
 
 Simulation::Simulation(const RankContext& context, ExchangeKind exchange,
-                       const Integrator& integrator, const Physics& physics, Bodies initial)
+                       const Integrator& integrator, const Physics& physics, Bodies initial,
+                       bool takes_steps)
     : context_(context),
       gravity_(physics.gravity),
       initial_(std::move(initial)),
@@ -43,36 +44,42 @@ Simulation::Simulation(const RankContext& context, ExchangeKind exchange,
   for (std::byte* const block : state_.trial_positions) upload(block, places);
   upload(state_.velocities, speeds);
 
+  if (!takes_steps) return;
   scheme_ = integrator.scheme(state_, physics);
   run(scheme_.start);
 }
 
 Snapshot Simulation::snapshot() {
-  const Update clear{.out = spare_};
-  context_.device.update({&clear, 1}, 3 * context_.partition.stride());
-  exchange_->add_forces(state_.positions, spare_);
-
-  Snapshot now{download_bodies(state_.positions, state_.velocities), download(spare_)};
+  if (!scheme_.leaves_accelerations) {
+    update(std::array{Update{.out = spare_}});
+    exchange_->add_forces(state_.positions, spare_);
+  }
+  Snapshot now{bodies(), download(scheme_.leaves_accelerations ? state_.accelerations : spare_)};
   for (Vector3& acceleration : now.accelerations) {
     for (double& component : acceleration) component *= gravity_;
   }
   return now;
 }
 
-Device::Action Simulation::prepare_to_keep_bodies() {
-  kept_ = context_.device.allocate(2 * context_.partition.vector_bytes());
-  return [this] {
-    const std::array<Update, 2> copies{
-        {{kept_.get(), state_.positions}, {kept_velocities(), state_.velocities}}};
-    context_.device.update(copies, 3 * context_.partition.stride());
-  };
+void Simulation::reserve_copies(std::size_t count) {
+  copies_ = context_.device.allocate(2 * count * context_.partition.vector_bytes());
+}
+
+void Simulation::keep_copy(std::size_t number) {
+  update(std::array{Update{copied(number, false), state_.positions},
+                    Update{copied(number, true), state_.velocities}});
+}
+
+void Simulation::restore_copy(std::size_t number) {
+  update(std::array{Update{state_.positions, copied(number, false)},
+                    Update{state_.velocities, copied(number, true)}});
 }
 
 /// The masses stay the host's, so that one that the device has wrong shows in the checks.
-Bodies Simulation::download_bodies(const std::byte* positions, const std::byte* velocities) {
+Bodies Simulation::bodies() {
   Bodies bodies = initial_;
-  const std::vector<Vector3> places = download(positions);
-  const std::vector<Vector3> speeds = download(velocities);
+  const std::vector<Vector3> places = download(state_.positions);
+  const std::vector<Vector3> speeds = download(state_.velocities);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     bodies[i].position = places[i];
     bodies[i].velocity = speeds[i];
@@ -106,10 +113,13 @@ double Simulation::host_bytes(const Partition& partition) {
 
 void Simulation::run(const std::vector<Stage>& stages) {
   for (const Stage& stage : stages) {
-    if (!stage.updates.empty())
-      context_.device.update(stage.updates, 3 * context_.partition.stride());
+    if (!stage.updates.empty()) update(stage.updates);
     if (stage.forces_at != nullptr) exchange_->add_forces(stage.forces_at, state_.accelerations);
   }
+}
+
+void Simulation::update(std::span<const Update> updates) {
+  context_.device.update(updates, 3 * context_.partition.stride());
 }
 
 void Simulation::upload(std::byte* block, const std::vector<double>& reals) {

@@ -17,8 +17,9 @@ struct Snapshot {
 /// One rank's part of a running system, in internal units. Its methods are collective.
 class Simulation {
  public:
+  /// One that `takes_steps` also does what the integrator needs before its first step.
   Simulation(const RankContext& context, ExchangeKind exchange, const Integrator& integrator,
-             const Physics& physics, Bodies initial);
+             const Physics& physics, Bodies initial, bool takes_steps = true);
 
   [[nodiscard]] const Bodies& initial_bodies() const { return initial_; }
 
@@ -26,13 +27,16 @@ class Simulation {
   void step() { run(scheme_.step); }
   [[nodiscard]] double waited_seconds() const { return exchange_->waited_seconds(); }
 
-  /// Evaluates the forces once more, leaving the run undisturbed.
+  /// Evaluates the forces unless the last step has done so, and leaves the run undisturbed.
   Snapshot snapshot();
 
-  /// Returns an action that queues a copy of the positions and velocities, which takes no time
-  /// beside a step. kept_bodies() then has them, however many steps follow.
-  Device::Action prepare_to_keep_bodies();
-  Bodies kept_bodies() { return download_bodies(kept_.get(), kept_velocities()); }
+  /// Makes room on the device for that many copies of the positions and velocities.
+  void reserve_copies(std::size_t count);
+  /// Queues a copy, which takes little time beside a step.
+  void keep_copy(std::size_t number);
+  /// Goes back to a copy's positions and velocities. Only bodies() and pair_sums() may follow.
+  void restore_copy(std::size_t number);
+  Bodies bodies();
 
   /// This rank's share of the sums over all pairs, with G = 1. It does not use the exchange,
   /// because it is there to check it.
@@ -47,16 +51,16 @@ class Simulation {
   void run(const std::vector<Stage>& stages);
   void upload(std::byte* block, const std::vector<double>& reals);
   std::vector<Vector3> download(const std::byte* block);
-  Bodies download_bodies(const std::byte* positions, const std::byte* velocities);
-  [[nodiscard]] std::byte* kept_velocities() const {
-    return kept_.get() + context_.partition.vector_bytes();
+  void update(std::span<const Update> updates);
+  [[nodiscard]] std::byte* copied(std::size_t number, bool velocities) const {
+    return copies_.get() + (2 * number + (velocities ? 1 : 0)) * context_.partition.vector_bytes();
   }
 
   RankContext context_;
   double gravity_;
   Bodies initial_;
   Buffer memory_;
-  Buffer kept_ = no_buffer();
+  Buffer copies_ = no_buffer();
   StateBlocks state_{};
   std::byte* spare_ = nullptr;  ///< a block of positions that no step uses
   std::unique_ptr<Exchange> exchange_;

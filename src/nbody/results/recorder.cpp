@@ -145,10 +145,6 @@ void TrialRecorder::correct_rows() {
   correct_statuses(session_, changed);
 }
 
-std::optional<std::string> TrialRecorder::agreed_hash(std::size_t case_number) const {
-  return agreement_.agreed_hash(case_number);
-}
-
 void TrialRecorder::close_group() {
   correct_rows();  // --resume may have found rows that disagree, and nothing to run
   for (const Voter& voter : voters_) {

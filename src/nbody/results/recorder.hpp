@@ -40,8 +40,6 @@ class TrialRecorder {
 
   /// Whether the first copy was right in the last trial that was recorded.
   [[nodiscard]] bool last_is_right() const { return last_is_right_; }
-  /// The state hash that the first copy's trials of a case in this group agree on, if they do.
-  [[nodiscard]] std::optional<std::string> agreed_hash(std::size_t case_number) const;
 
   /// Reports the trials that were outvoted. Call it once all with this N and precision have run.
   void close_group();

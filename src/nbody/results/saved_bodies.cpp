@@ -78,35 +78,35 @@ void require_outputs_free(const NbodyOptions& options) {
   }
 }
 
-void SavedBodies::write_state(const Bodies& bodies, std::uint64_t steps, bool is_right) {
-  const auto& path = options_.save_state.value();
+void SavedBodies::write(const KeptRun& kept, std::uint64_t steps, bool is_right) {
   if (!is_right) {
-    print_warning(fmt::format("{} is not written, because the last trial is wrong", path.string()));
+    for (const auto& path : {options_.save_state, options_.snapshots}) {
+      if (path)
+        print_warning(
+            fmt::format("{} is not written, because the last trial is wrong", path->string()));
+    }
     return;
   }
-  write(path, format_body_file(bodies, units_));
-  summary_ += fmt::format("{} has the bodies at {}.\n", path.string(), time_after(steps));
+  if (const auto& path = options_.save_state) {
+    write_file(*path, format_body_file(kept.last_bodies, units_));
+    summary_ += fmt::format("{} has the bodies at {}.\n", path->string(), time_after(steps));
+  }
+  if (options_.snapshots) write_snapshots(kept, steps);
 }
 
-void SavedBodies::write_snapshots(const Snapshots& files, std::uint64_t steps,
-                                  const std::optional<std::string>& trials_hash) {
+void SavedBodies::write_snapshots(const KeptRun& kept, std::uint64_t steps) {
   const auto& path = options_.snapshots.value();
-  std::optional<std::string> fault = files.fault;
-  if (!fault && trials_hash && trials_hash != format_hash(files.state_hash)) {
-    fault = fmt::format("its run ended in the state hash {}, and the trials in {}",
-                        format_hash(files.state_hash), *trials_hash);
-  }
-  if (fault) {
-    session_.report_wrong(fmt::format("{} is not written, because {}", path.string(), *fault));
+  if (kept.fault) {
+    session_.report_wrong(fmt::format("{} is not written, because {}", path.string(), *kept.fault));
     return;
   }
-  write(path, files.bodies);
-  write(totals_path(path), files.totals);
+  write_file(path, kept.snapshots);
+  write_file(totals_path(path), kept.totals);
   summary_ += fmt::format("{} has {} snapshots, up to {}; nbodymark-plot draws them.\n",
-                          path.string(), files.count, time_after(steps));
+                          path.string(), kept.snapshot_count, time_after(steps));
 }
 
-void SavedBodies::write(const fs::path& path, std::string_view text) const {
+void SavedBodies::write_file(const fs::path& path, std::string_view text) const {
   session_.watchdog.alone("writing " + path.string(), [&] {
     // Another job may have taken the name during the run.
     for (const Replaced& output : outputs_of(options_)) {

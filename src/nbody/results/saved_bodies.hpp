@@ -18,16 +18,15 @@ class SavedBodies {
   SavedBodies(Session& session, const NbodyOptions& options, const BodySource& source)
       : session_(session), options_(options), units_(source.units()) {}
 
-  void write_state(const Bodies& bodies, std::uint64_t steps, bool is_right);
-  /// `trials_hash` is the state hash that the case's trials agree on, if they do.
-  void write_snapshots(const Snapshots& files, std::uint64_t steps,
-                       const std::optional<std::string>& trials_hash);
+  /// `is_right` is the verdict on the trial that kept them.
+  void write(const KeptRun& kept, std::uint64_t steps, bool is_right);
 
   /// A line for each file that was written.
   [[nodiscard]] const std::string& summary() const { return summary_; }
 
  private:
-  void write(const std::filesystem::path& path, std::string_view text) const;
+  void write_snapshots(const KeptRun& kept, std::uint64_t steps);
+  void write_file(const std::filesystem::path& path, std::string_view text) const;
   [[nodiscard]] std::string time_after(std::uint64_t steps) const;
 
   Session& session_;

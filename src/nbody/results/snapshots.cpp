@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "src/nbody/run/case_run.hpp"
-#include "src/nbody/verify/force_check.hpp"
-
 namespace nbodymark {
 namespace {
 
@@ -25,15 +22,15 @@ Vector3 angular_momentum(const Bodies& bodies) {
   return total;
 }
 
-void add_rows(Snapshots& files, const std::string& moment, const Bodies& bodies, double energy) {
+void add_rows(KeptRun& files, const std::string& moment, const Bodies& bodies, double energy) {
   std::size_t id = 0;
   for (const auto& [mass, x, v] : bodies) {
-    files.bodies += fmt::format("{},{},{},{},{},{},{},{},{}\n", moment, ++id, mass, x[0], x[1],
-                                x[2], v[0], v[1], v[2]);
+    files.snapshots += fmt::format("{},{},{},{},{},{},{},{},{}\n", moment, ++id, mass, x[0], x[1],
+                                   x[2], v[0], v[1], v[2]);
   }
   const auto [lx, ly, lz] = angular_momentum(bodies);
   files.totals += fmt::format("{},{},{},{},{}\n", moment, energy, lx, ly, lz);
-  ++files.count;
+  ++files.snapshot_count;
 }
 
 }  // namespace
@@ -64,49 +61,40 @@ std::uint64_t snapshot_interval(const NbodyOptions& options, std::size_t bodies,
   return interval;
 }
 
-Snapshots take_snapshots(const CaseContext& context, const Preparation& preparation) {
-  const Communicator& ranks = context.ranks;
-  const std::uint64_t interval =
-      snapshot_interval(context.options, context.shape.bodies, preparation.steps);
-  context.watchdog.watch("the snapshots of " + context.shape.describe(), context.case_ranks.ranks,
-                         preparation.quiet_seconds);
-  CaseRun run(context);
-  const Physics& physics = run.units.physics();
-  Snapshots files{snapshot_header(context.source.units()) + '\n',
-                  fmt::format("{}\n", kTotalsHeader)};
-  Bodies all(ranks.is_root() ? context.shape.bodies : 0);
-  const auto take_steps = [&](std::uint64_t steps) {
-    run.with_step([&](const Device::Action& step) {
-      for (std::uint64_t done = 0; done < steps; ++done) step();
-    });
-  };
-  for (std::uint64_t done = 0;;) {
-    Snapshot state = run.simulation.snapshot();
-    const Energy energy =
-        total_energy(ranks, state.bodies, run.simulation.pair_sums(), physics.gravity);
-    if (!files.fault) files.fault = energy_fault(context.options, preparation, energy);
-    if (done == preparation.steps &&
-        (first_rank_not_finite(ranks, state) < ranks.size() ||
-         check_forces(ranks, context.shape.partition(), state, physics, 0).worst_miss))
-      files.fault = "the forces at the end of its run are wrong";
-    for (Body& body : state.bodies) body = run.units.to_users(body);
-    ranks.gather<Body>(state.bodies, all);
-    if (ranks.is_root()) {
-      const double time = context.options.physics.dt * static_cast<double>(done) + 0.0;  // not −0
-      add_rows(files, fmt::format("{},{:.15g}", done, time), all,
-               run.units.energy_to_users(energy.total()));
-    }
-    if (done == preparation.steps) break;
+StateKeeper::StateKeeper(const CaseContext& context, const Preparation& preparation, CaseRun& run)
+    : context_(context),
+      preparation_(preparation),
+      run_(run),
+      interval_(context.options.snapshots
+                    ? snapshot_interval(context.options, context.shape.bodies, preparation.steps)
+                    : preparation.steps) {
+  run.simulation.reserve_copies(divide_up(preparation.steps, interval_) + 1);
+  run.simulation.keep_copy(copies_++);
+}
 
-    const std::uint64_t steps = std::min(interval, preparation.steps - done);
-    take_steps(steps);
-    done += steps;
+KeptRun StateKeeper::collect() {
+  const Communicator& ranks = context_.ranks;
+  const NbodyOptions& options = context_.options;
+  KeptRun kept{Bodies(ranks.is_root() ? context_.shape.bodies : 0),
+               snapshot_header(context_.source.units()) + '\n', fmt::format("{}\n", kTotalsHeader)};
+  for (std::size_t copy = options.snapshots ? 0 : copies_ - 1; copy < copies_; ++copy) {
+    context_.watchdog.beat();
+    run_.simulation.restore_copy(copy);
+    const Bodies internal = run_.simulation.bodies();
+    Bodies own = internal;
+    for (Body& body : own) body = run_.units.to_users(body);
+    ranks.gather<Body>(own, kept.last_bodies);
+    if (!options.snapshots) continue;
+
+    const Energy energy =
+        total_energy(ranks, internal, run_.simulation.pair_sums(), run_.units.physics().gravity);
+    if (!kept.fault) kept.fault = energy_fault(options, preparation_, energy);
+    if (!ranks.is_root()) continue;
+    const double time = options.physics.dt * static_cast<double>(step_of(copy)) + 0.0;  // not −0
+    add_rows(kept, fmt::format("{},{:.15g}", step_of(copy), time), kept.last_bodies,
+             run_.units.energy_to_users(energy.total()));
   }
-  take_steps(context.options.warmup_steps);
-  Bodies last = run.simulation.snapshot().bodies;
-  for (Body& body : last) body = run.units.to_users(body);
-  files.state_hash = state_hash(ranks, last, context.shape.partition().begin(ranks.rank()));
-  return files;
+  return kept;
 }
 
 }  // namespace nbodymark

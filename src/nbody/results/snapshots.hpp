@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "src/nbody/run/trial.hpp"
+#include "src/nbody/run/case_run.hpp"
 
-// The motion of a case's bodies, for --snapshots.
+// The motion of a case's bodies, for --snapshots and --save-state.
 namespace nbodymark {
 
 std::string snapshot_header(const std::optional<UnitSystem>& units);
@@ -20,16 +20,38 @@ std::filesystem::path totals_path(const std::filesystem::path& snapshots);
 std::uint64_t snapshot_interval(const NbodyOptions& options, std::size_t bodies,
                                 std::uint64_t steps);
 
-/// The text of both files, on the case's first rank.
-struct Snapshots {
-  std::string bodies;
+/// What a trial keeps, on the case's first rank and in the user's units.
+struct KeptRun {
+  Bodies last_bodies;  ///< after the trial's number of steps, warm-up included
+  std::string snapshots;
   std::string totals;
-  std::size_t count = 0;
-  std::optional<std::string> fault;  ///< why they are wrong
-  std::uint64_t state_hash = 0;      ///< after further warm-up steps, to match a trial's hash
+  std::size_t snapshot_count = 0;
+  std::optional<std::string> fault;  ///< why the snapshots are wrong
 };
 
-/// Collective over the case's ranks. Runs the case untimed, from its initial state.
-Snapshots take_snapshots(const CaseContext& context, const Preparation& preparation);
+/// Copies states on the device while a trial runs, and does all else with them after it.
+class StateKeeper {
+ public:
+  /// The run is at its initial state.
+  StateKeeper(const CaseContext& context, const Preparation& preparation, CaseRun& run);
+
+  void count_step() {
+    if (++steps_taken_ == step_of(copies_)) run_.simulation.keep_copy(copies_++);
+  }
+  /// Collective. The run cannot go on afterwards.
+  KeptRun collect();
+
+ private:
+  [[nodiscard]] std::uint64_t step_of(std::size_t copy) const {
+    return std::min(copy * interval_, preparation_.steps);
+  }
+
+  const CaseContext& context_;
+  const Preparation& preparation_;
+  CaseRun& run_;
+  std::uint64_t interval_;
+  std::uint64_t steps_taken_ = 0;
+  std::size_t copies_ = 0;
+};
 
 }  // namespace nbodymark

@@ -14,7 +14,7 @@ Bodies initial_bodies(const CaseContext& context, const Units& units) {
 
 }  // namespace
 
-CaseRun::CaseRun(const CaseContext& context)
+CaseRun::CaseRun(const CaseContext& context, bool takes_steps)
     : watchdog(context.watchdog),
       units(context.source.scale(context.shape.bodies), context.options.physics,
             context.shape.precision),
@@ -24,7 +24,7 @@ CaseRun::CaseRun(const CaseContext& context)
       simulation({*device, context.transport, context.shape.partition(), context.ranks.rank(),
                   context.shape.kernel},
                  context.shape.exchange, context.options.integrator, units.physics(),
-                 initial_bodies(context, units)) {}
+                 initial_bodies(context, units), takes_steps) {}
 
 void CaseRun::with_step(const std::function<void(const Device::Action&)>& body) {
   device->with_step([this] { simulation.step(); },

@@ -11,7 +11,7 @@ namespace nbodymark {
 
 /// A case at its initial state.
 struct CaseRun {
-  explicit CaseRun(const CaseContext& context);
+  explicit CaseRun(const CaseContext& context, bool takes_steps = true);
 
   /// Calls `body` with the device's quickest way to take a step.
   void with_step(const std::function<void(const Device::Action&)>& body);

@@ -61,6 +61,7 @@ std::vector<std::string> named_isas(const std::vector<std::string>& available,
 struct DefaultThreads {
   int alone;  ///< for a backend that runs on rank 0 only
   int per_rank;
+  bool is_asked = false;  ///< by OMP_NUM_THREADS
 };
 
 /// The same on every host, so that copies are alike.
@@ -81,7 +82,19 @@ DefaultThreads default_threads(const Job& job, Each each) {
   if (job.cores.pinning() == Pinning::openmp)  // which keeps rank 0 off the others' cores
     alone = std::min(alone, std::max(per_rank, job.cores.topology().count(job.cores.binding(0))));
   if (each == Each::none) job.world.broadcast(alone);
-  return {job.world.min(alone), per_rank};
+  return {job.world.min(alone), per_rank, job.world.min(asked) > 0};
+}
+
+/// The threads that pay for their signals and for the cache lines that pass between them.
+int useful_threads(const Case& shape) {
+  // For each thread in one evaluation. It takes about 2 µs, which is what a second thread costs
+  // where the two cores share no cache.
+  constexpr std::size_t kFewestVectorsOfPairs = 1200;
+  if (shape.threads == 1) return 1;
+  const auto bodies = static_cast<double>(shape.partition().count(0));
+  const double vectors = bodies * bodies / (shape.kernel == ForceKernel::symmetric ? 2 : 1) /
+                         static_cast<double>(cpu::kernels_for(shape.isa, shape.precision).lanes);
+  return static_cast<int>(std::clamp<double>(vectors / kFewestVectorsOfPairs, 1, shape.threads));
 }
 
 /// Collective. The ranks that every copy has.
@@ -180,8 +193,14 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
                      copy_ranks);
   });
   const DefaultThreads threads = default_threads(job, options.each);
+  // Copies are there to try every core.
+  const bool fits_threads =
+      options.threads.empty() && !threads.is_asked && options.each == Each::none;
 
   CaseGroup cases = runnable(job, chosen, options, copy_ranks);
+  if (options.only_saves && options.backends.empty())
+    std::erase_if(
+        cases, [last = cases.back().backend](const Case& shape) { return shape.backend != last; });
   multiply(cases, or_default(options.kernels, {std::nullopt}), [](Case& shape, auto kernel) {
     const bool on_gpu = shape.backend->kind().on_gpu;
     shape.kernel = kernel.value_or(on_gpu ? ForceKernel::direct : ForceKernel::symmetric);
@@ -197,16 +216,19 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
     shape.isa = shape.backend->kind().on_gpu ? "" : isa;
   });
 
+  std::vector<std::size_t> sizes{256, 512, 1024, 2048, 4096, 8192};
+  if (options.only_saves) sizes = {sizes.back()};
   std::vector<CaseGroup> groups;
   for (const std::size_t bodies :
-       file_bodies ? std::vector{*file_bodies}
-                   : or_default(options.sizes, {256, 512, 1024, 2048, 4096, 8192})) {
+       file_bodies ? std::vector{*file_bodies} : or_default(options.sizes, sizes)) {
     for (const Precision precision : or_default(options.precisions, {Precision::fp64})) {
-      for (Case& shape : cases) {
+      CaseGroup group = cases;
+      for (Case& shape : group) {
         shape.bodies = bodies;
         shape.precision = precision;
+        if (fits_threads) shape.threads = useful_threads(shape);
       }
-      if (std::ranges::find(groups, cases) == groups.end()) groups.push_back(cases);
+      if (std::ranges::find(groups, group) == groups.end()) groups.push_back(group);
     }
   }
   if (options.variant) job.world.agree([&] { pin_variant(groups, *options.variant); });

@@ -69,11 +69,8 @@ class Driver {
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (const PreparedCase& prepared : cases) run_one(prepared, trial);
     }
-    const auto last_hash =
-        recorder_ ? recorder_->agreed_hash(cases.back().missing.case_number) : std::nullopt;
     progress_.erase();
     if (recorder_) recorder_->close_group();
-    if (last_group && options_.snapshots) write_snapshots(cases.back().copies, last_hash);
   }
 
   void print_summary(const std::string& placement) const {
@@ -84,7 +81,7 @@ class Driver {
  private:
   struct PreparedCase {
     CaseCopies copies;
-    bool is_last;  ///< which is the one whose bodies are saved
+    bool is_saved;  ///< by --save-state or --snapshots
     MissingTrials missing;
   };
 
@@ -134,7 +131,7 @@ class Driver {
   }
 
   PreparedCase prepare(const Case& shape, bool is_last) {
-    PreparedCase prepared{{shape, {shape}}, is_last};
+    PreparedCase prepared{{shape, {shape}}, is_last && options_.saves_bodies()};
     if (recorder_) {
       progress_.erase();
       std::vector<NbodyRow> blank_rows;
@@ -144,36 +141,28 @@ class Driver {
     }
     job_.world.broadcast(prepared.missing.trials);
     job_.world.broadcast(prepared.missing.steps);
-    const bool is_saved = is_last && (options_.save_state || options_.snapshots);
-    if (is_saved || prepared.missing.trials.find('y') != std::string::npos)
+    if (prepared.is_saved || prepared.missing.trials.find('y') != std::string::npos)
       runner_.prepare(prepared.copies, options_.steps.value_or(prepared.missing.steps));
+    if (prepared.is_saved && options_.snapshots)
+      job_.world.agree([&] { snapshot_interval(options_, shape.bodies, prepared.copies.steps); });
     return prepared;
   }
 
-  /// A last trial that the file already has is run again for --save-state, and not recorded.
+  /// A last trial that the file already has is run again to save its bodies, and not recorded.
   void run_one(const PreparedCase& prepared, std::uint64_t trial) {
     const std::size_t bodies = prepared.copies.shape.bodies;
-    const bool saves = prepared.is_last && options_.save_state && trial == options_.trials;
+    const bool saves = prepared.is_saved && trial == options_.trials;
     progress_.show(fmt::format("N={}, trial {}", bodies, trial), false);
     progress_.advance();
     if (prepared.missing.trials[trial - 1] == 'n' && !saves) return;
 
-    Bodies all(saves && recorder_ ? bodies : 0);
+    KeptRun kept;
     std::vector<CopyResult> results =
-        runner_.run_trial(prepared.copies, trial, saves ? &all : nullptr);
+        runner_.run_trial(prepared.copies, trial, saves ? &kept : nullptr);
     if (!recorder_) return;
     progress_.erase();
     recorder_->record(prepared.missing.case_number, trial, std::move(results));
-    if (saves) saved_.write_state(all, prepared.copies.steps, recorder_->last_is_right());
-  }
-
-  void write_snapshots(const CaseCopies& copies, const std::optional<std::string>& trials_hash) {
-    job_.world.agree([&] { snapshot_interval(options_, copies.shape.bodies, copies.steps); });
-    Snapshots files;
-    runner_.on_its_ranks(copies.shape, copies.lag_seconds, [&](const CaseContext& context) {
-      files = take_snapshots(context, copies.preparations.front());
-    });
-    if (recorder_) saved_.write_snapshots(files, copies.steps, trials_hash);
+    if (saves) saved_.write(kept, prepared.copies.steps, recorder_->last_is_right());
   }
 
   const Job& job_;
@@ -200,7 +189,7 @@ void run_nbody(Session& session, NbodyOptions options, MakeBackends make_backend
       options.input ? BodySource(job.world, session.watchdog, options) : BodySource(options.seed);
   std::vector<CaseGroup> groups = plan_cases(job, backends, options, source.fixed_count());
   preflight(job, options, source, groups);
-  const std::string placement = check_placement(job, groups.at(0));
+  const std::string placement = check_placement(job, groups);
   source.share(job.world, leads_copy(job, options.each, job.world.rank()));
 
   Driver driver(session, options, source, groups);

@@ -67,14 +67,16 @@ std::string describe(const Job& job, const std::vector<Placement>& ranks, const 
 
 }  // namespace
 
-std::string check_placement(const Job& job, const CaseGroup& cases) {
+std::string check_placement(const Job& job, const std::vector<CaseGroup>& groups) {
   std::set<std::tuple<int, int, bool>> loads;  // the widest last
-  for (const Case& shape : cases)
-    loads.emplace(shape.ranks * shape.threads, shape.ranks, shape.backend->kind().on_gpu);
+  for (const CaseGroup& cases : groups) {
+    for (const Case& shape : cases)
+      loads.emplace(shape.ranks * shape.threads, shape.ranks, shape.backend->kind().on_gpu);
+  }
 
   std::string line;
   for (const auto& [all_threads, ranks, on_gpu] : loads) {
-    const CaseRanks case_ranks(job, cases[0].each, ranks);
+    const CaseRanks case_ranks(job, groups.at(0).at(0).each, ranks);
     if (on_gpu) {  // its ranks stay where they were started
       warn_once(job, job.host.is_root() ? job.cores.crowding(case_ranks.busy_on_host, 1) : "");
       continue;

@@ -7,6 +7,7 @@
 #include "nbodymark/core/stopwatch.hpp"
 #include "nbodymark/nbody/precision.hpp"
 #include "src/nbody/backends/backend.hpp"
+#include "src/nbody/results/snapshots.hpp"
 #include "src/nbody/run/case_run.hpp"
 #include "src/nbody/verify/force_check.hpp"
 
@@ -49,8 +50,8 @@ Measurement reduce_times(const CaseRanks& case_ranks, const std::vector<RankTime
 }
 
 std::vector<std::string> find_faults(const CaseContext& context, const Snapshot& state,
-                                     const ForceCheck& forces, const Energy& energy) {
-  const Virial virial = total_virial(context.ranks, state);
+                                     const ForceCheck& forces, const Virial& virial,
+                                     const Energy& energy) {
   const int unsound = first_rank_not_finite(context.ranks, state);
   if (unsound < context.ranks.size()) {
     return {
@@ -76,6 +77,19 @@ std::vector<std::string> find_faults(const CaseContext& context, const Snapshot&
   return faults;
 }
 
+/// Then a trial ends where the checksum is taken, so the preparation need not take that step too.
+bool is_one_step(const NbodyOptions& options) {
+  return options.steps == 1 && options.warmup_steps == 0;
+}
+
+void set_checksum(Preparation& preparation, const Case& shape, const Units& units,
+                  const Virial& virial, const ForceCheck& forces) {
+  preparation.checksum = units.energy_to_users(virial.value);
+  preparation.checksum_tolerance =
+      units.energy_to_users(forces.relative_tolerance * virial.scale +
+                            16 * unit_roundoff(shape.precision) * virial.position_scale);
+}
+
 }  // namespace
 
 double preparing_allowance_seconds(const NbodyOptions& options, const Case& shape) {
@@ -91,7 +105,7 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
   context.watchdog.watch("preparing " + context.shape.describe(), context.case_ranks.ranks,
                          preparing_allowance_seconds(context.options, context.shape));
   const Stopwatch preparing;
-  CaseRun run(context);
+  CaseRun run(context, !is_one_step(context.options));
   const Physics& physics = run.units.physics();
   Preparation found{.initial_energy = total_energy(context.ranks, run.simulation.initial_bodies(),
                                                    run.simulation.pair_sums(), physics.gravity)};
@@ -101,16 +115,18 @@ Preparation prepare_case(const CaseContext& context, std::uint64_t steps) {
         find_close_passage(context.ranks, run.simulation.initial_bodies(),
                            context.shape.partition().begin(context.ranks.rank()), physics);
   }
+  if (is_one_step(context.options)) {
+    found.steps = 1;
+    // No kernel takes twenty times as long as the pair sums have.
+    found.quiet_seconds = 20 * (context.options.integrator.evaluations_per_step + 4) *
+                          context.ranks.max(preparing.seconds());
+    return found;
+  }
   found.step_seconds = probe_steps(context.ranks, *run.device, [&] { run.simulation.step(); }, 1);
 
   const Snapshot state = run.simulation.snapshot();
-  const Virial virial = total_virial(context.ranks, state);
-  const double force_tolerance =
-      check_forces(context.ranks, context.shape.partition(), state, physics, 0).relative_tolerance;
-  found.checksum = run.units.energy_to_users(virial.value);
-  found.checksum_tolerance = run.units.energy_to_users(force_tolerance * virial.scale +
-                                                       16 * unit_roundoff(context.shape.precision) *
-                                                           virial.position_scale);
+  set_checksum(found, context.shape, run.units, total_virial(context.ranks, state),
+               check_forces(context.ranks, context.shape.partition(), state, physics, 0));
   found.quiet_seconds = 4 * context.ranks.max(preparing.seconds());
   found.steps = steps > 0 ? steps : calibrate_steps(context, run, found.step_seconds);
   if (context.shape.backend->kind().on_gpu) {  // which queues a whole trial, and then waits
@@ -140,24 +156,20 @@ std::optional<std::string> energy_fault(const NbodyOptions& options, const Prepa
       100 * error, 100 * *options.max_drift, std::abs(options.physics.dt));
 }
 
-TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
-                      std::uint64_t trial, bool keeps_bodies) {
+TrialResult run_trial(const CaseContext& context, Preparation& preparation, std::uint64_t trial,
+                      KeptRun* kept) {
   const Communicator& ranks = context.ranks;
   context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
                          context.case_ranks.ranks, preparation.quiet_seconds);
   CaseRun run(context);
   RankTime time{};
   std::optional<double> peak_rate;
-  const Device::Action keep_bodies =
-      keeps_bodies ? run.simulation.prepare_to_keep_bodies() : nullptr;
+  std::optional<StateKeeper> keeper;
+  if (kept != nullptr) keeper.emplace(context, preparation, run);
   const ClockCheck clocks;
   run.with_step([&](const Device::Action& plain_step) {
-    std::uint64_t taken = 0;
-    const Device::Action keeping_step = [&] {
-      plain_step();
-      if (++taken == preparation.steps) keep_bodies();
-    };
-    const Device::Action& step = keeps_bodies ? keeping_step : plain_step;
+    const Device::Action keeping_step = [&] { plain_step(), keeper->count_step(); };
+    const Device::Action& step = keeper ? keeping_step : plain_step;
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
     const double waited_before_seconds = run.simulation.waited_seconds();
     run.device->drain();
@@ -184,7 +196,10 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
       total_energy(ranks, state.bodies, run.simulation.pair_sums(), physics.gravity);
   const ForceCheck forces = check_forces(ranks, partition, state, physics, trial);
   result.force_error = forces.error;
-  std::vector<std::string> faults = find_faults(context, state, forces, energy);
+  const Virial virial = total_virial(ranks, state);
+  if (is_one_step(context.options))
+    set_checksum(preparation, context.shape, run.units, virial, forces);
+  std::vector<std::string> faults = find_faults(context, state, forces, virial, energy);
   if (!std::isfinite(preparation.checksum)) faults.emplace_back("the checksum is not finite");
   if (const auto fault = energy_fault(context.options, preparation, energy);
       fault && faults.empty())
@@ -194,9 +209,8 @@ TrialResult run_trial(const CaseContext& context, const Preparation& preparation
   }
   for (Body& body : state.bodies) body = run.units.to_users(body);
   result.state_hash = state_hash(ranks, state.bodies, partition.begin(ranks.rank()));
-  Bodies kept = keeps_bodies ? run.simulation.kept_bodies() : Bodies();
-  for (Body& body : kept) body = run.units.to_users(body);
-  return {result, std::move(faults), std::move(kept)};
+  if (keeper) *kept = keeper->collect();
+  return {result, std::move(faults)};
 }
 
 }  // namespace nbodymark

@@ -14,6 +14,8 @@
 
 namespace nbodymark {
 
+struct KeptRun;
+
 /// What a case runs with, on one of its ranks.
 struct CaseContext {
   const Job& job;
@@ -30,7 +32,8 @@ struct CaseContext {
 /// What is found once for a case, before its trials.
 struct Preparation {
   std::uint64_t steps = 0;
-  double checksum = 0;  ///< in the user's units, as is its tolerance
+  /// The virial after one step, in the user's units. A trial of only that step finds it itself.
+  double checksum = 0;
   double checksum_tolerance = 0;
   Energy initial_energy;
   ClosePassage passage;
@@ -54,7 +57,6 @@ struct Measurement {
 struct TrialResult {
   Measurement measurement;
   std::vector<std::string> faults;  ///< checks that failed
-  Bodies bodies;                    ///< this rank's, in the user's units, if they were kept
 };
 
 /// How long prepare_case may take on a very slow core.
@@ -62,10 +64,9 @@ double preparing_allowance_seconds(const NbodyOptions& options, const Case& shap
 
 /// This and run_trial() are collective over the case's ranks. If `steps` is 0, it is calibrated.
 Preparation prepare_case(const CaseContext& context, std::uint64_t steps);
-/// `keeps_bodies` returns the bodies after the trial's number of steps from the initial state. The
-/// trial itself goes further, by its warm-up steps.
-TrialResult run_trial(const CaseContext& context, const Preparation& preparation,
-                      std::uint64_t trial, bool keeps_bodies = false);
+/// Fills `kept`, if it is given, with what --save-state and --snapshots ask for.
+TrialResult run_trial(const CaseContext& context, Preparation& preparation, std::uint64_t trial,
+                      KeptRun* kept = nullptr);
 
 /// Why that energy is too far from the initial one, if it is.
 std::optional<std::string> energy_fault(const NbodyOptions& options, const Preparation& preparation,

@@ -72,7 +72,7 @@ void TrialRunner::prepare(CaseCopies& copies, std::uint64_t steps) {
 }
 
 std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::uint64_t trial,
-                                               Bodies* saved) {
+                                               KeptRun* kept) {
   std::vector<CopyResult> results;
   for (std::size_t turn = 0, count = turns(copies); turn < count; ++turn) {
     Preparation preparation;
@@ -81,9 +81,7 @@ std::vector<CopyResult> TrialRunner::run_trial(const CaseCopies& copies, std::ui
     if (has_gpu) preparation = copies.preparations[turn];  // which keeps its place if it fails
     take_turn(copies, turn, copies.lag_seconds, [&](const CaseContext& context) {
       preparation = copies.preparations[turn];
-      own = nbodymark::run_trial(context, preparation, trial, saved != nullptr);
-      if (saved != nullptr && context.case_ranks.ranks.front() == 0)
-        context.ranks.gather<Body>(own.bodies, *saved);
+      own = nbodymark::run_trial(context, preparation, trial, turn == 0 ? kept : nullptr);
     });
     if (options_.each == Each::none) return {{preparation, own.measurement, own.faults}};
     const auto preparations = workers_.all_gather(copy_.is_root() ? preparation : Preparation());

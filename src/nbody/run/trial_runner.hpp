@@ -33,10 +33,10 @@ class TrialRunner {
   /// compared.
   void prepare(CaseCopies& copies, std::uint64_t steps);
 
-  /// Returns a result for each copy, by turn and then by rank. With `saved`, the root gets the
-  /// first copy's bodies in it.
+  /// Returns a result for each copy, by turn and then by rank. With `kept`, the root gets the
+  /// first copy's states in it.
   std::vector<CopyResult> run_trial(const CaseCopies& copies, std::uint64_t trial,
-                                    Bodies* saved = nullptr);
+                                    KeptRun* kept = nullptr);
 
   /// Runs `work` on the ranks of every copy, while the others sleep.
   void on_its_ranks(const Case& shape, double lag_seconds,
