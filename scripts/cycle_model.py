@@ -17,13 +17,14 @@ class Core(NamedTuple):
     model: str
     target: str  # Highway's
     rows: int  # of a group, so vectors of pairs in one pass of a loop
+    kernel: str = "add_fast_forces"
 
 
 CORES = [
     Core("Ice Lake", "x86_64", "icelake-server", "AVX3", 4),
     Core("Skylake", "x86_64", "skylake", "AVX2", 2),
     Core("Zen 3", "x86_64", "znver3", "AVX2", 2),
-    Core("Zen 4", "x86_64", "znver4", "AVX3", 4),
+    Core("Zen 4", "x86_64", "znver4", "AVX3", 4, "add_pipelined_forces"),
     Core("Neoverse N1", "aarch64", "neoverse-n1", "NEON", 4),
     Core("Neoverse V1", "aarch64", "neoverse-v1", "SVE_256", 4),
     Core("Neoverse V2", "aarch64", "neoverse-v2", "SVE2_128", 4),
@@ -39,8 +40,8 @@ DIVISION = re.compile(r"\s(v?div|fdiv)")
 PRODUCT = re.compile(r"\s(vmul|vfn?madd|fmul|fmla)")
 
 
-def function(assembly: str, target: str, precision: str, form: str) -> list[str]:
-    name = rf"_ZN9nbodymark3cpu\d+N_{target}15add_fast_forcesI{precision}{form}\w*"
+def function(assembly: str, core: Core, precision: str, form: str) -> list[str]:
+    name = rf"_ZN9nbodymark3cpu\d+N_{core.target}\d+{core.kernel}I{precision}{form}\w*"
     found = re.search(rf"^{name}:\n(.*?)\.cfi_endproc", assembly, re.MULTILINE | re.DOTALL)
     return found[found.re.groups].splitlines() if found else []
 
@@ -83,7 +84,7 @@ def main() -> None:
         row = f"{core.name:13}{core.target:10}"
         for form in FORMS.values():
             cells = [
-                cell(function(assembly[core.triple], core.target, precision, form), core)
+                cell(function(assembly[core.triple], core, precision, form), core)
                 for precision in PRECISIONS.values()
             ]
             row += f"{'; '.join(cells):18}"

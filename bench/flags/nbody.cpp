@@ -79,7 +79,7 @@ void add_case_flags(CommandLine& line, NbodyOptions& options) {
   });
   line.list("--ranks", "K", "run on the first K ranks [all]",
             [&](Text count, Text flag) { options.ranks.push_back(parse_int(count, flag, 1)); });
-  line.list("--threads", "T", "per rank [OMP_NUM_THREADS, else the rank's cores]",
+  line.list("--threads", "T", "per rank [OMP_NUM_THREADS, else its cores, or fewer at small N]",
             [&](Text count, Text flag) {
               options.threads.push_back(parse_int(count, flag, 1, kMostThreads));
             });

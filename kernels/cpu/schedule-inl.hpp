@@ -1,4 +1,5 @@
 // How each SIMD target orders the fast kernels' work. scripts/cycle-check models the choices.
+// AMD's cores with AVX-512 have an order of their own, in pipelined_forces-inl.hpp.
 
 HWY_BEFORE_NAMESPACE();
 namespace nbodymark::cpu::HWY_NAMESPACE {
