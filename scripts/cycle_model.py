@@ -35,28 +35,29 @@ FORMS = {"symmetric-accel": r"LNS\w*E1E", "symmetric-force": r"LNS\w*E2E"}
 PRECISIONS = {"fp64": "d", "fp32": "f"}
 ITERATIONS = 200
 
+JUMP = re.compile(r"\t(?:j|b|cb|tb)\S*\s.*?(\.L\d+)$")
 INVERSE_ROOT = re.compile(r"\s(v?r?sqrt|frsqrte|fsqrt)")
 DIVISION = re.compile(r"\s(v?div|fdiv)")
 PRODUCT = re.compile(r"\s(vmul|vfn?madd|fmul|fmla)")
 
 
 def function(assembly: str, core: Core, precision: str, form: str) -> list[str]:
-    name = rf"_ZN9nbodymark3cpu\d+N_{core.target}\d+{core.kernel}I{precision}{form}\w*"
+    kernel = f"N_{core.target}{len(core.kernel)}{core.kernel}"
+    name = rf"_ZN9nbodymark3cpu\d+{kernel}I{precision}{form}\w*"
     found = re.search(rf"^{name}:\n(.*?)\.cfi_endproc", assembly, re.MULTILINE | re.DOTALL)
     return found[found.re.groups].splitlines() if found else []
 
 
 def straight_loops(lines: list[str]) -> Iterator[str]:
-    """Each run of instructions from a label to a jump back to it, with no other label between."""
-    label = ""
-    body: list[str] = []
-    for line in lines:
-        if re.match(r"\.L\d+:", line):
-            label, body = line[:-1], []
-        elif not line.lstrip().startswith("."):
-            body.append(line)
-            if label and line.endswith(label):
-                yield "\n".join([f"{label}:", *body, ""])
+    """Each run of instructions from a label to a jump back to it, with no branch inside it."""
+    for end, line in enumerate(lines):
+        jump = JUMP.match(line)
+        if not jump or f"{jump[1]}:" not in lines[:end]:
+            continue
+        body = lines[lines.index(f"{jump[1]}:") : end]
+        inner = [found for found in map(JUMP.match, body) if found]
+        if not any(f"{found[1]}:" in body or "jmp" in found[0] for found in inner):
+            yield "\n".join([*(own for own in body if not own.startswith("\t.")), line, ""])
 
 
 def cycles(loop: str, core: Core) -> float:
@@ -72,8 +73,9 @@ def cell(lines: list[str], core: Core) -> str:
     for loop in sorted(straight_loops(lines), key=lambda loop: loop.count("\n")):
         if len(PRODUCT.findall(loop)) > 10:
             loops.setdefault((len(INVERSE_ROOT.findall(loop)), len(DIVISION.findall(loop))), loop)
-    total = sum(cycles(loop, core) for loop in loops.values())
-    return f"{total / core.rows:.1f}" if loops else "-"
+    if not any(roots for roots, _ in loops):
+        sys.exit(f"The loop that takes the roots was not found for {core.name}.")
+    return f"{sum(cycles(loop, core) for loop in loops.values()) / core.rows:.1f}"
 
 
 def main() -> None:

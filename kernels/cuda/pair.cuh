@@ -8,8 +8,8 @@
 // What the force kernels share: bodies as the device sees them, and one pair's arithmetic.
 namespace nbodymark::gpu {
 
-/// For __launch_bounds__. Left to itself, ptxas spills on sm_120 to fit one more block.
-#if __CUDA_ARCH__ >= 1200
+/// For __launch_bounds__. Left to itself, ptxas spills on Blackwell to fit one more block.
+#if __CUDA_ARCH__ >= 1000
 inline constexpr int kLeastResidentBlocks = 1;
 #else
 inline constexpr int kLeastResidentBlocks = 0;  // no wish
