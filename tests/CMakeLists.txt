@@ -51,7 +51,7 @@ nbodymark_test(report_tests LABEL report
   SOURCES report/comparison_test.cpp report/forecast_test.cpp
           report/gates_test.cpp report/health_test.cpp report/logs_test.cpp report/model_test.cpp
           report/osu_endings_test.cpp report/peer_logs_test.cpp report/report_test.cpp
-          report/network_test.cpp report/public_nights_test.cpp
+          report/network_test.cpp report/public_nights_test.cpp report/study_plots_test.cpp
   LIBRARIES nbodymark::report nlohmann_json::nlohmann_json)
 
 nbodymark_module(faulty_backends SOURCES nbody/faulty_backends.cpp PUBLIC nbodymark::nbody)
@@ -80,7 +80,7 @@ add_library(no_locks MODULE table/no_locks.cpp)
 nbodymark_test(program_tests LABEL mpi
   SOURCES sweep/layout_test.cpp sweep/sweep_test.cpp nbody/copies_test.cpp
           nbody/driver_test.cpp nbody/files_test.cpp nbody/interruption_test.cpp
-          nbody/variants_test.cpp nbody/own_bodies_test.cpp
+          nbody/variants_test.cpp nbody/own_bodies_test.cpp nbody/scaling_study_test.cpp
           nbody/physics_test.cpp nbody/verification_test.cpp power/driver_power_test.cpp
           comm/launch_test.cpp comm/placement_test.cpp
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp

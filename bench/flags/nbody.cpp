@@ -22,7 +22,7 @@ constexpr const char* kExamples =
 
 Examples:
   mpirun -n 4 nbodymark
-  mpirun -n 8 nbodymark --backend mpi --ranks 1,2,4,8 -N 64K
+  mpirun -n 8 nbodymark --scaling strong,weak -N 16K
   srun nbodymark --each host --backend cpu --kernel exact -N 16K
   nbodymark --backend cpu -N 1K:16K --precision fp64,fp32 --kernel symmetric,direct
   nbodymark --input stars.csv --steps 1000 --snapshots orbits.csv
@@ -63,8 +63,12 @@ void add_case_flags(CommandLine& line, NbodyOptions& options) {
   line.section("What to run");
   line.list("--backend", "NAME", "cpu, mpi, cuda, nccl, cuda-mpi [all that can run]",
             [&](Text name, Text) { options.backends.push_back(name); });
-  line.list("-N,--sizes", "N", "bodies; a:b doubles from a to b [256:8192]",
+  line.list("-N,--sizes", "N", "bodies; a:b doubles from a to b [256:8192; 8192 with --scaling]",
             [&](Text range, Text flag) { add_sizes(range, flag, options.sizes); });
+  line.list("--scaling", "NAME", "strong, weak: a study on 1, 2, 4... ranks, or threads for cpu",
+            [&](Text name, Text flag) {
+              options.scalings.push_back(row_named(kScalingKinds, name, flag).id);
+            });
   line.list("--precision", "NAME", "fp64, fp32 [fp64]", [&](Text name, Text flag) {
     options.precisions.push_back(row_named(kPrecisions, name, flag).id);
   });
@@ -182,6 +186,12 @@ std::optional<std::string> parse_nbody_flags(std::span<const std::string> argume
   if (options.input && !options.sizes.empty()) {
     throw usage_error("--input sets the number of bodies; leave out -N");
   }
+  if (options.input && std::ranges::count(options.scalings, ScalingKind::weak) > 0)
+    throw usage_error("--scaling weak must change N, which --input fixes; use --scaling strong");
+  if (!options.scalings.empty() && options.each != Each::none)
+    throw usage_error("--scaling needs all the ranks in one case, so leave out --each");
+  if (!options.scalings.empty() && options.saves_bodies())
+    throw usage_error("--scaling runs many cases; save the bodies in a run of their own");
   if (!options.input && !options.columns.empty()) throw usage_error("--columns needs --input");
   if (options.snapshot_every_steps && !options.snapshots)
     throw usage_error("--every needs --snapshots");

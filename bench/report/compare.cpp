@@ -20,6 +20,9 @@ ExitCode run_compare(Arguments arguments, Messages& messages) {
   ComparisonOptions options;
   line.add_table_flags("cases, unmatched, means, differences", options.metric);
   line.add_page_flag();
+  std::string series;
+  line.option("--series", "COL", "with --for-plot: keep this column's values apart",
+              [&](Text column, Text) { series = column; });
   line.option("--by", "COL", "compare this column's values [file; with one file, label or setup]",
               [&](Text column, Text) { options.by = column; });
   line.option("--base", "VALUE", "the one that the others are compared with [the first]",
@@ -40,12 +43,14 @@ ExitCode run_compare(Arguments arguments, Messages& messages) {
   if (!line.read(arguments)) return ExitCode::ok;
   if (!options.fail_above_percent && (options.allows_missing || line.given("--runs")))
     throw usage_error("--allow-missing and --runs need --fail-above");
+  if (!series.empty() && !line.for_page) throw usage_error("--series is for plots; use --by");
   const bool is_asked = !options.by.empty() || options.base;
   options.choose_sides(line.selection);
+  const PageOptions for_page{options, is_asked, series};
   const Results results =
-      load(line.selection, line.for_page ? columns_for_page(options) : options.columns(), messages);
+      load(line.selection, line.for_page ? for_page.columns() : options.columns(), messages);
   if (!line.for_page) return line.show(compare(results, options, line.output, messages), messages);
-  Document page = result_page(results, options, is_asked, messages);
+  Document page = result_page(results, for_page, messages);
   add_page_tables(results, page);
   return line.show(page, messages);
 }

@@ -1,47 +1,63 @@
 """nbodymark-plot's command line."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import matplotlib
 from matplotlib.figure import Figure
 
+from .breakdown import MOST_BARS, breakdown
 from .charts import CHARTS, charts_of
 from .distributions import distributions
-from .figures import Palette, draw
+from .figures import draw
 from .heat_map import pairs
 from .history import history
+from .layout import finish
 from .models import findings, model_figures, on_one_line
 from .orbits import holds_snapshots, snapshot_figures
 from .output import rendered, write_files
 from .page import page_html
 from .report import Report, ReportError, refusal, run_report, varying
+from .series import Palette
+from .style import Size, is_one_column, use_style
 from .tuning import tuning
 
 EXAMPLES = """Examples:
   nbodymark-plot results.csv collectives.csv --output report.html
+  nbodymark-plot results.csv --figure scaling --size 3.4x2.4 --output scaling.pdf
   nbodymark-plot old.log new.log --where in_place=0 --output nccl.png
   nbodymark-plot results.csv --by kernel --figure ratio-nbody --output kernels.svg
   nbodymark-plot nightly.csv --figure history --output history.png
   nbodymark-plot orbit.csv --output orbit.png
   nbodymark-plot runs.csv --params proc,batch --metrics runtime --output model.pdf"""
 
-HISTORY_HINT = "; it takes five runs of a case, and --ignore label if their labels differ"
+HINTS = {
+    "history": "; it takes five runs of a case, and --ignore label if their labels differ",
+    "scaling": "; run nbodymark --scaling strong on several ranks or threads",
+    "weak": "; run nbodymark --scaling weak on several ranks or threads",
+    "efficiency": "; run nbodymark --scaling strong,weak on several ranks or threads",
+    "breakdown": "; it takes n-body rows with comm_seconds, which several GPUs do not give",
+}
 
-# After the charts, and in this order: the first figure's file has the name given.
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
+    "breakdown": breakdown,
     "tuning": tuning,
     "pairs": pairs,
     "health": distributions,
     "history": history,
 }
-FIGURES = (*CHARTS, *OTHER_FIGURES, "fits", "predicted", "orbits", "conserved")
+# In this order, since the first figure's file has the name given.
+FIRST_FIGURES = ("rate", "scaling", "weak", "efficiency", "breakdown")
+LAST_FIGURES = ("fits", "predicted", "orbits", "conserved")
+FIGURES = tuple(dict.fromkeys([*FIRST_FIGURES, *CHARTS, *OTHER_FIGURES, *LAST_FIGURES]))
 FORMATS = (".html", ".pdf", ".png", ".svg")
 STDOUT = Path("-")
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
 TITLES = {
+    "scaling": "Speed-up and parallel efficiency",
     "cases": "Medians, with 95% intervals",
     "overtakes": "Which backend leads",
     "fits": "Fits of latency and bandwidth",
@@ -52,8 +68,18 @@ TITLES = {
     "compare unmatched": "Not compared",
 }
 MOST_MODELS = 4
+LARGEST_INCHES = 50
 
-Contents = tuple[dict[str, Figure], dict[str, str]]
+
+def parse_size(text: str) -> Size:
+    found = re.fullmatch(
+        r"(\d*\.?\d+) *[x\N{MULTIPLICATION SIGN}] *(\d*\.?\d+)", text.strip().lower()
+    )
+    if not found or not all(1 <= float(side) <= LARGEST_INCHES for side in found.groups()):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a width and a height from 1 to {LARGEST_INCHES} inches, as in 3.4x2.4"
+        )
+    return float(found[1]), float(found[2])
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -79,6 +105,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows"
     )
+    parser.add_argument(
+        "--series", metavar="COL", help="draw this column's values on one pair of axes"
+    )
+    parser.add_argument(
+        "--size", type=parse_size, metavar="WxH", help="in inches; 3.4x2.4 fits one column"
+    )
+    parser.add_argument("--title", metavar="TEXT", help="instead of each figure's own; '' for none")
+    parser.add_argument("--style", metavar="FILE", help="a matplotlib style sheet")
     parser.add_argument("--metric", metavar="COL", help="the metric to draw")
     parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
     parser.add_argument(
@@ -104,62 +138,90 @@ def flags_for(arguments: argparse.Namespace, *names: str) -> list[str]:
     return [f"--{name}={getattr(arguments, name)}" for name in names if getattr(arguments, name)]
 
 
-def model_contents(report: Report) -> Contents:
-    report.headline = [on_one_line(text) for _, text in findings(report.tables)[:MOST_MODELS]]
-    return model_figures(report.tables), {"formulas": "Formulas", "rows": "Predictions"}
-
-
-def result_contents(report: Report) -> Contents:
-    columns = report.columns
-    charts = charts_of(report.tables, columns)
+def result_figures(report: Report, asked: list[str], is_page: bool) -> dict[str, Figure]:
+    """The figures that are asked for, or else those that suit the rows."""
+    columns, tables = report.columns, report.tables
+    charts = [
+        chart
+        for chart in charts_of(tables, columns)
+        if chart.suits_rows or chart.name in asked or (is_page and chart.name == "peak")
+    ]
     palette = Palette(charts, columns)
-    drawn = {chart.name: draw(chart, columns, palette) for chart in charts}
-    drawn |= {name: make(report) for name, make in OTHER_FIGURES.items()}
-    figures = {name: figure for name, figure in drawn.items() if figure}
-    return figures, TITLES
+    makers = {chart.name: partial(draw, chart, columns, palette) for chart in charts}
+    makers |= {name: partial(make, report) for name, make in OTHER_FIGURES.items()}
+
+    unsuited = set()
+    bars = tables["scaling"] or (tables["curves"] if is_page else [])
+    if len(bars) > MOST_BARS or not any(float(row.get("comm_fraction") or 0) for row in bars):
+        unsuited.add("breakdown")
+    if is_page and tables["distributions"]:
+        if not varying([row for row in tables["cases"] if row.get("N")], ["N"]):
+            unsuited |= {"rate", "peak"}  # the one size is in the distributions
+    elif not any(row.get("check") or row.get("copy") == "all" for row in tables["cases"]):
+        unsuited.add("health")  # the others already show each of a few copies, and all the pairs
+    names = asked or [name for name in FIGURES if name not in unsuited]
+    return {name: figure for name in names if name in makers and (figure := makers[name]())}
+
+
+def series_column(report: Report, name: str) -> str:
+    """Its name as the tables spell it."""
+    known = {column.lower(): column for column in report.headings["cases"]}
+    if name.lower() in ("bytes", "total_bytes"):
+        raise refusal(f"--series {name}: the size is already an axis")
+    return known.get(name.lower(), "")
 
 
 def plot(arguments: argparse.Namespace) -> list[Path]:
+    size = use_style(arguments.style, arguments.size)
+    is_page = arguments.output == STDOUT or arguments.output.suffix.lower() == ".html"
+    asked = arguments.figure or []
     where = [f"--where={item}" for item in arguments.where]
     reading = flags_for(arguments, "operation", "ranks", "metric")
+    sides = flags_for(arguments, "by", "base", "ignore", "series")
     selection = [*where, *reading, "--", *arguments.files]
-    tables: dict[str, str] = {}
     if any(map(holds_snapshots, arguments.files)):
-        if where or reading or flags_for(arguments, "by", "base", "ignore", "model", *MODEL_FLAGS):
-            raise refusal("snapshots take only --output and --figure")
-        report, figures = Report(), snapshot_figures(arguments.files)
+        if where or reading or sides or flags_for(arguments, "model", *MODEL_FLAGS):
+            raise refusal("snapshots take only --output, --figure, --size, --title and --style")
+        report, figures, tables = Report(), snapshot_figures(arguments.files), {}
     elif arguments.model or flags_for(arguments, *MODEL_FLAGS):
+        if arguments.series:
+            raise refusal("--series is for results; a model takes --group-by")
         report = Report("model", [*flags_for(arguments, *MODEL_FLAGS), *selection])
-        figures, tables = model_contents(report)
+        report.headline = [on_one_line(text) for _, text in findings(report.tables)[:MOST_MODELS]]
+        figures = model_figures(report.tables)
+        tables = {"formulas": "Formulas", "rows": "Predictions"}
     else:
-        report = Report("compare", [*flags_for(arguments, "by", "base", "ignore"), *selection])
-        figures, tables = result_contents(report)
+        report = Report("compare", [*sides, *selection])
+        report.columns.series = series_column(report, arguments.series or "")
+        if is_one_column(size) and not arguments.series:
+            report.columns.series = "operation"  # there is no room for a panel each
+        figures, tables = result_figures(report, asked, is_page), TITLES
 
-    if missing := [name for name in arguments.figure or [] if name not in figures]:
-        hint = HISTORY_HINT if missing[0] == "history" else ""
-        raise refusal(f"these rows give no {missing[0]} figure{hint}")
-    figures = {name: figures[name] for name in arguments.figure or figures}
-    if arguments.output == STDOUT or arguments.output.suffix.lower() == ".html":
-        lone_size = not varying([row for row in report.tables["cases"] if row.get("N")], ["N"])
-        if "health" in figures and lone_size and not arguments.figure:
-            figures.pop("rate", None)  # its one size is in the distributions
+    if missing := [name for name in asked if name not in figures]:
+        raise refusal(f"these rows give no {missing[0]} figure{HINTS.get(missing[0], '')}")
+    figures = {name: figures[name] for name in asked or figures}
+    if crowded := [name for name in figures if not finish(figures[name], size, arguments.title)]:
+        problem = (
+            f"--size is too small for these figures: {', '.join(crowded)}. Choose fewer rows with"
+            " --where, or overlay the panels with --series"
+        )
+        if asked or len(crowded) == len(figures):
+            raise refusal(problem)
+        print(f"nbodymark: warning: {problem}. They are left out.", file=sys.stderr)
+        figures = {name: figure for name, figure in figures.items() if name not in crowded}
+    if is_page:
         ordered = [figures[name] for name in sorted(figures, key=lambda name: name != "health")]
         page = page_html(arguments.files, ordered, tables, report).encode(errors="replace")
         if arguments.output == STDOUT:
             sys.stdout.buffer.write(page)
             return []
         return write_files({arguments.output: page})
-    # The other figures already show each of a few copies, and all the pairs.
-    is_pooled = any(row.get("check") or row.get("copy") == "all" for row in report.tables["cases"])
-    if not arguments.figure and not is_pooled:
-        figures.pop("health", None)
     if not figures:
         raise refusal("these rows give no figure")
     return write_files(rendered(figures, arguments.output))
 
 
 def main() -> int:
-    matplotlib.rcParams["text.parse_math"] = False  # a label with dollar signs is text
     try:
         for path in plot(parse_arguments()):
             print(path)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from .figures import Chart
-from .panels import TIMES
 from .report import Columns, Row, grouped, varying
+from .series import Chart
+from .style import TIMES
 
 MEDIANS = ("median", "low", "high")
 SPEEDUPS = ("speedup", "speedup_low", "speedup_high")
-BY_PROBLEM = ["precision", "integrator"]
 SPREAD = ("mpi_ranks", "hosts", "gpus")
 
 Tables = dict[str, list[Row]]
@@ -40,59 +39,94 @@ def metric_of(rows: list[Row]) -> str:
     return rows[0]["metric"] if rows else ""
 
 
-def rate_chart(tables: Tables, _columns: Columns) -> Chart:
+def in_percent(row: Row, names: tuple[str, ...], whole: float = 1) -> Row:
+    return row | {name: row[name] and str(100 * float(row[name]) / whole) for name in names}
+
+
+def against_n(tables: Tables, columns: Columns) -> list[Row]:
+    """The driver takes fewer threads for few bodies, which makes no series of its own."""
     rows = [row | {"weak_base_N": ""} for row in nbody_rows(tables["curves"])]
-    rates = [float(row["median"]) for row in rows if row["median"]]
-    wide = bool(rates) and max(rates) > 30 * min(rates)
-    metric = metric_of(rows)
-    return Chart("rate", "Direct n-body", rows, "N", MEDIANS, metric, BY_PROBLEM, log_y=wide)
-
-
-def scaling_chart(name: str, title: str, rows: list[Row], size: str) -> Chart:
-    y_name = f"speed-up over the fewest workers ({TIMES})"
-    panel_by = [size, "precision", "kernel"]
-    spans = (*SPREAD, "N") if size != "N" else SPREAD
-    return Chart(name, title, rows, "workers", SPEEDUPS, y_name, panel_by, spans, log_y=True)
-
-
-def strong_chart(tables: Tables, columns: Columns) -> Chart:
-    curves = grouped(
-        [row for row in nbody_rows(tables["curves"]) if row["ideal"] and not row["weak_base_N"]],
-        [column for column in columns.phrases if column not in (*SPREAD, "cpu_threads")],
-    )
-    rows = [row for curve in curves if varying(curve, ["workers"]) for row in curve]
-    # A curve follows ranks at a fixed number of threads, or threads on one rank.
-    rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
-    return scaling_chart("scaling", "Strong scaling", rows, "N")
-
-
-def weak_chart(tables: Tables, columns: Columns) -> Chart:
-    rows = [row for row in nbody_rows(tables["curves"]) if row["weak_base_N"]]
-    rows = [row | {"cpu_threads": ""} if row["exchange"] == "none" else row for row in rows]
-    # Each curve begins at its base, which may be another backend's case.
-    for first, *_ in grouped(
-        rows, [name for name in columns.phrases if name not in (*SPREAD, "N")]
+    for series in grouped(
+        rows, [key for key in columns.phrases if key not in ("N", "cpu_threads")]
     ):
-        workers = str(round(float(first["workers"]) / float(first["ideal"])))
-        ones = dict.fromkeys((*SPEEDUPS, "ideal", "efficiency"), "1")
-        rows.append(first | ones | {"workers": workers, "N": first["weak_base_N"]})
-    title = "Weak scaling: the same N\N{SUPERSCRIPT TWO} for each worker"
-    return scaling_chart("weak", title, rows, "weak_base_N")
+        if varying(series, ["cpu_threads"]) and len(grouped(series, ["N"])) == len(series):
+            most = max(int(row["cpu_threads"] or 0) for row in series)
+            for row in series:
+                row["cpu_threads"] = f"up to {most}"
+    return rows
 
 
-def efficiency_chart(tables: Tables, columns: Columns) -> Chart:
-    def in_percent(row: Row, size: str) -> Row:
-        shares = {y: row[y] and str(100 * float(row[y]) / float(row["ideal"])) for y in SPEEDUPS}
-        return row | shares | {"N": size}
+def follows_n(rows: list[Row], tables: Tables) -> bool:
+    """A scaling study's few sizes make no curve against N."""
+    curves = grouped(rows, ["backend", "mpi_ranks", "cpu_threads"])
+    return not tables["scaling"] or any(len(grouped(curve, ["N"])) > 2 for curve in curves)
 
-    rows = [in_percent(row, row["N"]) for row in strong_chart(tables, columns).rows]
-    rows += [in_percent(row, "") for row in weak_chart(tables, columns).rows]
+
+def rate_chart(tables: Tables, columns: Columns) -> Chart:
+    rows = against_n(tables, columns)
+    rates = [float(row["median"]) for row in rows if row["median"]]
+    wide = bool(rates) and max(rates) > 30 * min(rates) and bool(varying(rows, ["N"]))
+    metric = metric_of(rows)
+    name = columns.axis_name(metric).split(" (")[0].split(",")[0]
+    title = f"{name[:1].upper()}{name[1:]} against N"
+    suits_rows = follows_n(rows, tables)
+    return Chart("rate", title, rows, "N", MEDIANS, metric, [], log_y=wide, suits_rows=suits_rows)
+
+
+def study_rows(tables: Tables, kind: str) -> list[Row]:
+    """A curve follows ranks at a fixed number of threads, or threads on one rank."""
+    return [
+        row
+        | {"worker_kind": "cores" if row["gpus"] == "0" else "GPUs"}
+        | ({"cpu_threads": ""} if row["exchange"] == "none" else {})
+        | ({"N": ""} if kind == "weak" else {})
+        for row in tables["scaling"]
+        if row["scaling"] == kind
+    ]
+
+
+def study_chart(name: str, title: str, rows: list[Row], y_name: str) -> Chart:
+    panel_by = ["scaling", "N", "weak_base_N", "worker_kind"]
+    if name != "efficiency":
+        rows = [row | {"scaling": ""} for row in rows]  # the title says which
+    return Chart(name, title, rows, "workers", SPEEDUPS, y_name, panel_by, SPREAD, log_y=True)
+
+
+def strong_chart(tables: Tables, _columns: Columns) -> Chart:
+    return study_chart("scaling", "Strong scaling", study_rows(tables, "strong"), "speed-up")
+
+
+def weak_chart(tables: Tables, _columns: Columns) -> Chart:
+    return study_chart("weak", "Weak scaling", study_rows(tables, "weak"), "scaled speed-up")
+
+
+def efficiency_chart(tables: Tables, _columns: Columns) -> Chart:
+    rows = [
+        in_percent(row, SPEEDUPS, float(row["ideal"]))
+        for kind in ("strong", "weak")
+        for row in study_rows(tables, kind)
+    ]
+    chart = study_chart("efficiency", "Parallel efficiency", rows, "efficiency (%)")
+    return replace(chart, log_y=False, level=100)
+
+
+def peak_chart(tables: Tables, columns: Columns) -> Chart:
+    title, y_name = "Share of the measured peak", "arithmetic done (% of the peak)"
+    chart = rate_chart(tables, columns)
+    if not chart.suits_rows:
+        chart = efficiency_chart(tables, columns)
+    rows = [in_percent(row, ("peak_fraction",)) for row in chart.rows if row["peak_fraction"]]
     return replace(
-        scaling_chart("efficiency", "Parallel efficiency", rows, "N"),
-        y_name="speed-up, as a share of the ideal (%)",
-        panel_by=["N", "weak_base_N", "precision", "kernel"],
+        chart,
+        name="peak",
+        title=title,
+        rows=rows,
+        y=("peak_fraction", "", ""),
+        y_name=y_name,
         log_y=False,
-        level=100,
+        level=None,
+        top=max([104, *(1.03 * float(row["peak_fraction"]) for row in rows)]),
+        suits_rows=bool(tables["scaling"]),
     )
 
 
@@ -117,12 +151,14 @@ def overlap_chart(tables: Tables, _columns: Columns) -> Chart:
     return replace(message_chart("overlap", title, tables["overlap_percent"]), top=100)
 
 
-def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str], by: str) -> Chart:
-    sides = {row["new"] for row in rows}
-    subject = f" of {rows[0]['new']}" if len(sides) == 1 and all(sides) else ""
+def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str], columns: Columns) -> Chart:
+    by = columns.by
+    sides = {columns.file_names.get(row["new"], row["new"]) for row in rows}
+    subject = f" of {min(sides)}" if len(sides) == 1 and all(sides) else ""
+    base = rows[0]["base"] if rows else ""
     return Chart(
         name,
-        f"Speed-up{subject} over {(rows and rows[0]['base']) or 'the base'}",
+        f"Speed-up{subject} over {columns.file_names.get(base, base) or 'the base'}",
         [row | {by: row["new"]} for row in rows],
         x,
         ("speedup", "low", "high"),
@@ -130,18 +166,19 @@ def ratio_chart(name: str, rows: list[Row], x: str, panel_by: list[str], by: str
         [column for column in panel_by if column != by],
         log_y=True,
         level=1,
-        note="A difference is shown where the band, its interval, leaves out 1.",
+        band="confidence interval",
     )
 
 
 def message_ratio_chart(tables: Tables, columns: Columns) -> Chart:
     rows = message_rows(tables["compare cases"])
-    return ratio_chart("ratio", rows, "size", by_call(rows), columns.by)
+    return ratio_chart("ratio", rows, "size", by_call(rows), columns)
 
 
 def nbody_ratio_chart(tables: Tables, columns: Columns) -> Chart:
-    rows = nbody_rows(tables["compare cases"])
-    return ratio_chart("ratio-nbody", rows, "N", BY_PROBLEM, columns.by)
+    chart = ratio_chart("ratio-nbody", nbody_rows(tables["compare cases"]), "N", [], columns)
+    # The 11-column layout says too little of its cases for a ratio to mean much.
+    return replace(chart, suits_rows=all(row["precision"] for row in nbody_rows(tables["cases"])))
 
 
 CHARTS: dict[str, Callable[[Tables, Columns], Chart]] = {
@@ -149,6 +186,7 @@ CHARTS: dict[str, Callable[[Tables, Columns], Chart]] = {
     "scaling": strong_chart,
     "weak": weak_chart,
     "efficiency": efficiency_chart,
+    "peak": peak_chart,
     "latency": latency_chart,
     "bandwidth": bandwidth_chart,
     "overlap": overlap_chart,
@@ -158,4 +196,9 @@ CHARTS: dict[str, Callable[[Tables, Columns], Chart]] = {
 
 
 def charts_of(tables: Tables, columns: Columns) -> list[Chart]:
-    return [chart for make in CHARTS.values() if (chart := make(tables, columns)).rows]
+    """The values of --series share their axes."""
+    return [
+        replace(chart, panel_by=[name for name in chart.panel_by if name != columns.series])
+        for make in CHARTS.values()
+        if (chart := make(tables, columns)).drawable_rows()
+    ]

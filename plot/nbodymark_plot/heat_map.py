@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from .figures import describe
-from .panels import byte_size, panel_grid, plain_log_axis
+from .layout import panel_grid
 from .report import Columns, Report, Row, grouped, varying
+from .series import describe
+from .style import byte_size, plain_log_axis
 
-MOST_NAMES = 40
+MOST_NAMES = 20
 MOST_HOSTS_WITH_NUMBERS = 10
 
 
@@ -54,6 +55,7 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
     scale = LogNorm(low, max(3 * low, *cells.values()))
     matrix = [[cells.get((a, b), math.nan) for b in place.values()] for a in place.values()]
     colours = colormaps["cividis"].with_extremes(bad="black")
+    axes.grid(False)
     image = axes.imshow(matrix, norm=scale, cmap=colours, interpolation="nearest")
     metric = rows[0]["metric"]
     bar = figure.colorbar(image, ax=axes, label=columns.axis_name(metric, rows[0]), shrink=0.8)
@@ -63,7 +65,7 @@ def draw_matrix(figure: Figure, axes: Axes, rows: list[Row], columns: Columns) -
     for (a, b), value in cells.items() if len(hosts) <= MOST_HOSTS_WITH_NUMBERS else ():
         colour = "black" if value > 0 and scale(value) > 0.5 else "white"
         text = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-        axes.text(b, a, text, color=colour, ha="center", va="center", fontsize="small")
+        axes.text(b, a, text, color=colour, ha="center", va="center", fontsize="xx-small")
 
 
 def heat_map(rows: list[Row], columns: Columns) -> Figure:
@@ -73,13 +75,13 @@ def heat_map(rows: list[Row], columns: Columns) -> Figure:
     panels = grouped(rows, [*telling, "bytes", "title"])
     block = int(rows[0].get("hosts_in_block", 1))
     title = "Pairs of hosts" if block == 1 else f"The slowest pair between blocks of {block} hosts"
-    figure, all_axes = panel_grid(title, len(panels), (6, 5))
+    figure, all_axes = panel_grid(title, len(panels), 4 if len(panels) == 1 else 3.1)
     figure.supxlabel("Black cells were not measured.", color="0.35", size="small")
     for axes, panel in zip(all_axes, panels, strict=True):
         draw_matrix(figure, axes, panel, columns)
         size = byte_size(float(panel[0].get("bytes") or 0))
         title = panel[0].get("title") or f"{describe(panel[0], telling, columns)}, {size}"
-        axes.set_title(title, fontsize="medium")
+        axes.set_title(title)
     return figure
 
 

@@ -1,16 +1,16 @@
 """Each case from run to run, with a mark where its level changed."""
 
 import math
-import textwrap
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from .figures import describe, telling_columns
-from .panels import COLOURS, MARKERS, TIMES, byte_size, panel_grid, plain_log_axis, tidy
+from .layout import panel_grid
 from .report import Columns, Report, Row, grouped
+from .series import describe, telling_columns
+from .style import MARKERS, TIMES, byte_size, colour, name_axis, plain_log_axis
 
 MOST_LINES = 4
 MOST_PANELS = 12
@@ -31,9 +31,9 @@ def size_name(row: Row) -> str:
 def draw_lines(axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
     for style, rows in enumerate(cases):
         x, value, level = ([float(row[y]) for row in rows] for y in ("launch", "value", "level"))
-        colour = COLOURS[style]
-        axes.plot(x, value, MARKERS[style], color=colour, ms=3, label=" " + size_name(rows[0]))
-        axes.step(x, level, where="mid", color=colour, linewidth=1)
+        own = colour(style)
+        axes.plot(x, value, MARKERS[style], color=own, ms=3, label=" " + size_name(rows[0]))
+        axes.step(x, level, where="mid", color=own, linewidth=1)
         for row in rows:
             if row["change"]:
                 place = (float(row["launch"]), float(row["level"]))
@@ -44,10 +44,9 @@ def draw_lines(axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(low / 1.1, high * 1.15)
     plain_log_axis(axes.yaxis)
-    axes.set_ylabel(columns.axis_name(cases[0][0]["metric"], cases[0][0]))
-    tidy(axes)
+    name_axis(axes.yaxis, columns.axis_name(cases[0][0]["metric"], cases[0][0]), high)
     if size_name(cases[0][0]):
-        axes.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def draw_map(figure: Figure, axes: Axes, cases: list[list[Row]], columns: Columns) -> None:
@@ -55,9 +54,10 @@ def draw_map(figure: Figure, axes: Axes, cases: list[list[Row]], columns: Column
     shares = [{int(row["launch"]): float(row["relative"]) for row in rows} for rows in cases]
     matrix = [[own.get(launch, math.nan) for launch in launches] for own in shares]
     first = cases[0][0]
-    colours = "RdBu" if first["metric"] in columns.rates else "RdBu_r"  # red is worse
+    colour_map = "RdBu" if first["metric"] in columns.rates else "RdBu_r"  # red is worse
+    axes.grid(False)
     mesh = axes.pcolormesh(
-        launches, range(len(cases)), matrix, norm=LogNorm(0.5, 2), cmap=colours, rasterized=True
+        launches, range(len(cases)), matrix, norm=LogNorm(0.5, 2), cmap=colour_map, rasterized=True
     )
     name = columns.axis_name(first["metric"], first).split(" (")[0]
     label = f"{name} / first level ({TIMES})"
@@ -95,7 +95,7 @@ def history(report: Report) -> Figure | None:
         title += f"\n({MOST_PANELS} of {len(panels)} series, those with changes first)"
         panels.sort(key=lambda panel: not any(row["change"] for row in panel))
         del panels[MOST_PANELS:]
-    figure, all_axes = panel_grid(title, len(panels), (6, 3.3))
+    figure, all_axes = panel_grid(title, len(panels), 2.4, is_wide=True)
     for axes, panel in zip(all_axes, panels, strict=True):
         cases = sorted(grouped(panel, list(SIZES)), key=lambda own: size_of(own[0]))
         if len(cases) <= MOST_LINES:
@@ -104,5 +104,5 @@ def history(report: Report) -> Figure | None:
             draw_map(figure, axes, cases, columns)
         axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
         axes.set_xlabel(launch_axis_name(panel), fontsize="small")
-        axes.set_title(textwrap.fill(describe(panel[0], named, columns), 55), fontsize="medium")
+        axes.set_title(describe(panel[0], named, columns))
     return figure

@@ -1,14 +1,14 @@
 """Figures of models: the fits with their intervals, and predicted against actual."""
 
 import math
-import textwrap
 
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .panels import COLOURS, MARKERS, panel_grid, plain_log_axis, tidy
+from .layout import panel_grid
 from .report import Row, grouped, varying
+from .style import MARKERS, REFERENCE_LINE, colour, plain_log_axis
 
 Labels = dict[str, Row]  # by column
 
@@ -100,22 +100,10 @@ def on_one_line(text: str) -> str:
     return text.strip().replace("\n", "; ")
 
 
-def panels(headline: str, count: int) -> tuple[Figure, list[Axes]]:
-    title = wrapped(headline, 67 if count == 1 else 119)
-    figure, all_axes = panel_grid(title, count, (6, 4.2))
-    for axes in all_axes:
-        tidy(axes)
-    return figure, all_axes
-
-
 def log_axes(axes: Axes) -> None:
     axes.set(xscale="log", yscale="log")
     plain_log_axis(axes.xaxis)
     plain_log_axis(axes.yaxis)
-
-
-def wrapped(text: str, width: int) -> str:
-    return "\n".join(textwrap.fill(line, width) for line in text.splitlines() if line)
 
 
 def draw_fit(axes: Axes, model: ModelRows) -> None:
@@ -126,15 +114,15 @@ def draw_fit(axes: Axes, model: ModelRows) -> None:
         label = f"measured at other {', '.join(others)}"
         axes.plot(numbers(rest, along), numbers(rest, "actual"), ".", color="0.7", label=label)
     for style, curve in enumerate(grouped(curves, others)):
-        x, colour = numbers(curve, along), COLOURS[style]
+        x, hue = numbers(curve, along), colour(style)
         label = settings(curve[0], others) or "model"
-        axes.plot(x, numbers(curve, "predict"), color=colour, label=label.lstrip("_"))
+        axes.plot(x, numbers(curve, "predict"), color=hue, label=label.lstrip("_"))
         low, high = numbers(curve, "low"), numbers(curve, "high")
-        axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(x, low, high, color=hue, alpha=0.15, linewidth=0)
         own = like(points, curve[0], others)
-        axes.plot(numbers(own, along), numbers(own, "actual"), MARKERS[style], color=colour, ms=5)
+        axes.plot(numbers(own, along), numbers(own, "actual"), MARKERS[style], color=hue, ms=5)
         if any(row["basis"] != "formula" for row in curve):
-            axes.plot(x, numbers(curve, "formula_value"), ":", color=colour, linewidth=1)
+            axes.plot(x, numbers(curve, "formula_value"), ":", color=hue, linewidth=1)
     axes.plot([], [], "o", color="0.5", ms=5, label="measured")
     if any(row["basis"] != "formula" for row in curves):
         axes.plot([], [], ":", color="0.3", linewidth=1, label="the formula alone")
@@ -146,7 +134,7 @@ def draw_fit(axes: Axes, model: ModelRows) -> None:
         x, y = numbers(forecasts, along), numbers(forecasts, "predict")
         axes.vlines(x, numbers(forecasts, "low"), numbers(forecasts, "high"), "0.2", linewidth=1)
         axes.plot(x, y, "D", color="0.2", mfc="white", ms=5, label="forecast, with 90% interval")
-    axes.legend(frameon=False, fontsize="small")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
     log_axes(axes)
     if all(math.log2(x).is_integer() for x in numbers(points, along) if x > 0):
@@ -156,32 +144,31 @@ def draw_fit(axes: Axes, model: ModelRows) -> None:
 
 def fits_figure(tables: dict[str, list[Row]], labels: Labels) -> Figure:
     models, titles = zip(*findings(tables), strict=True)
-    headline = titles[0] if len(models) == 1 else on_one_line(titles[0])
-    figure, all_axes = panels(headline, len(models))
+    headline = titles[0] if len(models) == 1 else "Models and their measurements"
+    figure, all_axes = panel_grid(headline.strip(), len(models), 3.3, is_wide=True)
     for axes, model, title in zip(all_axes, models, titles, strict=True):
         draw_fit(axes, model)
         axes.set_xlabel(axis_name(labels[model.parameters[0]]))
         axes.set_ylabel(axis_name(labels[model.formula["metric"]]))
         if len(models) > 1:
-            axes.set_title(wrapped(title, 66), fontsize="medium")
+            axes.set_title(title.strip())
         if caveats := [row["caveat"] for row in (*model.tested, *model.forecasts) if row["caveat"]]:
-            note = textwrap.fill(f"Caution: {caveats[-1]}.", 70)
-            axes.set_xlabel(f"{axes.get_xlabel()}\n{note}")
+            axes.set_xlabel(f"{axes.get_xlabel()}\nCaution: {caveats[-1]}.")
     return figure
 
 
 def accuracy_figure(tested: list[list[Row]], labels: Labels) -> Figure:
     headline = "Predicted against actual on unseen rows, with 90% intervals"
-    figure, all_axes = panels(headline, len(tested))
+    figure, all_axes = panel_grid(headline, len(tested), 3)
     for axes, rows in zip(all_axes, tested, strict=True):
-        actual, colour = numbers(rows, "actual"), COLOURS[0]
-        axes.vlines(actual, numbers(rows, "low"), numbers(rows, "high"), color=colour, alpha=0.2)
-        axes.plot(actual, numbers(rows, "predict"), ".", color=colour)
+        actual, hue = numbers(rows, "actual"), colour(0)
+        axes.vlines(actual, numbers(rows, "low"), numbers(rows, "high"), color=hue, alpha=0.2)
+        axes.plot(actual, numbers(rows, "predict"), ".", color=hue)
         ends = [min(actual), max(actual)]
-        axes.plot(ends, ends, "--", color="0.3", linewidth=1)
+        axes.plot(ends, ends, **REFERENCE_LINE)
         name = axis_name(labels[rows[0]["metric"]])
         axes.set(xlabel=f"actual {name}", ylabel=f"predicted {name}")
-        axes.set_title(wrapped(case_name(rows[0]), 66), fontsize="medium")
+        axes.set_title(case_name(rows[0]))
         log_axes(axes)
     return figure
 

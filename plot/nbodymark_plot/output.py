@@ -73,6 +73,6 @@ def rendered(figures: dict[str, Figure], output: Path) -> dict[Path, bytes]:
     contents = {}
     for path, figure in zip(paths, figures.values(), strict=True):
         image = io.BytesIO()
-        figure.savefig(image, format=suffix[1:], dpi=130, metadata={"Creator": CREATOR})
+        figure.savefig(image, format=suffix[1:], metadata={"Creator": CREATOR})
         contents[path] = image.getvalue()
     return contents

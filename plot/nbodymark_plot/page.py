@@ -12,13 +12,14 @@ from .report import Report, Row, varying
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; max-width: 72rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: anywhere; }
-img { max-width: 100%; display: block; margin: 1.5rem 0; }
+img { max-width: 100%; margin: 1rem 1rem 1rem 0; vertical-align: top; }
 .scroll { overflow: auto; max-height: 36rem; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #ddd;
-         white-space: nowrap; }
+th, td { padding: .2rem .4rem; text-align: left; border-bottom: 1px solid #ddd;
+         overflow-wrap: break-word; }
+td.long { overflow-wrap: anywhere; min-width: 12rem; }
 th { position: sticky; top: 0; background: #f3f3f3; }
-td.number { text-align: right; }
+td.number { text-align: right; white-space: nowrap; }
 .verdict { padding: .6rem 1rem; border-left: 6px solid #009E73; background: #eefaf5; }
 .verdict.fail { border-color: #D55E00; background: #fdf0e8; }
 .verdict h2 { margin: 0; }
@@ -31,7 +32,11 @@ th small { display: block; font-weight: normal; color: #555; }
 .messages { background: #fff4e0; padding: .5rem 1.5rem; border-left: 4px solid #E69F00; }
 """
 
-FOR_PLOTS_ONLY = ("workers", "speedup_low", "speedup_high", "ideal")
+FOR_PLOTS_ONLY = ("speedup_low", "speedup_high", "ideal", "compute_fraction", "weak_base_N")
+# The table of the scaling study has these.
+IN_STUDY = ("workers", "speedup", "efficiency", "base", "comm_fraction", "wait_fraction")
+PIXELS_PER_INCH = 108
+LONG_CELL = 40
 HEALTH_TITLES = {
     "health findings": "Every finding",
     "health limits": "Limits",
@@ -44,7 +49,8 @@ Headings = dict[str, dict[str, Any]]
 def cell_html(cell: str, heading: dict[str, Any]) -> str:
     """Only the report's own values are rounded, and of those no count."""
     if heading["type"] != "number":
-        return f"<td>{escape(cell)}</td>"
+        kind = ' class="long"' if len(cell) > LONG_CELL else ""
+        return f"<td{kind}>{escape(cell)}</td>"
     if cell and not heading["is_key"] and not (cell.isdigit() and len(cell) < 8):
         cell = format(float(cell), ".4g")
     return f'<td class="number">{escape(cell)}</td>'
@@ -72,7 +78,8 @@ def table_html(rows: list[Row], headings: Headings) -> str:
         unit = headings[name]["unit"]
         if unit == "the row's unit" and "unit" not in changing:
             unit = rows[0]["unit"]
-        head += f"<th>{escape(name)}{unit and f'<small>{escape(unit)}</small>'}</th>"
+        title = escape(name).replace("_", "_<wbr>")
+        head += f"<th>{title}{unit and f'<small>{escape(unit)}</small>'}</th>"
     body = "\n".join(
         f"<tr>{''.join(cell_html(row[name], headings[name]) for name in shown)}</tr>"
         for row in rows
@@ -83,15 +90,18 @@ def table_html(rows: list[Row], headings: Headings) -> str:
     )
 
 
-def section_html(title: str, name: str, report: Report) -> str:
+def section_html(title: str, name: str, report: Report, lead: str = "") -> str:
     """The kinds of result have few columns in common, so each gets a table."""
     rows = report.tables[name]
+    if name == "cases":
+        left_out = ("seconds_per_step", *(IN_STUDY if report.tables["scaling"] else ["workers"]))
+        rows = [row | dict.fromkeys(left_out, "") for row in rows]
     probes = [row for row in rows if row.get("check")]
     collective = [row for row in rows if row.get("operation") or row.get("in_place")]
     nbody = [row for row in rows if not any(map(row.get, ("check", "operation", "in_place")))]
     parts = filter(None, (nbody, collective, probes))
     tables = "".join(table_html(part, report.headings[name]) for part in parts)
-    return tables and f"<h2>{escape(title)}</h2>\n{tables}"
+    return tables and f"<h2>{escape(title)}</h2>\n{lead}{tables}"
 
 
 def verdict_html(report: Report) -> str:
@@ -114,9 +124,10 @@ def health_html(report: Report) -> str:
 def image_html(figure: Figure) -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
-    title = escape(figure.texts[0].get_text())
+    title = escape(str(figure.get_label()))
+    width = round(PIXELS_PER_INCH * figure.get_figwidth())
     encoded = base64.b64encode(svg.getvalue()).decode()
-    return f'<img alt="{title}" src="data:image/svg+xml;base64,{encoded}">\n'
+    return f'<img alt="{title}" width="{width}" src="data:image/svg+xml;base64,{encoded}">\n'
 
 
 def page_html(
@@ -125,6 +136,15 @@ def page_html(
     """`titles` has one for each table to show."""
     notes = "".join(f"<li>{escape(message)}</li>" for message in report.warnings)
     headline = "".join(f"<p>{escape(line)}</p>" for line in report.headline)
+    # A comparison that nobody asked for stands with its table, and not at the top.
+    conclusion = "".join(
+        f"<p>{escape(row['line'])}</p>" for row in report.tables["compare conclusion"]
+    )
+    tables = "".join(
+        section_html(title, name, report, conclusion if name == "compare cases" else "")
+        for name, title in titles.items()
+    )
+    differences = section_html("What differed", "compare differences", report)
     hardware = section_html("Hardware and runs", "runs", report)
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
@@ -133,11 +153,12 @@ def page_html(
         + verdict_html(report)
         + health_html(report)
         + (headline and f'<div class="headline">{headline}</div>\n')
-        + section_html("What differed", "compare differences", report)
+        + ("" if conclusion else differences)
         + f"<p>From {escape(', '.join(files))}.</p>\n"
         + (f'<ul class="messages">{notes}</ul>\n' if notes else "")
         + "".join(map(image_html, figures))
-        + "".join(section_html(title, name, report) for name, title in titles.items())
+        + tables
+        + (differences if conclusion else "")
         + (hardware or "<h2>Hardware</h2><p>These files have no run records beside them.</p>")
         + "</html>\n"
     )

@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 Row = dict[str, str]
@@ -45,10 +46,12 @@ class Columns:
 
     def __init__(self, rows: list[Row], operations: Sequence[Row] = (), by: str = "") -> None:
         self.by = by  # the column whose values are the sides of a comparison
+        self.series = ""  # the column that --series names
+        self.file_names: dict[str, str] = {}  # shorter than their paths, where that is clear
         keys = [row for row in rows if row["is_key"] and row["heading"]]
         keys.sort(key=lambda row: int(row["key_order"]))
         # How each column that tells curves apart reads in a legend, from the most telling.
-        self.phrases = {"file": "{}", "weak_base_N": "weak from N = {}", "setup": "{}"}
+        self.phrases = {"file": "{}", "scaling": "{}", "weak_base_N": "from N = {}", "setup": "{}"}
         self.phrases |= {row["name"]: row["heading"] for row in keys}
         if by and by not in (*self.phrases, "bytes", "total_bytes"):
             self.phrases = {by: by.replace("{", "{{").replace("}", "}}") + " {}"} | self.phrases
@@ -56,7 +59,7 @@ class Columns:
         self.windowed = {row["name"] for row in operations if row["is_windowed"]}
         self.blockwise = {row["name"] for row in operations if row["has_block_per_rank"]}
         self.units: dict[str, str] = {}
-        self._axis_names = {"N": "bodies, N", "size": "message size", "workers": "cores or GPUs"}
+        self._axis_names = {"N": "bodies, N", "size": "message size"}
         for row in rows:
             if row["heading"] and not row["is_key"]:
                 unit = row["unit"] and f" ({row['unit']})"
@@ -94,6 +97,9 @@ class Report:
             ]
         by = "".join(row["name"] for row in self.tables["by"])
         self.columns = Columns(self.tables["columns"], self.tables["operations"], by)
+        paths = {row.get("file", "") for row in self.tables["cases"]}
+        if len({Path(path).name for path in paths}) == len(paths):
+            self.columns.file_names = {path: Path(path).name for path in paths}
 
 
 def varying(rows: list[Row], columns: list[str]) -> list[str]:

@@ -5,4 +5,4 @@ else()
 endif()
 nbodymark_module(nbody FOLDERS input engine backends verify run results ${gpu_part}
   PUBLIC nbodymark::diagnose nbodymark::power nbodymark::session nbodymark::transport
-  PRIVATE nbodymark::cpu_kernels)
+  PRIVATE nbodymark::cpu_kernels nbodymark::report)

@@ -91,6 +91,32 @@ void settle_repeats(std::vector<Repeat>& repeats, const ResultFile& file, bool k
   }
 }
 
+/// Beside a run of ours, a file in the 11-column layout is a reference. So a filter on a setting
+/// that it does not record picks among our rows only.
+void keep_references(Results& results, Messages& messages) {
+  const auto is_ours = [](const ResultFile& file) {
+    return file.kind == ResultKind::nbody && !file.has_short_layout();
+  };
+  if (std::ranges::none_of(results.files, is_ours)) return;
+  for (const ResultFile& file : results.files) {
+    if (!file.has_short_layout()) continue;
+    Filter known = results.where;
+    const auto skipped = std::erase_if(known, [&](const ColumnFilter& filter) {
+      const std::string name = lower_case(filter.column);
+      return is_among(name, "mpi_ranks cpu_threads") || (name != "file" && !file.has_column(name));
+    });
+    if (skipped == 0) continue;
+    messages.note("{} does not record the settings that --where names, so they do not filter it",
+                  file.path);
+    const RowFilter filter(results, known);
+    std::erase_if(results.selected, [&](RowIndex row) { return &results.file_of(row) == &file; });
+    std::ranges::copy_if(results.rows, std::back_inserter(results.selected), [&](RowIndex row) {
+      return &results.file_of(row) == &file && filter.passes(row);
+    });
+    std::ranges::sort(results.selected);
+  }
+}
+
 }  // namespace
 
 bool is_health_file(const std::string& path) {
@@ -177,6 +203,8 @@ Results load(const Selection& selection, WantedColumns wanted, Messages& message
   results.fill_programs();
   results.where = selection.where;
   results.selected = RowFilter(results, results.where).passing(results.rows);
+  if (selection.keeps_files_apart && !selection.is_for_gate && !results.selected.empty())
+    keep_references(results, messages);
   return results;
 }
 

@@ -73,7 +73,8 @@ Condition bound_of(std::string_view rule, std::string_view what) {
 }  // namespace
 
 bool is_scaling_column(std::string_view name) {
-  return is_among(lower_case(name), "speedup efficiency");
+  return is_among(lower_case(name),
+                  "speedup efficiency compute_fraction comm_fraction wait_fraction");
 }
 
 Condition::Condition(std::string_view written, std::string_view what) {

@@ -36,9 +36,11 @@ constexpr std::array kDerivedNbodyColumns{
            [](Inputs in) { return in[1] * in[2] / in[0]; }},
     Column{lower("energy per step", "J"), "joules_per_step", CellType::real,
            {"energy_joules", "steps"}, [](Inputs in) { return in[0] / in[1]; }},
-    Column{higher("nominal arithmetic", "GFLOP/s"), "gflops", CellType::real,
+    Column{higher("nominal rate, at 20 flops an interaction", "GFLOP/s"), "gflops", CellType::real,
            {"interactions_per_second"},
-           [](Inputs in) { return in[0] * kFlopsPerInteraction / 1e9; }}};
+           [](Inputs in) { return in[0] * kFlopsPerInteraction / 1e9; }},
+    Column{higher("arithmetic really done", "GFLOP/s"), "real_gflops", CellType::real,
+           {"peak_fraction", "peak_gflops"}, [](Inputs in) { return in[0] * in[1]; }}};
 
 std::span<const ResultFormat> formats() {
   static const std::array<ResultFormat, 3> table{{
@@ -98,6 +100,13 @@ std::string csv_header(ResultKind kind) {
   Cells names;
   for (const Column& column : format_of(kind).columns) names.emplace_back(column.name);
   return join(names, ",");
+}
+
+std::string key_phrase(const Column& key, std::string_view value) {
+  std::string phrase(key.heading);
+  if (const auto plural = phrase.find("(s)"); plural != std::string::npos)
+    phrase.replace(plural, 3, value == "1" ? "" : "s");
+  return fmt::format(fmt::runtime(phrase), value);
 }
 
 bool higher_is_better(std::string_view column) {

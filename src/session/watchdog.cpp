@@ -154,7 +154,7 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
   const int rank = job_.world.rank();
   const Note own{activity_, beats_};
   const std::vector<int> ranks = ranks_;
-  const double waited_seconds = limit_seconds_ + allowance_seconds_;
+  const double transfer_seconds = limit_seconds_ + allowance_seconds_;
   const std::string where = stands_guard_ ? "asleep, while other ranks work" : "in " + activity_;
   const std::uint64_t activities = activities_;
   const auto has_moved_after = [&](Seconds time) {
@@ -168,8 +168,8 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
   const auto in_time = [&](const std::function<void()>& file_work) {
     const Deadline deadline(
         2 * kTimeForNotes.count() + 1e-3 * static_cast<double>(ranks.size()), rank == ranks.front(),
-        timed_out(waited_seconds, fmt::format("{}, and the file system of {} does not answer",
-                                              where, folder.string())));
+        timed_out(transfer_seconds, fmt::format("{}, and the file system of {} does not answer",
+                                                where, folder.string())));
     file_work();
   };
 
@@ -203,7 +203,7 @@ void Watchdog::raise_alarm(std::unique_lock<std::mutex>& lock) {
   if (moved) return;
   if (!another_spoke) {
     const std::string message =
-        timed_out(waited_seconds, fmt::format("{}: {}", where, blame(job_, notes, own)));
+        timed_out(transfer_seconds, fmt::format("{}: {}", where, blame(job_, notes, own)));
     if (last_words_) last_words_(message, ranks.size() == 1 ? ranks : silent_ranks(job_, notes));
     end_process(message);
   }

@@ -46,4 +46,12 @@ std::optional<Interval> median_interval(std::vector<double> values) {
   return Interval{at_rank(dropped), at_rank(values.size() - 1 - dropped)};
 }
 
+bool is_too_noisy(const std::vector<double>& values) {
+  if (values.empty()) return false;
+  const auto [least, most] = std::ranges::minmax(values);
+  const auto [low, high] = median_interval(values).value_or(Interval{least, most});
+  const double centre = std::abs(median(values));
+  return high - low > 0.2 * centre || most - least > centre;
+}
+
 }  // namespace nbodymark

@@ -95,7 +95,8 @@ TEST_F(Launch, ColumnsMeanWhatTheManualSays) {
                                   "device,host,hosts,gpus,cpu_ghz,peak_fraction,force_error,energy_"
                                   "drift,state_hash,comm_seconds,"
                                   "slowest_host,power_sys,power_cpu,power_mem,power_gpu,energy_"
-                                  "joules,status,label,run_id,copy,variant,setup_id,run_rows\n"));
+                                  "joules,status,label,run_id,copy,variant,cores,wait_seconds,peak_"
+                                  "gflops,setup_id,run_rows\n"));
   ASSERT_EQ(rows().size(), 5U);
   for (const Row& row : rows()) {
     const double bodies = row.number("N");

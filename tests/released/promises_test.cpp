@@ -79,11 +79,16 @@ TEST_F(Released, EveryFlagIsStillThere) {
 TEST_F(Released, TheExactKernelKeepsItsBits) {
   ASSERT_TRUE(exits(run(2, kDriver), 0));
   expect_released_columns_first("results.csv");
-  const Rows then = rows("old/results.csv");
-  expect_same(rows(), then,
+  const auto by_precision = [](Rows all) {  // their trials now take turns
+    std::ranges::stable_sort(all, {}, [](const Row& row) { return row["precision"]; });
+    return all;
+  };
+  const Rows then = by_precision(rows("old/results.csv"));
+  const Rows now = by_precision(rows());
+  expect_same(now, then,
               {"backend", "N", "trial", "steps", "warmup_steps", "mpi_ranks", "precision", "kernel",
                "integrator", "exchange", "dt", "softening", "gravity", "input", "status", "label"});
-  const Rows exact = where(rows(), "kernel", "exact");
+  const Rows exact = where(now, "kernel", "exact");
   const Rows released = where(then, "kernel", "exact");
   expect_same(exact, released, {"state_hash"});
   for (std::size_t at = 0; at < exact.size(); ++at) {
@@ -123,7 +128,7 @@ TEST_F(Released, FilesSummariseToTheSameFigures) {
   for (const std::string stem : {"results", "collectives"}) {
     const Outcome outcome = run(0, "nbodymark-report summary --csv old/" + stem + ".csv");
     ASSERT_TRUE(exits(outcome, 0));
-    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(count_of(outcome.err, "\n"), count_of(outcome.err, "too noisy to use"));
     const Rows then = rows("old/" + stem + ".summary.csv");
     Words columns;
     for (const auto& [column, cell] : then.at(0).cells) columns.push_back(column);

@@ -241,7 +241,26 @@ TEST_F(ExternalModels, ASubsetIsRefittedInMummisLayout) {
   EXPECT_THAT(lines, testing::Contains(
                          testing::ResultOf(words_of, Words{"Properties", "runtime", "power_sys"})));
   EXPECT_THAT(lines, testing::Contains(testing::MatchesRegex(
-                         " *384 +50 +233.04 +[0-9.]+ +-?[0-9.]+% +129.05 .*")));
+                         " *384 +50 +233.04 +[0-9.]+ +-?[0-9.]+% +233.50 +0.20% +129.05 .*")));
+}
+
+TEST_F(ExternalModels, MummisOwnErrorsStandBesideOursInSortedRows) {
+  const std::string model =
+      "nbodymark-report model --params proc,batch_size --metrics "
+      "runtime,power_sys,power_cpu,power_mem ";
+  const std::string text = run(0, model + data("published/p1b2-theta.csv")).out;
+  for (const std::string error : {"23.35", "2.22", "3.68", "8.47"})  // from the data's README
+    EXPECT_THAT(text, HasSubstr("MuMMI's is " + error + "%"));
+
+  const Rows page = where(
+      parse_csv(
+          run(0, "nbodymark-report model --csv " + data("published/mummi-table-layout.txt")).out),
+      "metric", "runtime");
+  ASSERT_EQ(page.size(), 12U);
+  EXPECT_TRUE(
+      std::ranges::is_sorted(page, {}, [](const Row& row) { return row.number("batch_size"); }));
+  EXPECT_EQ(page[0].number("mummi_predict"), 189.21);
+  EXPECT_NEAR(page[0].number("mummi_error_percent"), -18.81, 0.005);
 }
 
 TEST_F(ExternalModels, MummisPageGivesWhatItsCsvDoes) {

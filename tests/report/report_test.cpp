@@ -247,9 +247,9 @@ TEST_F(Plots, ThePageIsOneOfflineFileAndLabelsStayText) {
       "\n");
   ASSERT_TRUE(exits(run(0, "nbodymark-plot a.csv b.log --by label --output r.html"), 0));
   const std::string page = read("r.html");
-  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 7U);
-  for (const std::string title : {"Direct n-body", "Strong scaling", "Parallel efficiency",
-                                  "Time against", "Bus bandwidth", "Speed-up", "From run to run"})
+  EXPECT_EQ(count_of(page, "src=\"data:image/svg+xml"), 6U);
+  for (const std::string title : {"Strong scaling", "Parallel efficiency", "Time against",
+                                  "Bus bandwidth", "Speed-up", "From run to run"})
     EXPECT_THAT(page, HasSubstr("<img alt=\"" + title));
   EXPECT_THAT(page, HasSubstr("&lt;script&gt;$\\frac$"));
   EXPECT_THAT(page, HasSubstr("1 x Fast &amp; Co"));
@@ -325,7 +325,7 @@ TEST_F(Plots, ASeriesKeepsItsColourAndWeakScalingItsBase) {
           "nbodymark-plot a.csv --figure weak --figure efficiency --figure history --output f.svg"),
       0));
   for (const char* file : {"f.svg", "f-efficiency.svg"})
-    EXPECT_THAT(read(file), testing::ContainsRegex("<!-- 1 -->.*<!-- 9 -->.*<!-- cores or GPUs"))
+    EXPECT_THAT(read(file), testing::ContainsRegex("<!-- 1 -->.*<!-- 9 -->.*<!-- cores -->"))
         << file;
   EXPECT_THAT(read("f-history.svg"), HasSubstr("N = 3000"));
 

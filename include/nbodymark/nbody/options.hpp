@@ -31,6 +31,12 @@ enum class Each { none, host, rank };
 inline constexpr std::array<Named<Each>, 2> kEachChoices{
     {{Each::host, "host"}, {Each::rank, "rank"}}};
 
+/// --scaling: whether N stays as it is, or grows so that each worker keeps its number of pairs.
+enum class ScalingKind { strong, weak };
+
+inline constexpr std::array<Named<ScalingKind>, 2> kScalingKinds{
+    {{ScalingKind::strong, "strong"}, {ScalingKind::weak, "weak"}}};
+
 inline constexpr int kMostThreads = 4096;
 
 inline constexpr double kDefaultMaxDrift = 0.1;
@@ -47,6 +53,7 @@ struct NbodyOptions {
   std::vector<std::string> isas;
   std::optional<std::string> variant;
   Each each = Each::none;
+  std::vector<ScalingKind> scalings;  ///< empty unless the run is a scaling study
 
   Integrator integrator = integrators().front();
   std::uint64_t trials = 10;

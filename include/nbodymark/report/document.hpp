@@ -50,7 +50,8 @@ struct Section {
   DataTable table;
   /// Rows with different values here are printed for people as separate tables.
   CompactVector<std::uint8_t> parts;
-  Cells notes;  ///< lines that keep their layout
+  Cells part_titles;  ///< by that value, where the parts have titles of their own
+  Cells notes;        ///< lines that keep their layout
   Showing showing;
 };
 

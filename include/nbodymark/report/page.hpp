@@ -4,12 +4,17 @@
 
 namespace nbodymark {
 
-WantedColumns columns_for_page(const ComparisonOptions& sides);
+struct PageOptions {
+  [[nodiscard]] WantedColumns columns() const;
 
-/// All the tables that nbodymark-plot draws from results. Unless it `is_asked` for, the comparison
-/// is left out where the rows have only one side.
-Document result_page(const Results& results, const ComparisonOptions& sides, bool is_asked,
-                     Messages& messages);
+  ComparisonOptions sides;
+  /// Otherwise the comparison is no headline, and is left out where the rows have only one side.
+  bool asks_for_comparison = false;
+  std::string series;  ///< a column whose values must stay apart
+};
+
+/// All the tables that nbodymark-plot draws from results.
+Document result_page(const Results& results, const PageOptions& options, Messages& messages);
 
 /// Adds what every page needs: the meaning of each column and operation, and the runs' records.
 void add_page_tables(const Results& results, Document& document);

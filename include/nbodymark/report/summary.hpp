@@ -20,4 +20,7 @@ struct SummaryOptions {
 Document summarise(const Results& results, const SummaryOptions& options, const Output& output,
                    Messages& messages);
 
+/// The table `scaling` alone, for the driver's summary.
+Document scaling_document(const Results& results);
+
 }  // namespace nbodymark

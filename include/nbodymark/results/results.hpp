@@ -62,6 +62,11 @@ struct RunInFile {
 struct ResultFile {
   [[nodiscard]] bool has_column(std::string_view name) const;
   [[nodiscard]] bool empty() const { return begin == end; }
+  /// The 11 n-body columns that end at `mpi_ranks`. There the ranks and threads describe the job.
+  [[nodiscard]] bool has_short_layout() const {
+    return kind == ResultKind::nbody && !columns.empty() && !has_column("gpus") &&
+           !has_column("precision");
+  }
 
   std::string path;
   ResultKind kind = ResultKind::collective;

@@ -76,6 +76,8 @@ std::size_t column_index(ResultKind kind, std::string_view name);
 Cells key_columns_of(ResultKind kind);
 std::string csv_header(ResultKind kind);
 
+/// A key's value as people read it: "1 rank", "2 ranks".
+std::string key_phrase(const Column& key, std::string_view value);
 bool higher_is_better(std::string_view column);
 bool has_unit(std::string_view column, std::string_view unit);
 

@@ -48,6 +48,9 @@
   COLUMN(run_id, std::string, Meaning{})                                                  \
   COLUMN(copy, std::string, key(17, "{}", Role::variant))                                 \
   COLUMN(variant, std::string, Meaning{})                                                 \
+  COLUMN(cores, std::optional<int>, higher("physical cores"))                             \
+  COLUMN(wait_seconds, std::optional<double>, lower("time waiting for ranks", "s"))       \
+  COLUMN(peak_gflops, std::optional<double>, higher("measured peak", "GFLOP/s"))          \
   COLUMN(setup_id, std::string, Meaning{})                                                \
   COLUMN(run_rows, std::optional<std::uint64_t>, Meaning{})
 // clang-format on

@@ -24,4 +24,8 @@ struct Interval {
 /// distribution. Five values give their range, which has 94%; fewer give nothing.
 std::optional<Interval> median_interval(std::vector<double> values);
 
+/// Whether repeated timings are too scattered to quote their median: its interval, or the range of
+/// fewer than five, reaches over 10% each way, or the range exceeds the median itself.
+bool is_too_noisy(const std::vector<double>& values);
+
 }  // namespace nbodymark

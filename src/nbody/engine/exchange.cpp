@@ -16,6 +16,13 @@ class Alone final : public Exchange {
 
 }  // namespace
 
+template <class Transfer>
+void Exchange::timed(const Transfer& transfer) {
+  const MpiStopwatch stopwatch;
+  transfer();
+  transfer_seconds_ += stopwatch.seconds();
+}
+
 void Exchange::overlap(std::span<const Message> sends, std::span<const Message> receives,
                        const Pairs& pairs) {
   if (sends.empty()) {
@@ -23,19 +30,16 @@ void Exchange::overlap(std::span<const Message> sends, std::span<const Message> 
     return;
   }
   Transport& transport = *context_.transport;
-  const MpiStopwatch beginning;
-  transport.begin_transfers(sends, receives);
-  waited_seconds_ += beginning.seconds();
-  context_.device.add_forces(pairs, [&transport] { transport.advance(); });
-  const MpiStopwatch finishing;
-  transport.finish_transfers();
-  waited_seconds_ += finishing.seconds();
+  timed([&] { transport.begin_transfers(sends, receives); });
+  // Many libraries move a large message only while they are polled.
+  context_.device.add_forces(pairs, [&] { timed([&] { transport.advance(); }); });
+  timed([&] { transport.finish_transfers(); });
 }
 
 void Exchange::all_gather(std::byte* positions, std::byte* all_positions) {
-  const MpiStopwatch gathering;
-  context_.transport->all_gather(positions, all_positions, context_.partition.position_bytes());
-  waited_seconds_ += gathering.seconds();
+  timed([&] {
+    context_.transport->all_gather(positions, all_positions, context_.partition.position_bytes());
+  });
 }
 
 Pairs Exchange::symmetric_pairs(const BodyRange& own, int distance, const std::byte* positions,

@@ -34,8 +34,8 @@ class Exchange {
   /// Collective. Adds to a block of accelerations, with G = 1.
   virtual void add_forces(std::byte* positions, std::byte* accelerations) = 0;
 
-  /// The time spent starting and finishing transfers so far. Polls between tiles do not count.
-  [[nodiscard]] double waited_seconds() const { return waited_seconds_; }
+  /// The time spent starting, polling and finishing transfers so far.
+  [[nodiscard]] double transfer_seconds() const { return transfer_seconds_; }
 
  protected:
   [[nodiscard]] const RankContext& context() const { return context_; }
@@ -53,8 +53,11 @@ class Exchange {
   void update(const Update& update) const;
 
  private:
+  template <class Transfer>
+  void timed(const Transfer& transfer);
+
   RankContext context_;
-  double waited_seconds_ = 0;
+  double transfer_seconds_ = 0;
 };
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const RankContext& context);

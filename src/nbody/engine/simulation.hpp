@@ -25,7 +25,7 @@ class Simulation {
 
   /// Queues one step on the device.
   void step() { run(scheme_.step); }
-  [[nodiscard]] double waited_seconds() const { return exchange_->waited_seconds(); }
+  [[nodiscard]] double transfer_seconds() const { return exchange_->transfer_seconds(); }
 
   /// Evaluates the forces unless the last step has done so, and leaves the run undisturbed.
   Snapshot snapshot();

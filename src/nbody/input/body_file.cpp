@@ -222,6 +222,9 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
       "this row looks like a spreadsheet's total, and not a body; delete it";
   const bool has_snapshots =
       layout.names[0] == "step" && layout.names[1].starts_with("time") && layout.names[2] == "id";
+  const auto named = std::ranges::find_if(layout.names, [](const std::string& heading) {
+    return is_among(lower_case(heading), "name body object planet label");
+  });
   std::optional<double> step;
   while (table.next()) {
     if (has_snapshots && !step) step = table.number(0);
@@ -242,6 +245,8 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
     }
     file.bodies.push_back(body);
     file.lines.push_back(table.line());
+    if (named != layout.names.end())
+      file.names.emplace_back(table.cell(named - layout.names.begin()));
   }
   if (file.bodies.size() < 2) {
     throw usage_error("{} holds {} bodies; at least 2 are needed", name, file.bodies.size());

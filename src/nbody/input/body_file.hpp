@@ -19,6 +19,7 @@ struct BodyFile {
   std::string assumption;          ///< what was taken for granted, to tell the user; may be empty
   ColumnUnits units;               ///< as in the file; the bodies are not yet converted
   std::string mentioned_unit;      ///< in a title or comment; may be empty
+  std::vector<std::string> names;  ///< by body; empty if the file has no such column
 };
 
 /// `columns` is --columns, or empty. Every failure is a usage error that names file and line.

@@ -26,6 +26,8 @@ class BodySource {
   [[nodiscard]] const std::string& identity() const { return identity_; }
   /// The units that the file's header names, if any. Only the root has them.
   [[nodiscard]] const std::optional<UnitSystem>& units() const { return units_; }
+  /// The bodies' names, if the file has them. Only the root has them.
+  [[nodiscard]] const std::vector<std::string>& names() const { return file_.names; }
   /// A file's number of bodies.
   [[nodiscard]] std::optional<std::size_t> fixed_count() const { return count_; }
 

@@ -58,11 +58,12 @@ MissingTrials TrialRecorder::open_case(const Case& shape, const std::vector<Nbod
         missing.trials[trial - 1] = 'y';
       }
     }
+    std::ranges::copy(earlier.timings, std::back_inserter(rows_.back().resumed));
     if (earlier.steps > 0) missing.steps = earlier.steps;
     const std::size_t copy = opened.earlier.size() - 1;
     for (const EarlierRow* row : earlier.comparable) {
       const TrialHash hash = hash_of(missing.case_number, copy, row->state_hash);
-      if (!row->is_wrong) agreement_.add_earlier(hash);
+      if (!row->is_wrong) agreement_of(missing.case_number).add_earlier(hash);
       has_earlier_tie_ |= row->is_wrong;
       voters_.push_back({hash, row->trial, row->is_wrong, row});
     }
@@ -85,7 +86,7 @@ void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
     if (result.is_absent || !result.faults.empty()) continue;
     voters_.push_back(
         {hash_of(case_number, copy, format_hash(result.measurement.state_hash)), trial});
-    agreement_.vote(voters_.back().hash, opened.shape, result.preparation, tallies_);
+    agreement_of(case_number).vote(voters_.back().hash, opened.shape, result.preparation, tallies_);
   }
   std::vector<NbodyRow> added;
   for (std::size_t copy = 0; copy < results.size(); ++copy) {
@@ -109,7 +110,7 @@ void TrialRecorder::record(std::size_t case_number, std::uint64_t trial,
   }
   session_.append(ResultKind::nbody, std::move(added));
   last_is_right_ = results.front().faults.empty();
-  if (has_earlier_tie_ || !agreement_.is_unanimous()) correct_rows();
+  if (has_earlier_tie_ || !agreement_of(case_number).is_unanimous()) correct_rows();
 }
 
 TrialHash TrialRecorder::hash_of(std::size_t case_number, std::size_t copy,
@@ -123,17 +124,23 @@ TrialHash TrialRecorder::hash_of(std::size_t case_number, std::size_t copy,
           std::move(text)};
 }
 
-std::vector<std::string> TrialRecorder::lost_votes(const Voter& voter) const {
-  std::vector<std::string> faults = agreement_.state_faults(voter.hash);
+Agreement& TrialRecorder::agreement_of(std::size_t case_number) {
+  const Case& shape = cases_[case_number].shape;
+  return agreements_[{shape.bodies, shape.precision}];
+}
+
+std::vector<std::string> TrialRecorder::lost_votes(const Voter& voter) {
+  const Agreement& agreement = agreement_of(voter.hash.case_number);
+  std::vector<std::string> faults = agreement.state_faults(voter.hash);
   if (voter.earlier != nullptr) return faults;
-  if (const auto fault = agreement_.checksum_fault(voter.hash)) faults.push_back(*fault);
+  if (const auto fault = agreement.checksum_fault(voter.hash)) faults.push_back(*fault);
   return faults;
 }
 
 void TrialRecorder::correct_rows() {
   std::map<std::string, bool> changed;
   for (Voter& voter : voters_) {
-    if (!voter.is_wrong && agreement_.is_unanimous()) continue;
+    if (!voter.is_wrong && agreement_of(voter.hash.case_number).is_unanimous()) continue;
     const bool is_wrong = !lost_votes(voter).empty();
     if (std::exchange(voter.is_wrong, is_wrong) == is_wrong) continue;
     if (voter.earlier != nullptr) changed[voter.earlier->identity] = is_wrong;
@@ -145,14 +152,14 @@ void TrialRecorder::correct_rows() {
   correct_statuses(session_, changed);
 }
 
-void TrialRecorder::close_group() {
+void TrialRecorder::close_batch() {
   correct_rows();  // --resume may have found rows that disagree, and nothing to run
   for (const Voter& voter : voters_) {
     if (voter.is_wrong && (voter.earlier == nullptr || !voter.earlier->is_wrong))
       report(voter.hash.case_number, voter.hash.copy, voter.trial, lost_votes(voter));
   }
   voters_.clear();
-  agreement_ = {};
+  agreements_.clear();
 }
 
 void TrialRecorder::report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
@@ -172,8 +179,9 @@ void TrialRecorder::print_summary(const std::string& placement) const {
   const auto [summary, has_findings] = format_summary(rows_, tallies_);
   if (has_findings) session_.fail_verdict();
   if (!summary.empty())
-    session_.print(fmt::format("{}{}Rows appended to {} as run {}.\n", summary, placement, file,
-                               session_.record.run_id));
+    session_.print(fmt::format("{}{}{}Rows appended to {} as run {}.\n",
+                               options_.scalings.empty() ? "" : format_study(rows_), summary,
+                               placement, file, session_.record.run_id));
 }
 
 }  // namespace nbodymark

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,8 +42,8 @@ class TrialRecorder {
   /// Whether the first copy was right in the last trial that was recorded.
   [[nodiscard]] bool last_is_right() const { return last_is_right_; }
 
-  /// Reports the trials that were outvoted. Call it once all with this N and precision have run.
-  void close_group();
+  /// Reports the trials that were outvoted. Call it once every open case has run.
+  void close_batch();
 
   /// `placement` is the line on where the threads ran.
   void print_summary(const std::string& placement) const;
@@ -65,7 +66,8 @@ class TrialRecorder {
 
   [[nodiscard]] TrialHash hash_of(std::size_t case_number, std::size_t copy,
                                   std::string text) const;
-  [[nodiscard]] std::vector<std::string> lost_votes(const Voter& voter) const;
+  Agreement& agreement_of(std::size_t case_number);
+  [[nodiscard]] std::vector<std::string> lost_votes(const Voter& voter);
   void correct_rows();
   void report(std::size_t case_number, std::size_t copy, std::uint64_t trial,
               const std::vector<std::string>& faults) const;
@@ -76,8 +78,8 @@ class TrialRecorder {
   EarlierRows earlier_;
   std::vector<OpenCase> cases_;
   std::vector<CaseRows> rows_;
-  Agreement agreement_;
-  std::vector<Voter> voters_;  ///< of this group
+  std::map<std::pair<std::size_t, Precision>, Agreement> agreements_;  ///< by N and precision
+  std::vector<Voter> voters_;  ///< of this batch, as are the agreements
   bool has_earlier_tie_ = false;
   bool last_is_right_ = false;
   Tallies tallies_;

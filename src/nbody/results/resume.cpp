@@ -34,8 +34,10 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
   const std::filesystem::path& csv = options.session.output.value();
   if (!options.resume || !std::filesystem::is_regular_file(csv)) return;
   Messages messages;
-  const Results results = load(
-      {{csv.string()}}, {{"warmup_steps", "state_hash", "trial"}, {"steps", "seconds"}}, messages);
+  const Results results = load({{csv.string()}},
+                               {{"warmup_steps", "state_hash", "trial"},
+                                {"steps", "seconds", "comm_seconds", "wait_seconds"}},
+                               messages);
   messages.flush();
   const ResultFile& file = results.files.front();
   for (const char* name : {"steps", "trial", "run_id", "state_hash"}) {
@@ -60,7 +62,9 @@ EarlierRows::EarlierRows(const NbodyOptions& options) {
     by_settings_[settings_of(cell, settings_)].push_back(
         {row, count_in(results, row, "trial"), steps, cell("variant"),
          !is_usable(results.status(row)), has_hash ? cell("state_hash") : "",
-         has_hash ? row_identity(cell) : ""});
+         has_hash ? row_identity(cell) : "", results["seconds"].number(row).value_or(0),
+         results["interactions_per_second"].number(row).value_or(0),
+         results["comm_seconds"].number(row), results["wait_seconds"].number(row)});
   }
 }
 
@@ -73,6 +77,12 @@ EarlierTrials EarlierRows::of(const NbodyRow& blank) const {
     earlier.trials.insert(row.trial);
     earlier.any_wrong = earlier.any_wrong || row.is_wrong;
     if (!row.state_hash.empty() && row.variant == blank.variant) earlier.comparable.push_back(&row);
+    if (row.is_wrong) continue;
+    NbodyRow& timing = earlier.timings.emplace_back(blank);
+    timing.seconds = row.seconds;
+    timing.interactions_per_second = row.interactions_per_second;
+    timing.comm_seconds = row.comm_seconds;
+    timing.wait_seconds = row.wait_seconds;
   }
   const auto is_wrong = [](const EarlierRow* row) { return row->is_wrong; };
   const auto differs = [&](const EarlierRow* row) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -20,6 +21,10 @@ struct EarlierRow {
   bool is_wrong;
   std::string state_hash;  ///< empty unless this build made it, as is the next
   std::string identity;
+  double seconds;
+  double interactions_per_second;
+  std::optional<double> comm_seconds;
+  std::optional<double> wait_seconds;
 };
 
 /// What the output file already holds of one case.
@@ -29,6 +34,7 @@ struct EarlierTrials {
   bool any_wrong = false;
   /// The rows whose status new trials may change: the right ones, or else those of a tied vote.
   std::vector<const EarlierRow*> comparable;
+  std::vector<NbodyRow> timings;  ///< of the right rows: their settings, times and rate
 };
 
 /// The rows of earlier runs with the same trial length. It reads the file once.

@@ -29,6 +29,7 @@ NbodyRow blank_row(const NbodyOptions& options, const BodySource& source, const 
       .label = options.session.label,
       .copy = site.copy,
       .variant = shape.variant,
+      .cores = shape.cores,
   };
 }
 
@@ -42,14 +43,17 @@ void add_results(const Job& job, const NbodyOptions& options, const CopyResult& 
   row.seconds_per_step = result.seconds / static_cast<double>(preparation.steps);
   row.interactions_per_second =
       options.integrator.evaluations_per_step * bodies * (bodies - 1) / row.seconds_per_step;
-  if (const auto peak = result.peak_interactions_per_second)
-    row.peak_fraction = row.interactions_per_second / *peak;
+  if (const auto peak = result.peak_flops) {
+    row.peak_gflops = *peak / 1e9;
+    row.peak_fraction = row.interactions_per_second * result.flops_per_interaction / *peak;
+  }
   row.checksum = preparation.checksum;
   row.force_error = result.force_error;
   row.energy_drift = result.energy_drift;
   row.state_hash = format_hash(result.state_hash);
   if (row.gpus <= 1) {  // GPUs wait for transfers where the host cannot see it
-    row.comm_seconds = result.waited_seconds;
+    row.comm_seconds = result.transfer_seconds;
+    row.wait_seconds = result.wait_seconds;
     row.slowest_host = job.host_names[result.slowest_rank];
   }
   const TrialPower& power = result.power;

@@ -30,11 +30,13 @@ bool is_own(const Replaced& output) {
   Cells names;
   for (const std::string_view name : split(take_line(lines), ','))
     names.emplace_back(name.substr(0, name.find(" [")));
+  const bool has_names = names.front() == "step" && names.back() == "name";
+  if (has_names) names.pop_back();
   if (join(names, ",") != output.header) return false;
   bool has_long_number = false;
   while (!lines.empty()) {
     const std::vector<std::string_view> cells = split(take_line(lines), ',');
-    for (std::size_t at = 0; at < cells.size(); ++at) {
+    for (std::size_t at = 0; at < cells.size() && !(has_names && at == names.size()); ++at) {
       if (at < names.size() && is_among(names[at], "step time id")) continue;
       if (number_cell(parse_number(cells[at])) != cells[at]) return false;
       has_long_number = has_long_number || cells[at].size() >= kLongNumberBytes;

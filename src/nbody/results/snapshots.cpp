@@ -22,11 +22,13 @@ Vector3 angular_momentum(const Bodies& bodies) {
   return total;
 }
 
-void add_rows(KeptRun& files, const std::string& moment, const Bodies& bodies, double energy) {
-  std::size_t id = 0;
-  for (const auto& [mass, x, v] : bodies) {
-    files.snapshots += fmt::format("{},{},{},{},{},{},{},{},{}\n", moment, ++id, mass, x[0], x[1],
-                                   x[2], v[0], v[1], v[2]);
+void add_rows(KeptRun& files, const std::string& moment, const Cells& names, double energy) {
+  const Bodies& bodies = files.last_bodies;
+  for (std::size_t at = 0; at < bodies.size(); ++at) {
+    const auto& [mass, x, v] = bodies[at];
+    files.snapshots +=
+        fmt::format("{},{},{},{},{},{},{},{},{}{}\n", moment, at + 1, mass, x[0], x[1], x[2], v[0],
+                    v[1], v[2], names.empty() ? "" : ',' + text_cell(names[at]));
   }
   const auto [lx, ly, lz] = angular_momentum(bodies);
   files.totals += fmt::format("{},{},{},{},{}\n", moment, energy, lx, ly, lz);
@@ -76,7 +78,9 @@ KeptRun StateKeeper::collect() {
   const Communicator& ranks = context_.ranks;
   const NbodyOptions& options = context_.options;
   KeptRun kept{Bodies(ranks.is_root() ? context_.shape.bodies : 0),
-               snapshot_header(context_.source.units()) + '\n', fmt::format("{}\n", kTotalsHeader)};
+               snapshot_header(context_.source.units()) +
+                   (context_.source.names().empty() ? "\n" : ",name\n"),
+               fmt::format("{}\n", kTotalsHeader)};
   for (std::size_t copy = options.snapshots ? 0 : copies_ - 1; copy < copies_; ++copy) {
     context_.watchdog.beat();
     run_.simulation.restore_copy(copy);
@@ -91,7 +95,7 @@ KeptRun StateKeeper::collect() {
     if (!kept.fault) kept.fault = energy_fault(options, preparation_, energy);
     if (!ranks.is_root()) continue;
     const double time = options.physics.dt * static_cast<double>(step_of(copy)) + 0.0;  // not −0
-    add_rows(kept, fmt::format("{},{:.15g}", step_of(copy), time), kept.last_bodies,
+    add_rows(kept, fmt::format("{},{:.15g}", step_of(copy), time), context_.source.names(),
              run_.units.energy_to_users(energy.total()));
   }
   return kept;

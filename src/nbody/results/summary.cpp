@@ -5,6 +5,7 @@
 #include <set>
 
 #include "nbodymark/diagnose/diagnosis.hpp"
+#include "nbodymark/report/summary.hpp"
 #include "nbodymark/schema/isa_name.hpp"
 #include "nbodymark/stats/median.hpp"
 #include "nbodymark/table/aligned.hpp"
@@ -12,16 +13,20 @@
 namespace nbodymark {
 namespace {
 
+constexpr const char* kTooNoisy = "too noisy";
+
 Cells summarise(const std::vector<NbodyRow>& trials) {
   std::vector<double> rates;
   std::vector<double> step_seconds;
   std::vector<double> peak_fractions;
+  std::vector<double> peaks;
   double force_error = 0;
   for (const NbodyRow& row : trials) {
     if (row.is_wrong()) continue;
     rates.push_back(row.interactions_per_second);
     step_seconds.push_back(row.seconds_per_step);
     if (row.peak_fraction) peak_fractions.push_back(*row.peak_fraction);
+    if (row.peak_gflops) peaks.push_back(*row.peak_gflops);
     force_error = std::max(force_error, row.force_error);
   }
   const NbodyRow& first = trials.at(0);
@@ -34,7 +39,7 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
               std::to_string(first.cpu_threads),
               first.isa.empty() ? "-" : isa_for_people(first.isa)};
   if (rates.empty()) {
-    cells.insert(cells.end(), 5, "-");
+    cells.insert(cells.end(), 6, "-");
   } else {
     const auto [least, most] = std::ranges::minmax(rates);
     cells.insert(
@@ -42,10 +47,13 @@ Cells summarise(const std::vector<NbodyRow>& trials) {
         {fmt::format("{:.3e}", median(step_seconds)), fmt::format("{:.3e}", median(rates)),
          rates.size() > 1 ? fmt::format("{:.1f}", 100 * (most - least) / median(rates)) : "-",
          peak_fractions.empty() ? "-" : fmt::format("{:.0f}", 100 * median(peak_fractions)),
+         peaks.empty() ? "-" : fmt::format("{:.0f}", median(peaks)),
          fmt::format("{:.1e}", force_error)});
   }
   const std::size_t wrong = trials.size() - rates.size();
-  cells.push_back(wrong == 0 ? "ok" : fmt::format("{} of {} wrong", wrong, trials.size()));
+  // Copies are there to differ, and have a diagnosis of their own.
+  const char* if_right = first.copy.empty() && is_too_noisy(rates) ? kTooNoisy : "ok";
+  cells.push_back(wrong == 0 ? if_right : fmt::format("{} of {} wrong", wrong, trials.size()));
   return cells;
 }
 
@@ -127,10 +135,11 @@ std::string verdict(const Tally& tally, std::string_view what, std::string_view 
 
 DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies) {
   std::vector<Cells> table{{"backend", "N", "precision", "kernel", "exchange", "ranks", "threads",
-                            "isa", "s/step", "interactions/s", "range%", "peak%", "force_error",
-                            "status"}};
+                            "isa", "s/step", "interactions/s", "range%", "peak%", "peak_gflops",
+                            "force_error", "status"}};
   std::size_t rows = 0;
   std::size_t wrong = 0;
+  std::size_t noisy_cases = 0;
   bool any_exact = false;
   bool has_copies = false;
   std::string bad_copies;
@@ -141,6 +150,7 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
       std::vector<NbodyRow> trials;
       for (const auto& own : copies) trials.insert(trials.end(), own.begin(), own.end());
       table.push_back(summarise(trials));
+      noisy_cases += table.back().back() == kTooNoisy ? 1 : 0;
       rows += trials.size();
       if (!trials.front().variant.empty()) variants.insert(trials.front().variant);
       wrong += std::ranges::count(trials, true, &NbodyRow::is_wrong);
@@ -155,6 +165,12 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
   if (has_copies) table[0].insert(table[0].end(), {"copies", "device"});
 
   std::string text = aligned_table(table) + '\n';
+  if (noisy_cases > 0) {
+    text += fmt::format(
+        "TOO NOISY TO USE: the timings of {} of {} vary too much for a median within 10%.\n"
+        "  Run on idle, exclusive nodes, or give more --trials or --seconds.\n",
+        noisy_cases, counted(table.size() - 1, "case"));
+  }
   text +=
       wrong == 0
           ? fmt::format("All {} rows passed the force and virial checks; values are medians.\n",
@@ -164,7 +180,7 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
   if (!variants.empty())
     text += fmt::format("Variants that ran: {}.\n", join({variants.begin(), variants.end()}, ", "));
   text +=
-      "peak% is the arithmetic really done, over what the same cores or GPUs reach on "
+      "peak% is the arithmetic really done over peak_gflops, which the same cores or GPUs reach on "
       "multiply-adds.\n";
   text +=
       verdict(tallies.checksums, "Checksums across backends, threads and ranks", "no second case");
@@ -179,6 +195,19 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
     text += bad_copies.empty() ? "No copy is slower than the others of its kind.\n" : bad_copies;
   }
   return {text, has_findings};
+}
+
+std::string format_study(const std::vector<CaseRows>& cases) {
+  Results results(SummaryOptions().columns());
+  results.begin_file("this run", ResultKind::nbody);
+  for (const CaseRows& own : cases) {
+    for (const NbodyRow& row : own.resumed) results.append(row);
+    for (const NbodyRow& row : own.copies.at(0)) results.append(row);
+  }
+  const std::string text = print_document(scaling_document(results));
+  return text.empty() ? "There is no speed-up to show, because no backend ran right on two numbers "
+                        "of ranks or threads. Start more with mpirun -n.\n\n"
+                      : text + '\n';
 }
 
 }  // namespace nbodymark

@@ -14,6 +14,7 @@ using CopyRows = std::vector<std::vector<NbodyRow>>;
 struct CaseRows {
   std::string description;
   CopyRows copies;
+  std::vector<NbodyRow> resumed;  ///< the timings of the trials that --resume found
 };
 
 struct DriverSummary {
@@ -23,5 +24,8 @@ struct DriverSummary {
 
 /// A line for each case and device, and then what the checks found.
 DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& tallies);
+
+/// The speed-up and the parallel efficiency of each case of --scaling.
+std::string format_study(const std::vector<CaseRows>& cases);
 
 }  // namespace nbodymark

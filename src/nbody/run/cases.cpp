@@ -1,6 +1,7 @@
 #include "src/nbody/run/cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "kernels/cpu/kernels.hpp"
@@ -18,18 +19,23 @@ std::vector<Value> or_default(const std::vector<Value>& given,
   return given.empty() ? otherwise : given;
 }
 
-/// Replaces each case by one for each value, which `set` applies.
-template <class Value, class Set>
-void multiply(CaseGroup& cases, const std::vector<Value>& values, const Set& set) {
+/// Replaces each case by one for each of its values, which `set` applies.
+template <class ValuesOf, class Set>
+void multiply_each(CaseGroup& cases, const ValuesOf& values_of, const Set& set) {
   CaseGroup product;
   for (const Case& base : cases) {
-    for (const Value& value : values) {
+    for (const auto& value : values_of(base)) {
       Case next = base;
       set(next, value);
       if (std::ranges::find(product, next) == product.end()) product.push_back(next);
     }
   }
   cases = std::move(product);
+}
+
+template <class Value, class Set>
+void multiply(CaseGroup& cases, const std::vector<Value>& values, const Set& set) {
+  multiply_each(cases, [&](const Case&) { return values; }, set);
 }
 
 std::vector<Backend*> named_backends(const Backends& backends,
@@ -120,6 +126,36 @@ void require_possible(const NbodyOptions& options, const std::vector<Backend*>& 
     throw usage_error("--threads: a simulated rank has one thread");
 }
 
+/// The rank or thread counts to run on. A study doubles from 1 up to a count that stands alone.
+std::vector<int> worker_counts(const NbodyOptions& options, const std::vector<int>& given,
+                               int all) {
+  if (options.scalings.empty() || given.size() > 1) return or_default(given, {all});
+  const int most = or_default(given, {all}).front();
+  std::vector<int> counts;
+  for (int count = 1; count < most; count *= 2) counts.push_back(count);
+  counts.push_back(most);
+  return counts;
+}
+
+/// The case's N, where -N says `bodies`. Weak scaling keeps N² for each rank, or for each thread of
+/// a backend that has only one rank.
+std::size_t scaled_size(const Case& shape, ScalingKind scaling, std::size_t bodies) {
+  if (scaling == ScalingKind::strong) return bodies;
+  const int workers = shape.backend->kind().distributed ? shape.ranks : shape.threads;
+  return std::llround(static_cast<double>(bodies) * std::sqrt(workers));
+}
+
+void add_to_its_group(std::vector<CaseGroup>& groups, const Case& shape) {
+  const auto group = std::ranges::find_if(groups, [&](const CaseGroup& cases) {
+    return cases[0].bodies == shape.bodies && cases[0].precision == shape.precision;
+  });
+  if (group == groups.end()) {
+    groups.push_back({shape});
+  } else if (std::ranges::find(*group, shape) == group->end()) {
+    group->push_back(shape);
+  }
+}
+
 /// The backends that can run, each with its rank counts.
 CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
                    const NbodyOptions& options, int copy_ranks) {
@@ -128,7 +164,8 @@ CaseGroup runnable(const Job& job, const std::vector<Backend*>& backends,
     std::string last_reason;
     const bool distributed = backend->kind().distributed;
     if (distributed && options.each == Each::rank) continue;
-    for (const int ranks : distributed ? or_default(options.ranks, {copy_ranks}) : std::vector{1}) {
+    for (const int ranks :
+         distributed ? worker_counts(options, options.ranks, copy_ranks) : std::vector{1}) {
       const std::string skip_reason =
           shared_skip_reason(job, *backend, CaseRanks(job, options.each, ranks).has_this_rank);
       if (skip_reason.empty()) {
@@ -193,9 +230,9 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
                      copy_ranks);
   });
   const DefaultThreads threads = default_threads(job, options.each);
-  // Copies are there to try every core.
-  const bool fits_threads =
-      options.threads.empty() && !threads.is_asked && options.each == Each::none;
+  // Copies and studies are there to try every core.
+  const bool fits_threads = options.threads.empty() && !threads.is_asked &&
+                            options.each == Each::none && options.scalings.empty();
 
   CaseGroup cases = runnable(job, chosen, options, copy_ranks);
   if (options.only_saves && options.backends.empty())
@@ -207,28 +244,31 @@ std::vector<CaseGroup> plan_cases(const Job& job, const Backends& backends,
     shape.kernel_is_open = on_gpu && !kernel;
   });
   multiply(cases, or_default(options.exchanges, {std::nullopt}), set_exchange);
-  multiply(cases, or_default(options.threads, {0}), [&](Case& shape, int asked) {
+  const auto thread_counts = [&](const Case& shape) {
     const BackendKind& kind = shape.backend->kind();
-    const int default_threads = kind.distributed ? threads.per_rank : threads.alone;
-    shape.threads = kind.on_gpu ? 1 : (asked > 0 ? asked : default_threads);
-  });
+    if (kind.on_gpu) return std::vector{1};
+    return kind.distributed ? or_default(options.threads, {threads.per_rank})
+                            : worker_counts(options, options.threads, threads.alone);
+  };
+  multiply_each(cases, thread_counts, [](Case& shape, int count) { shape.threads = count; });
   multiply(cases, isas, [](Case& shape, const std::string& isa) {
     shape.isa = shape.backend->kind().on_gpu ? "" : isa;
   });
 
   std::vector<std::size_t> sizes{256, 512, 1024, 2048, 4096, 8192};
-  if (options.only_saves) sizes = {sizes.back()};
+  if (options.only_saves || !options.scalings.empty()) sizes = {sizes.back()};
   std::vector<CaseGroup> groups;
   for (const std::size_t bodies :
        file_bodies ? std::vector{*file_bodies} : or_default(options.sizes, sizes)) {
-    for (const Precision precision : or_default(options.precisions, {Precision::fp64})) {
-      CaseGroup group = cases;
-      for (Case& shape : group) {
-        shape.bodies = bodies;
-        shape.precision = precision;
-        if (fits_threads) shape.threads = useful_threads(shape);
+    for (const ScalingKind scaling : or_default(options.scalings, {ScalingKind::strong})) {
+      for (const Precision precision : or_default(options.precisions, {Precision::fp64})) {
+        for (Case shape : cases) {
+          shape.bodies = scaled_size(shape, scaling, bodies);
+          shape.precision = precision;
+          if (fits_threads) shape.threads = useful_threads(shape);
+          add_to_its_group(groups, shape);
+        }
       }
-      if (std::ranges::find(groups, group) == groups.end()) groups.push_back(group);
     }
   }
   if (options.variant) job.world.agree([&] { pin_variant(groups, *options.variant); });

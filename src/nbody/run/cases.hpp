@@ -27,6 +27,7 @@ struct Case {
   std::optional<int> gpu_ordinal;
   std::string variant;          ///< of the kernel, once it is chosen; empty where there is only one
   bool kernel_is_open = false;  ///< `auto` on a GPU, where the variant brings its kernel
+  std::optional<int> cores;     ///< the physical ones under its threads, where that is known
 
   bool operator==(const Case&) const = default;
 
@@ -38,7 +39,7 @@ struct Case {
   [[nodiscard]] std::string describe(const std::string& copy = "") const;
 };
 
-/// Cases with one N and precision: they must agree, and their trials are interleaved.
+/// Cases with one N and precision: their results must agree.
 using CaseGroup = std::vector<Case>;
 
 /// Collective. The product of the options' lists, less repeats, with --variant pinned. Says which

@@ -1,5 +1,6 @@
 #include "nbodymark/nbody/driver.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -16,7 +17,22 @@
 namespace nbodymark {
 namespace {
 
-/// Runs groups of cases. Only the root, which is in every case, keeps and prints results.
+/// Cases whose trials take turns.
+using Batch = std::vector<Case>;
+
+/// Cases that will be compared run together: those with one N, or all those of a study.
+std::vector<Batch> batches_of(const std::vector<CaseGroup>& groups, const NbodyOptions& options) {
+  std::vector<Batch> batches;
+  for (const CaseGroup& group : groups) {
+    if (batches.empty() ||
+        (options.scalings.empty() && batches.back()[0].bodies != group[0].bodies))
+      batches.emplace_back();
+    batches.back().insert(batches.back().end(), group.begin(), group.end());
+  }
+  return batches;
+}
+
+/// Runs batches of cases. Only the root, which is in every case, keeps and prints results.
 class Driver {
  public:
   /// Gives the cases their variants.
@@ -28,10 +44,13 @@ class Driver {
         source_(source),
         runner_(session, job_.world, options, source),
         saved_(session, options, source) {
-    for (const Case& shape : groups.at(0)) {
-      shape.backend->describe(session.record);
-      sites_[{shape.backend, shape.ranks}] =
-          sites_of(job_, shape.each, shape.ranks, shape.backend->device_name());
+    for (const CaseGroup& group : groups) {
+      for (const Case& shape : group) {
+        if (sites_.contains({shape.backend, shape.ranks})) continue;
+        shape.backend->describe(session.record);
+        sites_[{shape.backend, shape.ranks}] =
+            sites_of(job_, shape.each, shape.ranks, shape.backend->device_name());
+      }
     }
     job_.world.agree([&] {
       if (!job_.world.is_root()) return;
@@ -57,20 +76,20 @@ class Driver {
   }
 
   /// Trials go round the cases, so that a machine's drift hits them alike.
-  void run_group(const CaseGroup& group, bool last_group) {
-    progress_.show(
-        fmt::format("N={} {}, {}", group[0].bodies, row_of(kPrecisions, group[0].precision).name,
-                    counted(group.size(), "case")),
-        true);
+  void run_batch(const Batch& batch, bool is_last) {
+    const auto [least, most] = std::ranges::minmax(batch, {}, &Case::bodies);
+    progress_.show(fmt::format("N={}{}, {}", least.bodies,
+                               most.bodies > least.bodies ? fmt::format(" to {}", most.bodies) : "",
+                               counted(batch.size(), "case")),
+                   true);
     std::vector<PreparedCase> cases;
-    for (std::size_t at = 0; at < group.size(); ++at) {
-      cases.push_back(prepare(group[at], last_group && at + 1 == group.size()));
-    }
+    for (const Case& shape : batch)
+      cases.push_back(prepare(shape, is_last && &shape == &batch.back()));
     for (std::uint64_t trial = 1; trial <= options_.trials; ++trial) {
       for (const PreparedCase& prepared : cases) run_one(prepared, trial);
     }
     progress_.erase();
-    if (recorder_) recorder_->close_group();
+    if (recorder_) recorder_->close_batch();
   }
 
   void print_summary(const std::string& placement) const {
@@ -193,7 +212,8 @@ void run_nbody(Session& session, NbodyOptions options, MakeBackends make_backend
   source.share(job.world, leads_copy(job, options.each, job.world.rank()));
 
   Driver driver(session, options, source, groups);
-  for (const CaseGroup& group : groups) driver.run_group(group, &group == &groups.back());
+  const std::vector<Batch> batches = batches_of(groups, options);
+  for (const Batch& batch : batches) driver.run_batch(batch, &batch == &batches.back());
   driver.print_summary(placement);
 }
 

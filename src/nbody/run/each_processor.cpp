@@ -66,7 +66,7 @@ class ProcessorCopies final : public EachProcessor {
         if (workers_.is_root()) recorder_.record(one.number, trial_, std::move(results), is_kept);
       }
     }
-    recorder_.close_group();
+    recorder_.close_batch();
   }
 
   [[nodiscard]] std::map<int, std::string> gpu_errors() const override {

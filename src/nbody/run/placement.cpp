@@ -65,9 +65,18 @@ std::string describe(const Job& job, const std::vector<Placement>& ranks, const 
   return text + ".\n";
 }
 
+/// Collective. The physical cores that the threads of all hosts can keep busy.
+int count_cores(const Job& job, const Placement& on_host) {
+  double cores = std::min({static_cast<int>(on_host.size()),
+                           job.cores.topology().count(union_of(on_host)), job.cores.cores()});
+  if (!job.host.is_root()) cores = 0;
+  job.world.sum({&cores, 1});
+  return static_cast<int>(cores);
+}
+
 }  // namespace
 
-std::string check_placement(const Job& job, const std::vector<CaseGroup>& groups) {
+std::string check_placement(const Job& job, std::vector<CaseGroup>& groups) {
   std::set<std::tuple<int, int, bool>> loads;  // the widest last
   for (const CaseGroup& cases : groups) {
     for (const Case& shape : cases)
@@ -95,6 +104,15 @@ std::string check_placement(const Job& job, const std::vector<CaseGroup>& groups
     warn_once(job, job.host.is_root() ? job.cores.crowding(all) : "");
     warn_once(job, confinement(job, planned, seen));
     if (job.world.is_root()) line = describe(job, on_host, all);
+    if (groups[0][0].each != Each::none || is_simulated()) continue;
+    const int cores = count_cores(job, all);
+    for (CaseGroup& cases : groups) {
+      for (Case& shape : cases) {
+        if (shape.ranks == ranks && shape.ranks * shape.threads == all_threads &&
+            !shape.backend->kind().on_gpu)
+          shape.cores = cores;
+      }
+    }
   }
   return line;
 }

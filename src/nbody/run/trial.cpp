@@ -8,6 +8,7 @@
 #include "nbodymark/nbody/precision.hpp"
 #include "src/nbody/backends/backend.hpp"
 #include "src/nbody/results/snapshots.hpp"
+#include "src/nbody/run/breakdown.hpp"
 #include "src/nbody/run/case_run.hpp"
 #include "src/nbody/verify/force_check.hpp"
 
@@ -31,22 +32,6 @@ std::uint64_t calibrate_steps(const CaseContext& context, CaseRun& run, double f
     });
   }
   return static_cast<std::uint64_t>(std::max(1.0, std::round(trial_seconds * steps / seconds)));
-}
-
-struct RankTime {
-  double seconds;
-  double waited_seconds;
-};
-
-Measurement reduce_times(const CaseRanks& case_ranks, const std::vector<RankTime>& times) {
-  const auto slowest = std::ranges::max_element(
-      times, {}, [](const RankTime& time) { return time.seconds - time.waited_seconds; });
-  Measurement result{.slowest_rank = case_ranks.ranks[slowest - times.begin()]};
-  for (const RankTime& time : times) {
-    result.seconds = std::max(result.seconds, time.seconds);
-    result.waited_seconds += time.waited_seconds / static_cast<double>(times.size());
-  }
-  return result;
 }
 
 std::vector<std::string> find_faults(const CaseContext& context, const Snapshot& state,
@@ -162,8 +147,8 @@ TrialResult run_trial(const CaseContext& context, Preparation& preparation, std:
   context.watchdog.watch(fmt::format("trial {} of {}", trial, context.shape.describe()),
                          context.case_ranks.ranks, preparation.quiet_seconds);
   CaseRun run(context);
-  RankTime time{};
-  std::optional<double> peak_rate;
+  Measurement result;
+  Breakdown breakdown(run.simulation, preparation.steps);
   std::optional<StateKeeper> keeper;
   if (kept != nullptr) keeper.emplace(context, preparation, run);
   const ClockCheck clocks;
@@ -171,22 +156,20 @@ TrialResult run_trial(const CaseContext& context, Preparation& preparation, std:
     const Device::Action keeping_step = [&] { plain_step(), keeper->count_step(); };
     const Device::Action& step = keeper ? keeping_step : plain_step;
     for (std::uint64_t done = 0; done < context.options.warmup_steps; ++done) step();
-    const double waited_before_seconds = run.simulation.waited_seconds();
     run.device->drain();
     ranks.barrier();
     context.power.prepare(ranks, context.shape);
-    time.seconds =
-        time_steps(ranks, *run.device, step, preparation.steps, [&] { context.power.start(); });
+    const double seconds = time_steps(
+        ranks, *run.device, [&] { step(), breakdown.count_step(); }, preparation.steps,
+        [&] { context.power.start(), breakdown.start(); });
     context.power.stop();
-    time.waited_seconds = run.simulation.waited_seconds() - waited_before_seconds;
-    if (!is_simulated()) {
-      peak_rate = measure_peak_flops(ranks, *run.device) /
-                  flops_per_interaction(context.shape.kernel, run.device->weight_flops());
-    }
+    breakdown.reduce(context, seconds, result);
+    if (is_simulated()) return;
+    result.peak_flops = measure_peak_flops(ranks, *run.device);
+    result.flops_per_interaction =
+        flops_per_interaction(context.shape.kernel, run.device->weight_flops());
   });
   clocks.verify();
-  Measurement result = reduce_times(context.case_ranks, ranks.all_gather(time));
-  result.peak_interactions_per_second = peak_rate;
   result.power = context.power.result(ranks, context.shape);
 
   const Physics& physics = run.units.physics();

@@ -44,10 +44,11 @@ struct Preparation {
 
 struct Measurement {
   double seconds = 0;
-  double waited_seconds = 0;  ///< the mean over the ranks
-  int slowest_rank = 0;       ///< of the job
-  /// The rate if the kernel's arithmetic ran at the devices' peak.
-  std::optional<double> peak_interactions_per_second;
+  double transfer_seconds = 0;       ///< the mean over the ranks
+  double wait_seconds = 0;           ///< the part of that which slower ranks caused
+  int slowest_rank = 0;              ///< of the job
+  std::optional<double> peak_flops;  ///< a second, of all the case's devices
+  double flops_per_interaction = 0;
   TrialPower power;
   double force_error = 0;
   std::optional<double> energy_drift;

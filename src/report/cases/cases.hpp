@@ -69,6 +69,9 @@ class Cases {
   }
   /// "operation=bcast ranks=2 bytes=8", less those keys.
   [[nodiscard]] std::string describe(const ResultCase& item, const Names& left_out = {}) const;
+  [[nodiscard]] bool has_short_layout(const ResultCase& item) const {
+    return results.file_of(item.all_rows().front()).has_short_layout();
+  }
   /// N, or a message's total bytes.
   [[nodiscard]] double size(const ResultCase& item) const;
   [[nodiscard]] std::string metric(ResultKind kind) const;

@@ -100,7 +100,7 @@ Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview
           {found.limit, found.has_other_checksum ? "checksum" : (found.is_slow ? "slow" : ""),
            found.fails() ? judged.cases.results.runs[found.bad_runs.front()].id : ""});
     }
-    table.add(*other, {judged.by.name}, cells);
+    table.add(judged.named_case(at), {judged.by.name}, cells);
   }
   return table.finish();
 }

@@ -50,7 +50,7 @@ class Conclusion {
   }
 
  private:
-  [[nodiscard]] const ResultCase& item(std::size_t at) const { return *judged_.pairs[at].other; }
+  [[nodiscard]] const ResultCase& item(std::size_t at) const { return judged_.named_case(at); }
 
   [[nodiscard]] std::string name_of(const ResultCase* one) const {
     const std::string& side = judged_.side_of(one);

@@ -64,7 +64,7 @@ JudgedPairs::JudgedPairs(const Cases& all_cases, const ComparisonOptions& option
   }
   std::rotate(sides.begin(), base, base + 1);
   for (std::size_t side = 1; side < sides.size(); ++side)
-    add_side(cases_of[sides[0]], cases_of[sides[side]], side, options.ignored);
+    add_side(cases_of[sides[0]], cases_of[sides[side]], side, options);
   if (!options.fail_above_percent) set_verdicts(judge(pairs));
 }
 
@@ -78,8 +78,8 @@ void JudgedPairs::set_verdicts(std::vector<Verdict> by_pair) {
 }
 
 void JudgedPairs::add_side(const CaseList& base, const CaseList& other, std::size_t side,
-                           const Cells& ignored) {
-  const Matching matching = match_cases(cases, base, other, by.name, ignored);
+                           const ComparisonOptions& options) {
+  const Matching matching = match_cases(cases, base, other, by.name, options);
   for (const ResultCase* item : matching.only_in_base)
     unmatched.push_back({item, side, Absence::only_in_base});
   for (const ResultCase* item : matching.of_other_setups)

@@ -29,6 +29,10 @@ struct JudgedPairs {
   [[nodiscard]] bool has_records(const Places& places) const;
   /// The case with the best median among a base and its partners.
   [[nodiscard]] const ResultCase* best_beside(const ResultCase* base) const;
+  /// The case whose keys name the pair: the new one, unless its file lacks most of them.
+  [[nodiscard]] const ResultCase& named_case(std::size_t at) const {
+    return *(cases.has_short_layout(*pairs[at].other) ? pairs[at].base : pairs[at].other);
+  }
 
   enum class Absence { only_in_base, only_in_new, no_new_value, no_base_value, other_setup };
   struct Unmatched {
@@ -48,7 +52,7 @@ struct JudgedPairs {
 
  private:
   void add_side(const CaseList& base, const CaseList& other, std::size_t side,
-                const Cells& ignored);
+                const ComparisonOptions& options);
 
   Rows best_pair_;  ///< by base: 1 more than the place of its best pair, or 0 if it is best itself
 };

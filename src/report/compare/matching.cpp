@@ -31,12 +31,15 @@ bool varies(const DataColumn& key, RowSpan side) {
 
 class Matcher {
  public:
-  Matcher(const Cases& cases, const CaseList& base) : cases_(cases), is_base_(cases.all.size()) {
+  Matcher(const Cases& cases, const CaseList& base, bool is_gate)
+      : cases_(cases), is_gate_(is_gate), is_base_(cases.all.size()) {
     for (const ResultCase* item : base) is_base_[cases.index(*item)] = true;
   }
 
   /// `free` are the keys in which the sides may differ, beside those that say where the work ran.
   void add_kind(Rows base, const Rows& other, const Cells& free) {
+    if (!is_gate_ && !base.empty() && !other.empty() && is_short(base) != is_short(other))
+      return add_by_backend(std::move(base), other, free);
     ColumnList strict;
     ColumnList loose;
     for (const DataColumn* key : cases_.keys_without({"setup"})) {
@@ -64,6 +67,28 @@ class Matcher {
   Matching matching;
 
  private:
+  [[nodiscard]] bool is_short(const Rows& side) const {
+    return std::ranges::all_of(
+        side, [&](RowIndex at) { return cases_.has_short_layout(cases_.all[at]); });
+  }
+
+  /// The 11-column layout tells no more of a case than its backend and N, so it is compared with
+  /// every case that has those.
+  void add_by_backend(Rows both, const Rows& other, const Cells& free) {
+    ColumnList keys{&cases_.keys["N"]};
+    if (std::ranges::count(free, "backend", lower_case) == 0)
+      keys.push_back(&cases_.keys["backend"]);
+    both.insert(both.end(), other.begin(), other.end());
+    for (const RowSpan alike : Groups(both, keys)) {
+      const auto [base, others] = split_sides(alike);
+      if (base.empty() || others.empty()) add_setups(alike);
+      for (const RowIndex old_case : base) {
+        for (const RowIndex new_case : others)
+          matching.pairs.emplace_back(&cases_.all[old_case], &cases_.all[new_case]);
+      }
+    }
+  }
+
   [[nodiscard]] std::pair<RowSpan, RowSpan> split_sides(RowSpan both) const {
     const auto middle =
         std::ranges::partition_point(both, [&](RowIndex at) { return is_base_[at]; });
@@ -91,6 +116,7 @@ class Matcher {
   }
 
   const Cases& cases_;
+  bool is_gate_;
   const DataColumn& setup_ = cases_.keys["setup"];
   std::vector<bool> is_base_;
 };
@@ -98,11 +124,11 @@ class Matcher {
 }  // namespace
 
 Matching match_cases(const Cases& cases, const CaseList& base, const CaseList& other,
-                     const std::string& by, const Cells& ignored) {
+                     const std::string& by, const ComparisonOptions& options) {
   Cells free = consequences_of(by);
   free.push_back(by);
-  free.insert(free.end(), ignored.begin(), ignored.end());
-  Matcher matcher(cases, base);
+  free.insert(free.end(), options.ignored.begin(), options.ignored.end());
+  Matcher matcher(cases, base, options.fail_above_percent.has_value());
   for (const ResultKind kind : kOurKinds)
     matcher.add_kind(indices_of(cases, base, kind), indices_of(cases, other, kind), free);
   Matching matching = std::move(matcher.matching);

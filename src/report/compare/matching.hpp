@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "nbodymark/report/comparison.hpp"
 #include "src/report/cases/cases.hpp"
 
 namespace nbodymark {
@@ -17,8 +18,9 @@ struct Matching {
 /// Pairs the cases that did the same work. They may differ in `by` and what follows from it, in
 /// where they ran, in what one side does not record, and in the `ignored` columns; but where a side
 /// has several cases that differ only so, those columns must match too. A case
-/// whose setup the base lacks is paired with the base's latest setup.
+/// whose setup the base lacks is paired with the base's latest setup. Outside a gate, a case of the
+/// 11-column layout is paired with every case of its backend and N.
 Matching match_cases(const Cases& cases, const CaseList& base, const CaseList& other,
-                     const std::string& by, const Cells& ignored);
+                     const std::string& by, const ComparisonOptions& options);
 
 }  // namespace nbodymark

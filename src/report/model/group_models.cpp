@@ -52,4 +52,21 @@ GroupModels::Row GroupModels::predict(const Configuration& configuration) const 
   return row;
 }
 
+Number GroupModels::Row::mummi_value(std::size_t metric, std::size_t repeat) const {
+  if (metric >= mummi.size() || repeat >= mummi[metric].size() || std::isnan(mummi[metric][repeat]))
+    return {};
+  return mummi[metric][repeat];
+}
+
+Number GroupModels::Row::mummi_error_percent(std::size_t metric, std::size_t repeat) const {
+  const Number theirs = mummi_value(metric, repeat);
+  const double measured_value = theirs ? actual_value(metric, repeat).value_or(0) : 0;
+  return theirs && measured_value > 0 ? Number(100 * (*theirs / measured_value - 1)) : Number();
+}
+
+bool GroupModels::has_mummi_values(std::size_t metric) const {
+  return std::ranges::any_of(
+      rows, [&](const Row& row) { return row.mummi_value(metric, 0).has_value(); });
+}
+
 }  // namespace nbodymark

@@ -102,9 +102,15 @@ void add_known_forms(GroupModels& group, const Results& results, RowSpan rows,
 GroupModels::Row& add_measured_row(GroupModels& group, const Observations& seen,
                                    const Configuration& configuration, const Rows& rows) {
   GroupModels::Row& added = group.rows.emplace_back(group.predict(configuration));
+  const auto values_of = [&](const DataColumn& column) {
+    std::vector<double> values;
+    for (const RowIndex row : rows) values.push_back(column.number(row).value_or(NAN));
+    return values;
+  };
   for (const DataColumn* metric : seen.metrics) {
-    std::vector<double>& values = added.actual.emplace_back();
-    for (const RowIndex row : rows) values.push_back(metric->number(row).value_or(NAN));
+    added.actual.push_back(values_of(*metric));
+    const DataColumn& mummi = seen.results["mummi_" + metric->name];
+    added.mummi.push_back(mummi.empty() ? std::vector<double>() : values_of(mummi));
   }
   return added;
 }
@@ -290,8 +296,11 @@ ModelStudy::ModelStudy(const Results& results, const Results* tested, const Mode
     keep_where(group.models, modelled);
     for (GroupModels::Row& row : group.rows) {
       keep_where(row.actual, modelled);
+      keep_where(row.mummi, modelled);
       keep_where(row.predicted, modelled);
     }
+    if (group.has_mummi_values(0))  // its pages list their rows in no order
+      std::ranges::stable_sort(group.rows, {}, &GroupModels::Row::configuration);
     if (!options.predictions.empty()) energy_rule = add_requested_rows(group, columns, options);
     warn_of_empty_predictions(group, columns, messages);
   }

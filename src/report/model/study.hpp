@@ -28,13 +28,17 @@ struct GroupModels {
     [[nodiscard]] std::size_t repeats() const { return actual.empty() ? 0 : actual[0].size(); }
     [[nodiscard]] Number actual_value(std::size_t metric, std::size_t repeat) const;
     [[nodiscard]] Number error_percent(std::size_t metric, Number value) const;
+    [[nodiscard]] Number mummi_value(std::size_t metric, std::size_t repeat) const;
+    [[nodiscard]] Number mummi_error_percent(std::size_t metric, std::size_t repeat) const;
 
     Configuration configuration;
     std::vector<std::optional<Prediction>> predicted;  ///< by metric
     std::vector<std::vector<double>> actual;  ///< by metric and repeat; NaN for an empty cell
+    std::vector<std::vector<double>> mummi;   ///< MuMMI's own predictions, laid out as `actual` is
     std::string best;  ///< "time", "energy", both or neither, among the rows of --predict
   };
 
+  [[nodiscard]] bool has_mummi_values(std::size_t metric) const;
   [[nodiscard]] Row predict(const Configuration& configuration) const;
   /// A parameter that the configuration changes, and that this model knows nothing about.
   [[nodiscard]] std::optional<std::size_t> unknown_parameter(

@@ -26,6 +26,9 @@ Section row_table(const ModelStudy& study, const char* name,
   add_headings(columns.groups, true, headings);
   if (marks) headings.push_back({"best"});
   add_headings({"basis", "formula_value", "caveat"}, false, headings);
+  const bool has_mummi = std::ranges::any_of(
+      study.groups, [](const GroupModels& group) { return group.has_mummi_values(0); });
+  if (has_mummi) headings.insert(headings.end(), {{"mummi_predict"}, {"mummi_error_percent", "%"}});
   Section section(name, "", headings, Showing::on_request);
   for (const GroupModels& group : study.groups) {
     for (const Row& row : rows_of(group)) {
@@ -43,6 +46,9 @@ Section row_table(const ModelStudy& study, const char* name,
         if (marks) cells.emplace_back(row.best);
         cells.insert(cells.end(),
                      {std::string(predicted->basis), predicted->formula_value, predicted->caveat});
+        if (const std::size_t repeat = line / columns.metrics.size(); has_mummi)
+          cells.insert(cells.end(),
+                       {row.mummi_value(metric, repeat), row.mummi_error_percent(metric, repeat)});
         section.add_row(cells);
       }
     }
@@ -86,6 +92,7 @@ WantedColumns ModelOptions::wanted() const {
   }
   WantedColumns all{columns.groups, columns.parameters};
   all.numbers.insert(all.numbers.end(), columns.metrics.begin(), columns.metrics.end());
+  for (const std::string& name : columns.metrics) all.numbers.push_back("mummi_" + name);
   for (const ResultKind kind : kOurKinds) {
     for (const std::string& name : columns.metrics.empty() ? format_of(kind).modelled : Cells())
       all.add(name);

@@ -49,12 +49,12 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
 
 /// Actual, Predict and Error of one repeat, or of the median of all; or else Predict and its
 /// interval.
-Cells metric_cells(const Row& row, std::size_t metric, std::optional<std::size_t> repeat) {
+Cells metric_cells(const Row& row, std::size_t metric, std::size_t repeat, bool is_pooled) {
   const auto& predicted = row.predicted[metric];
   if (predicted && row.repeats() == 0)
     return {rounded(predicted->value), rounded(predicted->low), rounded(predicted->high)};
-  Number actual = row.actual_value(metric, repeat.value_or(0));
-  if (predicted && !repeat) {
+  Number actual = row.actual_value(metric, repeat);
+  if (predicted && is_pooled) {
     std::vector<double> values = row.actual[metric];
     std::erase_if(values, [](double value) { return std::isnan(value); });
     if (!values.empty()) actual = median(values);
@@ -64,14 +64,38 @@ Cells metric_cells(const Row& row, std::size_t metric, std::optional<std::size_t
   return {rounded(*actual), rounded(predicted->value), fmt::format("{:.2f}%", *error)};
 }
 
+/// MuMMI's prediction and its error.
+Cells mummi_cells(const Row& row, std::size_t metric, std::size_t repeat) {
+  const Number theirs = row.mummi_value(metric, repeat);
+  const Number error = row.mummi_error_percent(metric, repeat);
+  return theirs && error ? Cells{rounded(*theirs), fmt::format("{:.2f}%", *error)} : Cells(2, "-");
+}
+
+/// "; MuMMI's is 23.35%", or nothing.
+std::string mummi_mean_error(const GroupModels& group, std::size_t metric) {
+  double sum = 0;
+  double count = 0;
+  for (const Row& row : group.rows) {
+    for (std::size_t repeat = 0; repeat < row.repeats(); ++repeat) {
+      if (const Number error = row.mummi_error_percent(metric, repeat))
+        sum += std::abs(*error), ++count;
+    }
+  }
+  return count > 0 ? fmt::format("; MuMMI's is {:.2f}%", sum / count) : "";
+}
+
 std::string format_table(const ModelColumns& columns, const GroupModels& group, bool measured) {
   constexpr std::size_t kMostRepeatsListed = 20;
   std::vector<Cells> table{Cells(columns.parameters.size()), columns.parameters};
   table[0][0] = "Properties";
+  std::vector<bool> has_mummi;
   for (const std::string& metric : columns.metrics) {
-    table[0].insert(table[0].end(), {metric, "", ""});
+    table[0].push_back(metric);
     table[1].insert(table[1].end(), {measured ? "Actual" : "Predict", measured ? "Predict" : "Low",
                                      measured ? "Error" : "High"});
+    has_mummi.push_back(measured && group.has_mummi_values(has_mummi.size()));
+    if (has_mummi.back()) table[1].insert(table[1].end(), {"MuMMI", "Error"});
+    table[0].resize(table[1].size());
   }
   table[0].emplace_back();
   table[1].emplace_back(measured ? "" : "Best for");
@@ -81,10 +105,12 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
     const bool is_pooled = row.repeats() > kMostRepeatsListed;
     for (std::size_t repeat = 0; repeat < (is_pooled || !measured ? 1 : row.repeats()); ++repeat) {
       Cells& cells = table.emplace_back(cells_of(row.configuration));
-      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric)
-        std::ranges::move(
-            metric_cells(row, metric, is_pooled ? std::nullopt : std::optional(repeat)),
-            std::back_inserter(cells));
+      for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
+        std::ranges::move(metric_cells(row, metric, repeat, is_pooled), std::back_inserter(cells));
+        if (!has_mummi[metric]) continue;
+        std::ranges::move(is_pooled ? Cells(2, "-") : mummi_cells(row, metric, repeat),
+                          std::back_inserter(cells));
+      }
       cells.push_back(is_pooled ? fmt::format("median of {} rows", row.repeats()) : row.best);
     }
     for (std::size_t metric = 0; metric < row.actual.size(); ++metric) {
@@ -104,8 +130,9 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
     const auto [rows, errors, inside] = totals[metric];
     if (rows == 0) continue;
     text += fmt::format(
-        "{}: mean absolute error {:.2f}%, with {:.0f}% of rows inside their 90% intervals\n",
-        columns.metrics[metric], errors / rows, 100 * inside / rows);
+        "{}: mean absolute error {:.2f}%, with {:.0f}% of rows inside their 90% intervals{}\n",
+        columns.metrics[metric], errors / rows, 100 * inside / rows,
+        mummi_mean_error(group, metric));
   }
   return text;
 }

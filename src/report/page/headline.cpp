@@ -14,7 +14,7 @@ std::string describe_best(const Cases& cases, const ResultCase& item) {
        split("label backend precision kernel mpi_ranks cpu_threads N operation transport ranks",
              ' ')) {
     const std::string& text = cases.text(item, key);
-    if (!text.empty()) words.push_back(fmt::format(fmt::runtime(find_column(key)->heading), text));
+    if (!text.empty()) words.push_back(key_phrase(*find_column(key), text));
   }
   const Operation* operation = find_operation(cases.text(item, "operation"));
   if (item.kind == ResultKind::collective) words.push_back("at " + format_bytes(cases.size(item)));

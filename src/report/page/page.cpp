@@ -68,13 +68,14 @@ std::string add_comparison(const Cases& cases, const ComparisonOptions& sides, b
 /// Tonight's file goes on from the history's, but two sides with a history each do not.
 std::array<Section, 2> history_tables(const Results& results, Grouping grouping,
                                       const std::string& by) {
+  constexpr std::size_t kMostPoints = 40000;  // more would not show in a figure
   grouping.pools_setups = true;
-  std::array tables = over_time(Cases(results, grouping), true);
+  std::array tables = over_time(Cases(results, grouping), kMostPoints);
   const DataTable& history = tables[1].table;
   if (grouping.by.empty() || (history.size > 0 && !history[by].is_constant_up_to(history.size - 1)))
     return tables;
   grouping.by.clear();
-  return over_time(Cases(results, grouping), true);
+  return over_time(Cases(results, grouping), kMostPoints);
 }
 
 /// Each case's median. The candidates of --tune and --guidelines have a table of their own.
@@ -88,16 +89,30 @@ Section plain_cases(const Cases& cases, const std::string& name) {
   return section;
 }
 
+/// Whether the series column is no key, so that the cases must be split by it.
+bool needs_splitting(const Results& results, const PageOptions& options) {
+  const std::string name = lower_case(options.series);
+  if (name.empty() || name == "setup" || name == lower_case(options.sides.by)) return false;
+  results.require_column(name);
+  const Column* ours = find_column(name);
+  if (ours != nullptr && ours->role < Role::setting) return false;
+  if (options.asks_for_comparison)
+    throw usage_error("--series {} splits the cases, so it cannot go with --by or --base", name);
+  return true;
+}
+
 }  // namespace
 
-WantedColumns columns_for_page(const ComparisonOptions& sides) {
+WantedColumns PageOptions::columns() const {
   WantedColumns wanted = SummaryOptions{sides.metric, sides.by}.columns();
   wanted.numbers.insert(wanted.numbers.end(), {"busbw_gbs", "overlap_percent"});
+  wanted.texts.push_back(series);
   return wanted;
 }
 
-Document result_page(const Results& results, const ComparisonOptions& sides, bool is_asked,
-                     Messages& messages) {
+Document result_page(const Results& results, const PageOptions& options, Messages& messages) {
+  const ComparisonOptions& sides = options.sides;
+  const bool is_asked = options.asks_for_comparison;
   incomplete_runs(results, messages);
   Document document;
   const std::optional<Diagnosis> diagnosis = diagnose(results);
@@ -106,18 +121,30 @@ Document result_page(const Results& results, const ComparisonOptions& sides, boo
   std::ranges::move(keys_to_merge(diagnosis), std::back_inserter(grouping.merged));
   if (std::ranges::count(sides.ignored, "label", lower_case) > 0 && !is_asked)
     grouping.merged.emplace_back("label");
+  const bool splits = needs_splitting(results, options);
+  if (splits) grouping.by = options.series;
   std::optional<Cases> cases(std::in_place, results, grouping);
   cases->warn(messages);
-  const std::string by = add_comparison(*cases, sides, is_asked, document, messages);
+  const std::string by = splits ? "" : add_comparison(*cases, sides, is_asked, document, messages);
   // Only the sides of a comparison must not be pooled.
-  if (by.empty() && !std::exchange(grouping.by, "").empty()) cases.emplace(results, grouping);
-  const bool shows_best = by.empty() && !diagnosis;
+  if (by.empty() && !splits && !std::exchange(grouping.by, "").empty())
+    cases.emplace(results, grouping);
+  const bool shows_best = !is_asked && !diagnosis;
+  if (!is_asked) {
+    Section& conclusion =
+        document.sections.emplace_back("compare conclusion", "", std::vector<Heading>{{"line"}});
+    for (const std::string& line : std::exchange(document.headline, {})) conclusion.add_row({line});
+  }
   if (shows_best) document.headline = best_values(*cases);
-  document.sections.emplace_back("by", "", std::vector<Heading>{{"name"}}).add_row({by});
+  document.sections.emplace_back("by", "", std::vector<Heading>{{"name"}})
+      .add_row({splits ? cases->keys[options.series].name : by});
+  const Scaling scaling(*cases);
   document.sections.insert(
       document.sections.end(),
-      {case_table(*cases, every_case(*cases), Scaling(*cases)), crossovers(*cases),
-       latency_fits(*cases), outliers(*cases, diagnosis), plain_cases(*cases, "curves")});
+      {case_table(*cases, every_case(*cases), scaling),
+       scaling_table(*cases, scaling, Showing::in_order), crossovers(*cases), latency_fits(*cases),
+       outliers(*cases, diagnosis), plain_cases(*cases, "curves")});
+  warn_of_noise(*cases, messages);
 
   std::array history = history_tables(results, grouping, by);
   Section gains = candidate_gains(*cases);

@@ -109,9 +109,11 @@ std::string print_for_people(const Cells& headline, const Sections& sections, bo
     std::map<int, Rows> parts;
     for (RowIndex row = 0; row < section->table.size; ++row)
       parts[section->parts[row]].push_back(row);
-    for (const auto& [part, rows] : parts)
-      blocks.push_back(
-          (as_markdown ? markdown_table : text_table)(section->title, lay_out(*section, rows)));
+    for (const auto& [part, rows] : parts) {
+      const Cells& titles = section->part_titles;
+      blocks.push_back((as_markdown ? markdown_table : text_table)(
+          titles.empty() ? section->title : titles.at(part), lay_out(*section, rows)));
+    }
     if (!section->notes.empty())
       blocks.push_back(lines_of(section->notes, as_markdown ? "    " : ""));
   }

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "nbodymark/report/summary.hpp"
 #include "src/report/summary/sections.hpp"
+#include "src/report/summary/time_shares.hpp"
 
 namespace nbodymark {
 namespace {
@@ -25,6 +27,42 @@ std::size_t count_runs(const ResultCase& item) {
   return std::unique(runs.begin(), runs.end()) - runs.begin();
 }
 
+Number median_of(const Cases& cases, const ResultCase& item, std::string_view column) {
+  std::vector<double> values = cases.results[column].numbers(item.rows);
+  return values.empty() ? Number() : median(std::move(values));
+}
+
+/// Appends the columns that add_scaling() fills.
+std::vector<Heading> with_scaling(std::vector<Heading> headings, bool is_study) {
+  constexpr Display kHidden = Display::not_for_people;
+  const Display in_study = is_study ? Display::always : kHidden;
+  // clang-format off
+  headings.insert(headings.end(), {
+      {"workers", "", in_study}, {"speedup", kTimes}, {"speedup_low", kTimes, kHidden},
+      {"speedup_high", kTimes, kHidden}, {"ideal", kTimes, kHidden},
+      {"efficiency", "share of the ideal"}, {"base", "", Display::caption},
+      {"weak_base_N", "bodies", kHidden}, {"compute_fraction", "of a step", kHidden},
+      {"comm_fraction", "of a step"}, {"wait_fraction", "of a step"},
+      {"seconds_per_step", "s", kHidden}, {"peak_gflops", "GFLOP/s", is_study ? kHidden : Display::always},
+      {"peak_fraction", "of the peak", kHidden}, {"oversubscribed"}});
+  // clang-format on
+  return headings;
+}
+
+/// Appends the cells from `workers` on.
+void add_scaling(const Cases& cases, const ResultCase& item, std::vector<TableCell> speedup,
+                 std::vector<TableCell>& cells) {
+  constexpr std::size_t kSpeedupCells = 8;
+  if (item.kind != ResultKind::nbody) return;
+  speedup.resize(kSpeedupCells);
+  std::ranges::move(speedup, std::back_inserter(cells));
+  const TimeShares shares(cases, item);
+  cells.insert(cells.end(), {shares.computation, shares.communication, shares.waiting});
+  for (const char* column : {"seconds_per_step", "peak_gflops", "peak_fraction"})
+    cells.emplace_back(median_of(cases, item, column));
+  cells.emplace_back(WorkerCount(cases, item).is_oversubscribed() ? "yes" : "");
+}
+
 }  // namespace
 
 std::string Outcome::text() const {
@@ -40,15 +78,11 @@ CaseList every_case(const Cases& cases) {
 
 Section case_table(const Cases& cases, const CaseList& listed, const Scaling& scaling,
                    const std::vector<Outcome>& outcomes) {
-  constexpr Display kHidden = Display::not_for_people;
   // clang-format off
-  CaseTable table(cases, "cases", "Medians, with 95% intervals", {
+  CaseTable table(cases, "cases", "Medians, with 95% intervals", with_scaling({
       metric_heading(), {"trials"}, {"launches"}, {"median", kMetricUnit}, {"low", kMetricUnit},
       {"high", kMetricUnit}, {"noise"}, {"wrong_rows"}, {"failed_rows"}, {"requirement"},
-      {"interactions_per_joule", "1/J"}, {"energy_of"}, {"workers", "", kHidden},
-      {"speedup", kTimes}, {"speedup_low", kTimes, kHidden}, {"speedup_high", kTimes, kHidden},
-      {"ideal", kTimes, kHidden}, {"efficiency", "share of the ideal"},
-      {"base", "", Display::caption}, {"weak_base_N", "bodies", kHidden}});
+      {"interactions_per_joule", "1/J"}, {"energy_of"}}, false));
   // clang-format on
   const DataColumn& per_joule = cases.results["interactions_per_joule"];
   const DataColumn& system_power = cases.results["power_sys"];
@@ -71,10 +105,46 @@ Section case_table(const Cases& cases, const CaseList& listed, const Scaling& sc
                                  outcomes.empty() ? "" : outcomes[cases.index(*item)].text(),
                                  has_energy ? median(efficiencies) : Number(),
                                  !has_energy ? "" : (of_system > 0 ? "system" : "parts")};
-    std::ranges::move(scaling.cells(*item, interval), std::back_inserter(cells));
+    add_scaling(cases, *item, scaling.cells(*item, interval), cells);
     table.add(*item, {}, cells);
   }
   return table.finish();
+}
+
+Section scaling_table(const Cases& cases, const Scaling& scaling, Showing showing) {
+  std::vector<Heading> headings = with_scaling({{"scaling", "", Display::not_for_people}}, true);
+  headings.push_back({"noise"});
+  CaseTable table(cases, "scaling", "Speed-up and parallel efficiency", headings, showing);
+  for (const Speedup& speedup : scaling.curves()) {
+    const auto& [item, base, is_weak] = speedup;
+    const std::vector<double> values = item->values();
+    std::vector<TableCell> cells{is_weak ? "weak" : "strong"};
+    add_scaling(cases, *item, scaling.cells(speedup, median_interval(values)), cells);
+    cells.emplace_back(is_too_noisy(values) || is_too_noisy(base->values()) ? "too noisy" : "");
+    table.add(*item, {}, cells);
+  }
+  Section section = table.finish();
+  section.part_titles = {"Strong scaling: speed-up and parallel efficiency at one N",
+                         "Weak scaling: N grows so that each worker keeps its number of pairs"};
+  for (RowIndex row = 0; row < section.table.size; ++row)
+    section.parts.set(row, scaling.curves()[row].is_weak ? 1 : 0);
+  return section;
+}
+
+void warn_of_noise(const Cases& cases, Messages& messages) {
+  const auto noisy = std::ranges::count_if(cases.all, [&](const ResultCase& item) {
+    return item.kind == ResultKind::nbody &&
+           is_among(item.column->name, "interactions_per_second seconds_per_step") &&
+           cases.text(item, "copy").empty() && is_too_noisy(item.values());
+  });
+  if (noisy > 0)
+    messages.warn("the timings of {} are too noisy to use; run on idle nodes, or take more trials",
+                  counted(noisy, "n-body case"));
+}
+
+Document scaling_document(const Results& results) {
+  const Cases cases(results, {});
+  return {.sections = {scaling_table(cases, Scaling(cases), Showing::in_order)}};
 }
 
 }  // namespace nbodymark

@@ -11,7 +11,7 @@ constexpr std::size_t kFewestRuns = 5;
 
 }  // namespace
 
-std::array<Section, 2> over_time(const Cases& cases, bool lists_runs) {
+std::array<Section, 2> over_time(const Cases& cases, std::size_t most_listed) {
   // clang-format off
   CaseTable changes(cases, "changes", "Lasting changes of level from run to run", {
       metric_heading(), {"launch"}, {"time"}, {"before", kMetricUnit}, {"after", kMetricUnit},
@@ -21,6 +21,8 @@ std::array<Section, 2> over_time(const Cases& cases, bool lists_runs) {
       {"relative", kTimes}, {"change", kTimes}}, Showing::on_request);
   // clang-format on
   const std::vector<std::size_t> numbers = cases.results.run_numbers();
+  const std::size_t listed_of_each =
+      most_listed == 0 ? 0 : std::max(kFewestRuns, most_listed / (cases.all.size() + 1));
   for (const ResultCase& item : cases.all) {
     if (item.count < kFewestRuns || numbers.size() < kFewestRuns) continue;
     std::vector<std::pair<int, double>> runs = item.medians_by_run();
@@ -43,7 +45,7 @@ std::array<Section, 2> over_time(const Cases& cases, bool lists_runs) {
         const Number number = numbers[runs[at].first];
         const std::string& time = cases.results.runs[runs[at].first].time;
         if (factor) changes.add(item, {}, {metric, number, time, last_level, level, factor});
-        if (lists_runs)
+        if (runs.size() - at <= listed_of_each)
           history.add(item, {},
                       {metric, number, time, values[at], level, values[at] / *first_level, factor});
         factor.reset();

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,24 +11,51 @@
 
 namespace nbodymark {
 
+/// The hardware under an n-body case. Both counts are missing for the 11-column layout, whose
+/// ranks and threads describe the job.
+struct WorkerCount {
+  WorkerCount(const Cases& cases, const ResultCase& item);
+
+  [[nodiscard]] bool is_oversubscribed() const { return hardware < started; }
+
+  Number started;   ///< GPUs, or else threads on all ranks
+  Number hardware;  ///< GPUs, or else the physical cores that those threads had
+};
+
+/// A case beside the one that its speed-up is against.
+struct Speedup {
+  const ResultCase* item;
+  const ResultCase* base;
+  bool is_weak = false;
+};
+
 /// Compares each n-body case that has peers on its kind of device with a base: the one with the
-/// fewest workers among those with the same N or, failing that, with as many pairs for each worker.
+/// fewest workers among those with the same N (strong) or with as many pairs for each worker
+/// (weak).
 class Scaling {
  public:
   explicit Scaling(const Cases& cases);
 
-  /// The case's `speedup` or `efficiency`, if it has a base.
+  /// A column for which is_scaling_column() holds. Where a case has two bases, the strong one
+  /// counts.
   [[nodiscard]] Number value(const ResultCase& item, std::string_view column) const;
   /// The cells from `workers` to `weak_base_N`, or none. The interval is that of the case's median.
   [[nodiscard]] std::vector<TableCell> cells(const ResultCase& item,
                                              const std::optional<Interval>& interval) const;
+  [[nodiscard]] std::vector<TableCell> cells(const Speedup& speedup,
+                                             const std::optional<Interval>& interval) const;
+
+  /// Each series that ran on several numbers of workers, from the fewest. A case may be in a strong
+  /// curve and in a weak one.
+  [[nodiscard]] const std::vector<Speedup>& curves() const { return curves_; }
 
  private:
-  [[nodiscard]] double speedup_at(const ResultCase& item, double own) const;
-  [[nodiscard]] Number ideal_speedup(const ResultCase& item) const;
+  [[nodiscard]] double speedup_at(const Speedup& speedup, double own) const;
+  [[nodiscard]] Number ideal_of(const Speedup& speedup) const;
 
   const Cases& cases_;
-  std::map<const ResultCase*, const ResultCase*> bases_;
+  std::map<const ResultCase*, Speedup> chosen_;
+  std::vector<Speedup> curves_;
 };
 
 }  // namespace nbodymark

@@ -22,6 +22,11 @@ Section case_table(const Cases& cases, const CaseList& listed, const Scaling& sc
                    const std::vector<Outcome>& outcomes = {});
 CaseList every_case(const Cases& cases);
 
+void warn_of_noise(const Cases& cases, Messages& messages);
+
+/// A row for each point of the strong and the weak scaling curves.
+Section scaling_table(const Cases& cases, const Scaling& scaling, Showing showing);
+
 /// The keys that tell hosts apart, if there are too many hosts to give each its own lines.
 Cells keys_to_merge(const std::optional<Diagnosis>& diagnosis);
 
@@ -42,7 +47,7 @@ Section latency_fits(const Cases& cases);
 Section outliers(const Cases& cases, const std::optional<Diagnosis>& diagnosis);
 
 /// `changes`: where a case's level moved. `history`: each run of the cases that have five or more,
-/// in the order of time; it is left empty unless `lists_runs`.
-std::array<Section, 2> over_time(const Cases& cases, bool lists_runs);
+/// in the order of time; if those are over `most_listed`, only each case's latest.
+std::array<Section, 2> over_time(const Cases& cases, std::size_t most_listed);
 
 }  // namespace nbodymark

@@ -94,17 +94,19 @@ void add_analyses(const Cases& cases, const std::optional<Diagnosis>& diagnosis,
     grouping.pools_setups = true;
     pooled.emplace(cases.results, grouping);
   }
-  std::ranges::move(
-      over_time(pooled ? *pooled : cases, output.wants("history", Showing::on_request)),
-      std::back_inserter(sections));
+  std::ranges::move(over_time(pooled ? *pooled : cases,
+                              output.wants("history", Showing::on_request) ? SIZE_MAX : 0),
+                    std::back_inserter(sections));
 }
 
 }  // namespace
 
 WantedColumns SummaryOptions::columns() const {
   WantedColumns wanted = columns_to_diagnose(requirements);
-  wanted.numbers.insert(wanted.numbers.end(),
-                        {metric, "t_max_us", "interactions_per_joule", "power_sys"});
+  wanted.numbers.insert(
+      wanted.numbers.end(),
+      {metric, "t_max_us", "interactions_per_joule", "power_sys", "seconds", "seconds_per_step",
+       "comm_seconds", "wait_seconds", "cores", "peak_gflops", "peak_fraction"});
   wanted.texts.push_back(by);
   return wanted;
 }
@@ -131,6 +133,7 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
   // A requirement holds of each host, and not of their median.
   const Cases cases(results, {options.metric, options.by, is_gate ? Cells() : merged});
   cases.warn(messages);
+  warn_of_noise(cases, messages);
   const Scaling scaling(cases);
   const CaseList listed = shown_cases(cases, scaling, options.shown);
   Cells failures;
@@ -149,6 +152,8 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
   } else {
     document.sections.push_back(case_table(cases, listed, scaling, outcomes));
     if (!merged.empty()) document.sections.back().title += ", over all hosts; --csv has each";
+    if (output.wants("scaling", Showing::on_request))
+      document.sections.push_back(scaling_table(cases, scaling, Showing::on_request));
     // With many hosts, the verdict's own short table shows the findings.
     add_analyses(cases, merged.empty() ? diagnosis : std::nullopt, output, document.sections);
   }
