@@ -20,9 +20,9 @@ ExitCode run_compare(Arguments arguments, Messages& messages) {
   ComparisonOptions options;
   line.add_table_flags("cases, unmatched, means, differences", options.metric);
   line.add_page_flag();
-  std::string series;
-  line.option("--series", "COL", "with --for-plot: keep this column's values apart",
-              [&](Text column, Text) { series = column; });
+  Cells series;
+  line.list("--series", "COL", "with --for-plot: keep this column's values apart",
+            [&](Text column, Text) { series.push_back(column); });
   line.option("--by", "COL", "compare this column's values [file; with one file, label or setup]",
               [&](Text column, Text) { options.by = column; });
   line.option("--base", "VALUE", "the one that the others are compared with [the first]",

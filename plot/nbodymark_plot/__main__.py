@@ -3,13 +3,14 @@
 import argparse
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .breakdown import MOST_BARS, breakdown
+from .breakdown import MOST_BARS, breakdown, weak_breakdown
 from .charts import CHARTS, charts_of
 from .distributions import distributions
 from .figures import draw
@@ -44,13 +45,14 @@ HINTS = {
 
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
     "breakdown": breakdown,
+    "weak-breakdown": weak_breakdown,
     "tuning": tuning,
     "pairs": pairs,
     "health": distributions,
     "history": history,
 }
 # In this order, since the first figure's file has the name given.
-FIRST_FIGURES = ("rate", "scaling", "weak", "efficiency", "breakdown")
+FIRST_FIGURES = ("rate", "scaling", "weak", "efficiency", "breakdown", "weak-breakdown")
 LAST_FIGURES = ("fits", "predicted", "orbits", "conserved")
 FIGURES = tuple(dict.fromkeys([*FIRST_FIGURES, *CHARTS, *OTHER_FIGURES, *LAST_FIGURES]))
 FORMATS = (".html", ".pdf", ".png", ".svg")
@@ -101,12 +103,18 @@ def parse_arguments() -> argparse.Namespace:
         help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png;"
         " - prints the HTML page",
     )
-    parser.add_argument("--figure", action="append", choices=FIGURES, help="draw only these")
+    parser.add_argument(
+        "--figure", action="append", choices=FIGURES, help="draw only this one; it may be repeated"
+    )
     parser.add_argument(
         "--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows"
     )
     parser.add_argument(
-        "--series", metavar="COL", help="draw this column's values on one pair of axes"
+        "--series",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="draw these columns' values on one pair of axes",
     )
     parser.add_argument(
         "--size", type=parse_size, metavar="WxH", help="in inches; 3.4x2.4 fits one column"
@@ -127,6 +135,7 @@ def parse_arguments() -> argparse.Namespace:
             f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model"
         )
     arguments = parser.parse_intermixed_args()
+    arguments.series = ",".join(arguments.series)
     if arguments.output != STDOUT and arguments.output.suffix.lower() not in FORMATS:
         parser.error("--output must end in .html, .pdf, .png or .svg, or be -")
     if not arguments.output.parent.is_dir():
@@ -153,7 +162,7 @@ def result_figures(report: Report, asked: list[str], is_page: bool) -> dict[str,
     unsuited = set()
     bars = tables["scaling"] or (tables["curves"] if is_page else [])
     if len(bars) > MOST_BARS or not any(float(row.get("comm_fraction") or 0) for row in bars):
-        unsuited.add("breakdown")
+        unsuited |= {"breakdown", "weak-breakdown"}
     if is_page and tables["distributions"]:
         if not varying([row for row in tables["cases"] if row.get("N")], ["N"]):
             unsuited |= {"rate", "peak"}  # the one size is in the distributions
@@ -163,12 +172,13 @@ def result_figures(report: Report, asked: list[str], is_page: bool) -> dict[str,
     return {name: figure for name in names if name in makers and (figure := makers[name]())}
 
 
-def series_column(report: Report, name: str) -> str:
-    """Its name as the tables spell it."""
+def series_columns(report: Report, names: str) -> list[str]:
+    """As the tables spell them."""
     known = {column.lower(): column for column in report.headings["cases"]}
-    if name.lower() in ("bytes", "total_bytes"):
-        raise refusal(f"--series {name}: the size is already an axis")
-    return known.get(name.lower(), "")
+    wanted = [name.strip() for name in names.lower().split(",")]
+    if {"bytes", "total_bytes"} & set(wanted):
+        raise refusal("--series: the message size is already an axis")
+    return [known[name] for name in wanted if name in known]
 
 
 def plot(arguments: argparse.Namespace) -> list[Path]:
@@ -192,9 +202,9 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
         tables = {"formulas": "Formulas", "rows": "Predictions"}
     else:
         report = Report("compare", [*sides, *selection])
-        report.columns.series = series_column(report, arguments.series or "")
+        report.columns.series = series_columns(report, arguments.series)
         if is_one_column(size) and not arguments.series:
-            report.columns.series = "operation"  # there is no room for a panel each
+            report.columns.series = ["operation"]  # there is no room for a panel each
         figures, tables = result_figures(report, asked, is_page), TITLES
 
     if missing := [name for name in asked if name not in figures]:
@@ -202,8 +212,8 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
     figures = {name: figures[name] for name in asked or figures}
     if crowded := [name for name in figures if not finish(figures[name], size, arguments.title)]:
         problem = (
-            f"--size is too small for these figures: {', '.join(crowded)}. Choose fewer rows with"
-            " --where, or overlay the panels with --series"
+            f"--size is too small for these figures: {', '.join(crowded)}. Enlarge it,"
+            " choose fewer rows with --where, or overlay the panels with --series"
         )
         if asked or len(crowded) == len(figures):
             raise refusal(problem)
@@ -223,8 +233,11 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
 
 def main() -> int:
     try:
-        for path in plot(parse_arguments()):
-            print(path)
+        with warnings.catch_warnings(record=True) as caught:
+            for path in plot(parse_arguments()):
+                print(path)
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            print(f"nbodymark: warning: {message}", file=sys.stderr)
         sys.stdout.flush()
     except ReportError as error:
         print(error, end="", file=sys.stderr)

@@ -70,9 +70,20 @@ def draw_stacks(axes: Axes, rows: list[Row], names: list[str], in_shares: bool) 
 
 
 def breakdown(report: Report) -> Figure | None:
+    """Of a study, strong scaling if it has that."""
+    study = report.tables["scaling"]
+    strong = [row for row in study if row["scaling"] == "strong"]
+    return draw_breakdown(strong or study or report.tables["curves"], report.columns)
+
+
+def weak_breakdown(report: Report) -> Figure | None:
+    study = report.tables["scaling"]
+    weak = [row for row in study if row["scaling"] == "weak"]
+    return draw_breakdown(weak, report.columns) if len(weak) < len(study) else None
+
+
+def draw_breakdown(rows: list[Row], columns: Columns) -> Figure | None:
     """A panel for each curve's size in a scaling study, and otherwise one for all the cases."""
-    columns = report.columns
-    rows = report.tables["scaling"] or report.tables["curves"]
     rows = [row for row in rows if row.get("compute_fraction") and row["seconds_per_step"]]
     if not rows:
         return None

@@ -73,13 +73,20 @@ def rate_chart(tables: Tables, columns: Columns) -> Chart:
     return Chart("rate", title, rows, "N", MEDIANS, metric, [], log_y=wide, suits_rows=suits_rows)
 
 
+def weak_start(row: Row) -> str:
+    """Curves from different bases must not share a panel."""
+    workers = round(float(row["workers"]) / float(row["ideal"]))
+    kind = "cores" if row["gpus"] == "0" else "GPUs"
+    return row["weak_base_N"] + (f" on {workers} {kind}" if workers > 1 else "")
+
+
 def study_rows(tables: Tables, kind: str) -> list[Row]:
     """A curve follows ranks at a fixed number of threads, or threads on one rank."""
     return [
         row
         | {"worker_kind": "cores" if row["gpus"] == "0" else "GPUs"}
         | ({"cpu_threads": ""} if row["exchange"] == "none" else {})
-        | ({"N": ""} if kind == "weak" else {})
+        | ({"N": "", "weak_base_N": weak_start(row)} if kind == "weak" else {})
         for row in tables["scaling"]
         if row["scaling"] == kind
     ]
@@ -198,7 +205,7 @@ CHARTS: dict[str, Callable[[Tables, Columns], Chart]] = {
 def charts_of(tables: Tables, columns: Columns) -> list[Chart]:
     """The values of --series share their axes."""
     return [
-        replace(chart, panel_by=[name for name in chart.panel_by if name != columns.series])
+        replace(chart, panel_by=[name for name in chart.panel_by if name not in columns.series])
         for make in CHARTS.values()
         if (chart := make(tables, columns)).drawable_rows()
     ]

@@ -15,6 +15,7 @@ from .style import Size
 PAGE_INCHES = 7.0  # the width of two columns of a paper
 SINGLE_INCHES = 5.0
 SMALLEST_PANEL_INCHES = 0.6
+LEGEND_GAP_INCHES = 0.04
 
 
 def panel_grid(
@@ -75,7 +76,7 @@ def add_legend(figure: Figure) -> float:
         legend.remove()
     for text in legend.get_texts():
         wrap(text, room - 0.5)
-    return float(legend.get_window_extent().height / figure.dpi)
+    return float(legend.get_window_extent().height / figure.dpi) + LEGEND_GAP_INCHES
 
 
 def is_legible(axes: Axes) -> bool:

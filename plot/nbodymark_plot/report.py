@@ -46,7 +46,7 @@ class Columns:
 
     def __init__(self, rows: list[Row], operations: Sequence[Row] = (), by: str = "") -> None:
         self.by = by  # the column whose values are the sides of a comparison
-        self.series = ""  # the column that --series names
+        self.series: list[str] = []  # the columns that --series names
         self.file_names: dict[str, str] = {}  # shorter than their paths, where that is clear
         keys = [row for row in rows if row["is_key"] and row["heading"]]
         keys.sort(key=lambda row: int(row["key_order"]))

@@ -61,12 +61,12 @@ class Palette:
     """Gives a series one style in all the charts that it is in."""
 
     def __init__(self, charts: list[Chart], columns: Columns) -> None:
-        self._telling = {columns.series}
+        self._telling = set(columns.series)
         self._styles: dict[bool, dict[str, int]] = {}
         self._columns = columns
         for chart in charts:
             inside = [name for name in chart.candidates(columns) if name not in chart.panel_by]
-            inside.sort(key=lambda name: name != columns.series)
+            inside.sort(key=lambda name: name not in columns.series)
             for panel in grouped(chart.drawable_rows(), chart.panel_by):
                 self._telling.update(telling_columns(panel, inside))
         for chart in charts:

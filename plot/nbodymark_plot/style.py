@@ -16,7 +16,7 @@ Size = tuple[float, float]
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "osD^vP"
 DASHES = ["-", "--", "-."]  # dots are for reference lines
-REFERENCE_LINE: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1}
+REFERENCE_LINE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1}
 TIMES = "\N{MULTIPLICATION SIGN}"
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ONE_COLUMN_INCHES = 4.5
@@ -44,7 +44,7 @@ def use_style(sheet: str | None, size: Size | None) -> Size | None:
         "grid.color": "0.9",
         "lines.linewidth": 1.3,
         "lines.markersize": 4,
-        "savefig.dpi": 200,
+        "figure.dpi": 200,  # text is measured at the resolution at which it is saved
         "pdf.fonttype": 42,  # publishers reject Type 3
     }
     style.use(settings)

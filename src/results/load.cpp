@@ -106,8 +106,9 @@ void keep_references(Results& results, Messages& messages) {
       return is_among(name, "mpi_ranks cpu_threads") || (name != "file" && !file.has_column(name));
     });
     if (skipped == 0) continue;
-    messages.note("{} does not record the settings that --where names, so they do not filter it",
-                  file.path);
+    messages.note(
+        "{} does not say which settings each case used, so --where on those keeps all its rows",
+        file.path);
     const RowFilter filter(results, known);
     std::erase_if(results.selected, [&](RowIndex row) { return &results.file_of(row) == &file; });
     std::ranges::copy_if(results.rows, std::back_inserter(results.selected), [&](RowIndex row) {

@@ -47,6 +47,16 @@ TEST_F(StudyReports, TheTableHasSpeedupsSharesAndRealCores) {
       exits(report("summary a.csv --require 'real_gflops>79' --require 'real_gflops<81'"), 0));
 }
 
+TEST_F(StudyReports, NoFilterOrLoneCountMakesACaseItsOwnBase) {
+  const std::string gate = " --require 'efficiency>=0.95'";
+  const Outcome outcome = report("summary a.csv --where mpi_ranks=4 --csv" + gate);
+  EXPECT_TRUE(exits(outcome, 3));
+  EXPECT_EQ(distinct(parse_csv(outcome.out), "efficiency"), (Texts{"0.75", "0.9"}));
+  write("b.csv", kHeader + trials("fp64,1000,4,4,3e10,0,0") +
+                     "CPU/OpenMP,none,fp64,1000,1,4,3e10,0,0,4,0,10,0.5,0.8,100,ok\n");
+  EXPECT_THAT(report("summary b.csv" + gate).out, HasSubstr("(no value)"));
+}
+
 TEST_F(StudyReports, ScatteredTimingsAreCalledTooNoisy) {
   EXPECT_THAT(report("summary a.csv").err, Not(HasSubstr("noisy")));
   write("a.csv", read("a.csv") + "MPI,ring,fp64,1000,4,4,9.6e10,0,0,1,0,10,0.5,0.8,100,ok\n");
@@ -71,8 +81,9 @@ class StudyPlots : public StudyReports {
 };
 
 TEST_F(StudyPlots, AStudyGetsTheFiguresThatSuitIt) {
-  EXPECT_EQ(plot("a.csv --output f.svg").out,
-            "f.svg\nf-weak.svg\nf-efficiency.svg\nf-breakdown.svg\nf-peak.svg\n");
+  EXPECT_EQ(
+      plot("a.csv --output f.svg").out,
+      "f.svg\nf-weak.svg\nf-efficiency.svg\nf-breakdown.svg\nf-weak-breakdown.svg\nf-peak.svg\n");
   EXPECT_THAT(read("f.svg"), HasSubstr("<!-- Strong scaling -->"));
   EXPECT_THAT(read("f.svg"), HasSubstr("more threads than cores"));
   EXPECT_THAT(read("f.svg"), Not(HasSubstr("<!-- 8 -->")));

@@ -10,7 +10,7 @@ struct PageOptions {
   ComparisonOptions sides;
   /// Otherwise the comparison is no headline, and is left out where the rows have only one side.
   bool asks_for_comparison = false;
-  std::string series;  ///< a column whose values must stay apart
+  Cells series;  ///< columns whose values must stay apart
 };
 
 /// All the tables that nbodymark-plot draws from results.

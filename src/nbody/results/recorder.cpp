@@ -178,10 +178,13 @@ void TrialRecorder::print_summary(const std::string& placement) const {
         fmt::format("{} already in {}", counted(resumed_trials_, "trial is", "trials are"), file));
   const auto [summary, has_findings] = format_summary(rows_, tallies_);
   if (has_findings) session_.fail_verdict();
+  std::string study = options_.scalings.empty() ? "" : format_study(rows_);
+  if (!study.empty() && resumed_trials_ > 0)
+    study +=
+        "The study above counts the earlier trials too. The cases below have only the new ones.\n";
   if (!summary.empty())
-    session_.print(fmt::format("{}{}{}Rows appended to {} as run {}.\n",
-                               options_.scalings.empty() ? "" : format_study(rows_), summary,
-                               placement, file, session_.record.run_id));
+    session_.print(fmt::format("{}{}{}Rows appended to {} as run {}.\n", study, summary, placement,
+                               file, session_.record.run_id));
 }
 
 }  // namespace nbodymark

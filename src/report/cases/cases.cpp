@@ -27,9 +27,9 @@ void require_selected_rows(const Results& results) {
 }
 
 /// The inventory's rows hold text, so they make no cases.
-Rows rows_with_metrics(const Results& results) {
+Rows rows_with_metrics(const Results& results, const std::optional<Filter>& where) {
   const DataColumn& items = results["item"];
-  Rows rows = results.selected;
+  Rows rows = where ? RowFilter(results, *where).passing(results.rows) : results.selected;
   std::erase_if(rows, [&](RowIndex row) {
     return items.code(row) != 0 && results.file_of(row).kind == ResultKind::probe;
   });
@@ -112,7 +112,7 @@ Cases::Cases(const Results& rows, Grouping how) : results(rows), grouping(std::m
     auto key = adapted_key(results, name, grouping);
     sources.push_back(key ? &adapted.emplace_back(std::move(*key)) : &results[name]);
   }
-  const Rows measured = rows_with_metrics(results);
+  const Rows measured = rows_with_metrics(results, grouping.where);
   groups_ = Groups(measured, sources);
   const DataColumn setup = setup_column(results, groups_, grouping.pools_setups);
   if (!setup.empty() || lower_case(grouping.by) == "setup") sources.push_back(&setup);

@@ -44,6 +44,7 @@ struct Grouping {
   Cells merged;        ///< cases that differ only in these keys make one, with "all" there
   /// Set for a history, whose purpose is to show the effect of a new library or variable.
   bool pools_setups = false;
+  std::optional<Filter> where;  ///< instead of the one that selected the rows
 };
 
 /// The selected rows, sorted into cases.

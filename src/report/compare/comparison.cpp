@@ -91,7 +91,7 @@ Section pair_table(const JudgedPairs& judged, const Gate* gate, bool is_overview
                                  verdict.p,
                                  kBases.at(static_cast<std::size_t>(verdict.basis)),
                                  kChanges.at(static_cast<std::size_t>(verdict.change)),
-                                 judged.side_of(judged.best_beside(base)),
+                                 judged.side_of(judged.best_of(at)),
                                  verdict.runs_needed};
     if (gate != nullptr) {
       const GateFinding& found = gate->findings[at];

@@ -126,7 +126,10 @@ bool JudgedPairs::has_records(const Places& places) const {
   return side_has(&CasePair::base) && side_has(&CasePair::other);
 }
 
-const ResultCase* JudgedPairs::best_beside(const ResultCase* base) const {
+const ResultCase* JudgedPairs::best_of(std::size_t at) const {
+  const auto [base, other] = std::pair(pairs[at].base, pairs[at].other);
+  if (cases.has_short_layout(*base) != cases.has_short_layout(*other))  // it has many partners
+    return verdicts[at].speedup > 1 ? other : base;
   const RowIndex best = best_pair_[cases.index(*base)];
   return best == 0 ? base : pairs[best - 1].other;
 }

@@ -27,8 +27,8 @@ struct JudgedPairs {
   [[nodiscard]] bool is_empty_message(std::size_t at) const;
   /// Whether both sides of those pairs have run records.
   [[nodiscard]] bool has_records(const Places& places) const;
-  /// The case with the best median among a base and its partners.
-  [[nodiscard]] const ResultCase* best_beside(const ResultCase* base) const;
+  /// The case with the best median among that pair's base and its partners.
+  [[nodiscard]] const ResultCase* best_of(std::size_t at) const;
   /// The case whose keys name the pair: the new one, unless its file lacks most of them.
   [[nodiscard]] const ResultCase& named_case(std::size_t at) const {
     return *(cases.has_short_layout(*pairs[at].other) ? pairs[at].base : pairs[at].other);

@@ -67,8 +67,8 @@ Section means(const JudgedPairs& judged) {
         own->example = &pair;
         own->all.add(judged.verdicts[at].speedup);
         (is_large ? own->large : own->small).add(judged.verdicts[at].speedup);
-        own->base_wins += judged.best_beside(pair.base) == pair.base ? 1 : 0;
-        own->new_wins += judged.best_beside(pair.base) == pair.other ? 1 : 0;
+        own->base_wins += judged.best_of(at) == pair.base ? 1 : 0;
+        own->new_wins += judged.best_of(at) == pair.other ? 1 : 0;
       }
     }
     for (const auto& [key, own] : groups) add_row(own, spanned, "these");

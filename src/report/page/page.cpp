@@ -89,16 +89,20 @@ Section plain_cases(const Cases& cases, const std::string& name) {
   return section;
 }
 
-/// Whether the series column is no key, so that the cases must be split by it.
-bool needs_splitting(const Results& results, const PageOptions& options) {
-  const std::string name = lower_case(options.series);
-  if (name.empty() || name == "setup" || name == lower_case(options.sides.by)) return false;
-  results.require_column(name);
-  const Column* ours = find_column(name);
-  if (ours != nullptr && ours->role < Role::setting) return false;
-  if (options.asks_for_comparison)
-    throw usage_error("--series {} splits the cases, so it cannot go with --by or --base", name);
-  return true;
+/// The series column that is no key, so that the cases must be split by it; empty if there is none.
+std::string splitting_column(const Results& results, const PageOptions& options) {
+  std::string splitting;
+  for (const std::string& name : options.series) {
+    if (lower_case(name) == "setup" || equal_in_any_case(name, options.sides.by)) continue;
+    results.require_column(name);
+    const Column* ours = find_column(name);
+    if (ours != nullptr && ours->role < Role::setting) continue;
+    if (options.asks_for_comparison || !splitting.empty())
+      throw usage_error("--series {} splits the cases, so it cannot go with {}", name,
+                        splitting.empty() ? "--by or --base" : splitting);
+    splitting = name;
+  }
+  return splitting;
 }
 
 }  // namespace
@@ -106,7 +110,7 @@ bool needs_splitting(const Results& results, const PageOptions& options) {
 WantedColumns PageOptions::columns() const {
   WantedColumns wanted = SummaryOptions{sides.metric, sides.by}.columns();
   wanted.numbers.insert(wanted.numbers.end(), {"busbw_gbs", "overlap_percent"});
-  wanted.texts.push_back(series);
+  wanted.texts.insert(wanted.texts.end(), series.begin(), series.end());
   return wanted;
 }
 
@@ -121,8 +125,9 @@ Document result_page(const Results& results, const PageOptions& options, Message
   std::ranges::move(keys_to_merge(diagnosis), std::back_inserter(grouping.merged));
   if (std::ranges::count(sides.ignored, "label", lower_case) > 0 && !is_asked)
     grouping.merged.emplace_back("label");
-  const bool splits = needs_splitting(results, options);
-  if (splits) grouping.by = options.series;
+  const std::string series = splitting_column(results, options);
+  const bool splits = !series.empty();
+  if (splits) grouping.by = series;
   std::optional<Cases> cases(std::in_place, results, grouping);
   cases->warn(messages);
   const std::string by = splits ? "" : add_comparison(*cases, sides, is_asked, document, messages);
@@ -137,7 +142,7 @@ Document result_page(const Results& results, const PageOptions& options, Message
   }
   if (shows_best) document.headline = best_values(*cases);
   document.sections.emplace_back("by", "", std::vector<Heading>{{"name"}})
-      .add_row({splits ? cases->keys[options.series].name : by});
+      .add_row({splits ? cases->keys[series].name : by});
   const Scaling scaling(*cases);
   document.sections.insert(
       document.sections.end(),

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <utility>
 
 #include "nbodymark/core/text.hpp"
 #include "src/report/summary/time_shares.hpp"
@@ -60,7 +60,11 @@ Speedups weak_speedups(const Cases& cases) {
           std::ranges::lower_bound(sorted, own.pairs - slack, {}, &Loaded::pairs),
           std::ranges::upper_bound(sorted, own.pairs + slack, {}, &Loaded::pairs), {},
           [&](const Loaded& other) {
-            return std::tuple(other.workers, std::abs(other.pairs - own.pairs), other.item);
+            // A curve that starts on several workers has its own first point for a base.
+            const bool is_foreign = other.workers > 1 && cases.text(*other.item, "backend") !=
+                                                             cases.text(*own.item, "backend");
+            return std::tuple(other.workers, is_foreign, std::abs(other.pairs - own.pairs),
+                              other.item);
           });
       all.push_back({own.item, base->item, true});
     }
@@ -85,6 +89,17 @@ std::vector<Speedups> split_into_curves(const Cases& cases, const Speedups& spee
   return curves;
 }
 
+std::optional<Cases> cases_with_bases(const Cases& selected) {
+  Grouping grouping = selected.grouping;
+  Filter& where = grouping.where.emplace(selected.results.where);
+  const auto may_hide_bases = [](const ColumnFilter& filter) {
+    return is_among(lower_case(filter.column), "n mpi_ranks cpu_threads cores hosts gpus");
+  };
+  if (selected.keys.find("N") == nullptr || std::erase_if(where, may_hide_bases) == 0)
+    return std::nullopt;
+  return std::optional<Cases>(std::in_place, selected.results, grouping);
+}
+
 }  // namespace
 
 WorkerCount::WorkerCount(const Cases& cases, const ResultCase& item)
@@ -94,7 +109,39 @@ WorkerCount::WorkerCount(const Cases& cases, const ResultCase& item)
     hardware = std::clamp(median(cores), std::min(1.0, *started), *started);
 }
 
-Scaling::Scaling(const Cases& cases) : cases_(cases) {
+Scaling::Scaling(const Cases& cases)
+    : selected_(cases),
+      with_bases_(cases_with_bases(cases)),
+      cases_(with_bases_ ? *with_bases_ : cases) {
+  find_speedups();
+  for (const auto& [item, speedup] : chosen_) {
+    if (started_workers(cases_, speedup.base) < started_workers(cases_, item))
+      scaled_bases_.insert(speedup.base);
+  }
+  if (with_bases_) keep_only(cases);
+}
+
+void Scaling::keep_only(const Cases& selected) {
+  std::map<RowIndex, const ResultCase*> by_first_row;
+  for (const ResultCase& item : selected.all) by_first_row[item.all_rows().front()] = &item;
+  // Points the speed-up at the selected case. Returns false if there is none.
+  const auto select = [&](Speedup& speedup) {
+    const RowSpan rows = speedup.item->all_rows();
+    const auto row =
+        std::ranges::find_if(rows, [&](RowIndex own) { return by_first_row.contains(own); });
+    if (row != rows.end()) speedup.item = by_first_row[*row];
+    return row != rows.end();
+  };
+  for (auto [item, speedup] : std::exchange(chosen_, {})) {
+    if (select(speedup)) chosen_.emplace(speedup.item, speedup);
+  }
+  for (Speedup speedup : std::exchange(curves_, {})) {
+    if (select(speedup)) curves_.push_back(speedup);
+  }
+}
+
+void Scaling::find_speedups() {
+  const Cases& cases = cases_;
   const std::string metric = cases.metric(ResultKind::nbody);
   if (metric != "interactions_per_second" && metric != "seconds_per_step") return;
   const auto workers = [&](const ResultCase* item) { return started_workers(cases, item); };
@@ -135,20 +182,21 @@ double Scaling::speedup_at(const Speedup& speedup, double own) const {
 }
 
 Number Scaling::ideal_of(const Speedup& speedup) const {
-  const Number own = WorkerCount(cases_, *speedup.item).hardware;
+  const Number own = WorkerCount(selected_, *speedup.item).hardware;
   const Number base = WorkerCount(cases_, *speedup.base).hardware;
   return own && base ? Number(*own / *base) : Number();
 }
 
 Number Scaling::value(const ResultCase& item, std::string_view column) const {
-  if (column == "compute_fraction") return TimeShares(cases_, item).computation;
-  if (column == "comm_fraction") return TimeShares(cases_, item).communication;
-  if (column == "wait_fraction") return TimeShares(cases_, item).waiting;
+  if (column == "compute_fraction") return TimeShares(selected_, item).computation;
+  if (column == "comm_fraction") return TimeShares(selected_, item).communication;
+  if (column == "wait_fraction") return TimeShares(selected_, item).waiting;
   if (!chosen_.contains(&item)) return {};
   const double speedup = speedup_at(chosen_.at(&item), item.median);
   if (column == "speedup") return speedup;
   const Number ideal = ideal_of(chosen_.at(&item));
-  return ideal ? Number(speedup / *ideal) : Number();
+  return ideal && scaled_bases_.contains(chosen_.at(&item).base) ? Number(speedup / *ideal)
+                                                                 : Number();
 }
 
 std::vector<TableCell> Scaling::cells(const ResultCase& item,
@@ -169,7 +217,7 @@ std::vector<TableCell> Scaling::cells(const Speedup& speedup,
   }
   const double value = speedup_at(speedup, item->median);
   const Number ideal = ideal_of(speedup);
-  return {WorkerCount(cases_, *item).hardware,
+  return {WorkerCount(selected_, *item).hardware,
           value,
           low,
           high,

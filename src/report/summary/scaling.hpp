@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,13 +32,13 @@ struct Speedup {
 
 /// Compares each n-body case that has peers on its kind of device with a base: the one with the
 /// fewest workers among those with the same N (strong) or with as many pairs for each worker
-/// (weak).
+/// (weak). A --where on counts or on N hides cases, but never changes a base.
 class Scaling {
  public:
   explicit Scaling(const Cases& cases);
 
   /// A column for which is_scaling_column() holds. Where a case has two bases, the strong one
-  /// counts.
+  /// counts. There is no efficiency unless some case ran on more workers than the base.
   [[nodiscard]] Number value(const ResultCase& item, std::string_view column) const;
   /// The cells from `workers` to `weak_base_N`, or none. The interval is that of the case's median.
   [[nodiscard]] std::vector<TableCell> cells(const ResultCase& item,
@@ -53,9 +54,15 @@ class Scaling {
   [[nodiscard]] double speedup_at(const Speedup& speedup, double own) const;
   [[nodiscard]] Number ideal_of(const Speedup& speedup) const;
 
-  const Cases& cases_;
+  void find_speedups();
+  void keep_only(const Cases& selected);
+
+  const Cases& selected_;
+  std::optional<Cases> with_bases_;  ///< where --where has left out some counts or sizes
+  const Cases& cases_;               ///< that one, or else the selected cases. It holds the bases
   std::map<const ResultCase*, Speedup> chosen_;
   std::vector<Speedup> curves_;
+  std::set<const ResultCase*> scaled_bases_;  ///< those that a case with more workers has
 };
 
 }  // namespace nbodymark

@@ -154,6 +154,8 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
     if (!merged.empty()) document.sections.back().title += ", over all hosts; --csv has each";
     if (output.wants("scaling", Showing::on_request))
       document.sections.push_back(scaling_table(cases, scaling, Showing::on_request));
+    if (output.table == "scaling" && scaling.curves().empty())
+      messages.warn("no case ran on two numbers of ranks or threads; run nbodymark --scaling");
     // With many hosts, the verdict's own short table shows the findings.
     add_analyses(cases, merged.empty() ? diagnosis : std::nullopt, output, document.sections);
   }
