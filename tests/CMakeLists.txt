@@ -64,6 +64,8 @@ add_library(mpi_faults MODULE sweep/mpi_faults.cpp)
 target_link_libraries(mpi_faults PRIVATE MPI::MPI_CXX)
 add_library(subtle_faults MODULE sweep/subtle_faults.cpp)
 target_link_libraries(subtle_faults PRIVATE MPI::MPI_CXX)
+add_library(one_sided_faults MODULE sweep/one_sided_faults.cpp)
+target_link_libraries(one_sided_faults PRIVATE MPI::MPI_CXX)
 add_library(virtual_clock MODULE timing/virtual_clock.cpp)
 target_link_libraries(virtual_clock PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_library(tiring_mpi MODULE sweep/tiring_mpi.cpp)
@@ -86,7 +88,7 @@ nbodymark_test(program_tests LABEL mpi
           released/promises_test.cpp timing/known_times_test.cpp timing/peer_times_test.cpp
           session/result_files_test.cpp sweep/library_faults_test.cpp
           session/hangs_test.cpp sweep/checks_test.cpp sweep/peer_names_test.cpp
-          sweep/tuning_test.cpp
+          sweep/tuning_test.cpp sweep/one_sided_test.cpp
   LIBRARIES nbodymark::schema)
 
 # Two types of one name in different modules would link without a word, and share their functions.

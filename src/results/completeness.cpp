@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nbodymark/core/text.hpp"
 #include "nbodymark/results/load.hpp"
 
 namespace nbodymark {
@@ -125,7 +126,11 @@ std::vector<IncompleteRun> incomplete_runs(const Results& results, Messages& mes
   for (const ResultFile& file : results.files) {
     if (file.empty() || file.is_incomplete) found.push_back({&file});
     if (file.empty()) {
-      messages.warn("{} holds no results of nbodymark, IMB, nccl-tests or OSU", file.path);
+      messages.warn(
+          "{} holds no results of nbodymark, IMB, nccl-tests or OSU{}", file.path,
+          file.is_log && lower_case(file.path).ends_with("sv")
+              ? ". nbodymark-report model --params COLUMNS --metrics COLUMNS reads any CSV"
+              : "");
       continue;
     }
     if (file.is_incomplete && !file.is_log)

@@ -70,6 +70,28 @@ Condition bound_of(std::string_view rule, std::string_view what) {
   return bound;
 }
 
+/// "bytes=1,2" is "bytes=1" and "bytes=2". Labels and paths often hold commas, so they are no
+/// lists.
+std::vector<Condition> listed_in(std::string_view written, std::string_view what) {
+  const Condition whole(written, what);
+  if (whole.value.find(',') == kNowhere || written.find('"') != kNowhere ||
+      is_among(whole.column, "label file"))
+    return {whole};
+  std::vector<Condition> listed;
+  const Column* ours = find_column(whole.column);
+  if (ours == nullptr ? !whole.number : ours->type == CellType::text) listed.push_back(whole);
+  for (const std::string_view item : split(whole.value, ',')) {
+    const Condition& one =
+        listed.emplace_back(fmt::format("{}{}{}", whole.column, whole.relation, item), what);
+    if (one.value.empty() || (one.number && one.value.size() == 3 && one.value.starts_with('0') &&
+                              one.value[1] != '.')) {
+      throw usage_error("{}: {} is not a list such as 8,1024; write numbers without separators",
+                        what, quote_for_message(whole.value));
+    }
+  }
+  return listed;
+}
+
 }  // namespace
 
 bool is_scaling_column(std::string_view name) {
@@ -132,15 +154,17 @@ void add_conditions(Filter& filter, std::string_view written, std::string_view w
     // A comma within a label, which no comparison of a column follows, needs no quotes.
     end = find_unquoted(written, [&](std::size_t at) {
       const std::string_view rest = written.substr(at + 1);
-      if (written[at] != ',' || find_relation(rest) == kNowhere) return false;
+      if (written[at] != ',' || find_relation(rest) >= std::min(rest.find(','), rest.size()))
+        return false;
       const Column* before = find_column(trim(written.substr(0, find_relation(written))));
       return is_our_column(trim(rest.substr(0, find_relation(rest)))) || before == nullptr ||
              before->type != CellType::text;
     });
-    Condition condition(written.substr(0, end), what);
-    auto same = std::ranges::find(filter, condition.column, &ColumnFilter::column);
-    if (same == filter.end()) same = filter.insert(same, {condition.column});
-    same->conditions.push_back(std::move(condition));
+    for (Condition& condition : listed_in(written.substr(0, end), what)) {
+      auto same = std::ranges::find(filter, condition.column, &ColumnFilter::column);
+      if (same == filter.end()) same = filter.insert(same, {condition.column});
+      same->conditions.push_back(std::move(condition));
+    }
   }
 }
 

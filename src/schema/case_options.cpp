@@ -13,8 +13,8 @@ namespace {
 constexpr auto kOptionNames = std::to_array<std::string_view>({
     "rails", "rail", "imb_before_2017", "gpus", "graph", "agg", "blocking", "cputime", "off_cache",
     "check", "root_shift", "sync=off", "map", "tests", "buffers=multiple", "tensors", "buffers",
-    "call", "groups", "mode", "group", "pairs", "window", "win", "sync", "algorithm", "replacement",
-    "stage"});
+    "call", "groups", "mode", "group", "pairs", "window", "win", "sync", "threads", "forks",
+    "registered", "spread", "algorithm", "replacement", "stage"});
 // clang-format on
 static_assert(kOptionNames.size() == static_cast<std::size_t>(Option::unknown));
 

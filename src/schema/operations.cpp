@@ -16,6 +16,18 @@ double twice(int /*ranks*/) { return 2; }
 double all_but_own(int ranks) { return (ranks - 1.0) / ranks; }
 double there_and_back(int ranks) { return 2 * all_but_own(ranks); }
 
+/// One rank's transfers, or a pair's.
+constexpr Operation one_sided(std::string_view name, std::string_view imb_name,
+                              Blocks received = one) {
+  Operation operation{.name = name,
+                      .imb_name = imb_name,
+                      .received = received,
+                      .imb_messages = 1,
+                      .one_sided = true};
+  if (received == per_rank) operation.bus_factor = all_but_own;
+  return operation;
+}
+
 // clang-format off
 constexpr auto kBlocking = std::to_array<Operation>({
     {.name = "pingpong", .imb_name = "PingPong", .imb_messages = 1},
@@ -44,8 +56,8 @@ constexpr auto kBlocking = std::to_array<Operation>({
      .bus_factor = all_but_own},
     {.name = "alltoall", .imb_name = "Alltoall", .nccl_name = "alltoall", .sent = per_rank,
      .received = per_rank, .bus_factor = all_but_own},
-    {.name = "alltoallv", .imb_name = "Alltoallv", .sent = per_rank, .received = per_rank,
-     .bus_factor = all_but_own},
+    {.name = "alltoallv", .imb_name = "Alltoallv", .nccl_name = "alltoallv", .sent = per_rank,
+     .received = per_rank, .bus_factor = all_but_own},
     {.name = "alltoallw", .imb_name = "Alltoallw", .sent = per_rank, .received = per_rank,
      .bus_factor = all_but_own},
     {.name = "bcast", .imb_name = "Bcast", .nccl_name = "broadcast", .rooted = true},
@@ -62,6 +74,31 @@ constexpr auto kBlocking = std::to_array<Operation>({
      .one_sided = true},
     {.name = "put_bibw", .imb_name = "Put_bibw", .imb_messages = 1, .window_directions = 2,
      .one_sided = true},
+    // An atomic call's second block holds what it fetches, or what it compares with.
+    {.name = "accumulate", .imb_name = "Accumulate", .reduces = true, .imb_messages = 1,
+     .one_sided = true},
+    {.name = "get_accumulate", .imb_name = "Get_accumulate", .received = two, .reduces = true,
+     .imb_messages = 1, .one_sided = true},
+    {.name = "fetch_and_op", .imb_name = "Fetch_and_op", .received = two, .reduces = true,
+     .imb_messages = 1, .one_sided = true},
+    {.name = "compare_and_swap", .imb_name = "Compare_and_swap", .sent = two, .received = two,
+     .imb_messages = 1, .one_sided = true},
+    one_sided("unidir_put", "Unidir_put"), one_sided("unidir_get", "Unidir_get"),
+    one_sided("bidir_put", "Bidir_put"), one_sided("bidir_get", "Bidir_get"),
+    one_sided("put_local", "Put_local"), one_sided("get_local", "Get_local"),
+    one_sided("truly_passive_put", "Truly_passive_put"),
+    one_sided("one_put_all", "One_put_all"), one_sided("one_get_all", "One_get_all", per_rank),
+    one_sided("put_all_local", "Put_all_local"), one_sided("get_all_local", "Get_all_local", per_rank),
+    {.name = "all_put_all", .imb_name = "All_put_all", .received = per_rank,
+     .bus_factor = all_but_own, .one_sided = true},
+    {.name = "all_get_all", .imb_name = "All_get_all", .received = per_rank,
+     .bus_factor = all_but_own, .one_sided = true},
+    {.name = "exchange_put", .imb_name = "Exchange_put", .sent = two, .received = two,
+     .bus_factor = twice, .one_sided = true},
+    {.name = "exchange_get", .imb_name = "Exchange_get", .sent = two, .received = two,
+     .bus_factor = twice, .one_sided = true},
+    {.name = "accumulate_to_root", .imb_name = "Accumulate", .reduces = true, .one_sided = true},
+    {.name = "window", .imb_name = "Window", .moved_share = [](int) { return 0.0; }, .one_sided = true},
 });
 
 /// Each is the blocking collective of its name without the "i".

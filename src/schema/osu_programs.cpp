@@ -9,6 +9,8 @@ std::span<const OsuProgram> osu_programs() {
   static constexpr auto kPrograms = std::to_array<OsuProgram>({
       {"latency", "pingpong", " Latency"},
       {"multi_lat", "pingpong", " Multi Latency", true},
+      {"latency_mt", "pingpong", " Multi-threaded Latency"},
+      {"latency_mp", "pingpong", " Multi-process Latency"},
       {"bw", "uniband", " Bandwidth"},
       {"bibw", "biband", " Bi-Directional Bandwidth"},
       {"mbw_mr", "uniband", " Multiple Bandwidth / Message Rate", true},
@@ -48,6 +50,10 @@ std::span<const OsuProgram> osu_programs() {
       {"put_bw", "put_bw", "_Put Bandwidth"},
       {"get_bw", "get_bw", "_Get Bandwidth"},
       {"put_bibw", "put_bibw", "_Put Bi-directional Bandwidth"},
+      {"acc_latency", "accumulate", "_Accumulate latency"},
+      {"get_acc_latency", "get_accumulate", "_Get_accumulate latency"},
+      {"fop_latency", "fetch_and_op", "_Fetch_and_op latency"},
+      {"cas_latency", "compare_and_swap", "_Compare_and_swap latency"},
   });
   return kPrograms;
 }

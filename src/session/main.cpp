@@ -28,6 +28,7 @@ Deadline deadline_for(const char* what, const SessionOptions& options) {
 /// threads itself, takes its locks at any level above SINGLE, and small messages would then time
 /// up to 1.7 times slower than in OSU and IMB.
 int thread_level(Threading threading, const SessionOptions& options) {
+  if (options.calls_mpi_from_threads) return MPI_THREAD_MULTIPLE;
   const bool tells_of_watchdog =
       options.timeout_seconds > 0 && !mpi_library_version().starts_with("Open MPI");
   return threading == Threading::funneled || tells_of_watchdog ? MPI_THREAD_FUNNELED
@@ -96,6 +97,9 @@ int session_main(int argc, char** argv, Threading threading, const Parser& parse
     require_own_launcher(world);
     world.agree([&] {
       if (refusal) throw Error(*refusal);
+      if (options.calls_mpi_from_threads && provided < MPI_THREAD_MULTIPLE)
+        throw run_error(
+            "this MPI library does not provide MPI_THREAD_MULTIPLE, which the run needs");
     });
     require_sound_clocks(world);
     const Job job = describe_job({argv, static_cast<std::size_t>(argc)}, world);

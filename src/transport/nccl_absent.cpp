@@ -6,6 +6,8 @@ std::string nccl_skip_reason() { return "this build has no NCCL"; }
 
 void describe_nccl(const Job& /*job*/, RunRecord& /*record*/) {}
 
+Registration best_nccl_registration() { return Registration::none; }
+
 std::string nccl_known_fault(const Call& /*call*/, int /*ranks*/) { return ""; }
 
 std::string nccl_lacks(const Operation& /*operation*/, const Call& /*call*/, int /*ranks*/,

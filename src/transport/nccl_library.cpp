@@ -33,6 +33,10 @@ NcclLibrary load() {
   load_from(NCCL_VERSION(2, 14, 0), "ncclCommInitRankConfig", library.ncclCommInitRankConfig);
   load_from(NCCL_VERSION(2, 19, 0), "ncclMemAlloc", library.ncclMemAlloc);
   load_from(NCCL_VERSION(2, 19, 0), "ncclMemFree", library.ncclMemFree);
+  load_from(NCCL_VERSION(2, 19, 0), "ncclCommRegister", library.ncclCommRegister);
+  load_from(NCCL_VERSION(2, 19, 0), "ncclCommDeregister", library.ncclCommDeregister);
+  load_from(NCCL_VERSION(2, 27, 0), "ncclCommWindowRegister", library.ncclCommWindowRegister);
+  load_from(NCCL_VERSION(2, 27, 0), "ncclCommWindowDeregister", library.ncclCommWindowDeregister);
   load_from(NCCL_VERSION(2, 28, 0), "ncclAlltoAll", library.ncclAlltoAll);
   load_from(NCCL_VERSION(2, 28, 0), "ncclGather", library.ncclGather);
   load_from(NCCL_VERSION(2, 28, 0), "ncclScatter", library.ncclScatter);
@@ -86,6 +90,11 @@ std::string nccl_lacks(const Operation& operation, const Call& call, int ranks,
     return fmt::format("an exact avg of {} on {} ranks", type.name, ranks);
   }
   return "";
+}
+
+Registration best_nccl_registration() {
+  if (nccl().ncclCommWindowRegister != nullptr) return Registration::symmetric;
+  return nccl().ncclCommRegister != nullptr ? Registration::local : Registration::none;
 }
 
 std::string nccl_known_fault(const Call& call, int ranks) {

@@ -32,6 +32,10 @@ struct NcclLibrary {
   ncclResult_t (*ncclMemAlloc)(void**, size_t) = nullptr;
   ncclResult_t (*ncclMemFree)(void*) = nullptr;
   ncclResult_t (*ncclCommInitRankConfig)(ncclComm_t*, int, ncclUniqueId, int, void*) = nullptr;
+  ncclResult_t (*ncclCommRegister)(ncclComm_t, void*, size_t, void**) = nullptr;
+  ncclResult_t (*ncclCommDeregister)(ncclComm_t, void*) = nullptr;
+  ncclResult_t (*ncclCommWindowRegister)(ncclComm_t, void*, size_t, void**, int) = nullptr;
+  ncclResult_t (*ncclCommWindowDeregister)(ncclComm_t, void*) = nullptr;
   decltype(ncclAllGather) ncclAlltoAll = nullptr;
   Rooted ncclGather = nullptr;
   Rooted ncclScatter = nullptr;

@@ -1,6 +1,7 @@
 #include "nbodymark/transport/nccl_transport.hpp"
 
 #include <cstdlib>
+#include <exception>
 #include <utility>
 
 #include "nbodymark/core/aborts.hpp"
@@ -108,12 +109,31 @@ class Nccl final : public NcclTransport {
                                           {&Nccl::allgather, "allgather"},
                                           {&Nccl::sendrecv, "sendrecv"},
                                           {&Nccl::alltoall, "alltoall"},
+                                          {&Nccl::alltoallv, "alltoallv"},
                                           {&Nccl::gather, "gather"},
                                           {&Nccl::scatter, "scatter"},
                                           {&Nccl::hypercube, "hypercube"}});
     selected_ = row_named(kCollectives, operation.name, "transport nccl").id;
   }
   void run(const Call& call) override { (this->*selected_)(call); }
+
+  std::shared_ptr<void> register_buffer(std::span<std::byte> buffer, Registration kind) override {
+    constexpr int kCollectiveSymmetric = 1;  // NCCL_WIN_COLL_SYMMETRIC, which old headers lack
+    const bool is_window = kind == Registration::symmetric;
+    const auto release = [comm = comm_.get(), is_window](void** handle) {
+      // After an error, the communicator is aborted instead.
+      if (*handle != nullptr && std::uncaught_exceptions() == 0)
+        (is_window ? nccl().ncclCommWindowDeregister : nccl().ncclCommDeregister)(comm, *handle);
+      std::default_delete<void*>()(handle);
+    };
+    const std::shared_ptr<void*> handle(new void*(nullptr), release);
+    check(is_window
+              ? nccl().ncclCommWindowRegister(comm_.get(), buffer.data(), buffer.size(),
+                                              handle.get(), kCollectiveSymmetric)
+              : nccl().ncclCommRegister(comm_.get(), buffer.data(), buffer.size(), handle.get()),
+          is_window ? "ncclCommWindowRegister" : "ncclCommRegister");
+    return handle;
+  }
 
   void all_gather(const std::byte* part, std::byte* whole, std::size_t bytes) override {
     check(nccl().ncclAllGather(part, whole, bytes, ncclUint8, comm_.get(), stream()),
@@ -195,6 +215,19 @@ class Nccl final : public NcclTransport {
                    "ncclAlltoAll");
     }
     as_messages(call, [](int peer) { return std::pair(peer, peer); });
+  }
+  void alltoallv(const Call& call) const {
+    Message out{call.send};
+    Message in{call.receive};
+    check(nccl().ncclGroupStart(), "ncclGroupStart");
+    for (int peer = 0; peer < ranks_; ++peer) {
+      out = {out.data + out.bytes, uneven_elements(call, rank_, peer, ranks_) * call.type.bytes,
+             peer};
+      in = {in.data + in.bytes, uneven_elements(call, peer, rank_, ranks_) * call.type.bytes, peer};
+      if (out.bytes > 0) send(out, queue_.stream());
+      if (in.bytes > 0) receive(in, queue_.stream());
+    }
+    check(nccl().ncclGroupEnd(), "ncclGroupEnd");
   }
   void rooted(NcclLibrary::Rooted function, const char* name, const Call& call) const {
     check(function(call.send, call.receive, call.block_elements, type_of(call), call.root,

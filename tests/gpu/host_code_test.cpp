@@ -59,6 +59,42 @@ TEST_F(StandIn, NcclTestsLoopsAndTheHypercubeAreRight) {
   EXPECT_EQ(where(where(rows("r.csv"), "operation", "hypercube"), "status", "ok").size(), 4U);
 }
 
+TEST_F(StandIn, ThreadsQueueTheCallsOfTheirOwnGpus) {
+  environment = "STAND_IN_TRACE=1";
+  const std::string sweep = "stand-in-sweep Allreduce Alltoall -b 1K -e 1K -n 3 --output r.csv ";
+  for (const auto& [ranks, flags] : {std::pair{1, "-t 2 -g 2 -m 2"}, {2, "-t 2"}}) {
+    const Outcome outcome = run(ranks, sweep + flags);
+    EXPECT_TRUE(exits(outcome, 0, "call from a thread")) << flags;
+    EXPECT_THAT(outcome.out, HasSubstr("# nThread 2 nGpus "));
+  }
+  EXPECT_EQ(distinct(rows("r.csv"), "ranks"), Texts{"4"});
+  EXPECT_EQ(distinct(rows("r.csv"), "options"),
+            (Texts{"gpus=4 agg=2 threads=2", "gpus=2 threads=2"}));
+  EXPECT_EQ(distinct(where(rows("r.csv"), "operation", "allreduce"), "status"), Texts{"ok"});
+}
+
+TEST_F(StandIn, BuffersAreRegisteredAsFarAsTheVersionCan) {
+  const std::string sweep =
+      "stand-in-sweep Allreduce -g 2 -b 1K -e 2K -f 2 -n 2 --output r.csv -R ";
+  environment = "STAND_IN_TRACE=1";
+  EXPECT_THAT(run(1, sweep + "0").err, Not(HasSubstr("registers")));
+  EXPECT_TRUE(exits(run(2, sweep + "1"), 0, "registers"));
+  EXPECT_TRUE(exits(run(2, sweep + "2"), 0, "makes a window"));
+  EXPECT_EQ(distinct(rows("r.csv"), "options"),
+            (Texts{"gpus=2", "gpus=2 registered=local", "gpus=2 registered=symmetric"}));
+  environment = "STAND_IN_NCCL_VERSION=22600";
+  EXPECT_TRUE(exits(run(1, sweep + "2"), 0, "registered locally"));
+  EXPECT_EQ(rows("r.csv").back()["options"], "gpus=2 registered=local");
+  environment = "STAND_IN_NCCL_VERSION=21800";
+  EXPECT_TRUE(exits(run(1, sweep + "1"), 2, "needs NCCL 2.19"));
+}
+
+TEST_F(StandIn, AnUnevenAlltoallIsRight) {
+  ASSERT_TRUE(exits(run(3, "stand-in-sweep Alltoallv -g 1 -b 3K -e 3K -n 2 --output r.csv"), 0));
+  EXPECT_EQ(rows("r.csv").at(0)["status"], "ok");
+  EXPECT_EQ(rows("r.csv").at(0)["options"], "spread=1");
+}
+
 TEST_F(StandIn, OsusPlacesChooseTheDevice) {
   environment = "NBODYMARK_CUDA_AWARE_MPI=1";
   const std::string osu = "stand-in-sweep --format osu -m 64:64 -i 2 -x 0 --output r.csv ";

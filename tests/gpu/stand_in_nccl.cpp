@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
@@ -45,6 +46,7 @@ struct ncclComm {  // NOLINT(readability-identifier-naming): the name is NCCL's
   Rendezvous root;
   std::vector<Member> members;  ///< in the order of their ranks
   int ranks_per_process = 0;
+  int handles = 0;  ///< of registered buffers
   double premultiplier = 1;
   std::string algorithm = variable("NCCL_ALGO");  // as they were when it was made
   std::string protocol = variable("NCCL_PROTO");
@@ -131,8 +133,28 @@ struct Group {
 };
 
 Group& group() {
-  static Group open;
+  thread_local Group open;
   return open;
+}
+
+bool is_main_thread() { return gettid() == getpid(); }
+
+/// Threads queue the calls of their own GPUs, and a call runs once every GPU has queued it. Returns
+/// the steps that are complete.
+std::vector<Step> join_other_threads(std::vector<Step> steps) {
+  static std::map<int, std::deque<std::vector<Step>>> waiting;  // by a thread's first GPU
+  const std::size_t local_gpus = steps.front().comm->ranks_per_process;
+  trace("call from a thread");
+  waiting[steps.front().comm->gpu].push_back(std::move(steps));
+  std::vector<Step> joined;
+  std::set<int> gpus;
+  for (const auto& [first_gpu, groups] : waiting) {
+    if (groups.empty()) return {};
+    for (const Step& step : groups.front()) gpus.insert(joined.emplace_back(step).comm->gpu);
+  }
+  if (gpus.size() < local_gpus) return {};
+  for (auto& [first_gpu, groups] : waiting) groups.pop_front();
+  return joined;
 }
 
 bool breaks() { return std::getenv("STAND_IN_NCCL_BREAKS") != nullptr; }
@@ -209,8 +231,8 @@ void require_buffer(const void* data, std::size_t bytes, ncclComm_t comm) {
 ncclResult_t submit(Step step, int collective = -1) {
   step.collective = collective;
   require(gpu_of(step.stream) == step.comm->gpu, "the stream is on the communicator's GPU");
-  require(group().depth > 0 || step.comm->ranks_per_process == 1,
-          "calls on several GPUs are grouped");
+  require(group().depth > 0 || step.comm->ranks_per_process == 1 || !is_main_thread(),
+          "one thread groups its calls on several GPUs");
   if (!step.to.empty()) require_buffer(step.send, step.bytes, step.comm);
   ncclGroupStart();
   group().steps.push_back(std::move(step));
@@ -379,7 +401,38 @@ ncclResult_t ncclMemFree(void* data) {
   return cudaFree(data) == cudaSuccess ? ncclSuccess : ncclUnhandledCudaError;
 }
 
+ncclResult_t ncclCommRegister(ncclComm_t comm, void* data, size_t bytes, void** handle) {
+  require(version() >= 21900, "ncclCommRegister came in NCCL 2.19");
+  require_buffer(data, bytes, comm);
+  trace("registers");
+  count_registration(*handle = data, 1);
+  ++comm->handles;
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommDeregister(ncclComm_t comm, void* handle) {
+  count_registration(handle, -1);
+  --comm->handles;
+  return ncclSuccess;
+}
+
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 27, 0)
+ncclResult_t ncclCommWindowRegister(ncclComm_t comm, void* data, size_t bytes, ncclWindow_t* window,
+                                    int flags) {
+  require(version() >= 22700, "ncclCommWindowRegister came in NCCL 2.27");
+  require(flags == NCCL_WIN_COLL_SYMMETRIC, "nccl-tests asks for a symmetric window");
+  require(group().depth > 0 || comm->ranks_per_process == 1, "a window is collective");
+  trace("makes a window");
+  return ncclCommRegister(comm, data, bytes, reinterpret_cast<void**>(window));
+}
+
+ncclResult_t ncclCommWindowDeregister(ncclComm_t comm, ncclWindow_t window) {
+  return ncclCommDeregister(comm, window);
+}
+#endif
+
 ncclResult_t ncclCommDestroy(ncclComm_t comm) {
+  require(comm->handles == 0, "buffers are deregistered before their communicator goes");
   for (const void* data : comm->registered) count_registration(data, -1);
   if (tuner() != nullptr) tuner()->destroy(comm->tuner_context);
   delete comm;
@@ -387,9 +440,10 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
 }
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
-  require(gettid() == getpid(), "the thread that uses a communicator aborts it");
+  require(is_main_thread(), "the thread that uses a communicator aborts it");
   trace("abort");
   while (std::getenv("STAND_IN_ABORT_HANGS") != nullptr) pause();
+  comm->handles = 0;
   return ncclCommDestroy(comm);
 }
 
@@ -413,6 +467,9 @@ ncclResult_t ncclGroupEnd() {
     comm->members =
         comm == first ? meet(*comm, comm->ranks / comm->ranks_per_process) : first->members;
   }
+  const auto lock = lock_runtime();
+  if (!is_main_thread() && !closed.steps.empty())
+    closed.steps = join_other_threads(std::move(closed.steps));
   std::vector<cudaStream_t> streams;
   const std::string fast = ncclComm::variable("STAND_IN_NCCL_FAST");
   for (const Step& step : closed.steps) {

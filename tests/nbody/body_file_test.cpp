@@ -10,7 +10,7 @@ namespace nbodymark::test {
 namespace {
 
 Bodies two_bodies() {
-  return {{1.5, {0.25, -2, 3}, {4, 5, 6}}, {0.5, {7, 8, 9}, {-0.125, 0, 1e-3}}};
+  return {{1.5, {0.25, -2, 3}, {4, 5, 6}}, {0.5, {7, 8, 9}, {-0.125, 0, -1e-3}}};
 }
 
 std::string refusal(const std::string& text, const std::vector<std::string>& columns = {}) {
@@ -19,26 +19,26 @@ std::string refusal(const std::string& text, const std::vector<std::string>& col
 
 TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
   for (const char* text : {
-           "1.5 0.25 -2 3 4 5 6\n0.5 7 8 9 -0.125 0 1e-3\n",
-           "  1.5\t0.25\t-2\t3\t4\t5\t6\r\n\r\n0.5\t7\t8\t9\t-0.125\t0\t1e-3",
-           "-1 1.5 0.25 -2 3 4 5 6\n-1 0.5 7 8 9 -0.125 0 1e-3\n",
-           "0.15D+01 2.5d-1 -2 3 4 5 6 # first\n# between\n0.5 7 8 9 -0.125 0 1.0D-03\n",
-           "1,5;0,25;-2;3;4;5;6\n0,5;7;8;9;-0,125;0;0,001\n",
-           "mass,x,y,z,vx,vy,vz\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,1e-3\n,,,,,,\n",
+           "1.5 0.25 -2 3 4 5 6\n0.5 7 8 9 -0.125 0 -1e-3\n",
+           "  1.5\t0.25\t-2\t3\t4\t5\t6\r\n\r\n0.5\t7\t8\t9\t-0.125\t0\t-1e-3",
+           "-1 1.5 0.25 -2 3 4 5 6\n-1 0.5 7 8 9 -0.125 0 -1e-3\n",
+           "0.15D+01 2.5d-1 -2 3 4 5 6 # first\n# between\n0.5 7 8 9 -0.125 0 -1.0D-03\n",
+           "1,5;0,25;-2;3;4;5;6\n0,5;7;8;9;-0,125;0;-0,001\n",
+           "mass,x,y,z,vx,vy,vz\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,-1e-3\n,,,,,,\n",
            "Run 7 of 2024\n\nName;VZ;Vy;vx;Z;Y;X;M\n\"a; "
-           "b\";6;5;4;3;-2;0,25;1,5\nc;0,001;0;-0,125;9;8;7;0,5\n",
+           "b\";6;5;4;3;-2;0,25;1,5\nc;-0,001;0;-0,125;9;8;7;0,5\n",
            "# x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s] m (solar masses)\n#\n0.25 -2 3 4 "
-           "5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           "5 6 1.5\n7 8 9 -0.125 0 -1e-3 0.5\n",
            "Two stars\n2 0.0  ! bodies, time\n# x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 "
-           "-0.125 0 1e-3 0.5\n",
-           "2;;;;;;\r\n0,5;;;;;;\r\n1,5;0,25;-2;3;4;5;6\r\n0,5;7;8;9;-0,125;0;0,001\r\n",
-           "2\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,1e-3\n\n2\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n",
+           "-0.125 0 -1e-3 0.5\n",
+           "2;;;;;;\r\n0,5;;;;;;\r\n1,5;0,25;-2;3;4;5;6\r\n0,5;7;8;9;-0,125;0;-0,001\r\n",
+           "2\n1.5,0.25,-2,3,4,5,6\n0.5,7,8,9,-0.125,0,-1e-3\n\n2\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n",
            "X_AU,Y_AU,Z_AU,x_err,v_x_au_day,v_y_au_day,v_z_au_day,M_sun\n0.25,-2,3,0,4,5,6,1.5\n7,"
-           "8,9,0,-0.125,0,1e-3,0.5\n",
-           "mass in kg,x,x_0,y,z,vx,vy,vz\n1.5,0.25,0,-2,3,4,5,6\n0.5,7,0,8,9,-0.125,0,1e-3\n",
-           "# columns = x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 1e-3 0.5\n",
+           "8,9,0,-0.125,0,-1e-3,0.5\n",
+           "mass in kg,x,x_0,y,z,vx,vy,vz\n1.5,0.25,0,-2,3,4,5,6\n0.5,7,0,8,9,-0.125,0,-1e-3\n",
+           "# columns = x y z vx vy vz m\n0.25 -2 3 4 5 6 1.5\n7 8 9 -0.125 0 -1e-3 0.5\n",
            ",Mass (kg),pos_x,pos_y,pos_z,v_x [m/s],v_y [m/s],v_z "
-           "[m/s]\n0,1.5,0.25,-2,3,4,5,6\n1,0.5,7,8,9,-0.125,0,1e-3\n",
+           "[m/s]\n0,1.5,0.25,-2,3,4,5,6\n1,0.5,7,8,9,-0.125,0,-1e-3\n",
        }) {
     EXPECT_EQ(parse_body_file(text, "f", {}).bodies, two_bodies()) << text;
   }
@@ -46,8 +46,8 @@ TEST(BodyFile, EveryWayOfSavingGivesTheSameBodies) {
 
 TEST(BodyFile, OneSnapshotIsReadAndSeveralAreRefused) {
   const std::string one =
-      "step,time,id,mass,x,y,z,vx,vy,vz\n7,1,1,1.5,0.25,-2,3,4,5,6\n7,1,2,0.5,7,8,9,-0.125,0,1e-"
-      "3\n";
+      "step,time,id,mass,x,y,z,vx,vy,vz\n7,1,1,1.5,0.25,-2,3,4,5,6\n7,1,2,0.5,7,8,9,-0.125,0,-1e-3"
+      "\n";
   EXPECT_EQ(parse_body_file(one, "f", {}).bodies, two_bodies());
   EXPECT_THAT(refusal(one + "8,2,1,1.5,0,0,0,0,0,0\n"), HasSubstr("a second snapshot"));
 }
@@ -56,7 +56,32 @@ std::string saved_case(const std::string& name) {
   return read_text_file(source_folder() / "tests/cases" / name);
 }
 
+std::vector<double> masses_in(const std::string& name, const std::vector<std::string>& columns) {
+  std::vector<double> masses;
+  for (const Body& body : parse_body_file(saved_case(name), name, columns).bodies)
+    masses.push_back(body.mass);
+  return masses;
+}
+
+TEST(BodyFile, NumbersThatFitAnotherOrderAskForTheColumns) {
+  for (const std::string& text : std::vector<std::string>{
+           saved_case("mass-seventh-of-eight.csv"), saved_case("mass-last.txt"),
+           saved_case("name-first.csv"), "0.5 0 0 0 0.5 0 0.25\n2.5 0 0 0 -0.25 0 0.75\n",
+           "0 0 0 0 0 0 1\n5.2 0 0 0 0.4 0 0\n", "1 1 0 0 0 0.5 0 0.25\n2 3 0 0 0 -0.2 0 0.75\n",
+           "1.5 0 0 0 0.5 0 0.25\n-0.5 0 0 0 -0.25 0 0\n"}) {
+    EXPECT_THAT(refusal(text),
+                testing::AllOf(HasSubstr("m x y z vx vy vz"), HasSubstr("--columns")))
+        << text;
+  }
+  const std::vector<std::string> columns{"x", "y", "z", "vx", "vy", "vz", "m", "r"};
+  EXPECT_THAT(masses_in("mass-seventh-of-eight.csv", columns),
+              testing::ElementsAre(0.25, 1.5, 0.75));
+  EXPECT_THAT(masses_in("comment-names-fewer-columns.txt", columns),
+              testing::ElementsAre(0.75, 0.25));
+}
+
 TEST(BodyFile, ACountAboveTheRowsMustBeTheirs) {
+  EXPECT_THAT(masses_in("count-then-numeric-trailer.dat", {}), testing::ElementsAre(0.75, 0.25));
   const Bodies three{{0.5, {-1, 0, 0}, {0, -0.25, 0}},
                      {0.25, {2, 0, 0}, {0, 0.5, 0}},
                      {0.25, {0, 3, 1}, {0.125, 0, 0}}};
@@ -100,7 +125,7 @@ TEST(BodyFile, SaysWhatItTookForGranted) {
 }
 
 TEST(BodyFile, AsksForColumnsWhereItCannotTell) {
-  const std::string mass_last = "0.25 -2 3 4 5 6 1.5 0\n7 8 9 -0.125 0 1e-3 0.5 0\n";
+  const std::string mass_last = "0.25 -2 3 4 5 6 1.5 0\n7 8 9 -0.125 0 -1e-3 0.5 0\n";
   EXPECT_THAT(refusal(mass_last), HasSubstr("--columns"));
   EXPECT_EQ(parse_body_file(mass_last, "f", {"x", "y", "z", "vx", "vy", "vz", "m", "_"}).bodies,
             two_bodies());

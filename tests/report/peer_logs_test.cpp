@@ -83,6 +83,71 @@ TEST_F(PeerLogs, EachCaseGivesItsRowsAndNoWarning) {
   }
 }
 
+TEST_F(PeerLogs, HealthyLogsAmidOtherTextPassAGate) {
+  for (const auto& [file, columns, rows] : std::vector<std::array<std::string, 3>>{
+           {"nccl-old-sendrecv-in-place.log", "in_place status",
+            "0 ok; 1 unchecked; 0 ok; 1 unchecked"},
+           {"osu-ibarrier-no-hash.log", "operation t_avg_us overlap_percent",
+            "allreduce 2.5 -; allreduce 3 -; ibarrier 8 37.5"},
+           {"osu-then-other-output.log", "bytes", "1024; 2048; 4096"},
+           {"osu-then-epoch.log", "t_avg_us", "1; 2; 3"},
+           {"nccl-note-after-run.log", "t_avg_us", "100; 100; 200; 200"},
+           {"imb-commas.csv", "t_avg_us", "1.25; 2; 4"}}) {
+    EXPECT_EQ(table("import " + file, columns), rows) << file;
+    EXPECT_TRUE(exits(run(0, "nbodymark-report summary --require 't_avg_us<=10000' " + file), 0))
+        << file;
+  }
+  const std::string barrier = "# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n  2.00\n";
+  for (const char* after : {"1767607200\n", "version: 1.2\n", "2\n", "3 16 5\n", "12 files\n"}) {
+    EXPECT_EQ(import(barrier + after, "t_avg_us"), "2") << after;
+    EXPECT_TRUE(
+        exits(require(std::string("# OSU MPI Latency Test v7.4\n") + kLatencies + after), 0))
+        << after;
+  }
+  EXPECT_EQ(import("# OSU MPI Latency Test v7.4;;\n\"# Size\";\"Latency (us)\"\n8;1,5\n16;2\n",
+                   "t_avg_us"),
+            "1.5; 2");
+}
+
+TEST_F(PeerLogs, RowsThatWerePickedFromSeveralRunsStayApart) {
+  EXPECT_EQ(table("summary nccl-grepped-runs.log --where bytes=1000000,in_place=0", "label median"),
+            "one host 100; four hosts 500");
+  const auto nccl_row = [](int time) {
+    return fmt::format(" 1000000 250000 float sum -1 {0}.0 1.00 1.50 0 {0}.0 1.00 1.50 0\n", time);
+  };
+  EXPECT_EQ(import("a.log:" + nccl_row(100) + "b.log:" + nccl_row(500), "label t_avg_us"),
+            "a.log 100; a.log 100; b.log 500; b.log 500");
+  EXPECT_EQ(import("one\n8 1000 1.00 3.00 2.00\nfour\n8 1000 5.00 7.00 6.00\n", "label t_avg_us"),
+            "one 2; four 6");
+  EXPECT_EQ(import(std::string("one\n") + kLatencies + "four\n8 6.00\n", "label t_avg_us"),
+            "one 2; four 6");
+}
+
+TEST_F(PeerLogs, OsusAtomicsAndThreadsKeepTheirVerdictAndCounts) {
+  const std::string log =
+      "# OSU MPI_Fetch_and_op latency Test v7.4\n# Datatype: MPI_CHAR.\n"
+      "# Size Latency (us) Validation\n1 1.50 passed\n-----\n";
+  EXPECT_EQ(import(log, "operation ranks type redop status"), "fetch_and_op 2 char sum ok");
+  EXPECT_EQ(import(log + "FAILED: MPI_SUM on MPI_CHAR had 1 of 1 tests fail data validation.\n",
+                   "status"),
+            "wrong");
+  EXPECT_EQ(import(std::string("# Number of Sender threads: 4 \n# Number of Receiver threads: 8\n\n"
+                               "# OSU MPI Multi-threaded Latency Test v7.4\n") +
+                       kLatencies,
+                   "operation options label"),
+            "pingpong threads=4:8 -");
+}
+
+TEST_F(PeerLogs, AFilterTakesAListAndAnyOtherCsvIsSentToModel) {
+  EXPECT_EQ(table("summary osu-then-epoch.log --where bytes=1,4", "median"), "1; 3");
+  EXPECT_EQ(table("summary osu-then-epoch.log --where bytes!=1,4,operation=put,pingpong", "median"),
+            "2");
+  EXPECT_TRUE(exits(run(0, "nbodymark-report summary osu-then-epoch.log --where bytes=1,024"), 2,
+                    "without separators"));
+  EXPECT_THAT(run(0, "nbodymark-report summary other-results.csv").err,
+              HasSubstr("model --params"));
+}
+
 TEST_F(PeerLogs, RanksThatOsuDoesNotPrintCanBeSupplied) {
   const std::string both = "summary osu-8-ranks.log osu-64-ranks.log";
   EXPECT_EQ(table(both, "ranks median"), "- 14");
@@ -109,7 +174,7 @@ TEST_F(PeerLogs, OsuTitlesAndSettingsGiveTheKeys) {
           {"MPI Multi Latency Test v5.8", "pingpong mpi pairs=3 6 8 8"},
           {"MPI Latency Persistent Test v7.4", "pingpong_persistent mpi - 6 8 -"},
           {"MPI One Sided MPI_Put latency Test v3.8", "put mpi - 2 8 8"},
-          {"MPI_Accumulate latency Test v5.7", "accumulate mpi - 6 8 -"},
+          {"MPI_Accumulate latency Test v5.7", "accumulate mpi - 2 8 8"},
           {"OpenSHMEM Broadcast Latency Test v5.7", "bcast openshmem - 6 8 8"},
           {"MPI_Get-CUDA latency Test v7.4\n# Window creation: MPI_Win_create_dynamic\n# "
            "Synchronization: MPI_Win_lock_all/unlock_all",

@@ -43,6 +43,14 @@ TEST_F(PeerNames, TheCommandLinesOfRealHarnessesRun) {
            {"osu_latency -m 8 -x 10 -i 1000 -c H H", "\n8 +[0-9.]+ +Pass\n"},
            {"osu_allreduce -m 8 -x 5 -i 10 -c", "\n8 +[0-9.]+ +Pass\n"},
            {"osu_allreduce --message-size 1024 --iterations 10 --full", "\n1024 .* 10\n"},
+           {"osu_allreduce -m 8:8 -i 2 D D", "\n8 +[0-9.]+\n"},
+           {"osu_latency -m 0:0 -i 2", "\\(us\\)\n0 +[0-9.]+\n"},
+           {"osu_latency_mt -m 8:8 -i 3 -x 0 -t 2:4", "threads: 4\n.*\n8 +[0-9.]+\n"},
+           {"osu_latency_mp -m 8:8 -i 2 -t 3", "receiver: 3\n.*\n8 +[0-9.]+\n"},
+           {"get_local_rank " + (build_folder() / "libexec/nbodymark/osu_bw").string() +
+                " -m 8:8 -i 2",
+            "\n8 +[0-9.]+\n"},
+           {"IMB-MPI1 Bcast -msgsize 8 -iter 2 -mem 4G", "\n +8 +2 "},
            {"osu_hello", "\nThis is a test with 2 processes\n"},
            {"osu_init", "\nnprocs: 2, min: [0-9]+ ms, max: [0-9]+ ms, avg: [0-9]+ ms\n"},
            {"osu_iallreduce --iterations 10 -m 1024:1024 --full", "\n1024( +[0-9.]+){9}\n"},
@@ -63,6 +71,10 @@ TEST_F(PeerNames, TheCommandLinesOfRealHarnessesRun) {
     EXPECT_THAT(outcome.out, testing::ContainsRegex(expected));
     EXPECT_THAT(outcome.out, testing::ContainsRegex("(^|\n)#[^\n]* nbodymark "));
   }
+}
+
+TEST_F(PeerNames, OneRankExplainsItsBusBandwidthOfZero) {
+  EXPECT_TRUE(exits(run(0, "all_reduce_perf --transport mpi -b 8 -e 8"), 0, "bus bandwidth is 0"));
 }
 
 TEST_F(PeerNames, AskingForAGpuNeverTimesTheHostInSilence) {
@@ -91,7 +103,9 @@ TEST_F(PeerNames, WhatIsNotSupportedIsRefusedByName) {
            {"osu_latency -m abc", "not a size"},
            {"osu_latency -m 8:4", "above the last"},
            {"osu_put_bibw -s flush", "pscw, fence"},
-           {"nbodymark-sweep --format osu acc_latency", "acc_latency"},
+           {"nbodymark-sweep --format osu bw_persistent", "bw_persistent"},
+           {"all_reduce_perf -t 2 -G 2", "-t above 1"},
+           {"IMB-EXT Put_local", "IMB-EXT has no"},
            {"IMB-MPI1 PingPongAnySource", "PingPongAnySource"},
            {"IMB-MPI1 -n 5", "-n"},
            {"all_reduce_perf -J out.txt", ".json"},
@@ -204,6 +218,12 @@ TEST_F(PeerNames, OurOwnTablesImportAsTheRowsThatWeStore) {
            {2, "osu_igather -m 8:8 -i 2 -t 2 -k rotate"},
            {2, "osu_get_bw -m 8:8 -i 2 -w create -s fence"},
            {2, "osu_barrier -i 2"},
+           {2, "osu_get_acc_latency -m 8:8 -i 2"},
+           {2, "osu_cas_latency -i 2 -c"},
+           {2, "osu_latency_mt -m 8:8 -i 2 -x 0"},
+           {3, "IMB-RMA -msgsize 8 -iter 2"},
+           {3, "IMB-EXT -msgsize 8 -iter 2"},
+           {3, "alltoallv_perf --transport mpi -b 3K -e 3K"},
            {2, "osu_reduce -m 8:8 -i 2 -l -k fixed:1"},
            {4, "IMB-MPI1 Uniband Reduce -msgsize 8 -iter 2 -multi 1 -map 2x2 -red_data_type int"},
            {2, "IMB-NBC Ibcast Ibcast_pure -msgsize 8 -iter 2 -window_size 3"},
@@ -259,7 +279,7 @@ TEST_F(ExternalLayouts, EveryTableHasThePeersShape) {
   for (const std::string& line :
        lines_of(shell("tail -n +2 '" + data("layouts/INDEX.tsv") + "'").out)) {
     const Words words = words_of(line);
-    if (is_among(words[0], "imb_rma.txt osu_allreduce_failed_check.txt")) continue;
+    if (is_among(words[0], "osu_allreduce_failed_check.txt")) continue;
     const Outcome ours = run(std::stoi(words[3]), join({words.begin() + 4, words.end()}, " "));
     EXPECT_EQ(shape_of(ours.out), shape_of(shell("cat '" + data("layouts/" + words[0]) + "'").out))
         << line;

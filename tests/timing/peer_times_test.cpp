@@ -43,10 +43,23 @@ TEST_F(KnownTimes, OneSidedCallsAreOnTheOriginsClock) {
                                           {"osu_get_latency -s lock", "505 50.50"},
                                           {"osu_put_latency -s fence", "505 25.25"},
                                           {"osu_get_latency -s pscw", "505 25.25"},
+                                          {"osu_acc_latency", "505 50.50"},
+                                          {"osu_fop_latency -s pscw", "1 25.25"},
                                           {"osu_put_bw -W 10", "505 10.00"},
                                           {"osu_get_bw -W 10 -s fence", "505 10.00"},
                                           {"osu_put_bibw -W 10", "505 20.00"}})
     EXPECT_THAT(printed_rows(2, command + " -m 505:505 -i 100"), ElementsAre(row)) << command;
+}
+
+TEST_F(KnownTimes, ImbsOneSidedTimesAreOfOneTransferOrOfOneToEachRank) {
+  const std::string flags = " -msgsize 1010 -iter 100 -npmin 3";
+  EXPECT_THAT(printed_rows(2, "IMB-RMA Unidir_put" + flags),
+              ElementsAre("1010 100 50.50 20.00", "1010 100 50.50 20.00"));
+  // Under fences, and in both directions, the slower rank counts.
+  EXPECT_THAT(printed_rows(2, "IMB-EXT Bidir_Get" + flags),
+              ElementsAre("1010 100 101.00 10.00", "1010 100 101.00 10.00"));
+  EXPECT_THAT(printed_rows(3, "IMB-RMA One_put_all All_put_all" + flags),
+              ElementsAre("1010 100 101.00 10.00", "1010 100 101.00 303.00 202.00"));
 }
 
 TEST_F(KnownTimes, ImbWindowsGoByTheSlowestRank) {

@@ -78,6 +78,11 @@ TAKES_TIME(MPI_Put, (In s, int m, Type u, int to, MPI_Aint at, int n, Type t, MP
            (s, m, u, to, at, n, t, w))
 TAKES_TIME(MPI_Get, (Out r, int m, Type u, int from, MPI_Aint at, int n, Type t, MPI_Win w),
            (r, m, u, from, at, n, t, w))
+TAKES_TIME(MPI_Accumulate,
+           (In s, int m, Type u, int to, MPI_Aint at, int n, Type t, MPI_Op op, MPI_Win w),
+           (s, m, u, to, at, n, t, op, w))
+TAKES_TIME(MPI_Fetch_and_op, (In s, Out r, Type t, int to, MPI_Aint at, MPI_Op op, MPI_Win w),
+           (s, r, t, to, at, op, w))
 TAKES_TIME(MPI_Iallreduce,
            (In s, Out r, int n, Type t, MPI_Op op, MPI_Comm c, MPI_Request* request),
            (s, r, n, t, op, c, request))

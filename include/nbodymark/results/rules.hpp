@@ -35,7 +35,8 @@ struct ColumnFilter {
 
 using Filter = std::vector<ColumnFilter>;
 
-/// Adds "operation=pingpong,bytes<=1K". A value in double quotes may hold anything.
+/// Adds "operation=pingpong,bytes<=1K", or a list such as "bytes=1,2". A value in double quotes may
+/// hold anything.
 void add_conditions(Filter& filter, std::string_view written, std::string_view what);
 
 /// "t_avg_us<=3 where operation=pingpong,bytes=8".

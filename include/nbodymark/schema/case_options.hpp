@@ -15,7 +15,7 @@ namespace nbodymark {
 enum class Option : std::uint8_t {
   rails, rail, imb_before_2017, gpus, graph, aggregated_calls, blocking, cpu_time, off_cache, check,
   root_shift, no_sync, map, tests, separate_buffers, tensors, buffers, call, groups, mode, group,
-  pairs, window, window_kind, sync, algorithm, replacement, stage,
+  pairs, window, window_kind, sync, threads, forks, registered, spread, algorithm, replacement, stage,
   unknown  ///< all the words that a later release or a user has added
 };
 // clang-format on

@@ -20,6 +20,7 @@ struct SessionOptions {
   std::optional<std::filesystem::path> output;
   std::string label;
   double timeout_seconds = 600;
+  bool calls_mpi_from_threads = false;
 };
 
 /// Adds --label, and the time-out flag under these names.

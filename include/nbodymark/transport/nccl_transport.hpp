@@ -20,6 +20,8 @@ class NcclTransport : public Transport {
   /// Chooses the operation that run() performs.
   virtual void select(const Operation& operation) = 0;
   virtual void run(const Call& call) = 0;
+  /// The buffer stays registered for as long as the result lives.
+  virtual std::shared_ptr<void> register_buffer(std::span<std::byte> buffer, Registration kind) = 0;
 };
 
 /// Why this process cannot use NCCL; empty if it can. Without NCCL, only describe_nccl() may be
@@ -32,6 +34,9 @@ void describe_nccl(const Job& job, RunRecord& record);
 /// What NCCL lacks to run such a call on that many GPUs of that generation; empty if nothing.
 std::string nccl_lacks(const Operation& operation, const Call& call, int ranks,
                        int gpu_major_version);
+
+/// The last kind that this version has.
+Registration best_nccl_registration();
 
 /// A fault of this version that gives wrong data in such a call; empty if none is known.
 std::string nccl_known_fault(const Call& call, int ranks);

@@ -28,25 +28,32 @@ bool is_header(const Cells& names) {
          (columns.recognised() >= 3 && 2 * columns.recognised() >= names.size());
 }
 
-/// Whether every row begins with a whole number, and whether those run like a row number.
-struct FirstColumn {
-  explicit FirstColumn(TableReader rows) {
+/// What the numbers of a file without a header say about its columns.
+struct ColumnHints {
+  explicit ColumnHints(TableReader rows) : is_positive(rows.width(), true) {
     for (std::optional<double> previous; rows.next();) {
       const double value = rows.number(0);
       // Every large double is whole, and a mass in kilograms is no id.
-      whole = whole && value == std::floor(value) &&
-              (std::abs(value) < 1e9 || rows.cell(0).find_first_of(".,eEdD") == std::string::npos);
-      counts = counts && value == previous.value_or(value - 1) + 1;
+      first_is_whole =
+          first_is_whole && value == std::floor(value) &&
+          (std::abs(value) < 1e9 || rows.cell(0).find_first_of(".,eEdD") == std::string::npos);
+      first_counts = first_counts && value == previous.value_or(value - 1) + 1;
+      for (std::size_t column = 0; column < rows.width(); ++column) {
+        if (!previous) top_row.push_back(rows.number(column));
+        if (is_positive[column]) is_positive[column] = rows.number(column) > 0;
+      }
       previous = value;
     }
   }
-  bool whole = true;
-  bool counts = true;
+  bool first_is_whole = true;
+  bool first_counts = true;       ///< like a row number
+  std::vector<bool> is_positive;  ///< in every row
+  std::vector<double> top_row;
 };
 
 /// The names on a line of text or a comment: all of it, or what follows "columns:".
 std::array<Cells, 2> possible_names(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
+  line.remove_prefix(std::min(line.find_first_not_of("#%!/ \t"), line.size()));
   return {split_names(line), split_names(trim(line.substr(line.find_last_of(":=") + 1)))};
 }
 
@@ -90,28 +97,48 @@ std::optional<Layout> layout_in_comment(const TableReader& table) {
   return std::nullopt;
 }
 
+/// The message of an error in a file whose columns were assumed.
+Error with_assumed_order(const Error& error, const Cells& names) {
+  return usage_error("{}. The file has no header, so it was read as {}; if that is wrong, {}",
+                     error.what(), join(names, " "), kAskForColumns);
+}
+
+/// The orders of NBODY6 and NBabel, unless the numbers fit another just as well.
 Layout layout_by_width(const TableReader& table, const std::string& file) {
-  const auto taken_as = [&](const Cells& names, std::string_view origin) {
-    return Layout{.names = names,
-                  .assumption = fmt::format("{} has no header; reading it as {} ({})", file,
-                                            join(names, " "), origin)};
-  };
   refuse_unread_header(table);
-  const FirstColumn first(table);
-  if (table.width() == 7 && first.whole && first.counts) {
-    throw usage_error(
-        "{} has no header, and its first column counts the rows, so it may not hold "
-        "masses; {}",
-        file, kAskForColumns);
+  const auto refusal = [&](std::string_view cause) {
+    return usage_error("{} has no header, and {}; {}", file, cause, kAskForColumns);
+  };
+  const std::size_t width = table.width();
+  const std::string other_order = fmt::format(
+      "its {} columns are neither m x y z vx vy vz nor a whole number followed by those", width);
+  if (width != 7 && width != 8) throw refusal(other_order);
+  Cells names{"m", "x", "y", "z", "vx", "vy", "vz"};
+  if (width == 8) names.insert(names.begin(), "id");
+  const ColumnHints hints = [&] {
+    try {
+      return ColumnHints(table);
+    } catch (const Error& error) {
+      throw with_assumed_order(error, names);
+    }
+  }();
+  if (width == 8 && !hints.first_is_whole) throw refusal(other_order);
+  if (width == 7 && hints.first_is_whole && hints.first_counts)
+    throw refusal("its first column counts the rows, so it may not hold masses");
+  const std::string order = join(names, " ");
+  if (hints.top_row.at(width - 7) == 0)
+    throw refusal(fmt::format("its first body would have no mass if the columns were {}", order));
+  for (std::size_t column = 6; column < width; ++column) {
+    // NBabel's files have -1 for an id.
+    if (hints.is_positive[column] && (width == 7 || hints.top_row[0] != -1)) {
+      throw refusal(
+          fmt::format("its column {} is positive in every row, so the columns may not be {}",
+                      column + 1, order));
+    }
   }
-  if (table.width() == 7) return taken_as({"m", "x", "y", "z", "vx", "vy", "vz"}, "NBODY6");
-  if (table.width() == 8 && first.whole) {
-    return taken_as({"id", "m", "x", "y", "z", "vx", "vy", "vz"}, "NBabel");
-  }
-  throw usage_error(
-      "{} has no header, and its {} columns are neither m x y z vx vy vz nor a whole "
-      "number followed by those; {}",
-      file, table.width(), kAskForColumns);
+  return {.names = names,
+          .assumption = fmt::format("{} has no header; reading it as {} ({})", file, order,
+                                    width == 7 ? "NBODY6" : "NBabel")};
 }
 
 Layout find_layout(const TableReader& table, const std::string& file, const Cells& columns) {
@@ -196,10 +223,15 @@ bool ends_with_sums(const Bodies& bodies) {
 }  // namespace
 
 BodyFile parse_body_file(std::string_view text, const std::string& name, const Cells& columns) {
-  TableReader table(text, name, is_header);
+  // A line of names that does not fit --columns is only a remark.
+  const auto is_header_line = [&](const Cells& names) {
+    return is_header(names) && names.front().find_first_of("%!/") != 0 &&
+           names.size() >= columns.size();
+  };
+  TableReader table(text, name, is_header_line);
   const std::optional<CountedRows> counted =
       table.header().empty() ? find_counted_rows(text, table) : std::nullopt;
-  if (counted) table = TableReader(counted->text, name, is_header);
+  if (counted) table = TableReader(counted->text, name, is_header_line);
   if (table.width() == 0) throw usage_error("{} holds no rows of numbers", name);
   refuse_numbered_header(table);
   const Layout layout = find_layout(table, name, columns);
@@ -241,7 +273,9 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
     };
     const Body body{value(0), {value(1), value(2), value(3)}, {value(4), value(5), value(6)}};
     if (body.mass < 0) {
-      throw table.error_at(table.line(), fmt::format("the mass {} is negative", body.mass));
+      const Error error =
+          table.error_at(table.line(), fmt::format("the mass {} is negative", body.mass));
+      throw layout.assumption.empty() ? error : with_assumed_order(error, layout.names);
     }
     file.bodies.push_back(body);
     file.lines.push_back(table.line());

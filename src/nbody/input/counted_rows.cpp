@@ -45,14 +45,21 @@ std::optional<CountedRows> find_counted_rows(std::string_view text, const TableR
   CountedRows counted;
   std::vector<std::pair<double, std::size_t>> leading;  // with their lines
   std::size_t rows = 0;
+  std::size_t width = 0;
+  const auto count = [&] {
+    return std::ranges::find(leading, static_cast<double>(rows),
+                             [](const auto& entry) { return entry.first; });
+  };
   std::size_t number = 1;
   for (; !text.empty(); ++number) {
     std::string_view line = take_line(text);
     if (!is_blank_or_comment(line)) {
       const Numbers numbers(line);
-      if (numbers.values.size() >= kFewestInRow) {
+      const bool is_trailer =
+          rows > 0 && numbers.values.size() != width && count() != leading.end();
+      if (numbers.values.size() >= kFewestInRow && !is_trailer) {
         if (leading.empty()) return std::nullopt;
-        ++rows;
+        if (rows++ == 0) width = numbers.values.size();
       } else if (rows > 0) {
         text = line;
         break;
@@ -65,16 +72,14 @@ std::optional<CountedRows> find_counted_rows(std::string_view text, const TableR
   }
   if (rows == 0) return std::nullopt;
 
-  const auto count = std::ranges::find(leading, static_cast<double>(rows),
-                                       [](const auto& entry) { return entry.first; });
-  if (count == leading.end()) {
+  if (count() == leading.end()) {
     throw table.error_at(
         leading.front().second,
         fmt::format("this is too short for a body, and no number above the rows counts them: {} "
                     "follow, up to line {}. Correct the count, or delete those lines",
                     rows, number - 1));
   }
-  counted.note = fmt::format("line {} counts its {} bodies", count->second, rows);
+  counted.note = fmt::format("line {} counts its {} bodies", count()->second, rows);
   if (!text.empty()) counted.note += fmt::format(", so all from line {} on is ignored", number);
   return counted;
 }

@@ -149,7 +149,11 @@ bool LatencyLog::take_imb_heading(const LogLine& line) {
       !name.empty() && line.words.size() <= 3 && line.is_comment()) {
     if (name.starts_with("Multi-")) name.remove_prefix(6);
     if (name.ends_with("_pure")) name.remove_suffix(5);
-    begin_imb_table(line, name);
+    LatencyTable& table = begin_imb_table(line, name);
+    // IMB-EXT, which uses fences, spells these with a capital. IMB-RMA does not.
+    if (name.ends_with("dir_Put") || name.ends_with("dir_Get"))
+      table.common.options.set(Option::sync, "fence");
+    if (name == "Compare_and_swap") table.moved_type = "int32";
     return true;
   }
   const bool counts_ranks = line.after("processes") == "=";
@@ -175,6 +179,9 @@ bool LatencyLog::take_imb_heading(const LogLine& line) {
     table.common.ranks = small_number(split(line.after("="), ';').front());
   } else {
     table.columns = imb_columns(line);
+    // All ranks take part in IMB-EXT's Accumulate, and two in IMB-RMA's.
+    if (table.common.operation == "accumulate" && !line.has("Mbytes/sec"))
+      table.common.operation = "accumulate_to_root";
   }
   return true;
 }

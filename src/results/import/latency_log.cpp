@@ -36,6 +36,19 @@ LatencyTable& LatencyLog::begin_table(const LogLine& line, std::string_view oper
   return table;
 }
 
+/// Rows that were picked from another run stand under a label, and share the headings above.
+void LatencyLog::begin_labelled_block(const LogLine& line) {
+  LatencyTable next = table_.value();
+  next.line = line.number;
+  next.rows.clear();
+  next.faults.clear();
+  next.common.ranks.reset();
+  Run& run = begin_run(line, Title::none);
+  run.has_tables = true;
+  next.common.label = run.common.label;
+  table_ = std::move(next);
+}
+
 void LatencyLog::end_table() {
   if (!table_) return;
   Run& run = run_.value();
@@ -69,8 +82,11 @@ bool LatencyLog::take(const LogLine& line) {
   if (line.words.empty()) return false;
   if (take_imb_fault(line) || take_osu_message(line)) return true;
   if (line.begins_with_number()) {
-    return table_ && !table_->columns.empty() ? table_->take_row(line, output_)
-                                              : take_imb_row_by_shape(line);
+    if (!table_ || table_->columns.empty()) return take_imb_row_by_shape(line);
+    if (!output_.line_above.empty() && run_.value().title != Title::imb &&
+        table_->starts_again(line))
+      begin_labelled_block(line);
+    return table_.value().take_row(line, output_);
   }
   if (take_imb_heading(line) || take_osu_title(line) || take_osu_heading(line) ||
       take_imb_preamble(line))

@@ -48,6 +48,7 @@ class LatencyLog {
 
   Run& begin_run(const LogLine& line, Title title);
   LatencyTable& begin_table(const LogLine& line, std::string_view operation);
+  void begin_labelled_block(const LogLine& line);
   void end_table();
 
   bool take_imb_preamble(const LogLine& line);
@@ -65,6 +66,8 @@ class LatencyLog {
   std::optional<Run> run_;
   std::optional<LatencyTable> table_;
   OsuCommand osu_command_;
+  std::string osu_senders_;  ///< the threads or forks that are counted above a title
+  std::string osu_receivers_;
 };
 
 /// "float" for "MPI_FLOAT".

@@ -87,10 +87,13 @@ void LatencyTable::finish(LogOutput& output, std::size_t run_line) {
   const std::string name =
       common.operation.empty() ? output.operation_for_nameless(line, "") : common.operation;
   const Operation* operation = find_operation(name);
-  const bool reduces = name.find("reduce") != std::string::npos;
+  const bool reduces =
+      operation != nullptr ? operation->reduces : name.find("reduce") != std::string::npos;
   const bool has_type = !name.empty() && (operation == nullptr || operation->moves_data());
   const bool takes_two = !on_all_pairs && operation != nullptr &&
-                         (is_among(name, "pingpong pingping") || operation->one_sided);
+                         (is_among(name, "pingpong pingping") ||
+                          (operation->one_sided && !operation->is_collective() &&
+                           name.find("_all") == std::string::npos));
   for (const Fault& fault : faults) mark_fault(fault, rows);
   has_groups = std::ranges::any_of(rows, [](const Row& row) { return row.group > 0U; });
   std::vector<CollectiveRow> finished;

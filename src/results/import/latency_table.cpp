@@ -39,8 +39,8 @@ bool store(Field column, std::string_view word, LatencyTable::Row& row) {
       row.status = ok_if(real == 0.0);
       return true;
     case Field::validation:
-      row.status = ok_if(word == "Pass");
-      return word == "Pass" || word == "Fail";
+      if (word != "skipped") row.status = ok_if(is_among(word, "Pass passed"));
+      return is_among(word, "Pass Fail passed failed skipped");
     case Field::group:
       return (row.group = whole_number(word)).has_value();
     case Field::other:
@@ -88,6 +88,18 @@ bool store_by_column(const LogLine& line, LatencyTable::Row row, LatencyTable& t
   return true;
 }
 
+/// Whether the line begins with the size that follows the table's last, or with what a file's end
+/// has left of it. Both tools double their sizes by default.
+bool begins_next_size(const LogLine& line, const LatencyTable& table) {
+  if (table.rows.empty()) return true;
+  if (table.columns.front() != Field::bytes) return false;
+  const std::uint64_t last = table.rows.back().bytes.value_or(0);
+  if (last == 0) return whole_number(line.words.front()) <= 64U;
+  const std::string next = std::to_string(2 * last);
+  return line.ends_file_abruptly ? next.starts_with(line.words.front())
+                                 : next == line.words.front();
+}
+
 }  // namespace
 
 std::size_t decimals_of(std::string_view number) {
@@ -100,6 +112,12 @@ bool LatencyTable::is_timed() const {
     return column == Field::mean_us || column == Field::megabytes_per_second ||
            column == Field::messages_per_second;
   });
+}
+
+bool LatencyTable::starts_again(const LogLine& text) const {
+  return !rows.empty() && columns.front() == Field::bytes && text.words.size() == columns.size() &&
+         whole_number(text.words.front()).value_or(UINT64_MAX) <= rows.back().bytes &&
+         decimals_of(text.words.back()) == last_decimals;
 }
 
 bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
@@ -115,10 +133,15 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
   // Where the file just stops, only the decimals show that the last number is whole.
   const bool may_be_torn =
       text.ends_file_abruptly && decimals_of(text.words.back()) < last_decimals;
-  // A later command's output may look like a row, but it has no decimals and does not carry on.
-  if (!rows.empty() && last_decimals > 0 && text.all_numbers() && !may_be_torn &&
-      text.raw.find('.') == std::string_view::npos &&
-      whole_number(text.words.front()) <= rows.back().bytes)
+  const bool is_next = begins_next_size(text, *this);
+  // A later command's output may look like a row, but it lacks the decimals.
+  const bool has_decimals = columns.front() == Field::bytes
+                                ? text.raw.find('.') != std::string_view::npos
+                                : decimals_of(text.words.back()) == last_decimals;
+  const bool is_torn_row = may_be_torn && text.words.size() > 1;
+  if (!is_next && !is_torn_row &&
+      (text.words.size() < std::min<std::size_t>(2, columns.size()) ||
+       (last_decimals > 0 && !has_decimals)))
     return false;
   const bool is_no_number =
       text.words.size() > 1 && is_among(lower_case(text.words[1]), "nan -nan inf -inf");
@@ -129,7 +152,7 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
   } else if (text.all_numbers() || is_no_number ||
              (text.words.size() > 1 && parse_number(text.words[1].substr(0, 1)))) {
     output.warn(text.number, "skipped a row that is truncated or garbled");
-    ends_torn = true;
+    ends_torn = ends_torn || is_next || is_torn_row;
   } else {
     return false;
   }

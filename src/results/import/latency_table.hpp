@@ -43,6 +43,8 @@ struct LatencyTable {
   enum class Scattered { one_share, all_bytes, all_elements };
 
   [[nodiscard]] bool is_timed() const;
+  /// Whether the line is a row whose size does not go beyond the last row's.
+  [[nodiscard]] bool starts_again(const LogLine& line) const;
   /// Whether the line was meant as one of its rows.
   bool take_row(const LogLine& line, LogOutput& output);
   /// Fills in what follows from the operation, and adds the rows.

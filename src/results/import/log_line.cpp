@@ -104,7 +104,28 @@ void remove_chatter(std::string& text, const std::vector<std::string>& hosts) {
   text.resize(word_begin + kept);
 }
 
+/// The mark after the first heading of a table of IMB or OSU; nothing for any other line.
+std::optional<char> delimiter_of_headings(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("\"# \t"), text.size()));
+  for (const std::string_view heading : {"bytes", "repetitions", "Size"}) {
+    if (!text.starts_with(heading)) continue;
+    const auto after = text.find_first_not_of('"', heading.size());
+    return after != kNowhere && (text[after] == ',' || text[after] == ';') ? text[after] : ' ';
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+/// A table that went through a spreadsheet has commas or semicolons between its cells.
+void LogLine::remove_delimiters() {
+  if (text.ends_with(",,") || text.ends_with(";;")) text.erase(text.find_last_not_of(",;") + 1);
+  const std::optional<char> of_headings = delimiter_of_headings(text);
+  delimiter_ = of_headings.value_or(delimiter_);
+  if (delimiter_ == ' ' || !(of_headings || text.find_first_of("\"0123456789") == 0)) return;
+  std::erase(text, '"');
+  std::ranges::replace(text, delimiter_, ' ');
+}
 
 void LogLine::read(std::string_view as_logged, const std::vector<std::string>& hosts,
                    const LinePrefixes& prefixes) {
@@ -118,6 +139,7 @@ void LogLine::read(std::string_view as_logged, const std::vector<std::string>& h
   remove_chatter(text, hosts);
   remove_prefixes(text);
   had_common_prefix = prefixes.remove_from(text);
+  remove_delimiters();
 
   words.clear();
   const auto separates = [](char c) {

@@ -42,6 +42,11 @@ class LogLine {
   std::string_view raw;
   std::string text;
   std::vector<std::string_view> words;  ///< into `text`; bars separate them too
+
+ private:
+  void remove_delimiters();
+
+  char delimiter_ = ' ';  ///< of the last headings
 };
 
 std::optional<std::uint64_t> whole_number(std::string_view word);

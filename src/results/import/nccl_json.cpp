@@ -21,9 +21,10 @@ bool is_boolean(const Json& value, bool word) {
 }
 
 void read_config(Json& config, NcclRun& run) {
-  const int gpus = std::clamp(config.value("nthreads", 1), 1, 256) *
-                   std::clamp(config.value("ngpus", 1), 1, 256);
-  run.add_parameters(gpus, config.value("graph", 0U), config.value("aggregated_iterations", 1U));
+  const int threads = std::clamp(config.value("nthreads", 1), 1, 256);
+  const int gpus = threads * std::clamp(config.value("ngpus", 1), 1, 256);
+  run.add_parameters(threads, gpus / threads, config.value("graph", 0U),
+                     config.value("aggregated_iterations", 1U));
   if (is_boolean(config["blocking_collectives"], true)) run.common.options.set(Option::blocking);
   if (config.value("iterations", 0U) > 0)
     run.common.iterations = config["iterations"].get<std::uint64_t>();

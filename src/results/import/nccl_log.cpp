@@ -32,6 +32,17 @@ std::string_view blocking_mode(const LogLine& line) {
   return line.has("each outer iteration") || line.after("-z") == "3" ? "3" : "";
 }
 
+/// "a.log" where grep has put "a.log:" before a row; otherwise empty.
+std::string_view grepped_file(const LogLine& row) {
+  const std::string_view word = split(trim(row.raw), ' ').front();
+  const std::string_view name = word.substr(0, word.find(':'));
+  const auto point = name.rfind('.');
+  return name.size() < word.size() && point < name.size() - 1 &&
+                 std::isalpha(static_cast<unsigned char>(name[point + 1])) != 0
+             ? name
+             : "";
+}
+
 }  // namespace
 
 NcclRun& NcclLog::enter(Stage stage, const LogLine& line) {
@@ -58,7 +69,7 @@ bool NcclLog::take(const LogLine& line) {
       line.has("Collective test concluded")) {
     end_row();
     if (stage_ != Stage::none) stage_ = Stage::footer;
-    if (line.has("Out of bounds values") && line.has("FAILED")) run_.failed = true;
+    if (line.has("Out of bounds values")) (line.has("FAILED") ? run_.failed : run_.passed) = true;
     return true;
   }
   if (line.has("Test failure") || line.has("Test NCCL failure") || line.has("Test CUDA failure")) {
@@ -74,7 +85,8 @@ bool NcclLog::take(const LogLine& line) {
 }
 
 bool NcclLog::take_preamble(const LogLine& line) {
-  if (line.has("ccl-tests version") || line.has("nbodymark version")) {
+  if ((line.has("ccl-tests version") && (line.is_comment() || line.has("headers="))) ||
+      line.has("nbodymark version")) {
     CollectiveRow& common = enter(Stage::version, line).common;
     for (const std::string_view word : line.words) {
       if (word.starts_with("transport=")) common.transport = word.substr(word.find('=') + 1);
@@ -83,21 +95,20 @@ bool NcclLog::take_preamble(const LogLine& line) {
     }
   } else if (line.has("Collective test starting")) {
     enter(Stage::name, line).named = nccl_program_name(line.words.back());
-  } else if (!line.after("nThread").empty()) {
+  } else if (whole_number(line.after("nThread"))) {
     read_parameters(line);
-  } else if (line.has("Using devices")) {
+  } else if (line.has("Using devices") && line.words.back() == "devices") {
     enter(Stage::devices, line);
   } else if (small_number(line.after("Rank")) && !line.after("Pid").empty() &&
              !line.after("device").empty()) {
     read_device(line);
-  } else if (line.has("out-of-place") && line.has("in-place") && line.words.size() <= 8) {
+  } else if (line.after("out-of-place") == "in-place" && line.words.size() <= 8) {
     enter(Stage::placements, line);
   } else if (line.is_comment() && line.words.size() == 2 &&
              is_among(line.words[1], "in-place out-of-place")) {
     enter(Stage::placements, line).lone_half_is_in_place = line.words[1] == "in-place";
-  } else if (const auto halves = std::ranges::count(line.words, "busbw");
-             halves == 2 ||
-             (halves == 1 && line.after("size") == "count" && line.after("algbw") == "busbw")) {
+  } else if (line.after("algbw") == "busbw" &&
+             (line.after("time") == "algbw" || line.after("cputime") == "algbw")) {
     read_headings(line);
   } else {
     if (line.has("Blocking Enabled") && stage_ == Stage::parameters)
@@ -122,7 +133,7 @@ void NcclLog::read_parameters(const LogLine& line) {
       run.common.iterations = count;
     }
   }
-  run.add_parameters(number_after("nThread") * number_after("nGpus"), number_after("graph:"),
+  run.add_parameters(number_after("nThread"), number_after("nGpus"), number_after("graph:"),
                      grouped_calls);
 }
 
@@ -151,6 +162,19 @@ void NcclLog::read_headings(const LogLine& line) {
   if (line.has("cputime")) run.common.options.set(Option::cpu_time);
 }
 
+/// Rows that were picked from several runs have only a label or a file's name between them.
+void NcclLog::end_run_before_picked_row(const LogLine& line) {
+  const bool has_headings = stage_ != Stage::none && run_.headings;
+  if (const std::string_view file = grepped_file(line);
+      !has_headings && !file.empty() && (stage_ == Stage::none || file != run_.common.label))
+    output_.line_above = file;
+  if (stage_ != Stage::rows || run_.rows.empty() || output_.line_above.empty()) return;
+  const NcclRow& last = run_.rows.back();
+  const bool starts_again = whole_number(line.words[0]) <= last.total_bytes &&
+                            line.words[2] == last.type && line.has(last.redop);
+  if (!has_headings || starts_again) end_run();
+}
+
 bool NcclLog::take_row(const LogLine& line) {
   const auto& words = line.words;
   const bool is_piece =
@@ -159,6 +183,7 @@ bool NcclLog::take_row(const LogLine& line) {
   if (words.size() >= 3 && whole_number(words[0]) && whole_number(words[1]) &&
       nccl_type_bytes(words[2])) {
     end_row();
+    end_run_before_picked_row(line);
     enter(Stage::rows, line);
     row_line_ = line.number;
   } else if (row_.empty() || !is_piece) {

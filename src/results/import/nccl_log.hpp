@@ -30,6 +30,7 @@ class NcclLog {
   void read_parameters(const LogLine& line);
   void read_device(const LogLine& line);
   void read_headings(const LogLine& line);
+  void end_run_before_picked_row(const LogLine& line);
   bool take_row(const LogLine& line);
   [[nodiscard]] std::size_t leading_words() const;
   void end_row();

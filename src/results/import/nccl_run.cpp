@@ -39,6 +39,8 @@ bool could_be(const Operation& operation, const NcclRun& run, std::optional<int>
   const bool sendrecv = operation.name == "sendrecv";
   const bool alltoall = operation.name == "alltoall";
   const bool reduces = !row.redop.empty() && row.redop != "none";
+  // Its table looks like that of alltoall, which is far more common.
+  if (operation.name == "alltoallv") return false;
   if (operation.nccl_name.empty() || operation.rooted != (row.root >= 0)) return false;
   if (reduces != (operation.reduces || (sendrecv && is_modern(run)))) return false;
   // Before 2.13, alltoall alone had a heading with nothing under it.
@@ -47,7 +49,7 @@ bool could_be(const Operation& operation, const NcclRun& run, std::optional<int>
   if (blocks_of(row) && ranks != 1 && (blocks_of(row) > 1U) != (operation.total_blocks(2) > 1))
     return false;
   if (row.halves.size() == 2 && row.halves[0].check &&
-      row.halves[1].check.has_value() == (sendrecv || alltoall))
+      (row.halves[1].check ? is_modern(run) && (sendrecv || alltoall) : !sendrecv && !alltoall))
     return false;
   if (ranks) return has_bus_factor(run, operation.bus_factor(*ranks));
   return operation.bus_factor(2) != operation.bus_factor(4) ||
@@ -56,6 +58,7 @@ bool could_be(const Operation& operation, const NcclRun& run, std::optional<int>
 
 std::string infer_operation(const NcclRun& run, std::optional<int> ranks, LogOutput& output) {
   if (!run.named.empty()) return operation_name(run.named);
+  if (run.program == "alltoallv") return run.program;
   std::vector<std::string> candidates;
   for (const Operation& operation : operations()) {
     if (could_be(operation, run, ranks)) candidates.emplace_back(operation.name);
@@ -76,11 +79,19 @@ bool is_wrong(const NcclRun& run, const NcclRow& row, const NcclRow::Half& half)
   return half.check > (nccl_type_bytes(row.type) == 2U ? 0.5 : 1e-3);
 }
 
+/// nccl-tests does not check sendrecv and alltoall in place, but before 2.13 it printed an error.
+bool is_checked(const NcclRun& run, const NcclRow::Half& half, std::string_view operation) {
+  const bool may_be_unchecked =
+      operation.empty() ? run.passed : is_among(operation, "sendrecv alltoall");
+  return half.check && (is_modern(run) || !half.in_place || !may_be_unchecked);
+}
+
 }  // namespace
 
-void NcclRun::add_parameters(std::uint64_t gpus, std::uint64_t graph_launches,
-                             std::uint64_t grouped_calls) {
-  if (gpus > 1) common.options.set(Option::gpus, gpus);
+void NcclRun::add_parameters(std::uint64_t threads, std::uint64_t gpus_of_thread,
+                             std::uint64_t graph_launches, std::uint64_t grouped_calls) {
+  if (threads * gpus_of_thread > 1) common.options.set(Option::gpus, threads * gpus_of_thread);
+  if (threads > 1) common.options.set(Option::threads, threads);
   if (graph_launches > 0) common.options.set(Option::graph, graph_launches);
   if (grouped_calls > 1) common.options.set(Option::aggregated_calls, grouped_calls);
 }
@@ -114,7 +125,11 @@ void write_rows(const NcclRun& run, LogOutput& output) {
   if (!run.devices_cut && run.groups.size() > 1 && run.device_lines == run.highest_rank + 1)
     common.ranks = listed.ranks;
   if (!common.ranks) common.ranks = output.given_ranks;
-  if (const auto blocks = blocks_of(fastest_row(run)); blocks > 1U && blocks < 1U << 30)
+  const bool is_uneven =
+      run.named == "alltoallv" || (run.named.empty() && run.program == "alltoallv");
+  if (is_uneven && !common.options.has(Option::spread)) common.options.set(Option::spread, 1);
+  if (const auto blocks = blocks_of(fastest_row(run));
+      !is_uneven && blocks > 1U && blocks < 1U << 30)
     common.ranks = static_cast<int>(*blocks);
   common.operation = infer_operation(run, common.ranks, output);
   const Operation* operation = find_operation(common.operation);
@@ -144,7 +159,8 @@ void write_rows(const NcclRun& run, LogOutput& output) {
       row.busbw_gbs = half.busbw_gbs;
       if (half.check >= 0.0 && is_modern(run))
         row.wrong = static_cast<std::uint64_t>(std::min(*half.check, 1e18));
-      row.status = half.check ? ok_if(!is_wrong(run, printed, half)) : Status::unchecked;
+      row.status = is_checked(run, half, common.operation) ? ok_if(!is_wrong(run, printed, half))
+                                                           : Status::unchecked;
     }
   }
   if (run.failed && std::ranges::count(rows, Status::wrong, &CollectiveRow::status) == 0) {

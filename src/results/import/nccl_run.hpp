@@ -43,8 +43,8 @@ struct NcclRun {
     std::set<std::string> hosts;
   };
 
-  void add_parameters(std::uint64_t gpus, std::uint64_t graph_launches,
-                      std::uint64_t grouped_calls);
+  void add_parameters(std::uint64_t threads, std::uint64_t gpus_of_thread,
+                      std::uint64_t graph_launches, std::uint64_t grouped_calls);
   void add_device(int rank, std::uint64_t group, const std::string& host);
 
   std::size_t line = 0;
@@ -58,6 +58,7 @@ struct NcclRun {
   std::optional<Headings> headings;
   bool lone_half_is_in_place = true;
   std::vector<NcclRow> rows;
+  bool passed = false;  ///< by its last lines
   bool failed = false;
   std::string failure;
 };

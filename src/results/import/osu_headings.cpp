@@ -113,6 +113,8 @@ bool LatencyLog::take_osu_title(const LogLine& line) {
   begin_run(line, Title::osu).common.transport = title->transport;
   output_.line_above.clear();
   const OsuCommand command = std::exchange(osu_command_, {});
+  const std::string senders = std::exchange(osu_senders_, "");
+  const std::string receivers = std::exchange(osu_receivers_, "");
   if (title->operation == "hello_world") return true;  // which times nothing
   LatencyTable& table = begin_table(line, title->operation);
   table.scattered = LatencyTable::Scattered::all_elements;
@@ -120,6 +122,18 @@ bool LatencyLog::take_osu_title(const LogLine& line) {
   if (title->program == nullptr) return true;
   table.common.program = fmt::format("osu_{}", title->program->name);
   table.on_all_pairs = title->program->on_all_pairs;
+  if (is_among(title->program->name, "latency_mt latency_mp")) {
+    // Old versions do not print the counts, and have these.
+    const bool forks = title->program->name == "latency_mp";
+    table.common.options.set(forks ? Option::forks : Option::threads,
+                             fmt::format("{}:{}", senders.empty() ? (forks ? "2" : "1") : senders,
+                                         receivers.empty() ? "2" : receivers));
+  }
+  // Only the programs of version 7 name their type.
+  if (title->operation == "accumulate" || title->operation == "get_accumulate")
+    table.reduced_type = "char";
+  if (title->operation == "fetch_and_op" || title->operation == "compare_and_swap")
+    table.reduced_type = table.moved_type = "int64";
   if (command.count == 1) read_command(command.words, title->program->name, table);
   if (output_.given_ranks) table.common.ranks.reset();
   if (!table.on_all_pairs && !find_operation(title->operation)->is_collective())
@@ -173,9 +187,11 @@ bool LatencyLog::take_osu_heading(const LogLine& line) {
     return true;
   }
   const bool has_size = !line.after("Size").empty();
+  // Some versions, and Markdown, leave out the # of the headings.
+  const bool is_expected = line.is_comment() || (table_ && table_->columns.empty());
   if (line.after("Size") == "Avg" ||
-      (line.is_comment() &&
-       (has_size || line.after("Avg") == "Latency(us)" || line.has("Overall(us)")))) {
+      (is_expected && (has_size && (line.is_comment() || line.words.front() == "Size"))) ||
+      (is_expected && (line.after("Avg") == "Latency(us)" || line.has("Overall(us)")))) {
     osu_table(line, false).columns = osu_columns(line);
     return true;
   }
@@ -219,6 +235,18 @@ bool LatencyLog::take_osu_heading(const LogLine& line) {
 bool LatencyLog::take_osu_message(const LogLine& line) {
   const bool is_open = run_ && run_->title == Title::osu;
   if (is_open && line.has("This is a test with")) return true;
+  if (line.is_comment() && line.has("Number of") && whole_number(line.words.back()) &&
+      (line.has(" threads:") || line.has("forked processes"))) {
+    (line.has("ender") ? osu_senders_ : osu_receivers_) = line.words.back();
+    return true;
+  }
+  // The atomic programs give the target's verdict only after the table.
+  if (is_open && table_ && line.has("tests fail data validation")) {
+    for (LatencyTable::Row& row : table_->rows) row.status = Status::wrong;
+    return true;
+  }
+  if (is_open && (line.has("Atomic Data Validation") || line.has("combinations of ops")))
+    return true;
   if (is_open && table_ && line.has("DATA VALIDATION ERROR")) {
     const auto bytes = whole_number(split(line.after("size"), '.').front());
     table_->faults.push_back({bytes, table_->rows.size()});

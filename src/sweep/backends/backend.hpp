@@ -55,15 +55,26 @@ class SweepBackend {
   virtual std::shared_ptr<std::byte> expose(std::size_t /*bytes*/) {
     throw std::logic_error("this backend has no one-sided calls");
   }
+  /// Collective. Registers one whole allocation of each local rank, for as long as the result
+  /// lives.
+  virtual std::shared_ptr<void> register_buffers(std::span<const std::span<std::byte>> /*buffers*/,
+                                                 Registration /*kind*/) {
+    throw std::logic_error("this backend registers no buffers");
+  }
   /// Collective. These two enclose each loop of calls.
   virtual void open() {}
   virtual void close() {}
   /// One call for each local rank. They may still be running afterwards.
   virtual void run(std::span<const Call> calls) = 0;
+  /// After this, several threads may use run_from() with calls of that size.
+  virtual void get_ready_for(const Call& /*call*/) {}
+  /// As run(), for the local ranks from that one on.
+  virtual void run_from(int /*first_local_rank*/, std::span<const Call> calls) { run(calls); }
   /// Lets the library take the calls that `calls` makes as one batch.
   virtual void run_as_group(const Action& calls) { calls(); }
   /// Lets running calls move, without waiting for them.
   virtual void poll() {}
+  /// Completes all calls.
   virtual void wait() = 0;
   /// Where calls are queued, wait() runs `on_progress` once those made so far have finished. This
   /// holds up the queue for some microseconds.

@@ -24,6 +24,7 @@ class MpiBackend final : public SweepBackend {
         mpi_, kind, bytes, [this](std::size_t length) { return memory_->allocate(length); });
     return {window, window->memory()};
   }
+  void get_ready_for(const Call& call) override { mpi_.get_ready_for(call); }
   void open() override {
     if (mpi_.window != nullptr) mpi_.window->open();
   }
@@ -34,7 +35,10 @@ class MpiBackend final : public SweepBackend {
   // A GPU's fills and checks wait for it themselves, so the timed calls need not.
   void run(std::span<const Call> calls) override { mpi_.run(calls.front()); }
   void poll() override { mpi_.poll(); }
-  void wait() override { mpi_.wait(); }
+  void wait() override {
+    mpi_.wait();
+    if (mpi_.window != nullptr) mpi_.window->complete();
+  }
 
  private:
   std::shared_ptr<Memory> memory_;

@@ -7,8 +7,9 @@ namespace nbodymark {
 const Benchmark& benchmark_of(const Operation& operation) {
   const std::string_view name =
       operation.is_nonblocking() ? operation.blocking_name : operation.name;
-  for (const auto family : {point_to_point_benchmarks(), windowed_benchmarks(),
-                            one_sided_benchmarks(), collective_benchmarks(), vector_benchmarks()}) {
+  for (const auto family :
+       {point_to_point_benchmarks(), windowed_benchmarks(), one_sided_benchmarks(),
+        atomic_benchmarks(), collective_benchmarks(), vector_benchmarks()}) {
     for (const Benchmark& benchmark : family) {
       if (benchmark.name == name) return benchmark;
     }

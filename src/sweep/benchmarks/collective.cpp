@@ -87,7 +87,7 @@ constexpr auto kCollectiveBenchmarks = std::to_array<Benchmark>({
     {"allreduce", allreduce, reduced},
     {"reduce", reduce, [](To to) { return at_root(to, {Origin::kAllRanks, 0}); }},
     {.name = "reduce_local", .mpi_calls = reduce_local, .origin = reduced, .has_in_place = false,
-     .accumulates = true},
+     .operands = Operands::two, .before = [](To) { return From({1, 0}); }},
     {.name = "reduce_scatter_block", .mpi_calls = reduce_scatter_block,
      .origin = reduced_and_scattered, .int_limit = IntLimit::elements},
     {"allgather", allgather, gathered},

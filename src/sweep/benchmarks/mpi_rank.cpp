@@ -36,10 +36,13 @@ std::string mpi_lacks(const Operation& operation, const Call& call, int ranks) {
     return fmt::format("the type {}", call.type.name);
   if (call.reduction != Reduction::none && mpi_op(call.reduction) == MPI_OP_NULL)
     return fmt::format("the reduction {}", row_of(kReductions, call.reduction).name);
+  if (operation.name == "compare_and_swap" && call.type.exponent_bits > 0)
+    return fmt::format("a Compare_and_swap of the type {}", call.type.name);
   const IntLimit limit = benchmark_of(operation).int_limit;
   const bool in_bytes = limit == IntLimit::bytes;
-  if (limit != IntLimit::none &&
-      call.block_elements * ranks * (in_bytes ? call.type.bytes : 1) > INT_MAX)
+  if (limit != IntLimit::none && call.block_elements * (limit == IntLimit::block ? 1 : ranks) *
+                                         (in_bytes ? call.type.bytes : 1) >
+                                     INT_MAX)
     return fmt::format("a {} of 2^31 {} or more", operation.imb_name,
                        in_bytes ? "bytes" : "elements");
   return "";
@@ -53,7 +56,9 @@ MpiRank::MpiRank(const Communicator& group)
       counts(ranks),
       displacements(ranks),
       displacements_bytes(ranks),
-      types(ranks, MPI_BYTE) {}
+      types(ranks, MPI_BYTE),
+      sent{counts, displacements},
+      received(sent) {}
 
 void MpiRank::select(const Operation& operation, const Messaging& chosen) {
   benchmark_ = &benchmark_of(operation);
@@ -84,6 +89,11 @@ void MpiRank::prepare(const Call& call) {
     displacements[other] = static_cast<int>(other * block_elements_);
     displacements_bytes[other] = static_cast<int>(other * block_bytes);
     types[other] = type;
+  }
+  sent = received = {counts, displacements};
+  for (int other = 0; call.spread > 0 && other < ranks; ++other) {
+    sent.set(other, uneven_elements(call, rank, other, ranks));
+    received.set(other, uneven_elements(call, other, rank, ranks));
   }
 }
 

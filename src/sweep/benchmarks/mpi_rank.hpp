@@ -18,14 +18,19 @@ class MpiRank {
   explicit MpiRank(const Communicator& group);
 
   void select(const Operation& operation, const Messaging& chosen);
+  [[nodiscard]] const Benchmark& benchmark() const { return *benchmark_; }
 
   /// For a non-blocking collective, it waits for the previous one and only starts the next.
   void run(const Call& call) {
     wait();
+    get_ready_for(call);
+    benchmark_->mpi_calls(*this, call);
+  }
+  /// After this, several threads may run() point-to-point calls of that size at once.
+  void get_ready_for(const Call& call) {
     if (call.block_elements != block_elements_ || call.type.id != type_id_ ||
         call.short_blocks != short_blocks_)
       prepare(call);
-    benchmark_->mpi_calls(*this, call);
   }
   void poll();
   void wait() {
@@ -66,6 +71,17 @@ class MpiRank {
   std::vector<int> displacements;
   std::vector<int> displacements_bytes;
   std::vector<MPI_Datatype> types;
+  /// The blocks of an alltoallv, which adjoin.
+  struct Layout {
+    void set(int block, std::size_t elements) {
+      counts[block] = static_cast<int>(elements);
+      displacements[block] = block == 0 ? 0 : displacements[block - 1] + counts[block - 1];
+    }
+    std::vector<int> counts;
+    std::vector<int> displacements;
+  };
+  Layout sent;
+  Layout received;
 
  private:
   void prepare(const Call& call);

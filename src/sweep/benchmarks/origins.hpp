@@ -26,4 +26,12 @@ constexpr From from_first_half(To to) {
   return to.rank >= to.ranks / 2 ? from_partner(to) : std::nullopt;
 }
 
+/// Whether the rank of a pair begins one-sided calls, or is their target. Under a fence or
+/// post-start-complete-wait, the two take turns.
+constexpr bool has_turn(To to) { return to.rank == 0 || is_active(to.messaging.sync); }
+constexpr bool is_turn_target(To to) { return to.rank == 1 || is_active(to.messaging.sync); }
+constexpr int turns(const Messaging& messaging, int /*ranks*/) {
+  return is_active(messaging.sync) ? 2 : 1;
+}
+
 }  // namespace nbodymark::origins

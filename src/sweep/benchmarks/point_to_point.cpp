@@ -88,6 +88,9 @@ void hypercube(MpiRank& mpi, const Call& call) {
 constexpr auto kPointToPointBenchmarks = std::to_array<Benchmark>({
     {.name = "pingpong", .mpi_calls = ping_pong,
      .origin = [](To to) {
+       // Each thread receives in a block of its own, and all send the first.
+       if (to.messaging.most_threads() > 0)
+         return to.block < to.messaging.threads.at(to.rank) ? From({1 - to.rank, 0}) : From();
        return to.in_place ? From({to.rank % (to.ranks / 2), 0}) : from_partner(to); },
      .ranks = RankRule::two, .legs = [](const Messaging&, int) { return 2; }},
     {.name = "pingping", .mpi_calls = ping_ping, .origin = from_partner, .ranks = RankRule::two,

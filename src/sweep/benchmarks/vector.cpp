@@ -38,9 +38,9 @@ void scatterv(MpiRank& mpi, const Call& call) {
 }
 
 void alltoallv(MpiRank& mpi, const Call& call) {
-  mpi.collective(MPI_Alltoallv, MPI_Ialltoallv, unless(call.in_place, call.send), mpi.counts.data(),
-                 mpi.displacements.data(), mpi.type, call.receive, mpi.counts.data(),
-                 mpi.displacements.data(), mpi.type);
+  mpi.collective(MPI_Alltoallv, MPI_Ialltoallv, unless(call.in_place, call.send),
+                 mpi.sent.counts.data(), mpi.sent.displacements.data(), mpi.type, call.receive,
+                 mpi.received.counts.data(), mpi.received.displacements.data(), mpi.type);
 }
 
 void alltoallw(MpiRank& mpi, const Call& call) {

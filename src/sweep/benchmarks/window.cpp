@@ -4,10 +4,23 @@
 #include <exception>
 
 namespace nbodymark {
+namespace {
+
+std::vector<int> targets_of(const MpiRank& mpi) {
+  const Targets targets = mpi.benchmark().targets;
+  if (targets == Targets::all || mpi.messaging.sync == Sync::lock_all) return {};
+  if (targets == Targets::partner || mpi.ranks == 2) return {mpi.partner};
+  return {mpi.peer(-1), mpi.peer(1)};
+}
+
+}  // namespace
 
 Window::Window(MpiRank& mpi, WindowKind kind, std::size_t bytes,
                const std::function<Buffer(std::size_t)>& allocate)
-    : mpi_(mpi), sync_(mpi.messaging.sync) {
+    : mpi_(mpi),
+      sync_(mpi.messaging.sync),
+      is_origin_(mpi.rank == 0 || mpi.benchmark().all_are_origins),
+      targets_(targets_of(mpi)) {
   constexpr std::size_t kPageBytes =
       4096;  // so that each rank's part of a shared window is aligned
   bytes = (bytes + kPageBytes - 1) / kPageBytes * kPageBytes;
@@ -48,7 +61,7 @@ Window::~Window() {
 }
 
 bool Window::holds_lock_throughout() const {
-  return (sync_ == Sync::flush || sync_ == Sync::flush_local) && mpi_.rank < mpi_.partner;
+  return (sync_ == Sync::flush || sync_ == Sync::flush_local) && is_origin_;
 }
 
 /// Locking one's own window makes its private and public copies agree. Fences, posts and waits do
@@ -62,18 +75,45 @@ void Window::synchronise_own_memory() const {
 void Window::open() {
   synchronise_own_memory();
   check_mpi(PMPI_Barrier(mpi_.comm), "MPI_Barrier");
-  if (holds_lock_throughout())
-    check_mpi(MPI_Win_lock(MPI_LOCK_SHARED, mpi_.partner, 0, handle_), "MPI_Win_lock");
+  if (holds_lock_throughout()) lock();
+  if (mpi_.messaging.fences == Fences::closing_only) fence(0);
 }
 
 void Window::close() {
-  if (holds_lock_throughout()) check_mpi(MPI_Win_unlock(mpi_.partner, handle_), "MPI_Win_unlock");
+  if (holds_lock_throughout()) unlock();
   check_mpi(PMPI_Barrier(mpi_.comm), "MPI_Barrier");
   synchronise_own_memory();
 }
 
-void Window::begin_iteration() const {
-  if (sync_ == Sync::fence) check_mpi(MPI_Win_fence(0, handle_), "MPI_Win_fence");
+void Window::lock() const {
+  const int type = mpi_.messaging.locks_exclusively ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED;
+  if (targets_.empty()) check_mpi(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
+  for (const int target : targets_)
+    check_mpi(MPI_Win_lock(type, target, 0, handle_), "MPI_Win_lock");
+}
+
+void Window::unlock() const {
+  if (targets_.empty()) check_mpi(MPI_Win_unlock_all(handle_), "MPI_Win_unlock_all");
+  for (const int target : targets_) check_mpi(MPI_Win_unlock(target, handle_), "MPI_Win_unlock");
+}
+
+void Window::flush() const {
+  const bool is_local = sync_ == Sync::flush_local;
+  if (targets_.empty())
+    check_mpi(is_local ? MPI_Win_flush_local_all(handle_) : MPI_Win_flush_all(handle_),
+              "MPI_Win_flush_all");
+  for (const int target : targets_)
+    check_mpi(is_local ? MPI_Win_flush_local(target, handle_) : MPI_Win_flush(target, handle_),
+              "MPI_Win_flush");
+}
+
+void Window::fence(int assertion) const {
+  const bool asserts = mpi_.messaging.fences == Fences::both_with_assertions;
+  check_mpi(MPI_Win_fence(asserts ? assertion : 0, handle_), "MPI_Win_fence");
+}
+
+void Window::begin_fenced_iteration() const {
+  if (!is_pending_ && mpi_.messaging.fences != Fences::closing_only) fence(MPI_MODE_NOPRECEDE);
 }
 
 void Window::begin_epoch(bool is_origin, bool is_target) const {
@@ -81,34 +121,17 @@ void Window::begin_epoch(bool is_origin, bool is_target) const {
     check_mpi(MPI_Win_post(partner_, 0, handle_), "MPI_Win_post");
   if (!is_origin) return;
   if (sync_ == Sync::pscw) check_mpi(MPI_Win_start(partner_, 0, handle_), "MPI_Win_start");
-  if (sync_ == Sync::lock)
-    check_mpi(MPI_Win_lock(MPI_LOCK_SHARED, mpi_.partner, 0, handle_), "MPI_Win_lock");
-  if (sync_ == Sync::lock_all) check_mpi(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
+  if (sync_ == Sync::lock || sync_ == Sync::lock_all) lock();
 }
 
 void Window::end_epoch(bool is_origin, bool is_target) const {
-  if (sync_ == Sync::fence) return check_mpi(MPI_Win_fence(0, handle_), "MPI_Win_fence");
+  if (sync_ == Sync::fence) return fence(MPI_MODE_NOSUCCEED);
   if (is_origin) {
-    if (sync_ == Sync::flush) check_mpi(MPI_Win_flush(mpi_.partner, handle_), "MPI_Win_flush");
-    if (sync_ == Sync::flush_local)
-      check_mpi(MPI_Win_flush_local(mpi_.partner, handle_), "MPI_Win_flush_local");
-    if (sync_ == Sync::lock) check_mpi(MPI_Win_unlock(mpi_.partner, handle_), "MPI_Win_unlock");
-    if (sync_ == Sync::lock_all) check_mpi(MPI_Win_unlock_all(handle_), "MPI_Win_unlock_all");
-    if (sync_ == Sync::pscw) check_mpi(MPI_Win_complete(handle_), "MPI_Win_complete");
+    if (sync_ == Sync::flush || sync_ == Sync::flush_local) return flush();
+    if (sync_ != Sync::pscw) return unlock();
+    check_mpi(MPI_Win_complete(handle_), "MPI_Win_complete");
   }
   if (sync_ == Sync::pscw && is_target) check_mpi(MPI_Win_wait(handle_), "MPI_Win_wait");
-}
-
-void Window::put(const std::byte* data, const std::byte* place) const {
-  check_mpi(MPI_Put(data, mpi_.count, mpi_.type, mpi_.partner, partner_start_ + (place - memory_),
-                    mpi_.count, mpi_.type, handle_),
-            "MPI_Put");
-}
-
-void Window::get(std::byte* data, const std::byte* place) const {
-  check_mpi(MPI_Get(data, mpi_.count, mpi_.type, mpi_.partner, partner_start_ + (place - memory_),
-                    mpi_.count, mpi_.type, handle_),
-            "MPI_Get");
 }
 
 }  // namespace nbodymark

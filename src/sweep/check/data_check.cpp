@@ -20,31 +20,52 @@ void DataCheck::begin() {
 bool DataCheck::defines_last_of(std::uint64_t calls, std::uint64_t rounds) const {
   if (rounds == 1 && calls <= buffers_.receive_places()) return true;
   // A batch's calls may run in any order.
-  if (series_.benchmark->accumulates || series_.method.batch_calls > 1) return false;
+  if (series_.benchmark->operands != Operands::none || series_.method.batch_calls > 1) return false;
   const bool feeds_itself =
       series_.operation->reduces || series_.benchmark->swaps || series_.method.root_shift;
   return !buffers_.calls(0).front().in_place || !feeds_itself;
 }
 
 Pattern DataCheck::pattern_of(const Call& call, std::uint64_t salt) const {
-  return {series_.type, series_.reduction, series_.benchmark->accumulates ? 2 : series_.ranks,
+  const Operands operands = series_.benchmark->operands;
+  const int ranks =
+      operands == Operands::two ? 2 : series_.ranks + (operands == Operands::none ? 0 : 1);
+  // The terms of a sum differ from each other, which a compare-and-swap needs.
+  const bool as_terms = operands != Operands::none && series_.reduction == Reduction::none;
+  return {series_.type, as_terms ? Reduction::sum : series_.reduction, ranks,
           mix(mix(call.block_elements, series_.method.first_pass), salt)};
 }
 
-std::vector<Segment> DataCheck::expected(int rank, const Call& call, const Pattern& pattern) const {
+std::vector<Segment> DataCheck::unevenly_received(int rank, const Call& call,
+                                                  const Pattern& pattern) const {
+  std::vector<Segment> segments;
+  std::byte* data = call.receive;
+  for (int from = 0; from < series_.ranks; ++from) {
+    std::uint64_t first_index = 0;
+    for (int to = 0; to < rank; ++to) first_index += uneven_elements(call, from, to, series_.ranks);
+    segments.push_back(
+        {data, uneven_elements(call, from, rank, series_.ranks), pattern, from, first_index});
+    data += segments.back().elements * call.type.bytes;
+  }
+  return segments;
+}
+
+std::vector<Segment> DataCheck::received(int rank, const Call& call, const Pattern& pattern,
+                                         OriginOf origin_of) const {
   std::vector<Segment> segments;
   if (series_.benchmark->root_only_sends && rank == call.root && !call.in_place &&
       !backend_.rules().root_copies)
     return segments;
   for (std::size_t block = 0; block < buffers_.receive_blocks(); ++block) {
-    const auto origin =
-        series_.benchmark->origin({rank, static_cast<int>(block), series_.ranks, call.root,
-                                   call.in_place, series_.method.messaging.sync});
+    const auto origin = origin_of({rank, static_cast<int>(block), series_.ranks, call.root,
+                                   call.in_place, series_.method.messaging, data_number_ % 2 == 1});
     if (!origin) continue;
     const int past_long =
         call.short_blocks > 0 ? origin->block - (series_.ranks - call.short_blocks) : -1;
-    segments.push_back({call.receive + block * call.block_elements * call.type.bytes,
-                        call.block_elements - (past_long >= 0 ? 1 : 0), pattern, origin->rank,
+    std::size_t elements = call.block_elements - (past_long >= 0 ? 1 : 0);
+    if (series_.benchmark->moves_one_element) elements = std::min<std::size_t>(elements, 1);
+    segments.push_back({call.receive + block * call.block_elements * call.type.bytes, elements,
+                        pattern, origin->rank,
                         origin->block * call.block_elements - std::max(past_long, 0)});
   }
   return segments;
@@ -55,7 +76,7 @@ void DataCheck::prepare(std::uint64_t call, bool is_alone) {
   const Pattern pattern = pattern_of(calls.front(), data_number_);
   // Guards are valid numbers of the type, since a buffer that slides later computes with them.
   const Pattern guard_pattern = pattern_of(calls.front(), ~data_number_);
-  const bool accumulates = series_.benchmark->accumulates;
+  const Benchmark& benchmark = *series_.benchmark;
   const std::size_t sent_elements = buffers_.send_blocks() * calls.front().block_elements;
   // Writing a send buffer that is still right would move it between the caches, and so change the
   // times.
@@ -66,12 +87,14 @@ void DataCheck::prepare(std::uint64_t call, bool is_alone) {
     const Call& own = calls[local];
     const int rank = buffers_.first_rank() + local;
     Memory& memory = backend_.memory(local);
-    std::vector<Segment>& afterwards = afterwards_[local] = expected(rank, own, pattern);
-    for (Segment segment : afterwards) {
-      if (accumulates) segment.rank = 1;
-      memory.fill(segment, !accumulates);
-    }
-    const Segment sent{own.send, sent_elements, pattern, accumulates ? 0 : rank, 0};
+    std::vector<Segment>& afterwards = afterwards_[local] =
+        own.spread > 0 ? unevenly_received(rank, own, pattern)
+                       : received(rank, own, pattern, benchmark.origin);
+    for (const Segment& segment : afterwards) memory.fill(segment, true);
+    for (const Segment& segment : received(rank, own, pattern, benchmark.before))
+      memory.fill(segment, false);
+    const Segment sent{own.send, sent_elements, pattern,
+                       benchmark.operands == Operands::two ? 0 : rank, 0};
     if (refills) memory.fill(sent, false);
     if (!own.in_place) afterwards.push_back(sent);
 

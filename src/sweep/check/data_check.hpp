@@ -39,8 +39,11 @@ class DataCheck {
 
  private:
   [[nodiscard]] Pattern pattern_of(const Call& call, std::uint64_t salt) const;
-  [[nodiscard]] std::vector<Segment> expected(int rank, const Call& call,
-                                              const Pattern& pattern) const;
+  using OriginOf = decltype(Benchmark::origin);
+  [[nodiscard]] std::vector<Segment> received(int rank, const Call& call, const Pattern& pattern,
+                                              OriginOf origin_of) const;
+  [[nodiscard]] std::vector<Segment> unevenly_received(int rank, const Call& call,
+                                                       const Pattern& pattern) const;
 
   SweepBackend& backend_;
   const Series& series_;

@@ -116,8 +116,18 @@ void apply_pair_defaults(const CommandLine& line, Choices& choices) {
 void refuse_conflicts(const Choices& choices, const Dialect& dialect) {
   const Method& method = choices.method;
   if (choices.backend.transport != TransportKind::nccl &&
-      (choices.backend.gpus > 1 || method.graph_launches > 0))
-    throw usage_error("-g above 1 and -G need --transport nccl");
+      (choices.backend.gpus > 1 || method.graph_launches > 0 ||
+       method.registration != Registration::none))
+    throw usage_error("-g and -t above 1, -G and -R need --transport nccl");
+  if (method.threads > 1 &&
+      (method.timing != "pipelined" || method.graph_launches > 0 || choices.blocking > 0 ||
+       choices.replay || choices.compares_candidates()))
+    throw usage_error(
+        "-t above 1 cannot go with -G, -z, --tensors, tuning or barrier timing; use -g for the "
+        "GPUs");
+  if (method.registration != Registration::none &&
+      (choices.replay || choices.compares_candidates()))
+    throw usage_error("-R cannot go with --tensors, --tune or --guidelines");
   if (method.timing != "pipelined" &&
       (method.graph_launches > 0 || choices.blocking > 0 || method.batch_calls > 1))
     throw usage_error("-G, and nccl-tests' -z and -m, need --timing pipelined");
@@ -133,7 +143,8 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
   TransportKind& transport = choices.backend.transport;
   if (!given("--transport") && format == "nccl" && !choices.peer_name.empty())
     transport = TransportKind::nccl;
-  if (!given("--transport") && (given("-g,--ngpus") || given("-G,--cudagraph")))
+  if (!given("--transport") &&
+      (given("-g,--ngpus") || given("-G,--cudagraph") || choices.backend.gpus > 1))
     transport = TransportKind::nccl;
   choices.backend.may_be_meant_for_gpus = transport == TransportKind::mpi &&
                                           !given("--transport") &&
@@ -218,8 +229,10 @@ std::optional<std::string> parse_dialects(const std::optional<Dialect>& peer,
   choices.tasks_were_named = !choices.operations.empty();
   for (const Chosen& chosen :
        operations_to_run(choices, choices.compares_candidates() ? default_tuning_operations(choices)
-                                                                : default_names))
-    choices.tasks.push_back(dialect.task_for(chosen, choices));
+                                                                : default_names)) {
+    for (const Chosen& mode : modes_of(chosen, choices.peer_name))
+      choices.tasks.push_back(dialect.task_for(mode, choices));
+  }
   if (choices.compares_candidates()) settle_tuning(line, choices);
   request = static_cast<const SweepRequest&>(choices);
   if (choices.replay) request.mode = *choices.replay;

@@ -18,7 +18,8 @@ enum class RankTime { first, mean, least, most };
 /// An operation as it was named.
 struct Chosen {
   const Operation* operation;
-  bool is_pure = false;  ///< a non-blocking one, without the computation
+  bool is_pure = false;            ///< a non-blocking one, without the computation
+  std::optional<bool> aggregates;  ///< for IMB's one-sided benchmarks that have both modes
 
   bool operator==(const Chosen&) const = default;
 };
@@ -44,6 +45,7 @@ struct Choices : SweepRequest {
   bool sync = true;
   bool zero_size = true;
   int window = 256;
+  std::uint64_t most_unaggregated_calls = 100;
   std::optional<DataType> moved_type;
   std::optional<DataType> reduced_type;
   std::optional<std::pair<int, int>> map;
@@ -52,6 +54,7 @@ struct Choices : SweepRequest {
   std::vector<DataType> types;
   RankTime rank_time = RankTime::mean;
   int blocking = 0;
+  double spread = 1;
   std::optional<std::string> json_file;
   std::optional<double> least_bus_gbs;
 
@@ -78,6 +81,9 @@ struct Dialect {
 
 const Dialect& imb_dialect();
 const Dialect& nccl_dialect();
+
+/// The operation in each of its modes, as that program has it.
+std::vector<Chosen> modes_of(Chosen chosen, std::string_view program);
 
 /// The method that results from --timing and the flags of IMB and nccl-tests.
 Method method_for(const Chosen& chosen, const Choices& choices);

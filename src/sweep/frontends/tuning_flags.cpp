@@ -88,7 +88,7 @@ void settle_tuning(const CommandLine& line, Choices& choices) {
     task.method.samples_calls = false;
     if (choices.guidelines &&
         (!operation.is_collective() || operation.is_nonblocking() || !operation.moves_data() ||
-         benchmark.accumulates || benchmark.in_steps))
+         benchmark.operands != Operands::none || benchmark.in_steps))
       throw usage_error("--guidelines is for blocking collectives that move data, not {}",
                         operation.imb_name);
     if (task.types.size() > 1 || choices.variants.all_roots ||

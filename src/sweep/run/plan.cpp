@@ -79,7 +79,8 @@ class Planner {
   [[nodiscard]] std::string skip_reason(const Task& task, const Benchmark& benchmark,
                                         RankRule rule) const {
     const int gpus = request_.backend.gpus;
-    if ((rule == RankRule::two || rule == RankRule::pairs) && world_ < 2)
+    if ((rule == RankRule::two || rule == RankRule::pairs || task.operation->one_sided) &&
+        world_ < 2)
       return "needs 2 ranks, and this run has 1";
     const auto ranks = static_cast<unsigned>(group_size_.value_or(world_) * gpus);
     if (rule == RankRule::power_of_two && !std::has_single_bit(ranks))
@@ -97,7 +98,8 @@ class Planner {
     const auto add = [&](int count) {
       if (rule == RankRule::pairs) count -= count % 2;
       if (rule == RankRule::power_of_two) count = static_cast<int>(std::bit_floor<unsigned>(count));
-      if (count > 0 && std::ranges::count(counts, count) == 0) counts.push_back(count);
+      if (count > (operation.one_sided ? 1 : 0) && std::ranges::count(counts, count) == 0)
+        counts.push_back(count);
     };
     for (std::int64_t count =
              variants_.fewest_processes.value_or(variants_.default_fewest_processes);
@@ -160,6 +162,7 @@ class Planner {
     const SizeChoice& sizes = request_.sizes;
     const std::string_view name = series.operation->imb_name;
     if (!series.operation->moves_data()) return series.sizes.push_back({});
+    if (series.benchmark->has_one_size) return series.sizes.push_back({1, series.type.bytes});
     for (const std::uint64_t bytes : sizes.bytes) {
       const std::optional<Size> size = rule(series, bytes);
       if (!size) continue;
@@ -201,6 +204,14 @@ std::vector<Series> plan_sweep(const SweepRequest& request, const SweepBackendKi
                                std::vector<std::string>& notes) {
   Planner planner(request, backend, arrangement, available_bytes, notes);
   for (const Task& task : request.tasks) planner.add(task);
+  if (std::ranges::any_of(planner.plan, [](const Series& series) {
+        return series.method.timing == "pipelined" &&
+               series.operation->bus_factor(series.ranks) == 0;
+      })) {
+    notes.emplace_back(
+        "on one rank no data crosses a link, so the bus bandwidth is 0, and algbw times at most a "
+        "local copy. Start more ranks with mpirun, or give -g");
+  }
   if (planner.plan.empty()) throw usage_error("nothing is left to run: {}", join(notes, "; "));
   return planner.plan;
 }

@@ -99,6 +99,7 @@ struct SweepRequest {
   Variants variants;
   BackendChoice backend;
   std::variant<SizeSweep, Replay, AllPairs, GuidelineCheck, TuningRequest, StartupTest> mode;
+  std::array<int, 2> forks{0, 0};  ///< the idle children of ranks 0 and 1
   std::uint64_t trials = 1;
   SessionOptions session;
   std::vector<std::string> notes;  ///< for the user

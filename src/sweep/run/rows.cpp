@@ -14,7 +14,8 @@ CaseOptions options_of(const Series& series, std::optional<int> group) {
   if ((rule == RankRule::two || rule == RankRule::pairs) && series.ranks > 2)
     options.set(Option::pairs, series.ranks / 2);
   if (operation.is_windowed()) options.set(Option::window, messaging.window);
-  if (messaging.window_kind != WindowKind::allocate)
+  // Only OSU's programs have a choice.
+  if (messaging.window_kind != WindowKind::allocate && !series.method.program.empty())
     options.set(Option::window_kind, row_of(kWindowKinds, messaging.window_kind).name);
   if (messaging.sync != default_sync(operation))
     options.set(Option::sync, row_of(kSyncs, messaging.sync).name);

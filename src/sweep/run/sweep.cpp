@@ -7,6 +7,7 @@
 #include "nbodymark/table/text_file.hpp"
 #include "src/sweep/frontends/sizes.hpp"
 #include "src/sweep/pairs/pairs.hpp"
+#include "src/sweep/run/idle_children.hpp"
 #include "src/sweep/run/plan.hpp"
 #include "src/sweep/run/runner.hpp"
 
@@ -126,6 +127,7 @@ void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
                            replay != nullptr ? replay->tensor_bytes : std::vector<std::uint64_t>(),
                            describe_devices(job, *kind, request.backend.gpus),
                            arrangement.order};
+  const IdleChildren children(request.forks.at(job.world.is_root() ? 0 : 1));
   session.open(ResultKind::collective, 0);
   Runner runner(session, *kind, run, request.make_table(run));
   for (std::uint64_t done = 0; done < request.trials; ++done)

@@ -88,24 +88,28 @@ SeriesBuffers::SeriesBuffers(SweepBackend& backend, const Series& series, int pr
   for (const Size& size : series.sizes)
     check_bytes = std::max(check_bytes, static_cast<std::size_t>(window_check_bytes(series, size)));
   backend.select(*series.operation, messaging_);
-  for (int local = 0; local < series.local_ranks(); ++local) {
-    sends_.push_back(allocate(local, std::max(send_capacity_bytes_, check_bytes), Exposed::send));
-    receives_.push_back(
-        allocate(local, std::max(receive_capacity_bytes_, check_bytes), Exposed::receive));
-  }
+  sends_ = allocate(std::max(send_capacity_bytes_, check_bytes), Exposed::send);
+  receives_ = allocate(std::max(receive_capacity_bytes_, check_bytes), Exposed::receive);
 }
 
-std::shared_ptr<std::byte> SeriesBuffers::allocate(int local_rank, std::size_t bytes,
-                                                   Exposed role) {
+std::vector<std::shared_ptr<std::byte>> SeriesBuffers::allocate(std::size_t bytes, Exposed role) {
   const bool is_exposed = series_.benchmark->exposed == role;
-  // Both ranks must have their data at the same offset in an MPI window.
+  // All ranks must have their data at the same offset in an MPI window.
   const std::size_t alignment = is_exposed ? 1 : method_.alignment_bytes;
   bytes += 2 * kMarginBytes + alignment;
-  std::shared_ptr<std::byte> whole =
-      is_exposed ? backend_.expose(bytes) : backend_.memory(local_rank).allocate(bytes);
-  std::byte* const first = whole.get() + kMarginBytes;
-  const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(first) % alignment;
-  return {std::move(whole), first + (alignment - past_bytes) % alignment};
+  std::vector<std::shared_ptr<std::byte>> buffers;
+  std::vector<std::span<std::byte>> wholes;
+  for (int local = 0; local < series_.local_ranks(); ++local) {
+    std::shared_ptr<std::byte> whole =
+        is_exposed ? backend_.expose(bytes) : backend_.memory(local).allocate(bytes);
+    wholes.emplace_back(whole.get(), bytes);
+    std::byte* const first = whole.get() + kMarginBytes;
+    const std::size_t past_bytes = reinterpret_cast<std::uintptr_t>(first) % alignment;
+    buffers.emplace_back(std::move(whole), first + (alignment - past_bytes) % alignment);
+  }
+  if (method_.registration != Registration::none)
+    registrations_.push_back(backend_.register_buffers(wholes, method_.registration));
+  return buffers;
 }
 
 /// IMB's -off_cache leaves a line between messages and wraps after twice the cache. nccl-tests
@@ -127,19 +131,26 @@ void SeriesBuffers::select(const Size& size, bool in_place) {
   send_slide_ = slide_for(send_blocks() * block_bytes, send_capacity_bytes_);
   receive_slide_ = slide_for(blocks_held(series_, messaging_.buffers(), in_place) * block_bytes,
                              receive_capacity_bytes_);
-  calls_vary_ = method_.root_shift || send_slide_.places > 1 || receive_slide_.places > 1;
   calls_.assign(series_.local_ranks(),
                 {nullptr, nullptr, size.block_elements, series_.type, series_.reduction,
-                 series_.root, in_place, size.short_blocks});
-  aim(0);
+                 series_.root, in_place, size.short_blocks, method_.spread});
+  shift_root(false);
 }
 
-void SeriesBuffers::aim(std::uint64_t iteration) {
+void SeriesBuffers::shift_root(bool shifts) {
+  shifts_root_ = shifts || method_.root_shift;
+  calls_vary_ = shifts_root_ || send_slide_.places > 1 || receive_slide_.places > 1;
+  aim(0, 0, calls_);
+}
+
+void SeriesBuffers::aim(std::uint64_t iteration, int first_local_rank,
+                        std::span<Call> calls) const {
   const Operation& operation = *series_.operation;
-  for (std::size_t local = 0; local < calls_.size(); ++local) {
-    Call& call = calls_[local];
-    if (method_.root_shift)
-      call.root = static_cast<int>((series_.root + iteration) % series_.ranks);
+  for (std::size_t at = 0; at < calls.size(); ++at) {
+    const std::size_t local = first_local_rank + at;
+    Call& call = calls[at];
+    call.root =
+        shifts_root_ ? static_cast<int>((series_.root + iteration) % series_.ranks) : series_.root;
     call.receive = receives_[local].get() + receive_slide_.offset_bytes(iteration);
     if (!call.in_place) {
       call.send = sends_[local].get() + send_slide_.offset_bytes(iteration);

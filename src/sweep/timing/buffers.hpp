@@ -33,9 +33,13 @@ class SeriesBuffers {
 
   /// The calls of one iteration, which may move the root and slide the buffers.
   std::span<const Call> calls(std::uint64_t iteration) {
-    if (calls_vary_) aim(iteration);
+    if (calls_vary_) aim(iteration, 0, calls_);
     return calls_;
   }
+  /// Makes a copy of some local ranks' calls, from that one on, into those of the iteration.
+  void aim(std::uint64_t iteration, int first_local_rank, std::span<Call> calls) const;
+  /// Makes the root move on with each call, or stay as the method says.
+  void shift_root(bool shifts);
 
   /// Spreads the messages of a window over several buffers, or gathers them in one again.
   void spread_window(int check_buffers, int first_apart);
@@ -60,8 +64,8 @@ class SeriesBuffers {
   };
 
   [[nodiscard]] Slide slide_for(std::size_t used_bytes, std::size_t capacity_bytes) const;
-  void aim(std::uint64_t iteration);
-  std::shared_ptr<std::byte> allocate(int local_rank, std::size_t bytes, Exposed role);
+  /// One for each local rank.
+  std::vector<std::shared_ptr<std::byte>> allocate(std::size_t bytes, Exposed role);
 
   SweepBackend& backend_;
   const Series& series_;
@@ -72,8 +76,10 @@ class SeriesBuffers {
   std::size_t receive_capacity_bytes_ = 0;
   std::vector<std::shared_ptr<std::byte>> sends_;
   std::vector<std::shared_ptr<std::byte>> receives_;
+  std::vector<std::shared_ptr<void>> registrations_;  ///< which end before the buffers do
   Slide send_slide_;
   Slide receive_slide_;
+  bool shifts_root_ = false;
   bool calls_vary_ = false;
   std::vector<Call> calls_;
 };

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "src/sweep/timing/overlap.hpp"
+
 namespace nbodymark {
 
 void Loops::start_together() {
@@ -56,6 +58,8 @@ void Loops::make_first_call() {
 }
 
 double Loops::time_one_call(const std::function<void()>& before_entry) {
+  if (const int threads = method_.messaging.most_threads(); threads > 0)
+    return call_seconds_ = time_trips_on_threads(threads);
   SweepBackend::Action call = [&] { backend_.run(buffers_.calls(0)); };
   if (method_.graph_launches > 0) call = backend_.record(call);
   start_together();
@@ -70,6 +74,8 @@ double Loops::time_one_call(const std::function<void()>& before_entry) {
 }
 
 double Loops::time(std::uint64_t iterations) {
+  if (method_.messaging.most_threads() > 0) return time_trips_on_threads(iterations);
+  if (method_.threads > 1) return time_queueing_on_threads(iterations);
   return method_.clocks_each_call ? time_each_call(iterations, method_.barriers)
                                   : time_whole_loop(iterations);
 }
@@ -78,6 +84,7 @@ double Loops::time_each_call(std::uint64_t iterations, int barriers) {
   arrivals.assign(iterations, 0);
   durations.assign(iterations, 0);
   start_together();
+  const MpiStopwatch whole_loop;
   for (std::uint64_t iteration = 0; iteration < iterations; ++iteration) {
     before_call(iteration);
     const double start = mpi_seconds();
@@ -87,7 +94,9 @@ double Loops::time_each_call(std::uint64_t iterations, int barriers) {
     arrivals[iteration] = start;
     after_call(barriers);
   }
+  const double whole_seconds = whole_loop.seconds();
   backend_.close();
+  if (method_.counts_clock_readings) return whole_seconds / static_cast<double>(iterations);
   for (double& seconds : durations) seconds /= static_cast<double>(method_.batch_calls);
   return std::accumulate(durations.begin(), durations.end(), 0.0) / static_cast<double>(iterations);
 }
@@ -122,7 +131,10 @@ double Loops::time_whole_loop(std::uint64_t iterations) {
 
 Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds) {
   const int pieces = std::max(method_.polls, 1);
+  const bool as_osu = method_.overlaps_as_osu;
   const double to_mean_us = 1e6 / static_cast<double>(iterations);
+  if (method_.overlap == OverlapRule::target && team_.group.rank() == 0) compute_seconds = 0;
+  Computation computation(as_osu);
   Overlap mean;
   overlapped_durations.assign(iterations, 0);
   start_together();
@@ -130,26 +142,33 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
     before_call(iteration);
     const double start = mpi_seconds();
     double now = start;
+    // OSU reads the clock again between the parts, and only the overall time holds those gaps.
+    const auto gap = [&] { now = as_osu ? mpi_seconds() : now; };
     const auto charge = [&](double& part_us) {
       const double before = std::exchange(now, mpi_seconds());
       part_us += (now - before) * to_mean_us;
     };
+    gap();
     backend_.run(buffers_.calls(iteration));
     charge(mean.start_us);
+    gap();
     for (int piece = 0; piece < pieces; ++piece) {
-      const double end = now + compute_seconds / pieces;
-      while (now < end) charge(mean.compute_us);
+      computation.run(now, compute_seconds / pieces);
+      charge(mean.compute_us);
       if (method_.polls == 0) break;
       backend_.poll();
       charge(mean.poll_us);
     }
+    gap();
     backend_.wait();
+    if (method_.timed_barrier) team_.all.barrier();
     charge(mean.wait_us);
+    gap();
     overlapped_durations[iteration] = now - start;
-    after_call(method_.barriers);
+    mean.overall_us += (now - start) * to_mean_us;
+    after_call(as_osu ? 1 : method_.barriers);
   }
   backend_.close();
-  mean.overall_us = mean.start_us + mean.compute_us + mean.poll_us + mean.wait_us;
   return mean;
 }
 

@@ -44,6 +44,9 @@ class Loops {
 
  private:
   double time_whole_loop(std::uint64_t iterations);
+  // In threaded_loops.cpp.
+  double time_trips_on_threads(std::uint64_t iterations);
+  double time_queueing_on_threads(std::uint64_t iterations);
   void start_together();
   void issue(std::uint64_t iteration);
   void issue_call(std::uint64_t call);

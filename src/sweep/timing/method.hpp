@@ -10,6 +10,7 @@
 
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/schema/case_options.hpp"
+#include "nbodymark/transport/transport.hpp"
 #include "src/sweep/benchmarks/messaging.hpp"
 
 namespace nbodymark {
@@ -58,7 +59,11 @@ struct OffCache {
 };
 
 /// Whose times give the overlap of a non-blocking call with computation, if that is measured.
-enum class OverlapRule { none, slowest_rank, mean_of_ranks };
+/// Under `target`, rank 1 alone computes.
+enum class OverlapRule { none, slowest_rank, mean_of_ranks, target };
+
+/// Whose times count. The others only answer.
+enum class TimedRanks { all, first_half, first };
 
 /// How a benchmark is timed and checked.
 struct Method {
@@ -73,14 +78,22 @@ struct Method {
   int barriers = 0;               ///< untimed, after each clocked call
   bool samples_calls = false;     ///< a loop timed as a whole runs again for percentiles
   bool keeps_single_calls = false;
-  bool finds_late_rank = true;    ///< where each call is clocked after a barrier
-  bool times_first_half = false;  ///< of the ranks, which begin the messages
+  bool finds_late_rank = true;  ///< where each call is clocked after a barrier
+  TimedRanks timed_ranks = TimedRanks::all;
+  bool counts_clock_readings =
+      false;        ///< the time is the whole loop's, though each call is clocked
+  int threads = 1;  ///< that share out a process's GPUs in a loop
+  Registration registration = Registration::none;
+  double spread = 0;  ///< see Call
   std::uint64_t graph_launches = 0;
   std::uint64_t batch_calls = 1;  ///< in each iteration
   bool waits_each_call = false;
   bool timed_barrier = false;  ///< after that wait
   OverlapRule overlap = OverlapRule::none;
   int polls = 0;  ///< spread through the computation
+  bool overlaps_as_osu =
+      false;  ///< with a warm-up, a barrier, whole passes, and more clock readings
+  bool shifts_overlapped_root = false;
 
   RepetitionRule repetitions;
   std::optional<std::uint64_t> iterations;  ///< instead of that rule

@@ -15,9 +15,28 @@ double clock_step_seconds() {
   return least;
 }
 
+Computation::Computation(bool in_passes) : matrix_(in_passes ? (kOrder + 1) * kOrder : 0, 2) {}
+
+void Computation::run(double start, double seconds) {
+  if (matrix_.empty()) {
+    for (double now = start; now < start + seconds;) now = mpi_seconds();
+    return;
+  }
+  volatile float* const sums = &matrix_[kOrder * kOrder];  // each addition waits for the last
+  for (double done = 0; done < seconds;) {
+    const MpiStopwatch pass;
+    for (std::size_t row = 0; row < kOrder; ++row) {
+      for (std::size_t column = 0; column < kOrder; ++column)
+        sums[row] = sums[row] + matrix_[row * kOrder + column] * matrix_[column * kOrder + row] + 1;
+    }
+    done += pass.seconds();
+  }
+}
+
 Overlap combine_overlaps(std::span<const Overlap> processes, OverlapRule rule,
                          double clock_step_seconds) {
-  Overlap all = std::ranges::max(processes, {}, &Overlap::overall_us);
+  Overlap all = rule == OverlapRule::target ? processes.back()
+                                            : std::ranges::max(processes, {}, &Overlap::overall_us);
   double whole_us = std::max(all.pure_us, all.compute_us);
   if (rule == OverlapRule::mean_of_ranks) {
     for (const auto part : {&Overlap::pure_us, &Overlap::overall_us, &Overlap::start_us,

@@ -34,11 +34,22 @@ struct Series {
   bool reports_each_group = false;
 
   [[nodiscard]] int all_processes() const { return groups * processes; }
+  /// How many of a group's first processes have times that count.
+  [[nodiscard]] int timed_processes() const {
+    if (method.timed_ranks == TimedRanks::first) return 1;
+    return method.timed_ranks == TimedRanks::all ? processes : processes / 2;
+  }
   [[nodiscard]] int local_ranks() const { return ranks / processes; }
   [[nodiscard]] std::size_t block_bytes(const Size& size) const {
     return size.block_elements * type.bytes;
   }
   [[nodiscard]] std::size_t total_bytes(const Size& size) const {
+    if (method.spread > 0) {
+      const Call call{.block_elements = size.block_elements, .type = type, .spread = method.spread};
+      std::size_t elements = 0;
+      for (int to = 0; to < ranks; ++to) elements += uneven_elements(call, 0, to, ranks);
+      return elements * type.bytes;
+    }
     return block_bytes(size) * operation->total_blocks(ranks) - size.short_blocks * type.bytes;
   }
 };

@@ -30,7 +30,7 @@ bool SeriesTimer::is_large() const {
 }
 
 bool SeriesTimer::is_timed(int process_in_group) const {
-  return !method_.times_first_half || process_in_group < series_.processes / 2;
+  return process_in_group < series_.timed_processes();
 }
 
 std::uint64_t SeriesTimer::iterations() const {
@@ -136,7 +136,11 @@ CallResult SeriesTimer::measure() {
   std::vector<Overlap> overlaps;
   if (method_.overlap != OverlapRule::none) {
     Overlap own;
+    buffers_.shift_root(method_.shifts_overlapped_root);
+    if (method_.overlaps_as_osu && warmup_iterations() > 0)
+      loops_.time_overlapped(warmup_iterations(), own_seconds);
     checked(count, 1, [&] { own = loops_.time_overlapped(count, own_seconds); });
+    buffers_.shift_root(false);
     own.pure_us = 1e6 * own_seconds;
     overlaps = team_.all.all_gather(own);
   }
@@ -188,7 +192,7 @@ void SeriesTimer::add_single_calls(CallResult& result) {
   if (method_.keeps_single_calls) {
     result.call_us = result.overlap ? as_reported(loops_.overlapped_durations) : calls;
     team_.all.sum(result.call_us);
-    const int timed = series_.all_processes() / (method_.times_first_half ? 2 : 1);
+    const int timed = series_.groups * series_.timed_processes();
     for (double& time : result.call_us) time /= timed;
   }
   team_.all.max(calls);

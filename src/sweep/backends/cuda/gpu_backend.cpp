@@ -86,11 +86,23 @@ class NcclBackend final : public SweepBackend {
     for (const auto& transport : transports_) transport->select(operation);
   }
 
-  void run(std::span<const Call> calls) override {
-    if (calls.size() == 1) return transports_.front()->run(calls.front());
-    run_as_nccl_group([this, &calls] {
-      for (std::size_t local = 0; local < calls.size(); ++local)
-        transports_[local]->run(calls[local]);
+  std::shared_ptr<void> register_buffers(std::span<const std::span<std::byte>> buffers,
+                                         Registration kind) override {
+    // NCCL fills in the handles when the group ends, and a window is collective.
+    const auto handles = std::make_shared<std::vector<std::shared_ptr<void>>>();
+    run_as_nccl_group([&] {
+      for (std::size_t local = 0; local < buffers.size(); ++local)
+        handles->push_back(transports_[local]->register_buffer(buffers[local], kind));
+    });
+    return handles;
+  }
+
+  void run(std::span<const Call> calls) override { run_from(0, calls); }
+  void run_from(int first_local_rank, std::span<const Call> calls) override {
+    if (calls.size() == 1) return transports_[first_local_rank]->run(calls.front());
+    run_as_nccl_group([&] {
+      for (std::size_t at = 0; at < calls.size(); ++at)
+        transports_[first_local_rank + at]->run(calls[at]);
     });
   }
 
@@ -145,17 +157,24 @@ class GpuBackendKind final : public SweepBackendKind {
                                   int ranks) const override {
     if (on_nccl_) return nccl_lacks(operation, call, ranks, major_version_);
     // MPI computes a local reduction on the CPU, straight from the pointers.
-    return benchmark_of(operation).accumulates ? std::string(operation.imb_name)
-                                               : mpi_lacks(operation, call, ranks);
+    return operation.name == "reduce_local" ? std::string(operation.imb_name)
+                                            : mpi_lacks(operation, call, ranks);
   }
 
   void adapt(Series& series, std::vector<std::string>& notes) const override {
-    if (on_nccl_ || !series.operation->name.starts_with("reduce_scatter")) return;
     const auto note = [&](const std::string& text) {
       if (std::ranges::count(notes, text) == 0) notes.push_back(text);
     };
-    const StagingGaps gaps = staging_gaps(mpi_library_version());
     Method& method = series.method;
+    if (on_nccl_ && method.registration > best_nccl_registration()) {
+      if (best_nccl_registration() == Registration::none)
+        throw usage_error("-R needs NCCL 2.19 or later; leave it out");
+      note("-R 2 needs NCCL 2.27, so the buffers are registered locally, as in nccl-tests");
+      method.registration = Registration::local;
+      method.options.set(Option::registered, "local");
+    }
+    if (on_nccl_ || !series.operation->name.starts_with("reduce_scatter")) return;
+    const StagingGaps gaps = staging_gaps(mpi_library_version());
     if (gaps.reduce_scatter && series.operation->name == "reduce_scatter") {
       note(
           "this Open MPI's MPI_Reduce_scatter cannot take a GPU's memory, so "

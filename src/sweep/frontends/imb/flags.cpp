@@ -30,6 +30,12 @@ std::string_view operations_of(std::string_view program) {
            "reduce_scatter_block allgather allgatherv gather gatherv scatter scatterv alltoall "
            "alltoallv bcast barrier";
   }
+  if (program == "IMB-RMA") {
+    return "unidir_put bidir_put unidir_get bidir_get put_local put_all_local one_put_all "
+           "all_put_all one_get_all all_get_all exchange_put exchange_get accumulate "
+           "get_accumulate fetch_and_op compare_and_swap truly_passive_put";
+  }
+  if (program == "IMB-EXT") return "window unidir_get unidir_put bidir_get bidir_put accumulate";
   if (program != "IMB-NBC") return "";
   return "ibcast iallgather iallgatherv igather igatherv iscatter iscatterv ialltoall ialltoallv "
          "ireduce ireduce_scatter iallreduce ibarrier";
@@ -100,7 +106,8 @@ void add_flags(CommandLine& line, Choices& choices) {
               [&](Text value, Text flag) { choices.zero_size = parse_switch(value, flag); });
   line.option("--msglen", "FILE", "sizes, one on each line",
               [&](Text path, Text flag) { choices.sizes.file = parse_path(path, flag); });
-  line.option("--iter", "K[,MIB]", "most calls, and most data, at each size [1000,40]",
+  line.option("--iter", "K[,MIB[,K]]",
+              "most calls, data, and non-aggregate calls at each size [1000,40,100]",
               [&](Text caps, Text flag) {
                 const auto parts = split(caps, ',');
                 if (parts.size() > 3) throw usage_error("{}: give at most three numbers", flag);
@@ -109,7 +116,7 @@ void add_flags(CommandLine& line, Choices& choices) {
                   choices.method.repetitions.volume_bytes = parse_count(parts[1], flag, 1, INT_MAX)
                                                             << 20;
                 if (parts.size() > 2)
-                  parse_count(parts[2], flag, 1, INT_MAX);  // for one-sided benchmarks only
+                  choices.most_unaggregated_calls = parse_count(parts[2], flag, 1, kMostCalls);
               });
   line.option("--iter_policy", "NAME", "dynamic, multiple_np, auto or off [dynamic]",
               [&](Text name, Text flag) {
@@ -125,7 +132,9 @@ void add_flags(CommandLine& line, Choices& choices) {
   line.option("--mem", "GIB",
               "most memory for a rank's buffers [what is available; 1 under IMB's names]",
               [&](Text gib, Text flag) {
-                choices.sizes.memory_limit_bytes = 0x1p30 * parse_positive(gib, flag);
+                choices.sizes.memory_limit_bytes = parse_number(gib)
+                                                       ? 0x1p30 * parse_positive(gib, flag)
+                                                       : static_cast<double>(parse_size(gib, flag));
               });
   line.option("--off_cache", "MIB[,LINE]", "slide the buffers past such a cache; -1 is 8,64",
               [&](Text cache, Text flag) {
@@ -180,6 +189,7 @@ void apply_defaults(Choices& choices) {
 
 /// One block, rounded up to whole elements. 1, 2 and 4 bytes of floats are one row.
 std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
+  if (series.operation->name == "window") bytes = (bytes + 3) / 4 * 4;
   const std::size_t elements = (bytes + series.type.bytes - 1) / series.type.bytes;
   const Size size{elements, elements * series.type.bytes};
   if (!series.sizes.empty() && series.sizes.back() == size) return std::nullopt;
@@ -188,6 +198,8 @@ std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
 
 Task task_for(const Chosen& chosen, const Choices& choices) {
   const Operation& operation = *chosen.operation;
+  if (operation.name == "compare_and_swap")
+    return {&operation, method_for(chosen, choices), size_for, {row_of(kDataTypes, TypeId::int32)}};
   return {&operation, method_for(chosen, choices), size_for,
           choices.types_for(operation, operation.reduces ? TypeId::fp32 : TypeId::byte)};
 }

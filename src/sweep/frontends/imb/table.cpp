@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "nbodymark/core/build_info.hpp"
@@ -35,6 +36,8 @@ std::vector<std::pair<std::string_view, std::string>> metric_cells(const Series&
       cell(bytes == 0 ? 0 : operation.imb_messages * static_cast<double>(bytes) / times.most_us);
   if (series.method.overlap != OverlapRule::none) {
     const Overlap overlap = result.overlap.value_or(Overlap());
+    if (series.method.overlap == OverlapRule::target)
+      return {{"t_pure[usec]", cell(times.most_us)}, {"t_ovrl[usec]", cell(overlap.overall_us)}};
     return {{"t_ovrl[usec]", cell(overlap.overall_us)},
             {"t_pure[usec]", cell(overlap.pure_us)},
             {"t_CPU[usec]", cell(overlap.compute_us)},
@@ -42,7 +45,8 @@ std::vector<std::pair<std::string_view, std::string>> metric_cells(const Series&
   }
   if (operation.is_windowed())
     return {{"Mbytes/sec", rate}, {"Msg/sec", cell(fmt::format("{:.0f}", 1e6 / times.most_us))}};
-  if (series.benchmark->ranks == RankRule::two && !merges_groups)
+  if ((series.benchmark->ranks == RankRule::two || operation.one_sided) &&
+      !operation.is_collective() && !merges_groups)
     return {{"t[usec]", cell(times.most_us)}, {"Mbytes/sec", rate}};
   std::vector<std::pair<std::string_view, std::string>> metrics{
       {"t_min[usec]", cell(times.least_us)},
@@ -55,7 +59,12 @@ std::vector<std::pair<std::string_view, std::string>> metric_cells(const Series&
 std::string name_of(const Series& series) {
   const bool is_pure =
       series.operation->is_nonblocking() && series.method.overlap == OverlapRule::none;
-  return fmt::format("{}{}", series.operation->imb_name, is_pure ? "_pure" : "");
+  std::string name(series.operation->imb_name);
+  // IMB-EXT writes Unidir_Put.
+  if (const auto at = name.find('_');
+      at != std::string::npos && series.method.messaging.fences == Fences::closing_only)
+    name[at + 1] = static_cast<char>(std::toupper(name[at + 1]));
+  return name + (is_pure ? "_pure" : "");
 }
 
 std::string rank_list(std::span<const int> ranks) {
@@ -134,6 +143,9 @@ class ImbTable final : public Table {
           options.text());
     }
     text += rule(headings.size());
+    if (options.has(Option::mode))
+      text += fmt::format("#\n#    MODE: {}AGGREGATE \n#\n",
+                          series.method.messaging.aggregates ? "" : "NON-");
     for (const std::string_view heading : headings) text += cell(heading);
     return text + '\n';
   }

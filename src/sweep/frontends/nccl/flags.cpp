@@ -36,14 +36,20 @@ void add_loop_flags(CommandLine& line, Choices& choices) {
       throw usage_error("{}: {} does not end in .json", flag, quote_for_message(path));
     choices.json_file = path;
   });
-  // With one thread, -p changes nothing.
-  static constexpr auto kFixed = std::to_array<FixedFlag>({{"-t,--nthreads", "1"},
-                                                           {"-p,--parallel_init", "0 1"},
+  line.option(
+      "-t,--nthreads", "K", "threads in each process, with -g GPUs each [1]",
+      [&](Text count, Text flag) { choices.method.threads = parse_int(count, flag, 1, 256); });
+  line.option(
+      "-R,--local_register", "K", "register the buffers: 1 locally, 2 as symmetric windows [0]",
+      [&](Text kind, Text flag) {
+        choices.method.registration = static_cast<Registration>(parse_int(kind, flag, 0, 2));
+      });
+  // -p changes only how the communicators are made, which is not timed.
+  static constexpr auto kFixed = std::to_array<FixedFlag>({{"-p,--parallel_init", "0 1"},
                                                            {"-C,--report_cputime", "0"},
                                                            {"-S,--report_timestamps", "0"},
                                                            {"-M,--memory", "0"},
                                                            {"-y,--stream_null", "0"},
-                                                           {"-R,--local_register", "0"},
                                                            {"-x,--cta_policy", "0"},
                                                            {"-D,--device_implementation", "0"},
                                                            {"-V,--device_cta_count", "16"},
@@ -125,15 +131,27 @@ std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
 }
 
 Task task_for(const Chosen& chosen, const Choices& choices) {
-  return {chosen.operation, method_for(chosen, choices), size_for,
-          choices.types_for(*chosen.operation, TypeId::fp32)};
+  Method method = method_for(chosen, choices);
+  if (chosen.operation->name == "alltoallv") {
+    method.spread = choices.spread;
+    method.options.set(Option::spread, method.spread);
+    // In place, MPI needs each pair of ranks to send each other the same amount.
+    if (method.spread > 0 && choices.backend.transport != TransportKind::nccl)
+      method.in_place = {false};
+  }
+  return {chosen.operation, method, size_for, choices.types_for(*chosen.operation, TypeId::fp32)};
+}
+
+void settle(Choices& choices) {
+  choices.backend.gpus *= choices.method.threads;
+  read_nccl_variables(choices);
 }
 
 }  // namespace
 
 const Dialect& nccl_dialect() {
   static constexpr Dialect kDialect{"nccl",         "",        "nccl-tests'",
-                                    operations_of,  add_flags, read_nccl_variables,
+                                    operations_of,  add_flags, settle,
                                     apply_defaults, task_for,  make_nccl_table};
   return kDialect;
 }

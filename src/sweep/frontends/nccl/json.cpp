@@ -39,8 +39,8 @@ Json config_of(const NcclReport& report, const Series& series, const Choices& ch
                        {"device_hex", device.info.bus_id},
                        {"device_info", device.info.name}});
   }
-  return {{"nthreads", 1},
-          {"ngpus", series.local_ranks()},
+  return {{"nthreads", method.threads},
+          {"ngpus", series.local_ranks() / method.threads},
           {"minimum_bytes", range.first_bytes},
           {"maximum_bytes", range.last_bytes},
           {range.factor > 1 ? "step_factor" : "step_bytes",

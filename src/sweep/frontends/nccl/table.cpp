@@ -60,13 +60,14 @@ class NcclTable final : public Table {
     std::string text = fmt::format(
         "# nbodymark version {} transport={} timing={}{}\n"
         "# Collective test starting: {}\n"
-        "# nThread 1 nGpus {} minBytes {} maxBytes {} step: {}({}) warmup iters: {} iters: {} agg "
+        "# nThread {} nGpus {} minBytes {} maxBytes {} step: {}({}) warmup iters: {} iters: {} agg "
         "iters: {} validation: {} graph: {} unalign: 0\n",
         build_info().version, run_.transport, method.timing, spaced_options(series),
-        program(series), series.local_ranks(), range.first_bytes, range.last_bytes,
-        range.factor > 1 ? range.factor : range.step_bytes, range.factor > 1 ? "factor" : "bytes",
-        method.warmup_calls.value_or(0), method.iterations.value_or(0), method.batch_calls,
-        method.check_passes, method.graph_launches);
+        program(series), method.threads, series.local_ranks() / method.threads, range.first_bytes,
+        range.last_bytes, range.factor > 1 ? range.factor : range.step_bytes,
+        range.factor > 1 ? "factor" : "bytes", method.warmup_calls.value_or(0),
+        method.iterations.value_or(0), method.batch_calls, method.check_passes,
+        method.graph_launches);
     if (choices_.blocking > 0)
       text += fmt::format("# Blocking Enabled: -z {} \n", choices_.blocking);
     if (choices_.json_file) {

@@ -66,6 +66,11 @@ void read_nccl_variables(Choices& choices) {
   if (environment_variable("NCCL_TESTS_DEVICE"))
     throw usage_error(
         "nccl-tests' variable NCCL_TESTS_DEVICE is not supported; use CUDA_VISIBLE_DEVICES");
+  if (environment_variable("NCCL_TESTS_ALLTOALLV_MATRIX_FILE") &&
+      choices.peer_name.starts_with("alltoallv"))
+    throw usage_error("nccl-tests' variable NCCL_TESTS_ALLTOALLV_MATRIX_FILE is not supported");
+  if (const auto text = environment_variable("NCCL_TESTS_ALLTOALLV_SPREAD"))
+    choices.spread = std::min(parse_non_negative(*text, "NCCL_TESTS_ALLTOALLV_SPREAD"), 1.0);
   if (const auto text = environment_variable("NCCL_TESTS_MIN_BW"))
     choices.least_bus_gbs = parse_non_negative(*text, "NCCL_TESTS_MIN_BW");
   const Colour colour = read_colour();

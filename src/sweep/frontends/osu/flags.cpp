@@ -16,7 +16,7 @@ constexpr std::uint64_t kLargeAboveBytes = 8192;
 /// The total over the ranks where they each get a part of a reduction, and otherwise one block.
 std::optional<Size> size_for(const Series& series, std::uint64_t bytes) {
   const std::size_t elements = bytes / series.type.bytes;
-  if (elements == 0) return std::nullopt;
+  if (elements == 0 && bytes > 0) return std::nullopt;
   const Operation& operation = *series.operation;
   const std::size_t ranks = series.ranks;
   if (!operation.reduces || !operation.has_block_per_rank()) return Size{elements, bytes};
@@ -30,12 +30,19 @@ Method default_method(const OsuProgram& program, const Operation& operation) {
                 .program = fmt::format("osu_{}", program.name),
                 .messaging = Messaging::of(operation, 64)};
   method.messaging.replies = false;
-  method.clocks_each_call = !operation.one_sided;
-  method.times_first_half = !operation.is_collective();
-  if (operation.is_collective() && (operation.moves_data() || operation.is_nonblocking()))
+  method.clocks_each_call = true;
+  method.counts_clock_readings = operation.one_sided;
+  if (!operation.is_collective()) method.timed_ranks = TimedRanks::first_half;
+  if ((operation.is_collective() && operation.moves_data()) || program.name == "latency_mp")
     method.barriers = 1;
+  if (program.name == "latency_mt") method.messaging.threads = {1, 2};
+  if (program.name == "get_acc_latency") {
+    method.messaging.window_kind = WindowKind::create;
+    method.messaging.sync = Sync::lock;
+  }
   if (program.on_all_pairs) method.barriers = operation.is_windowed() ? 2 : 1;
   if (operation.is_nonblocking()) method.overlap = OverlapRule::mean_of_ranks;
+  method.overlaps_as_osu = true;
   method.alignment_bytes = 4096;
 
   method.iterations = operation.is_windowed() ? 100 : (operation.is_collective() ? 1000 : 10'000);
@@ -57,7 +64,14 @@ class OsuFlags {
         range_{1, operation_.is_collective() ? 1U << 20 : 4U << 20, 2} {
     line.section("As in OSU");
     add_common_flags();
-    if (operation_.moves_data() && !operation_.one_sided) add_data_flags();
+    line_.positionals(
+        "H|D",
+        operation_.is_collective()
+            ? "changes nothing, as in OSU: a collective needs -d"
+            : "where the buffers of the first and of the second rank lie [H H]",
+        [this](Text word, Text) { sides_ += word_named("H D", word, "a buffer's place"); });
+    if (operation_.moves_data() && (!operation_.one_sided || layout_.is_atomic())) add_data_flags();
+    if (is_among(program.name, "latency_mt latency_mp")) add_thread_flag();
     if (operation_.is_collective()) add_collective_flags();
     if (!operation_.is_collective()) add_pair_flags();
     static constexpr auto kFixed = std::to_array<FixedFlag>({{"-r,--cuda-target", "cpu"}});
@@ -66,13 +80,17 @@ class OsuFlags {
 
   void fill_request() {
     choose_backend();
+    if (range_.last_bytes == 0 && range_.first_bytes == 1) range_.first_bytes = 0;
     if (range_.first_bytes > range_.last_bytes)
       throw usage_error("-m: the first size, {}, is above the last, {}", range_.first_bytes,
                         range_.last_bytes);
     request_.sizes.bytes = sizes_in(range_);
     method_.keeps_single_calls = !layout_.percentiles.empty();
     method_.samples_calls = method_.keeps_single_calls || request_.session.output;
-    method_.checks_each_call = layout_.shows_validation;
+    // OSU checks only the first of its atomic calls, and threads' calls have no order.
+    method_.checks_each_call =
+        layout_.shows_validation && !operation_.one_sided && method_.messaging.most_threads() == 0;
+    settle_threads_and_locks();
     // Fresh data in every iteration changes what the caches hold, and so the times.
     if (method_.checks_each_call) method_.options.set(Option::check, "each");
     if (method_.root_shift) method_.options.set(Option::root_shift);
@@ -105,6 +123,36 @@ class OsuFlags {
  private:
   [[nodiscard]] DataType char_type() const {
     return operation_.reduces ? kChar : kDataTypes.front();
+  }
+
+  void add_thread_flag() {
+    const bool forks = layout_.program->name == "latency_mp";
+    if (forks) request_.forks = {2, 2};
+    line_.option(forks ? "-t,--num_processes" : "-t,--num_threads", "[SENDER:]RECEIVER",
+                 forks ? "idle processes that each rank forks [2:2]" : "threads of each rank [1:2]",
+                 [this, forks](Text text, Text flag) {
+                   const auto counts = split(text, ':');
+                   if (counts.size() > 2)
+                     throw usage_error("{}: give one or two counts, as in 1:2", flag);
+                   std::array<int, 2>& chosen = forks ? request_.forks : method_.messaging.threads;
+                   chosen[0] = counts.size() == 2 ? parse_int(counts.front(), flag, 1, 127) : 1;
+                   chosen[1] = parse_int(counts.back(), flag, 1, 127);
+                 });
+  }
+
+  void settle_threads_and_locks() {
+    Messaging& messaging = method_.messaging;
+    messaging.locks_exclusively = operation_.name == "get_accumulate" ||
+                                  (messaging.sync == Sync::lock &&
+                                   is_among(operation_.name, "fetch_and_op compare_and_swap"));
+    const auto as_text = [](const std::array<int, 2>& counts) {
+      return fmt::format("{}:{}", counts[0], counts[1]);
+    };
+    if (request_.forks[0] > 0) method_.options.set(Option::forks, as_text(request_.forks));
+    layout_.forks = request_.forks;
+    if (messaging.most_threads() == 0) return;
+    method_.options.set(Option::threads, as_text(messaging.threads));
+    request_.session.calls_mpi_from_threads = true;
   }
 
   void add_common_flags() {
@@ -180,9 +228,6 @@ class OsuFlags {
 
   void add_pair_flags() {
     Messaging& messaging = method_.messaging;
-    line_.positionals(
-        "H|D", "where the buffers of the first and of the second rank lie [H H]",
-        [this](Text word, Text) { sides_ += word_named("H D", word, "a buffer's place"); });
     if (operation_.is_windowed()) {
       line_.option("-W,--window-size", "K", "messages in flight [64]", [&](Text count, Text flag) {
         messaging.window = parse_int(count, flag, 1, kLargestWindow);
@@ -219,6 +264,13 @@ class OsuFlags {
     method_.in_place = {in_place_};
     if (sides_.size() == 1) sides_ += sides_;
     if (sides_.size() > 2) throw usage_error("give two places for the buffers, as in H H or D D");
+    if (operation_.is_collective()) {
+      if (!accelerator_ && !line_.given("--transport") && sides_.find('D') != std::string::npos)
+        request_.notes.emplace_back(
+            "as in OSU, a collective ignores D, so its buffers are on the host; -d cuda puts them "
+            "on the GPU");
+      sides_.clear();
+    }
     BackendChoice& backend = request_.backend;
     const bool on_device = sides_.empty() ? accelerator_ : sides_ != "HH";
     if (sides_ == "HD" || sides_ == "DH")

@@ -73,6 +73,7 @@ class OsuTable : public Table {
     std::string title(layout_.program->title);
     if (on_device) title.insert(title.find(' '), "-CUDA");
     std::string text =
+        caller_lines(series.method.messaging) +
         (operation.one_sided || has_rates(series) ? "" : "\n") +
         osu_heading(title,
                     fmt::format(", transport {}, {} ranks, {} rows, data checked{}", run_.transport,
@@ -97,7 +98,8 @@ class OsuTable : public Table {
 
   std::string begin_series(const Series& series) override {
     const bool has_sizes = series.operation->moves_data();
-    std::string text = has_sizes ? type_line(series.type) + "# Size    " : "# ";
+    const bool names_type = series.operation->name != "get_accumulate" || series.type.bytes > 1;
+    std::string text = has_sizes ? (names_type ? type_line(series.type) : "") + "# Size    " : "# ";
     for (const Cell& cell : cells_of(series, {}))
       text += text == "# " ? cell.heading : right(cell.heading, cell.width);
     return text + '\n';
@@ -126,6 +128,18 @@ class OsuTable : public Table {
   }
 
  private:
+  [[nodiscard]] std::string caller_lines(const Messaging& messaging) const {
+    if (messaging.most_threads() > 0) {
+      return fmt::format("# Number of Sender threads: {} \n# Number of Receiver threads: {}\n",
+                         messaging.threads[0], messaging.threads[1]);
+    }
+    if (layout_.forks[0] == 0) return "";
+    return fmt::format(
+        "# Number of forked processes in sender: {}\n# Number of forked processes in receiver: "
+        "{}\n",
+        layout_.forks[0], layout_.forks[1]);
+  }
+
   /// What OSU's own lines leave unsaid, for the log readers.
   [[nodiscard]] std::string unprinted_options(const Series& series) const {
     std::string text;
@@ -160,8 +174,10 @@ class OsuTable : public Table {
 
   [[nodiscard]] std::vector<Cell> cells_of(const Series& series, const CallResult& result) const {
     std::vector<Cell> cells = metric_cells(series, result);
+    const auto [right_word, wrong_word] =
+        layout_.is_atomic() ? std::pair("passed", "failed") : std::pair("Pass", "Fail");
     if (layout_.shows_validation)
-      cells.push_back({"Validation", result.wrong() == 0U ? "Pass" : "Fail"});
+      cells.push_back({"Validation", result.wrong() == 0U ? right_word : wrong_word});
     const bool as_rates = series.operation->is_windowed();
     std::vector<double> values = result.call_us;
     for (double& value : values)

@@ -10,6 +10,10 @@ namespace nbodymark {
 
 /// What OSU's flags ask of the table.
 struct OsuLayout {
+  [[nodiscard]] bool is_atomic() const {
+    return benchmark_of(*find_operation(program->operation)).operands != Operands::none;
+  }
+
   const OsuProgram* program;
   bool is_full = false;
   bool shows_validation = false;
@@ -17,6 +21,7 @@ struct OsuLayout {
   bool varies_window = false;
   std::vector<int> percentiles;
   std::optional<int> half_on_host;
+  std::array<int, 2> forks{0, 0};
 };
 
 std::unique_ptr<Table> make_osu_table(const OsuLayout& layout, const RunDescription& run);
