@@ -134,7 +134,7 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
   const bool as_osu = method_.overlaps_as_osu;
   const double to_mean_us = 1e6 / static_cast<double>(iterations);
   if (method_.overlap == OverlapRule::target && team_.group.rank() == 0) compute_seconds = 0;
-  Computation computation(as_osu);
+  Computation computation(as_osu, compute_seconds / pieces);
   Overlap mean;
   overlapped_durations.assign(iterations, 0);
   start_together();
@@ -153,7 +153,7 @@ Overlap Loops::time_overlapped(std::uint64_t iterations, double compute_seconds)
     charge(mean.start_us);
     gap();
     for (int piece = 0; piece < pieces; ++piece) {
-      computation.run(now, compute_seconds / pieces);
+      computation.run();
       charge(mean.compute_us);
       if (method_.polls == 0) break;
       backend_.poll();

@@ -90,9 +90,8 @@ struct Method {
   bool waits_each_call = false;
   bool timed_barrier = false;  ///< after that wait
   OverlapRule overlap = OverlapRule::none;
-  int polls = 0;  ///< spread through the computation
-  bool overlaps_as_osu =
-      false;  ///< with a warm-up, a barrier, whole passes, and more clock readings
+  int polls = 0;                 ///< spread through the computation
+  bool overlaps_as_osu = false;  ///< with a warm-up, a barrier, and more clock readings
   bool shifts_overlapped_root = false;
 
   RepetitionRule repetitions;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "nbodymark/core/stopwatch.hpp"
+
 namespace nbodymark {
 
 double clock_step_seconds() {
@@ -15,21 +17,29 @@ double clock_step_seconds() {
   return least;
 }
 
-Computation::Computation(bool in_passes) : matrix_(in_passes ? (kOrder + 1) * kOrder : 0, 2) {}
+Computation::Computation(bool as_osu, double seconds)
+    : order_(as_osu ? 25 : 10), seconds_(seconds), matrix_((order_ + 1) * order_, 2) {
+  if (as_osu || seconds <= 0) return;
+  constexpr int kTrialPasses = 10'000;
+  const Stopwatch trial;
+  for (int done = 0; done < kTrialPasses; ++done) pass();
+  passes_ = static_cast<std::uint64_t>(std::max(1.0, seconds * kTrialPasses / trial.seconds()));
+}
 
-void Computation::run(double start, double seconds) {
-  if (matrix_.empty()) {
-    for (double now = start; now < start + seconds;) now = mpi_seconds();
-    return;
+void Computation::pass() {
+  volatile float* const sums = &matrix_[order_ * order_];  // each addition waits for the last
+  for (std::size_t row = 0; row < order_; ++row) {
+    for (std::size_t column = 0; column < order_; ++column)
+      sums[row] = sums[row] + matrix_[row * order_ + column] * matrix_[column * order_ + row];
   }
-  volatile float* const sums = &matrix_[kOrder * kOrder];  // each addition waits for the last
-  for (double done = 0; done < seconds;) {
-    const MpiStopwatch pass;
-    for (std::size_t row = 0; row < kOrder; ++row) {
-      for (std::size_t column = 0; column < kOrder; ++column)
-        sums[row] = sums[row] + matrix_[row * kOrder + column] * matrix_[column * kOrder + row] + 1;
-    }
-    done += pass.seconds();
+}
+
+void Computation::run() {
+  for (std::uint64_t done = 0; done < passes_; ++done) pass();
+  for (double done = 0; !passes_ && done < seconds_;) {
+    const MpiStopwatch clock;
+    pass();
+    done += clock.seconds();
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,14 +14,18 @@ double clock_step_seconds();
 /// Keeps a rank busy, and out of MPI, between a call's start and its wait.
 class Computation {
  public:
-  /// OSU's comes in whole passes over a matrix, so it lasts at least one.
-  explicit Computation(bool in_passes);
-  /// `start` is the clock's last reading.
-  void run(double start, double seconds);
+  /// Both tools make whole passes over a matrix. OSU watches the clock, and IMB works out their
+  /// number beforehand.
+  Computation(bool as_osu, double seconds);
+  void run();
 
  private:
-  static constexpr std::size_t kOrder = 25;
-  std::vector<float> matrix_;  ///< and then a row of sums; empty without passes
+  void pass();
+
+  std::size_t order_;
+  double seconds_;
+  std::optional<std::uint64_t> passes_;
+  std::vector<float> matrix_;  ///< and then a row of sums
 };
 
 /// Combines the processes' times, and works out the percentage.
