@@ -80,6 +80,10 @@ TEST(BodyFile, NumbersThatFitAnotherOrderAskForTheColumns) {
               testing::ElementsAre(0.75, 0.25));
 }
 
+TEST(BodyFile, WholeMassesAreNotTakenForIds) {
+  EXPECT_THAT(refusal("5 0.1 0 0 0 0 0 0\n2 0.2 1 0 0 0 0.5 0\n"), HasSubstr("--columns"));
+}
+
 TEST(BodyFile, ACountAboveTheRowsMustBeTheirs) {
   EXPECT_THAT(masses_in("count-then-numeric-trailer.dat", {}), testing::ElementsAre(0.75, 0.25));
   const Bodies three{{0.5, {-1, 0, 0}, {0, -0.25, 0}},

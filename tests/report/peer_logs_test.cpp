@@ -98,7 +98,8 @@ TEST_F(PeerLogs, HealthyLogsAmidOtherTextPassAGate) {
         << file;
   }
   const std::string barrier = "# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n  2.00\n";
-  for (const char* after : {"1767607200\n", "version: 1.2\n", "2\n", "3 16 5\n", "12 files\n"}) {
+  for (const char* after : {"1767607200\n", "version: 1.2\n", "2\n", "3 16 5\n", "12 files\n",
+                            "16\n", "\nmap:\n16 3\n"}) {
     EXPECT_EQ(import(barrier + after, "t_avg_us"), "2") << after;
     EXPECT_TRUE(
         exits(require(std::string("# OSU MPI Latency Test v7.4\n") + kLatencies + after), 0))
@@ -109,6 +110,15 @@ TEST_F(PeerLogs, HealthyLogsAmidOtherTextPassAGate) {
             "1.5; 2");
 }
 
+TEST_F(PeerLogs, AFailureAfterTheLastWholeRowFailsAGate) {
+  const std::string osu = std::string("# OSU MPI Latency Test v7.4\n") + kLatencies;
+  for (const std::string& log : {osu + "16          Job done\n",
+                                 osu + "mpirun was unable to launch the specified application\n",
+                                 read("rccl-in-place-only.log") +
+                                     "Test NCCL failure common.cu:958 'unhandled system error'\n"})
+    EXPECT_TRUE(exits(require(log), 3)) << log;
+}
+
 TEST_F(PeerLogs, RowsThatWerePickedFromSeveralRunsStayApart) {
   EXPECT_EQ(table("summary nccl-grepped-runs.log --where bytes=1000000,in_place=0", "label median"),
             "one host 100; four hosts 500");
@@ -117,6 +127,10 @@ TEST_F(PeerLogs, RowsThatWerePickedFromSeveralRunsStayApart) {
   };
   EXPECT_EQ(import("a.log:" + nccl_row(100) + "b.log:" + nccl_row(500), "label t_avg_us"),
             "a.log 100; a.log 100; b.log 500; b.log 500");
+  EXPECT_EQ(
+      import("a.log:# Size Latency (us)\na.log:8 2.00\nb.log:# Size Latency (us)\nb.log:8 6.00\n",
+             "label t_avg_us"),
+      "a.log 2; b.log 6");
   EXPECT_EQ(import("one\n8 1000 1.00 3.00 2.00\nfour\n8 1000 5.00 7.00 6.00\n", "label t_avg_us"),
             "one 2; four 6");
   EXPECT_EQ(import(std::string("one\n") + kLatencies + "four\n8 6.00\n", "label t_avg_us"),
@@ -142,6 +156,10 @@ TEST_F(PeerLogs, AFilterTakesAListAndAnyOtherCsvIsSentToModel) {
   EXPECT_EQ(table("summary osu-then-epoch.log --where bytes=1,4", "median"), "1; 3");
   EXPECT_EQ(table("summary osu-then-epoch.log --where bytes!=1,4,operation=put,pingpong", "median"),
             "2");
+  EXPECT_TRUE(exits(
+      run(0,
+          "nbodymark-report summary osu-then-epoch.log --where bytes=1,64 --require 't_avg_us<=9'"),
+      3, "no row has bytes=64"));
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary osu-then-epoch.log --where bytes=1,024"), 2,
                     "without separators"));
   EXPECT_THAT(run(0, "nbodymark-report summary other-results.csv").err,

@@ -37,6 +37,7 @@ struct ColumnHints {
       first_is_whole =
           first_is_whole && value == std::floor(value) &&
           (std::abs(value) < 1e9 || rows.cell(0).find_first_of(".,eEdD") == std::string::npos);
+      first_falls = first_falls || value < previous.value_or(value);
       first_counts = first_counts && value == previous.value_or(value - 1) + 1;
       for (std::size_t column = 0; column < rows.width(); ++column) {
         if (!previous) top_row.push_back(rows.number(column));
@@ -46,6 +47,7 @@ struct ColumnHints {
     }
   }
   bool first_is_whole = true;
+  bool first_falls = false;
   bool first_counts = true;       ///< like a row number
   std::vector<bool> is_positive;  ///< in every row
   std::vector<double> top_row;
@@ -125,6 +127,7 @@ Layout layout_by_width(const TableReader& table, const std::string& file) {
   if (width == 8 && !hints.first_is_whole) throw refusal(other_order);
   if (width == 7 && hints.first_is_whole && hints.first_counts)
     throw refusal("its first column counts the rows, so it may not hold masses");
+  if (width == 8 && hints.first_falls) throw refusal("its first column is not in the order of ids");
   const std::string order = join(names, " ");
   if (hints.top_row.at(width - 7) == 0)
     throw refusal(fmt::format("its first body would have no mass if the columns were {}", order));

@@ -133,7 +133,12 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
   // Where the file just stops, only the decimals show that the last number is whole.
   const bool may_be_torn =
       text.ends_file_abruptly && decimals_of(text.words.back()) < last_decimals;
-  const bool is_next = begins_next_size(text, *this);
+  // OSU pads its sizes, so a bare number on a whole line is some other program's.
+  const bool is_bare = text.raw == text.words.front() && !text.ends_file_abruptly;
+  const bool is_next =
+      begins_next_size(text, *this) &&
+      (rows.empty() ||
+       (!is_bare && (output.line_above.empty() || text.words.size() != columns.size())));
   // A later command's output may look like a row, but it lacks the decimals.
   const bool has_decimals = columns.front() == Field::bytes
                                 ? text.raw.find('.') != std::string_view::npos
@@ -149,7 +154,8 @@ bool LatencyTable::take_row(const LogLine& text, LogOutput& output) {
       (windows.empty() ? store_by_column(text, row, *this) : store_by_window(text, row, *this))) {
     last_decimals = decimals_of(text.words.back());
     ends_torn = false;
-  } else if (text.all_numbers() || is_no_number ||
+  } else if ((is_next && !rows.empty() && text.raw.find("   ") != std::string_view::npos) ||
+             text.all_numbers() || is_no_number ||
              (text.words.size() > 1 && parse_number(text.words[1].substr(0, 1)))) {
     output.warn(text.number, "skipped a row that is truncated or garbled");
     ends_torn = ends_torn || is_next || is_torn_row;

@@ -211,6 +211,7 @@ bool LogLine::tells_of_a_crash() const {
                               "CANCELLED AT",
                               "job killed",
                               "Job step aborted",
+                              "unable to launch",
                               "oom-kill",
                               "oom_kill",
                               "TERM_RUNLIMIT",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <utility>
 
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/text.hpp"
@@ -54,6 +55,15 @@ class DoubtfulLabel {
   std::string held_;
 };
 
+/// "a.log" where grep has put "a.log:" before the line; otherwise empty.
+std::string_view grepped_file(std::string_view raw) {
+  const std::string_view name = raw.substr(0, raw.find_first_of(": \t"));
+  const std::string_view suffix = name.substr(std::min(name.rfind('.'), name.size()));
+  return raw.substr(name.size()).starts_with(':') && is_among(suffix, ".log .out .txt .dat .stdout")
+             ? name
+             : "";
+}
+
 /// Consecutive lines of numbers that no reader took.
 class StrayNumbers {
  public:
@@ -86,6 +96,7 @@ void read_log(std::string_view text, LogOutput& output) {
   const bool abrupt = !text.ends_with('\n') && !text.ends_with('\r');
   LogLine line;
   DoubtfulLabel doubtful;
+  std::string_view last_file;
   while (!text.empty()) {
     std::string_view raw = take_line(text);
     if (const auto zero = raw.rfind('\0'); zero != std::string_view::npos) {
@@ -95,6 +106,14 @@ void read_log(std::string_view text, LogOutput& output) {
       nccl.end_run();
       latency.end_run();
       raw = raw.substr(zero + 1).starts_with('#') ? raw.substr(zero + 1) : "";
+    }
+    if (const std::string_view file = grepped_file(raw); !file.empty()) {
+      raw.remove_prefix(file.size() + 1);
+      if (std::exchange(last_file, file) != file) {
+        nccl.end_run();
+        latency.end_run();
+        output.line_above = file;
+      }
     }
     line.read(raw, nccl.hosts(), prefixes);
     doubtful.settle(trim(raw), line, output);

@@ -32,17 +32,6 @@ std::string_view blocking_mode(const LogLine& line) {
   return line.has("each outer iteration") || line.after("-z") == "3" ? "3" : "";
 }
 
-/// "a.log" where grep has put "a.log:" before a row; otherwise empty.
-std::string_view grepped_file(const LogLine& row) {
-  const std::string_view word = split(trim(row.raw), ' ').front();
-  const std::string_view name = word.substr(0, word.find(':'));
-  const auto point = name.rfind('.');
-  return name.size() < word.size() && point < name.size() - 1 &&
-                 std::isalpha(static_cast<unsigned char>(name[point + 1])) != 0
-             ? name
-             : "";
-}
-
 }  // namespace
 
 NcclRun& NcclLog::enter(Stage stage, const LogLine& line) {
@@ -73,6 +62,7 @@ bool NcclLog::take(const LogLine& line) {
     return true;
   }
   if (line.has("Test failure") || line.has("Test NCCL failure") || line.has("Test CUDA failure")) {
+    if (stage_ == Stage::none || stage_ == Stage::footer) enter(Stage::version, line);
     if (run_.failure.empty()) run_.failure = join({line.words.begin(), line.words.end()}, " ");
     return true;
   }
@@ -162,17 +152,14 @@ void NcclLog::read_headings(const LogLine& line) {
   if (line.has("cputime")) run.common.options.set(Option::cpu_time);
 }
 
-/// Rows that were picked from several runs have only a label or a file's name between them.
+/// Rows that were picked from several runs have at most a label between them.
 void NcclLog::end_run_before_picked_row(const LogLine& line) {
-  const bool has_headings = stage_ != Stage::none && run_.headings;
-  if (const std::string_view file = grepped_file(line);
-      !has_headings && !file.empty() && (stage_ == Stage::none || file != run_.common.label))
-    output_.line_above = file;
-  if (stage_ != Stage::rows || run_.rows.empty() || output_.line_above.empty()) return;
+  if (stage_ != Stage::rows || run_.rows.empty()) return;
   const NcclRow& last = run_.rows.back();
+  const bool has_label = !output_.line_above.empty();
   const bool starts_again = whole_number(line.words[0]) <= last.total_bytes &&
                             line.words[2] == last.type && line.has(last.redop);
-  if (!has_headings || starts_again) end_run();
+  if (run_.headings ? has_label && starts_again : has_label || starts_again) end_run();
 }
 
 bool NcclLog::take_row(const LogLine& line) {
@@ -247,7 +234,9 @@ void NcclLog::end_row() {
         {layout.halves == 1 ? run_.lone_half_is_in_place : at > leading, *time_us, *algbw, *busbw,
          unchecked ? std::nullopt : std::optional(parse_number(words[at + 3]).value_or(1e18))});
   }
-  if (row.halves.size() < layout.halves) {
+  const bool skips_in_place =
+      row.halves.size() == 1 && words.size() == end && words[leading + width] == "N/A";
+  if (row.halves.size() < layout.halves && !skips_in_place) {
     output_.warn(row_line_, row.halves.empty() ? "skipped a row that is truncated or garbled"
                                                : "this row lacks its in-place half");
   }
