@@ -12,4 +12,6 @@ nbodymark_program(nbodymark-health health.cpp nbodymark::health_main)
 nbodymark_module(report_commands FOLDERS report PUBLIC nbodymark::report)
 nbodymark_program(nbodymark-report report.cpp nbodymark::report_commands)
 
+nbodymark_program(nbodymark-profile profile.cpp nbodymark::profile)
+
 include(peer_names.cmake)

@@ -11,16 +11,18 @@ constexpr const char* kExamples = R"(
   nbodymark-report summary results.csv --where precision=fp64
   nbodymark-report health health --limits site.limits
   nbodymark-report compare history.csv tonight.csv --fail-above 20
-  nbodymark-report model results.csv --predict N=1M)";
+  nbodymark-report model results.csv --predict N=1M
+  nbodymark-report whatif profile.csv --from ethernet.csv --to infiniband.csv)";
 
 ExitCode run_command(Arguments arguments, Messages& messages) {
-  constexpr std::array<Named<ExitCode (*)(Arguments, Messages&)>, 6> kCommands{
+  constexpr std::array<Named<ExitCode (*)(Arguments, Messages&)>, 7> kCommands{
       {{run_import, "import"},
        {run_summary, "summary"},
        {run_health, "health"},
        {run_compare, "compare"},
        {run_accept, "accept"},
-       {run_model, "model"}}};
+       {run_model, "model"},
+       {run_whatif, "whatif"}}};
   if (!arguments.empty() && !arguments.front().starts_with('-')) {
     return row_named(kCommands, arguments.front(), "the command")
         .id(arguments.subspan(1), messages);

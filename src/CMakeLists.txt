@@ -26,6 +26,6 @@ endif()
 add_subdirectory(transport)
 nbodymark_module(session FOLDERS session PUBLIC nbodymark::comm PRIVATE MPI::MPI_CXX)
 
-foreach(module report nbody sweep tune health)
+foreach(module report nbody sweep tune health profile)
   add_subdirectory(${module})
 endforeach()

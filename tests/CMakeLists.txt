@@ -106,6 +106,7 @@ endif()
 
 add_subdirectory(health)
 add_subdirectory(parsers)
+add_subdirectory(profile)
 if(NBODYMARK_HAS_CUDA)
   add_subdirectory(gpu)
 endif()

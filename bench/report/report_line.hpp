@@ -50,5 +50,6 @@ ExitCode run_health(Arguments arguments, Messages& messages);
 ExitCode run_compare(Arguments arguments, Messages& messages);
 ExitCode run_accept(Arguments arguments, Messages& messages);
 ExitCode run_model(Arguments arguments, Messages& messages);
+ExitCode run_whatif(Arguments arguments, Messages& messages);
 
 }  // namespace nbodymark

@@ -19,8 +19,9 @@ ExitCode run_summary(Arguments arguments, Messages& messages) {
   ReportLine line("summary", "Prints each case's median and noise, speed-ups, fits and outliers.",
                   kSummaryExamples);
   SummaryOptions options;
-  line.add_table_flags("cases, scaling, overtakes, fits, outliers, changes, history, findings",
-                       options.metric);
+  line.add_table_flags(
+      "cases, scaling, overtakes, fits, outliers, changes, history, findings, calls",
+      options.metric);
   line.option("--by", "COL", "also keep rows apart by this column, or by file",
               [&](Text column, Text) { options.by = column; });
   line.repeated("--require", "'COL>=X'",

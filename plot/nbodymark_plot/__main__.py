@@ -11,6 +11,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from .breakdown import MOST_BARS, breakdown, weak_breakdown
+from .calls import calls
 from .charts import CHARTS, charts_of
 from .distributions import distributions
 from .figures import draw
@@ -46,6 +47,7 @@ HINTS = {
 OTHER_FIGURES: dict[str, Callable[[Report], Figure | None]] = {
     "breakdown": breakdown,
     "weak-breakdown": weak_breakdown,
+    "calls": calls,
     "tuning": tuning,
     "pairs": pairs,
     "health": distributions,
@@ -59,6 +61,7 @@ FORMATS = (".html", ".pdf", ".png", ".svg")
 STDOUT = Path("-")
 MODEL_FLAGS = ("params", "metrics", "group-by", "test", "predict")
 TITLES = {
+    "calls": "MPI calls, over all ranks",
     "scaling": "Speed-up and parallel efficiency",
     "cases": "Medians, with 95% intervals",
     "overtakes": "Which backend leads",

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "kernels/cuda/kernels.hpp"
-#include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/core/launcher.hpp"
 #include "nbodymark/gpu/device_error.hpp"
 #include "nbodymark/gpu/handles.hpp"
 

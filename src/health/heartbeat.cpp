@@ -106,7 +106,7 @@ void Heartbeat::after_timeout(const std::string& message, std::vector<int> lost_
                    .status = is_lost ? Status::missing : Status::ok};
       rows.push_back(session_.stamped(row));
     }
-    ResultWriter file(csv_, ResultKind::probe, nullptr);
+    ResultWriter file(csv_, ResultKind::probe);
     file.append(std::move(rows));
     file.close();
     print_now(verdict_());

@@ -5,6 +5,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(nbodymark_fit PRIVATE -Wno-array-bounds)
 endif()
 
-nbodymark_module(report FOLDERS cases summary compare verdict model model/step page print
+nbodymark_module(report FOLDERS cases summary compare verdict model model/step page print whatif
   PUBLIC nbodymark::diagnose nbodymark::stats
   PRIVATE nbodymark::fit nlohmann_json::nlohmann_json)

@@ -61,6 +61,8 @@ void read_file(const std::string& path, const Selection& selection, Results& res
   const auto ranks =
       selection.ranks.contains(path) ? std::optional(selection.ranks.at(path)) : std::nullopt;
   const auto kind = kind_of_csv(text, foreign_columns);
+  if (kind == ResultKind::calls)
+    throw usage_error("{} holds the calls of a profile. Name the profile's own CSV", path);
   ResultFile& file = results.begin_file(path, kind.value_or(ResultKind::collective));
   if (kind) {
     ResultReader csv(std::move(text), path, *kind, messages, foreign_columns, &source);
@@ -150,6 +152,7 @@ void Selection::add(const std::string& path) {
   }
   if (named.empty()) throw usage_error("{} is a folder without a CSV", path);
   for (const std::string& file : named) {
+    if (file.ends_with(".calls.csv")) continue;  // it is read with its profile
     if (std::ranges::count(files, file) > 0)
       throw usage_error("{} is named twice, so its rows would count twice", file);
     files.push_back(file);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "nbodymark/results/setups.hpp"
+#include "nbodymark/schema/profile_row.hpp"
 
 namespace nbodymark {
 namespace {
@@ -134,6 +135,11 @@ void Results::append(ResultReader& csv, const std::map<std::string, std::string>
   const Cells& names = files.back().columns = csv.column_names();
   for (std::size_t place = 0; place < names.size(); ++place) {
     const std::string& name = names[place];
+    if (csv.kind() == ResultKind::profile && is_profile_parameter(name)) {
+      if (table_.find(name) == nullptr) table_.columns.emplace_back(name);
+      if (!is_listed(wanted_.texts, name)) wanted_.texts.push_back(name);
+      files.back().parameters.push_back(table_[name].name);
+    }
     const auto [column, is_text] = target_of(name);
     const bool is_number = is_listed(wanted_.numbers, name);
     const bool is_ours = csv.kind() != ResultKind::other;

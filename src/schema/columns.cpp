@@ -6,6 +6,7 @@
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/schema/nbody_row.hpp"
 #include "nbodymark/schema/probe_row.hpp"
+#include "nbodymark/schema/profile_row.hpp"
 
 namespace nbodymark {
 namespace {
@@ -25,6 +26,8 @@ constexpr CellType kCellType<std::optional<Value>> = kCellType<Value>;
 constexpr std::array kNbodyColumns{NBODYMARK_NBODY_COLUMNS(AS_COLUMN)};
 constexpr std::array kCollectiveColumns{NBODYMARK_COLLECTIVE_COLUMNS(AS_COLUMN)};
 constexpr std::array kProbeColumns{NBODYMARK_PROBE_COLUMNS(AS_COLUMN)};
+constexpr std::array kProfileColumns{NBODYMARK_PROFILE_COLUMNS(AS_COLUMN)};
+constexpr std::array kCallsColumns{NBODYMARK_CALLS_COLUMNS(AS_COLUMN)};
 
 // What the n-body literature counts for a pair, whatever a kernel really does.
 constexpr double kFlopsPerInteraction = 20;
@@ -43,12 +46,15 @@ constexpr std::array kDerivedNbodyColumns{
            {"peak_fraction", "peak_gflops"}, [](Inputs in) { return in[0] * in[1]; }}};
 
 std::span<const ResultFormat> formats() {
-  static const std::array<ResultFormat, 3> table{{
+  static const std::array<ResultFormat, 5> table{{
       {ResultKind::nbody, kNbodyColumns, kDerivedNbodyColumns, "interactions_per_second",
        {"N", "mpi_ranks", "cpu_threads"},
        {"seconds_per_step", "power_sys", "power_cpu", "power_mem", "power_gpu", "joules_per_step"}},
       {ResultKind::collective, kCollectiveColumns, {}, "t_avg_us", {"ranks", "bytes"}, {"t_avg_us"}},
-      {ResultKind::probe, kProbeColumns, {}, "triad_gbs", {"cpu_threads"}, {"triad_gbs"}}}};
+      {ResultKind::probe, kProbeColumns, {}, "triad_gbs", {"cpu_threads"}, {"triad_gbs"}},
+      {ResultKind::profile, kProfileColumns, {}, "runtime", {"ranks"},
+       {"runtime", "power_sys", "power_cpu", "power_mem", "power_gpu"}},
+      {ResultKind::calls, kCallsColumns}}};
   return table;
 }
 // clang-format on
@@ -67,6 +73,8 @@ Cells csv_cells(const auto& row) {
 Cells NbodyRow::cells() const { return csv_cells(*this); }
 Cells CollectiveRow::cells() const { return csv_cells(*this); }
 Cells ProbeRow::cells() const { return csv_cells(*this); }
+Cells ProfileRow::cells() const { return csv_cells(*this); }
+Cells CallsRow::cells() const { return csv_cells(*this); }
 
 const ResultFormat& format_of(ResultKind kind) { return row_of(formats(), kind); }
 

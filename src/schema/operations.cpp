@@ -62,6 +62,7 @@ constexpr auto kBlocking = std::to_array<Operation>({
      .bus_factor = all_but_own},
     {.name = "bcast", .imb_name = "Bcast", .nccl_name = "broadcast", .rooted = true},
     {.name = "barrier", .imb_name = "Barrier", .sent = none, .received = none},
+    {.name = "poll", .imb_name = "Poll", .sent = none, .received = none},
     {.name = "hypercube", .imb_name = "Hypercube", .nccl_name = "hypercube", .received = per_rank,
      .moved_share = all_but_own},
     {.name = "uniband", .imb_name = "Uniband", .imb_messages = 1, .window_directions = 1},

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/schema/profile_row.hpp"
 #include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
@@ -14,6 +15,8 @@ std::optional<ResultKind> kind_of_header(const Cells& names, const Cells& other_
   const auto has = [&](std::string_view name) {
     return std::ranges::count(names, name, lower_case) > 0;
   };
+  if (has("application") && has("runtime") && has("mpi_seconds")) return ResultKind::profile;
+  if (has("function") && has("run_id") && has("remote_calls")) return ResultKind::calls;
   if (has("backend") && has("n") && (has("interactions_per_second") || has("seconds_per_step")))
     return ResultKind::nbody;
   if (has("operation") && has("bytes") && has("t_avg_us")) return ResultKind::collective;
@@ -88,7 +91,9 @@ ResultReader::ResultReader(std::string text, const std::string& name, ResultKind
       throw table_.error_at(table_.header_line(),
                             fmt::format("two columns are named {}; rename one", heading));
     }
-    fields_.push_back({lower_case(heading), is_ours ? find_column(heading) : nullptr});
+    const bool is_users =
+        !is_ours || (kind == ResultKind::profile && is_profile_parameter(heading));
+    fields_.push_back({lower_case(heading), is_users ? nullptr : find_column(heading)});
   }
   if (is_ours) status_ = column("status");
   for (const Column& derived : format_of(is_ours ? kind : ResultKind::nbody).derived) {

@@ -1,28 +1,14 @@
-#include <unistd.h>
-
-#include <array>
 #include <cstdlib>
-#include <ctime>
 #include <map>
-#include <random>
 #include <set>
 
 #include "nbodymark/core/machine.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/schema/credentials.hpp"
 #include "nbodymark/session/session.hpp"
 
 namespace nbodymark {
 namespace {
-
-std::string format_utc(std::time_t time, const char* format) {
-  std::tm parts{};
-  gmtime_r(&time, &parts);
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), format, &parts);
-  return text.data();
-}
 
 /// The clock at this moment, or 0 where the kernel does not tell.
 double cpu_ghz() {
@@ -93,20 +79,10 @@ std::vector<HostRecord> describe_hosts(const Job& job) {
 }  // namespace
 
 RunRecord describe_run(const Job& job) {
-  const std::time_t now = std::time(nullptr);
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  RunRecord record{
-      .run_id = fmt::format("{}-{:08x}", format_utc(now, "%Y%m%dT%H%M%SZ"), std::random_device()()),
-      .time = format_utc(now, "%Y-%m-%dT%H:%M:%SZ"),
-      .mpi_version = mpi_library_version(),
-      .ranks = job.world.size(),
-      .hosts = describe_hosts(job),
-      .tuning_variables = tuning_variables(environment)};
-  for (const std::string& word : job.command) record.command.push_back(without_credentials(word));
-  for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"}) {
-    if (!record.job_id) record.job_id = environment_variable(name);
-  }
+  RunRecord record = begin_run_record(job.command);
+  record.mpi_version = mpi_library_version();
+  record.ranks = job.world.size();
+  record.hosts = describe_hosts(job);
   return record;
 }
 

@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "nbodymark/comm/clock.hpp"
-#include "nbodymark/comm/launcher.hpp"
 #include "nbodymark/comm/native.hpp"
 #include "nbodymark/core/aborts.hpp"
+#include "nbodymark/core/launcher.hpp"
 #include "nbodymark/session/deadline.hpp"
 #include "nbodymark/session/session.hpp"
 
@@ -94,7 +94,7 @@ int session_main(int argc, char** argv, Threading threading, const Parser& parse
   const double init_seconds = initialising.seconds();
   starting = deadline_for("in the first messages after MPI_Init", options);
   const ExitCode code = run_and_report(options, [&](const Communicator& world) {
-    require_own_launcher(world);
+    require_own_launcher(world.size(), mpi_library_version());
     world.agree([&] {
       if (refusal) throw Error(*refusal);
       if (options.calls_mpi_from_threads && provided < MPI_THREAD_MULTIPLE)

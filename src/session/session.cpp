@@ -58,7 +58,10 @@ void Session::open(const std::vector<PlannedFile>& files, std::size_t units,
     if (!job.world.is_root() || files.empty()) return;
     watchdog.alone("opening " + files.front().csv.string(), [&] {
       for (const PlannedFile& file : files)
-        writers_.try_emplace(file.kind, file.csv, file.kind, &watchdog);
+        writers_.try_emplace(file.kind, file.csv, file.kind,
+                             [this](const std::string& activity, const auto& work) {
+                               watchdog.alone(activity, work);
+                             });
       read_earlier();
       for (const PlannedFile& file : files) {
         std::error_code ignored;

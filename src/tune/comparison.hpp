@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "nbodymark/results/profile.hpp"
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/session/session.hpp"
 #include "src/sweep/timing/timer.hpp"
@@ -18,6 +19,8 @@ struct TuningContext {
   SweepBackendKind& kind;
   std::string transport;
   std::uint64_t screening_rounds;
+  const ProfiledRun* profile = nullptr;  ///< of --profile, on the root
+  bool follows_profile = false;
 };
 
 /// Times and checks the candidates of one series, and writes their rows. Every call is collective

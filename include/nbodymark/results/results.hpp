@@ -83,6 +83,7 @@ struct ResultFile {
   Cells
       mummi_metrics;  ///< of a MuMMI page. Its other columns are properties, or MuMMI's predictions
   Cells mummi_properties;
+  Cells parameters;  ///< the columns that a profile got from --param
 };
 
 class Results {

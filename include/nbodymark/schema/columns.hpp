@@ -11,7 +11,7 @@
 #include "nbodymark/schema/status.hpp"
 #include "nbodymark/table/cells.hpp"
 
-// What a result column means. The three *_row.hpp declare each column once.
+// What a result column means. The *_row.hpp declare each column once.
 namespace nbodymark {
 
 enum class CellType { text, whole, real };
@@ -55,9 +55,10 @@ struct Column : Meaning {
   double (*derive)(const std::array<double, 3>& inputs) = nullptr;
 };
 
-enum class ResultKind { nbody, collective, probe, other };
+enum class ResultKind { nbody, collective, probe, profile, calls, other };
 
-inline constexpr std::array kOurKinds{ResultKind::nbody, ResultKind::collective, ResultKind::probe};
+inline constexpr std::array kOurKinds{ResultKind::nbody, ResultKind::collective, ResultKind::probe,
+                                      ResultKind::profile};
 
 struct ResultFormat {
   ResultKind id;

@@ -68,6 +68,9 @@ struct RunRecord {
   std::map<std::string, std::map<std::string, std::vector<double>>> variant_times;
 };
 
+/// The record of a run that starts now, less what only MPI can tell.
+RunRecord begin_run_record(const std::vector<std::string>& command);
+
 /// The thread count has its own column, and the launcher sets the other variable by itself.
 inline bool may_differ_in_repeats(std::string_view variable) {
   return variable == "OMP_NUM_THREADS" || variable == "OMPI_MCA_mpi_oversubscribe";

@@ -10,8 +10,8 @@
 
 #include "nbodymark/comm/job.hpp"
 #include "nbodymark/core/command_line.hpp"
+#include "nbodymark/schema/result_writer.hpp"
 #include "nbodymark/session/progress.hpp"
-#include "nbodymark/session/result_writer.hpp"
 #include "nbodymark/session/watchdog.hpp"
 
 namespace nbodymark {

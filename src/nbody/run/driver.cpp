@@ -57,7 +57,7 @@ class Driver {
       const std::filesystem::path& csv = options.session.output.value();
       session.watchdog.alone("opening " + csv.string(), [&] {
         // A file that cannot take the rows is refused before anything is timed.
-        const ResultWriter checked(csv, ResultKind::nbody, &session.watchdog);
+        const ResultWriter checked(csv, ResultKind::nbody);
         recorder_.emplace(session, options, source);
       });
     });

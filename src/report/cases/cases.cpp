@@ -47,6 +47,7 @@ Cells key_names(const Results& results, const std::string& by) {
         }))
       std::ranges::for_each(key_columns_of(kind), add);
   }
+  for (const ResultFile& file : results.files) std::ranges::for_each(file.parameters, add);
   if (!by.empty() && lower_case(by) != "setup") add(results[by].name);
   return names;
 }

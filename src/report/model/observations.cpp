@@ -31,6 +31,25 @@ void complete_from_mummi(const Results& results, ModelColumns& columns) {
   }
 }
 
+/// The parameters are the ranks and the numbers that vary, and the groups are the other --params.
+void complete_from_profiles(const Results& results, ModelColumns& columns) {
+  const bool needs_parameters = columns.parameters.empty();
+  Cells names{"ranks", "cpu_threads"};
+  for (const ResultFile& file : results.files)
+    names.insert(names.end(), file.parameters.begin(), file.parameters.end());
+  for (const std::string& name : names) {
+    if (holds(columns.parameters, name) || holds(columns.groups, name)) continue;
+    const DataColumn& column = results[name];
+    const bool is_number = column.numbers(results.selected).size() == results.selected.size();
+    const bool varies = Groups(results.selected, {&column}).size() > 1;
+    if (needs_parameters && is_number && (varies || name == "ranks")) {
+      columns.parameters.push_back(name);
+    } else if (varies) {
+      columns.groups.push_back(name);
+    }
+  }
+}
+
 /// A default parameter that no row has is dropped. Otherwise a row without it cannot be placed.
 void settle_unknown_parameters(const Results& results, Rows& rows, Cells& parameters,
                                bool are_defaults, Messages& messages) {
@@ -70,6 +89,7 @@ void complete_columns(const Results& results, const ResultFile& first, ModelColu
     if (columns.metrics.empty()) throw usage_error("name the columns to model with --metrics");
     return;
   }
+  if (first.kind == ResultKind::profile) complete_from_profiles(results, columns);
   if (columns.parameters.empty()) columns.parameters = format_of(first.kind).parameters;
   if (columns.metrics.empty()) {
     columns.metrics = format_of(first.kind).modelled;
@@ -77,7 +97,7 @@ void complete_columns(const Results& results, const ResultFile& first, ModelColu
                   [&](const std::string& name) { return !first.has_column(name); });
   }
   // These follow from the parameters.
-  const Cells spanned{"hosts", "gpus", "total_bytes",
+  const Cells spanned{"hosts", "gpus", "total_bytes", "arguments",
                       holds(columns.parameters, "total_bytes") ? "bytes" : ""};
   for (const std::string& name : key_columns_of(first.kind)) {
     if (first.has_column(name) && !holds(columns.parameters, name) &&

@@ -76,6 +76,51 @@ std::vector<Configuration> requested(const std::string& request, const GroupMode
   return product;
 }
 
+/// Counts a configuration's hosts, by a parameter or else as the profiles filled them.
+class HostCount {
+ public:
+  HostCount(const GroupModels& group, const ModelColumns& columns, const ModelOptions& options) {
+    const Index ranks = first_with(columns.parameters, "", "ranks");
+    if (options.hosts_parameter) {
+      parameter_ = parameter_named(columns.parameters, *options.hosts_parameter, "--hosts");
+    } else if (ranks && group.ranks_per_host) {
+      parameter_ = ranks;
+      per_host_ = *group.ranks_per_host;
+    } else {
+      parameter_ = first_with(columns.parameters, "", "host node proc");
+    }
+    if (parameter_) name = columns.parameters[*parameter_];
+    if (per_host_ > 1) name = fmt::format("hosts of {} ranks", per_host_);
+  }
+  [[nodiscard]] double of(const Configuration& configuration) const {
+    return parameter_ ? std::ceil(configuration[*parameter_] / per_host_) : 1;
+  }
+
+  std::string name;  ///< empty if nothing counts them
+
+ private:
+  Index parameter_;
+  double per_host_ = 1;
+};
+
+void add_costs(const GroupModels& group, const ModelColumns& columns, const HostCount& hosts,
+               GroupModels::Row& row) {
+  const auto named = std::ranges::find(columns.metrics, "runtime", lower_case);
+  const auto runtime_in = [&](const GroupModels::Row& one) {
+    const auto& predicted = one.predicted[named - columns.metrics.begin()];
+    return predicted ? Number(predicted->value) : Number();
+  };
+  const Number runtime = named != columns.metrics.end() ? runtime_in(row) : Number();
+  if (!runtime || hosts.name.empty()) return;
+  row.node_hours = *runtime * hosts.of(row.configuration) / 3600;
+  const Index workers = first_with(columns.parameters, "", "ranks proc node host");
+  if (!workers) return;
+  Configuration fewest = row.configuration;
+  fewest[*workers] = group.measured[*workers].front();
+  if (const Number base = runtime_in(group.predict(fewest)))
+    row.efficiency = *base * fewest[*workers] / (*runtime * row.configuration[*workers]);
+}
+
 }  // namespace
 
 void require_within_reach(const GroupModels& group, const Configuration& configuration,
@@ -99,10 +144,11 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
 std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
                                const ModelOptions& options) {
   const auto first = static_cast<std::ptrdiff_t>(group.rows.size());
+  const HostCount hosts(group, columns, options);
   for (const std::string& request : options.predictions) {
     for (const Configuration& configuration : requested(request, group, columns.parameters)) {
       require_within_reach(group, configuration, columns.parameters);
-      group.rows.push_back(group.predict(configuration));
+      add_costs(group, columns, hosts, group.rows.emplace_back(group.predict(configuration)));
     }
   }
   const auto value_of = [](const GroupModels::Row& row, std::size_t metric) {
@@ -128,14 +174,11 @@ std::string add_requested_rows(GroupModels& group, const ModelColumns& columns,
     return columns.metrics[*energy];
   }
   if (!time || !power) return "";
-  const Index hosts = options.hosts_parameter
-                          ? parameter_named(columns.parameters, *options.hosts_parameter, "--hosts")
-                          : first_with(columns.parameters, "", "host node proc");
   mark("energy", [&](const GroupModels::Row& row) {
-    return value_of(row, *time) * value_of(row, *power) * (hosts ? row.configuration[*hosts] : 1);
+    return value_of(row, *time) * value_of(row, *power) * hosts.of(row.configuration);
   });
   return fmt::format("{} * {}{}", columns.metrics[*time], columns.metrics[*power],
-                     hosts ? " * " + columns.parameters[*hosts] : ", on one host");
+                     hosts.name.empty() ? ", on one host" : " * " + hosts.name);
 }
 
 }  // namespace nbodymark

@@ -170,6 +170,16 @@ void keep_setups_apart(Observations& seen, DataColumn& setup, ModelColumns& colu
   }
   warn_of_pooled_differences(seen.results, repeats,
                              "give them a --label, or pick some with --where run_id=ID", messages);
+  for (const RowSpan rows : repeats) {
+    if (const Groups by_command(rows, {&seen.results["arguments"]}); by_command.size() > 1) {
+      messages.warn(
+          "runs with different arguments count as repeats, such as {} and {}. Describe the "
+          "difference with --param, or give --group-by arguments",
+          quote_for_message(seen.results["arguments"].text(by_command[0][0])),
+          quote_for_message(seen.results["arguments"].text(by_command[1][0])));
+      break;
+    }
+  }
   const DataColumn& hosts = seen.results["hosts"];
   for (const RowSpan rows : repeats) {
     const std::vector<double> counts = hosts.numbers(rows);
@@ -256,6 +266,12 @@ ModelStudy::ModelStudy(const Results& results, const Results* tested, const Mode
   for (const RowSpan rows : by_group) {
     const Repeats repeats = repeats_in(seen, rows);
     GroupModels group{seen.group(rows.front()), measured_values(repeats)};
+    for (const RowIndex row : rows) {
+      if (results.file_of(row).kind != ResultKind::profile) continue;
+      group.ranks_per_host = std::max(group.ranks_per_host.value_or(1),
+                                      std::ceil(results["ranks"].number(row).value_or(1) /
+                                                results["hosts"].number(row).value_or(1)));
+    }
     Cells told = group.group;
     for (std::size_t at = 0; at < told.size(); ++at) told[at] = telling[at] ? told[at] : "";
     const std::string where = describe(columns.groups, told);

@@ -35,9 +35,12 @@ struct GroupModels {
     std::vector<std::optional<Prediction>> predicted;  ///< by metric
     std::vector<std::vector<double>> actual;  ///< by metric and repeat; NaN for an empty cell
     std::vector<std::vector<double>> mummi;   ///< MuMMI's own predictions, laid out as `actual` is
-    std::string best;  ///< "time", "energy", both or neither, among the rows of --predict
+    std::string best;   ///< "time", "energy", both or neither, among the rows of --predict
+    Number node_hours;  ///< this and the next are for those rows, if a metric is `runtime`
+    Number efficiency;  ///< against the fewest ranks that were measured
   };
 
+  [[nodiscard]] bool has_costs() const { return !rows.empty() && rows.back().node_hours; }
   [[nodiscard]] bool has_mummi_values(std::size_t metric) const;
   [[nodiscard]] Row predict(const Configuration& configuration) const;
   /// A parameter that the configuration changes, and that this model knows nothing about.
@@ -48,6 +51,7 @@ struct GroupModels {
   std::vector<std::vector<double>> measured;  ///< by parameter: its values, ascending
   std::vector<std::optional<MetricModel>> models;
   std::vector<Row> rows;
+  Number ranks_per_host;       ///< the most that a profile had
   bool has_forecasts = false;  ///< the rows are those of --test and --predict
 };
 

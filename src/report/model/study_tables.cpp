@@ -18,6 +18,7 @@ Section row_table(const ModelStudy& study, const char* name,
   const ModelColumns& columns = study.columns;
   const bool marks = std::ranges::any_of(study.groups.front().rows,
                                          [](const Row& row) { return !row.best.empty(); });
+  const bool has_costs = std::ranges::any_of(study.groups, &GroupModels::has_costs);
   std::vector<Heading> headings;
   add_headings(columns.parameters, true, headings);
   headings.push_back({"metric"});
@@ -29,6 +30,7 @@ Section row_table(const ModelStudy& study, const char* name,
   const bool has_mummi = std::ranges::any_of(
       study.groups, [](const GroupModels& group) { return group.has_mummi_values(0); });
   if (has_mummi) headings.insert(headings.end(), {{"mummi_predict"}, {"mummi_error_percent", "%"}});
+  if (has_costs) add_headings({"node_hours", "efficiency"}, false, headings);
   Section section(name, "", headings, Showing::on_request);
   for (const GroupModels& group : study.groups) {
     for (const Row& row : rows_of(group)) {
@@ -49,6 +51,7 @@ Section row_table(const ModelStudy& study, const char* name,
         if (const std::size_t repeat = line / columns.metrics.size(); has_mummi)
           cells.insert(cells.end(),
                        {row.mummi_value(metric, repeat), row.mummi_error_percent(metric, repeat)});
+        if (has_costs) cells.insert(cells.end(), {row.node_hours, row.efficiency});
         section.add_row(cells);
       }
     }

@@ -97,7 +97,9 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
     if (has_mummi.back()) table[1].insert(table[1].end(), {"MuMMI", "Error"});
     table[0].resize(table[1].size());
   }
-  table[0].emplace_back();
+  const bool has_costs = !measured && group.has_costs();
+  if (has_costs) table[1].insert(table[1].end(), {"Node-hours", "Efficiency"});
+  table[0].resize(table[1].size() + 1);
   table[1].emplace_back(measured ? "" : "Best for");
   std::vector<std::array<double, 3>> totals(columns.metrics.size());  // rows, |error|, rows inside
   for (const Row& row : group.rows) {
@@ -110,6 +112,9 @@ std::string format_table(const ModelColumns& columns, const GroupModels& group, 
         if (!has_mummi[metric]) continue;
         std::ranges::move(is_pooled ? Cells(2, "-") : mummi_cells(row, metric, repeat),
                           std::back_inserter(cells));
+      }
+      for (const Number& cost : {row.node_hours, row.efficiency}) {
+        if (has_costs) cells.push_back(cost ? fmt::format("{:.3g}", *cost) : "-");
       }
       cells.push_back(is_pooled ? fmt::format("median of {} rows", row.repeats()) : row.best);
     }

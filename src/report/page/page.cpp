@@ -141,6 +141,7 @@ Document result_page(const Results& results, const PageOptions& options, Message
     for (const std::string& line : std::exchange(document.headline, {})) conclusion.add_row({line});
   }
   if (shows_best) document.headline = best_values(*cases);
+  add_profile_summary(results, document, messages);
   document.sections.emplace_back("by", "", std::vector<Heading>{{"name"}})
       .add_row({splits ? cases->keys[series].name : by});
   const Scaling scaling(*cases);
@@ -177,7 +178,8 @@ void add_page_tables(const Results& results, Document& document) {
   Section columns(
       "columns", "",
       {{"name"}, {"is_key"}, {"key_order"}, {"heading"}, {"unit"}, {"higher_is_better"}});
-  for (const ResultKind kind : {ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
+  for (const ResultKind kind :
+       {ResultKind::profile, ResultKind::probe, ResultKind::nbody, ResultKind::collective}) {
     for (const auto own : {format_of(kind).columns, format_of(kind).derived}) {
       for (const Column& column : own) {
         columns.add_row({std::string(column.name), yes_if(column.role < Role::setting),

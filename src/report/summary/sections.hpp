@@ -27,6 +27,9 @@ void warn_of_noise(const Cases& cases, Messages& messages);
 /// A row for each point of the strong and the weak scaling curves.
 Section scaling_table(const Cases& cases, const Scaling& scaling, Showing showing);
 
+/// If there are profiles, adds the headline and the table `calls` of the last one.
+void add_profile_summary(const Results& results, Document& document, Messages& messages);
+
 /// The keys that tell hosts apart, if there are too many hosts to give each its own lines.
 Cells keys_to_merge(const std::optional<Diagnosis>& diagnosis);
 

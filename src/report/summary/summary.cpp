@@ -4,6 +4,7 @@
 
 #include "nbodymark/report/verdict.hpp"
 #include "nbodymark/results/load.hpp"
+#include "nbodymark/results/profile.hpp"
 #include "src/report/summary/sections.hpp"
 
 namespace nbodymark {
@@ -35,12 +36,32 @@ bool apply_rule(const Rule& rule, const Cases& cases, const Scaling& scaling,
   return has_matched;
 }
 
+/// A gate on `bytes=8,1024` must find both.
+void fail_unmatched_values(const Results& results, const Filter& filter, Cells& failures) {
+  for (const ColumnFilter& one : filter) {
+    Cells unmatched;
+    bool matches_with_commas = false;
+    for (const Condition& condition : one.conditions) {
+      if (condition.relation != "=" || one.conditions.size() == 1) continue;
+      const Filter alone{{one.column, {condition}}};
+      const bool matches = !RowFilter(results, alone).passing(results.selected).empty();
+      const bool has_comma = condition.value.find(',') != std::string::npos;
+      matches_with_commas = matches_with_commas || (matches && has_comma);
+      if (!matches && !has_comma) unmatched.push_back(condition.value);
+    }
+    if (!unmatched.empty() && !matches_with_commas)
+      failures.push_back(fmt::format("no row has {}={}", one.column, join(unmatched, ",")));
+  }
+}
+
 /// Adds the reasons to fail.
 std::vector<Outcome> judge_cases(const Rules& requirements, const Cases& cases,
                                  const Scaling& scaling, const CaseList& listed, Cells& failures) {
   if (requirements.empty()) return {};
   std::vector<Outcome> outcomes(cases.all.size());
+  fail_unmatched_values(cases.results, cases.results.where, failures);
   for (const Rule& rule : requirements) {
+    fail_unmatched_values(cases.results, rule.scope, failures);
     if (!apply_rule(rule, cases, scaling, outcomes))
       failures.push_back("no row matches the rule " + rule.text);
   }
@@ -107,6 +128,7 @@ WantedColumns SummaryOptions::columns() const {
       wanted.numbers.end(),
       {metric, "t_max_us", "interactions_per_joule", "power_sys", "seconds", "seconds_per_step",
        "comm_seconds", "wait_seconds", "cores", "peak_gflops", "peak_fraction"});
+  std::ranges::move(profile_columns(), std::back_inserter(wanted.numbers));
   wanted.texts.push_back(by);
   return wanted;
 }
@@ -164,6 +186,7 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
     document.headline = {failures.empty() ? "PASS: every requirement is met."
                                           : "FAIL: " + join(failures, "; ") + '.'};
   }
+  add_profile_summary(results, document, messages);
   for (const ResultCase* item : is_gate&& output.format == Format::junit ? listed : CaseList()) {
     const Outcome& outcome = outcomes[cases.index(*item)];
     if (outcome.is_judged)

@@ -84,6 +84,14 @@ void hypercube(MpiRank& mpi, const Call& call) {
   }
 }
 
+/// Asks for a message that never comes, as an application does while it computes.
+void poll_in_vain(MpiRank& mpi, const Call& /*call*/) {
+  int has_come = 0;
+  check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, MpiRank::kTag + 1, mpi.comm, &has_come, MPI_STATUS_IGNORE),
+            "MPI_Iprobe");
+  if (has_come != 0) throw run_error("MPI_Iprobe found a message that no rank has sent");
+}
+
 // clang-format off
 constexpr auto kPointToPointBenchmarks = std::to_array<Benchmark>({
     {.name = "pingpong", .mpi_calls = ping_pong,
@@ -97,6 +105,7 @@ constexpr auto kPointToPointBenchmarks = std::to_array<Benchmark>({
      .swaps = true},
     {.name = "hypercube", .mpi_calls = hypercube, .origin = gathered,
      .ranks = RankRule::power_of_two, .in_steps = true, .int_limit = IntLimit::elements},
+    {"poll", poll_in_vain, [](To) { return From(); }},
     {.name = "sendrecv", .mpi_calls = sendrecv,
      .origin = [](To to) { return From({neighbour(to, -1), 0}); }, .swaps = true},
     {.name = "exchange", .mpi_calls = exchange,

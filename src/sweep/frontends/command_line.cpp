@@ -9,6 +9,7 @@
 #include "src/sweep/frontends/osu/flags.hpp"
 #include "src/sweep/frontends/tuning_flags.hpp"
 #include "src/sweep/replay/replay.hpp"
+#include "src/sweep/run/profiled_tasks.hpp"
 
 namespace nbodymark {
 namespace {
@@ -113,6 +114,18 @@ void apply_pair_defaults(const CommandLine& line, Choices& choices) {
   if (!line.given("--time")) choices.method.repetitions.seconds = 0.5;
 }
 
+void apply_profile_defaults(const CommandLine& line, Choices& choices, const std::string& format) {
+  if (size_sources(choices) > 0 || !format.empty() || choices.pairs || choices.replay ||
+      choices.variants.fewest_processes || choices.variants.uses_all_ranks ||
+      choices.backend.transport == TransportKind::nccl)
+    throw usage_error(
+        "--profile sets the sizes and the ranks of MPI's calls. Leave out other sizes, -npmin, "
+        "groups, --format, --pairs, --tensors and NCCL");
+  // A prediction rests on medians, and an application may have many sizes.
+  if (!line.given("--trials")) choices.trials = 3;
+  if (!line.given("--time")) choices.method.repetitions.seconds = 0.05;
+}
+
 void refuse_conflicts(const Choices& choices, const Dialect& dialect) {
   const Method& method = choices.method;
   if (choices.backend.transport != TransportKind::nccl &&
@@ -153,6 +166,7 @@ Dialect apply_defaults(const CommandLine& line, Choices& choices, std::string fo
     choices.notes.emplace_back(
         "-i is nccl-tests' step between sizes, and there is one size; OSU's -i needs --format osu");
   choices.has_repetition_rule = given("--iter") || given("--time") || given("--iter_policy");
+  if (choices.profile_file) apply_profile_defaults(line, choices, format);
   if (choices.compares_candidates()) apply_tuning_defaults(line, choices, format);
   if (choices.pairs) apply_pair_defaults(line, choices);
   if (choices.replay) apply_replay_defaults(choices, format);
@@ -222,14 +236,21 @@ std::optional<std::string> parse_dialects(const std::optional<Dialect>& peer,
   }
   if (only.empty() || only == "allreduce") add_replay_flags(line, choices);
   if (!peer) add_tuning_flags(line, choices);
+  if (only.empty()) {
+    line.option("--profile", "FILE",
+                "time only the operations, ranks and sizes of a profiled application",
+                [&](Text path, Text flag) { choices.profile_file = parse_path(path, flag); });
+  }
   if (auto text = line.parse(translate(line, arguments))) return text;
 
   for (const Dialect& dialect : spoken) dialect.settle(choices);
   const Dialect dialect = apply_defaults(line, choices, format);
   choices.tasks_were_named = !choices.operations.empty();
+  const std::string profiled = choices.profile_file ? profiled_operations() : "";
   for (const Chosen& chosen :
-       operations_to_run(choices, choices.compares_candidates() ? default_tuning_operations(choices)
-                                                                : default_names)) {
+       operations_to_run(choices, choices.compares_candidates()
+                                      ? default_tuning_operations(choices)
+                                      : (profiled.empty() ? default_names : profiled))) {
     for (const Chosen& mode : modes_of(chosen, choices.peer_name))
       choices.tasks.push_back(dialect.task_for(mode, choices));
   }

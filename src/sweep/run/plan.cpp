@@ -32,7 +32,9 @@ class Planner {
         operation.reduces ? variants_.reductions : std::vector{Reduction::none};
     const bool one_type = task.types.size() == 1;
     const bool one_reduction = reductions.size() == 1;
-    for (const int processes : process_counts(operation, rule)) {
+    std::vector<int> counts;
+    for (const auto& [ranks, bytes] : task.bytes_by_ranks) counts.push_back(ranks);
+    for (const int processes : counts.empty() ? process_counts(operation, rule) : counts) {
       const int ranks = processes * request_.backend.gpus;
       for (const DataType& type : task.types) {
         if (lacks(operation, {.type = type}, one_type)) continue;
@@ -52,7 +54,7 @@ class Planner {
                         .root = root,
                         .groups = variants_.uses_all_ranks ? world_ / processes : 1,
                         .reports_each_group = variants_.reports_each_group},
-                       task.size_rule);
+                       task);
         }
       }
     }
@@ -122,9 +124,9 @@ class Planner {
     return roots;
   }
 
-  void add_series(const Series& series, SizeRule rule) {
+  void add_series(const Series& series, const Task& task) {
     const auto* replay = std::get_if<Replay>(&request_.mode);
-    if (replay == nullptr) return add_sizes(plan.emplace_back(series), rule);
+    if (replay == nullptr) return add_sizes(plan.emplace_back(series), task);
     for (const std::uint64_t bytes : replay->tensor_bytes) {
       if (bytes > 0 && bytes % series.type.bytes == 0) continue;
       throw usage_error("--tensors lists bytes, and {} is not 1 or more whole elements of {}",
@@ -132,7 +134,7 @@ class Planner {
     }
     for (const std::uint64_t threshold_bytes : replay->fusion_bytes) {
       plan.emplace_back(series).fusion_bytes = threshold_bytes;
-      add_sizes(plan.back(), rule);
+      add_sizes(plan.back(), task);
     }
   }
 
@@ -158,13 +160,14 @@ class Planner {
                 available_bytes_, "is available");
   }
 
-  void add_sizes(Series& series, SizeRule rule) {
+  void add_sizes(Series& series, const Task& task) {
     const SizeChoice& sizes = request_.sizes;
     const std::string_view name = series.operation->imb_name;
     if (!series.operation->moves_data()) return series.sizes.push_back({});
     if (series.benchmark->has_one_size) return series.sizes.push_back({1, series.type.bytes});
-    for (const std::uint64_t bytes : sizes.bytes) {
-      const std::optional<Size> size = rule(series, bytes);
+    for (const std::uint64_t bytes :
+         task.bytes_by_ranks.empty() ? sizes.bytes : task.bytes_by_ranks.at(series.processes)) {
+      const std::optional<Size> size = task.size_rule(series, bytes);
       if (!size) continue;
       const std::string needs = excess(series, *size);
       if (needs.empty()) {
@@ -212,7 +215,8 @@ std::vector<Series> plan_sweep(const SweepRequest& request, const SweepBackendKi
         "on one rank no data crosses a link, so the bus bandwidth is 0, and algbw times at most a "
         "local copy. Start more ranks with mpirun, or give -g");
   }
-  if (planner.plan.empty()) throw usage_error("nothing is left to run: {}", join(notes, "; "));
+  if (planner.plan.empty() && !request.profile_file)
+    throw usage_error("nothing is left to run: {}", join(notes, "; "));
   return planner.plan;
 }
 

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "nbodymark/results/profile.hpp"
 #include "nbodymark/session/session.hpp"
 #include "src/sweep/run/table.hpp"
 
@@ -24,6 +25,8 @@ struct Task {
   SizeRule size_rule;
   std::vector<DataType> types;
   std::optional<RankRule> ranks;  ///< instead of the benchmark's
+  /// From a profile, instead of the request's counts of processes and sizes.
+  std::map<int, std::vector<std::uint64_t>> bytes_by_ranks;
 };
 
 inline constexpr std::uint64_t kEndless = UINT64_MAX;
@@ -99,7 +102,9 @@ struct SweepRequest {
   Variants variants;
   BackendChoice backend;
   std::variant<SizeSweep, Replay, AllPairs, GuidelineCheck, TuningRequest, StartupTest> mode;
-  std::array<int, 2> forks{0, 0};  ///< the idle children of ranks 0 and 1
+  std::optional<std::filesystem::path> profile_file;
+  std::optional<ProfiledRun> profile;  ///< its last run, on the root
+  std::array<int, 2> forks{0, 0};      ///< the idle children of ranks 0 and 1
   std::uint64_t trials = 1;
   SessionOptions session;
   std::vector<std::string> notes;  ///< for the user

@@ -9,6 +9,7 @@
 #include "src/sweep/pairs/pairs.hpp"
 #include "src/sweep/run/idle_children.hpp"
 #include "src/sweep/run/plan.hpp"
+#include "src/sweep/run/profiled_tasks.hpp"
 #include "src/sweep/run/runner.hpp"
 
 namespace nbodymark {
@@ -30,6 +31,7 @@ std::vector<std::uint64_t> read_sizes(Session& session, const std::filesystem::p
 
 void read_files(Session& session, SweepRequest& request) {
   if (request.sizes.file) request.sizes.bytes = read_sizes(session, *request.sizes.file);
+  if (request.profile_file) follow_profile(session, request);
   auto* replay = std::get_if<Replay>(&request.mode);
   if (replay == nullptr) return;
   const auto& tensors = replay->tensor_bytes = read_sizes(session, replay->tensor_file);
@@ -106,6 +108,13 @@ void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
   read_files(session, request);
   const std::unique_ptr<SweepBackendKind> kind = open_backend(job, request);
   const std::vector<Series> plan = make_plan(job.world, request, *kind, arrangement);
+  if (plan.empty()) {
+    if (job.world.is_root())
+      session.print(
+          "The application sends nothing that this run could time or improve, so the gain is "
+          "none.\n");
+    return;
+  }
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
   kind->describe(session.record);
   // A simulator's rows never pool with real ones.

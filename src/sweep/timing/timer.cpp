@@ -150,7 +150,8 @@ CallResult SeriesTimer::measure() {
 
   clocks.verify();
   check_window();
-  if (!series_.operation->moves_data() && check_.is_on() && !is_simulated()) check_barrier();
+  if (series_.operation->name.ends_with("barrier") && check_.is_on() && !is_simulated())
+    check_barrier();
 
   const std::vector<double> means_us = team_.all.all_gather(1e6 * own_seconds / legs_);
   CallResult result{combine(0, series_.groups, means_us, overlaps), size_, in_place_};

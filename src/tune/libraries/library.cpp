@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/core/launcher.hpp"
 #include "nbodymark/core/text.hpp"
 #include "nbodymark/table/text_file.hpp"
 

@@ -42,6 +42,33 @@ std::string file_summary(const std::filesystem::path& file, std::size_t chosen, 
       kept == 0 ? "" : fmt::format(", and keeps {} for cases that this run did not time", kept));
 }
 
+std::string application_gain(const ProfiledRun& run, std::span<const ChosenRule> chosen) {
+  double in_collectives = 0;
+  double saved = 0;
+  for (const CallsRow& calls : run.calls) {
+    const std::optional<TimedAs> timed = timed_as(calls, run.ranks);
+    if (!timed || !timed->is_blocking_collective) continue;
+    const double seconds = calls.seconds / run.ranks;
+    in_collectives += seconds;
+    for (const auto& [rule, gains] : chosen) {
+      if (rule.operation == timed->operation && rule.ranks == timed->ranks &&
+          (!rule.sizes ||
+           (timed->bytes >= rule.sizes->first_bytes && timed->bytes <= rule.sizes->last_bytes)))
+        saved += seconds * (1 - 1 / geometric_mean(gains));
+    }
+  }
+  const std::string context =
+      fmt::format("It spends {:.1f}% of its {:.3g} s in blocking collectives",
+                  100 * in_collectives / run.runtime, run.runtime);
+  constexpr double kLeastShare = 0.001;
+  if (saved < kLeastShare * run.runtime)
+    return fmt::format("The gain for {} as a whole is none. {}.\n", run.application, context);
+  return fmt::format(
+      "The gain for {} as a whole is at most {:.1f}%. {}, and no rule shortens the part that is "
+      "waiting for late ranks.\n",
+      run.application, 100 * saved / run.runtime, context);
+}
+
 std::string export_line(const Settings& settings) {
   std::string line = "export";
   for (const auto& [name, value] : settings) line += fmt::format(" {}={}", name, for_shell(value));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nbodymark/results/profile.hpp"
 #include "src/tune/libraries/library.hpp"
 
 // What --tune tells its user of the file that it wrote.
@@ -17,6 +18,9 @@ std::string describe_rule(const TuningRule& rule);
 
 /// The first line, which leads to the export line if there are any rules.
 std::string file_summary(const std::filesystem::path& file, std::size_t chosen, std::size_t kept);
+
+/// What the rules would save of the run's time.
+std::string application_gain(const ProfiledRun& run, std::span<const ChosenRule> chosen);
 
 /// One line for a POSIX shell.
 std::string export_line(const Settings& settings);

@@ -128,7 +128,9 @@ class Tuner {
         remark(*rule.operation, "this " + rule.algorithm.warning, rule.algorithm);
     }
 
-    std::string text = file_summary(file, chosen_.size(), merged.rules.size() - chosen_.size());
+    std::string text =
+        context_.profile != nullptr ? application_gain(*context_.profile, chosen_) : "";
+    text += file_summary(file, chosen_.size(), merged.rules.size() - chosen_.size());
     Settings settings = library_.settings(std::filesystem::absolute(file), merged.rules);
     settings.merge(merged.conditions);
     if (!merged.rules.empty()) text += export_line(settings);
@@ -249,10 +251,14 @@ void tune(const TuningContext& context, std::vector<Series> plan, const std::fil
     if (job.world.is_root()) require_tuning_file_or_none(*library, file);
     plan = tunable_series(plan);
     for (const std::string& reason : remove_untunable(plan, *library, job)) {
-      if (were_named || plan.empty()) throw usage_error("{}", reason);
+      if (were_named || (plan.empty() && !context.follows_profile)) throw usage_error("{}", reason);
       if (job.world.is_root()) print_note("skipped: " + reason);
     }
   });
+  if (plan.empty()) {
+    if (context.profile != nullptr) context.session.print(application_gain(*context.profile, {}));
+    return;
+  }
   Tuner tuner(context, *library, plan);
   for_each_series(context.session, plan,
                   [&](const Series& series, const Communicator& team) { tuner.run(series, team); });

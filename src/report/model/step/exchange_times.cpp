@@ -4,21 +4,8 @@
 #include <cmath>
 
 #include "nbodymark/core/text.hpp"
-#include "nbodymark/stats/median.hpp"
 
 namespace nbodymark {
-namespace {
-
-/// Latency holds below the smallest size, and bandwidth above the largest.
-double seconds_at(const std::map<double, std::vector<double>>& by_bytes, double bytes) {
-  const auto above = by_bytes.lower_bound(bytes);
-  if (above == by_bytes.begin()) return median(above->second);
-  const auto& [fewer, times] = *std::prev(above);
-  if (above == by_bytes.end()) return median(times) * bytes / fewer;
-  return std::lerp(median(times), median(above->second), (bytes - fewer) / (above->first - fewer));
-}
-
-}  // namespace
 
 void ExchangeTimes::add(const Results& results, const ResultFile& sweep, Messages& messages) {
   Filter by_label = results.where;

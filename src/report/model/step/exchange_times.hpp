@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nbodymark/results/results.hpp"
+#include "src/report/cases/size_curve.hpp"
 
 namespace nbodymark {
 
@@ -25,7 +26,6 @@ class ExchangeTimes {
                                        double ranks, double bytes) const;
 
  private:
-  using SecondsByBytes = std::map<double, std::vector<double>>;
   /// By transport and operation, and then by ranks.
   std::map<std::pair<std::string, std::string>, std::map<double, SecondsByBytes>> hops_;
 };

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/core/launcher.hpp"
 #include "nbodymark/core/names.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/session/deadline.hpp"

@@ -8,7 +8,6 @@
 
 #include "nbodymark/schema/result_edits.hpp"
 #include "nbodymark/schema/run_record.hpp"
-#include "nbodymark/session/watchdog.hpp"
 #include "nbodymark/table/shared_file.hpp"
 
 namespace nbodymark {
@@ -20,9 +19,13 @@ namespace nbodymark {
 /// than are written until mark_complete(). So the CSV alone tells whether it holds the whole run.
 class ResultWriter {
  public:
+  /// Runs `work`, which may block on the file system, under a watchdog.
+  using Watch = std::function<void(const std::string& activity, const SharedFile::Action& work)>;
+
   /// Throws a usage error if either file cannot take this kind of result. It changes neither.
-  /// `watchdog` is null for a writer on the watchdog's own thread.
-  ResultWriter(std::filesystem::path csv, ResultKind kind, Watchdog* watchdog);
+  /// `parameters` are a profile's own columns, whose cells follow the others in each row.
+  ResultWriter(std::filesystem::path csv, ResultKind kind, Watch watch = nullptr,
+               const Cells& parameters = {});
 
   /// A device or pipe, such as /dev/null, gets no record. Without this call, rows go in with an
   /// empty `run_rows`, and do not count towards their run.
@@ -42,12 +45,15 @@ class ResultWriter {
   [[nodiscard]] SharedFile open(const std::filesystem::path& path) const;
   /// Runs `work` under the CSV's lock, once the file has all the columns.
   void with_current_columns(const SharedFile::Action& work);
+  void read_header(std::string header);
   void add_missing_columns();
   [[nodiscard]] std::string line_of(const Cells& row) const;
 
-  Watchdog* watchdog_;
+  Watch watch_;
   std::filesystem::path path_;
   ResultKind kind_;
+  Cells names_;    ///< of a row's cells
+  Cells missing_;  ///< those that the file lacks
   bool is_stream_;
   std::string header_;                ///< as it was last read or written
   std::vector<std::size_t> columns_;  ///< of the file, by their places in a row

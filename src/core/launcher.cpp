@@ -1,8 +1,9 @@
-#include "nbodymark/comm/launcher.hpp"
+#include "nbodymark/core/launcher.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "nbodymark/core/error.hpp"
 #include "nbodymark/core/quantity.hpp"
 #include "nbodymark/core/text.hpp"
 
@@ -48,16 +49,15 @@ std::optional<int> launchers_local_rank() {
   return std::nullopt;
 }
 
-void require_own_launcher(const Communicator& world) {
-  if (world.size() > 1) return;
+void require_own_launcher(int ranks, const std::string& mpi_version) {
+  if (ranks > 1) return;
   const LauncherVariables names = innermost_launcher();
   const std::string copies = environment_variable(names.copies).value_or("1");
   if (copies == "1" && is_first_copy()) return;
   throw usage_error(
       "the launcher started {} copies ({}), but each sees one rank: it does not belong to this "
       "program's MPI ({}). Use that MPI's mpiexec, or srun with --mpi=pmix or --mpi=pmi2",
-      copies == "1" ? "several" : copies, copies == "1" ? names.rank : names.copies,
-      mpi_library_version());
+      copies == "1" ? "several" : copies, copies == "1" ? names.rank : names.copies, mpi_version);
 }
 
 }  // namespace nbodymark

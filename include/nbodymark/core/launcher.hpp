@@ -1,8 +1,7 @@
 #pragma once
 
 #include <optional>
-
-#include "nbodymark/comm/communicator.hpp"
+#include <string>
 
 namespace nbodymark {
 
@@ -13,6 +12,6 @@ bool is_first_copy();
 std::optional<int> launchers_local_rank();
 
 /// Throws a usage error under another MPI's launcher, where each process sees only one rank.
-void require_own_launcher(const Communicator& world);
+void require_own_launcher(int ranks, const std::string& mpi_version);
 
 }  // namespace nbodymark

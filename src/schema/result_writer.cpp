@@ -1,4 +1,4 @@
-#include "nbodymark/session/result_writer.hpp"
+#include "nbodymark/schema/result_writer.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -16,36 +16,29 @@ namespace fs = std::filesystem;
 constexpr std::size_t kLongestHeaderBytes = 1 << 14;
 
 /// That of a new file, if this one is empty.
-std::string header_in(std::string_view start, ResultKind kind) {
+std::string header_in(std::string_view start, const Cells& names) {
   std::string_view unread = without_byte_order_mark(start);
-  return start.empty() ? csv_header(kind) : std::string(take_line(unread));
+  return start.empty() ? join(names, ",") : std::string(take_line(unread));
 }
 
-/// Empty unless the header is some release's. Without a status, a wrong row would look right.
-std::vector<std::size_t> columns_in(std::string_view line, char delimiter, ResultKind kind) {
+/// The place in `own` of each of the file's columns. Empty unless the header is some release's.
+/// Without a status, a wrong row would look right.
+std::vector<std::size_t> columns_in(std::string_view line, char delimiter, ResultKind kind,
+                                    const Cells& own) {
   if (kind_of_csv(line, {}) != kind) return {};
   Cells names;
-  if (!take_record(line, delimiter, names) || std::ranges::count(names, "status") == 0) return {};
+  if (!take_record(line, delimiter, names) ||
+      std::ranges::count(names, "status") < std::ranges::count(own, "status"))
+    return {};
   std::vector<std::size_t> columns;
   for (const std::string& name : names) {
-    const std::size_t at = column_index(kind, name);
-    if (at == format_of(kind).columns.size() || std::ranges::count(columns, at) > 0) return {};
+    const std::size_t at = std::ranges::find(own, lower_case(name), lower_case) - own.begin();
+    // Other profiles in the file may have other parameters.
+    if (at == own.size() ? kind != ResultKind::profile : std::ranges::count(columns, at) > 0)
+      return {};
     columns.push_back(at);
   }
   return columns;
-}
-
-std::vector<std::size_t> require_columns(const std::string& header, ResultKind kind,
-                                         const fs::path& path) {
-  std::vector<std::size_t> columns = columns_in(header, ',', kind);
-  if (!columns.empty()) return columns;
-  const bool is_resaved =
-      !columns_in(header, ';', kind).empty() || !columns_in(header, '\t', kind).empty();
-  throw usage_error("{} {}; it is left as it is. Name another file with --output", path.string(),
-                    is_resaved
-                        ? "was saved with another delimiter, so comma-separated rows cannot join it"
-                        : fmt::format("begins with {}, which is not this program's header",
-                                      quote_for_message(header)));
 }
 
 /// Gives the file a second name, which is empty where the file system has no hard links. A job of
@@ -65,20 +58,37 @@ std::string link_backup(const fs::path& path) {
 
 }  // namespace
 
-ResultWriter::ResultWriter(fs::path csv, ResultKind kind, Watchdog* watchdog)
-    : watchdog_(watchdog), path_(std::move(csv)), kind_(kind) {
+ResultWriter::ResultWriter(fs::path csv, ResultKind kind, Watch watch, const Cells& parameters)
+    : watch_(std::move(watch)), path_(std::move(csv)), kind_(kind) {
+  for (const Column& column : format_of(kind).columns) names_.emplace_back(column.name);
+  names_.insert(names_.end(), parameters.begin(), parameters.end());
   SharedFile::check(path_);
   std::error_code ignored;
   is_stream_ = fs::is_other(path_, ignored);
-  header_ = header_in(read_start(path_, kLongestHeaderBytes), kind);
-  columns_ = require_columns(header_, kind, path_);
-  if (columns_.size() < format_of(kind).columns.size()) require_replaceable(path_);
+  read_header(header_in(read_start(path_, kLongestHeaderBytes), names_));
+  if (!missing_.empty()) require_replaceable(path_);
   if (!is_stream_) SharedFile::check(run_record_path(path_));
 }
 
+void ResultWriter::read_header(std::string header) {
+  header_ = std::move(header);
+  columns_ = columns_in(header_, ',', kind_, names_);
+  missing_.clear();
+  for (std::size_t at = 0; at < names_.size(); ++at) {
+    if (std::ranges::count(columns_, at) == 0) missing_.push_back(names_[at]);
+  }
+  if (!columns_.empty()) return;
+  const bool is_resaved = !columns_in(header_, ';', kind_, names_).empty() ||
+                          !columns_in(header_, '\t', kind_, names_).empty();
+  throw usage_error("{} {}; it is left as it is. Name another file with --output", path_.string(),
+                    is_resaved
+                        ? "was saved with another delimiter, so comma-separated rows cannot join it"
+                        : fmt::format("begins with {}, which is not this program's header",
+                                      quote_for_message(header_)));
+}
+
 void ResultWriter::watched(const std::string& activity, const SharedFile::Action& work) const {
-  if (watchdog_ == nullptr) return work();
-  watchdog_->alone(activity, work);
+  watch_ ? watch_(activity, work) : work();
 }
 
 SharedFile ResultWriter::open(const fs::path& path) const {
@@ -92,10 +102,9 @@ void ResultWriter::with_current_columns(const SharedFile::Action& work) {
     SharedFile& csv = csv_ ? *csv_ : csv_.emplace(open(path_));
     for (bool is_done = false; !is_done;) {
       csv.with_lock([&] {
-        const std::string header = header_in(csv.read(0, kLongestHeaderBytes), kind_);
-        if (std::exchange(header_, header) != header)
-          columns_ = require_columns(header, kind_, path_);
-        is_done = columns_.size() == format_of(kind_).columns.size();
+        const std::string header = header_in(csv.read(0, kLongestHeaderBytes), names_);
+        if (header != header_) read_header(header);
+        is_done = missing_.empty();
         is_done ? work() : add_missing_columns();
       });
     }
@@ -103,16 +112,12 @@ void ResultWriter::with_current_columns(const SharedFile::Action& work) {
 }
 
 void ResultWriter::add_missing_columns() {
-  const std::span<const Column> known = format_of(kind_).columns;
-  Cells missing;
-  for (std::size_t at = 0; at < known.size(); ++at) {
-    if (std::ranges::count(columns_, at) == 0) missing.emplace_back(known[at].name);
-  }
-  const std::string text = with_columns_added(csv_.value().read(), path_.string(), kind_, missing);
+  const std::string text = with_columns_added(csv_.value().read(), path_.string(), kind_, missing_);
+  if (kind_ == ResultKind::profile) return csv_.value().replace(text);  // a new parameter
   const std::string backup = link_backup(path_);
   csv_.value().replace(text);
   print_note(fmt::format("{} had an earlier header, and has gained {}{}", path_.string(),
-                         join(missing, ", "),
+                         join(missing_, ", "),
                          backup.empty() ? "" : ". The file as it was is kept in " + backup));
 }
 
@@ -129,7 +134,8 @@ void ResultWriter::begin(const RunRecord& record) {
 
 std::string ResultWriter::line_of(const Cells& row) const {
   std::string line;
-  for (const std::size_t column : columns_) line.append(row[column]).push_back(',');
+  for (const std::size_t column : columns_)
+    line.append(column < row.size() ? row[column] : "").push_back(',');
   line.back() = '\n';
   return line;
 }
