@@ -103,14 +103,14 @@ def parse_arguments() -> argparse.Namespace:
         required=True,
         type=Path,
         metavar="PATH",
-        help="NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in NAME-FIGURE.png;"
-        " - prints the HTML page",
+        help="the file to write: NAME.html, NAME.pdf, or NAME.png or .svg, with later figures in"
+        " NAME-FIGURE.png; - prints the HTML page",
     )
     parser.add_argument(
-        "--figure", action="append", choices=FIGURES, help="draw only this one; it may be repeated"
+        "--figure", action="append", choices=FIGURES, help="draw only this figure; may be repeated"
     )
     parser.add_argument(
-        "--where", action="append", default=[], metavar="COL=VALUE", help="keep these rows"
+        "--where", action="append", default=[], metavar="COL=VALUE", help="keep only matching rows"
     )
     parser.add_argument(
         "--series",
@@ -120,19 +120,30 @@ def parse_arguments() -> argparse.Namespace:
         help="draw these columns' values on one pair of axes",
     )
     parser.add_argument(
-        "--size", type=parse_size, metavar="WxH", help="in inches; 3.4x2.4 fits one column"
+        "--size",
+        type=parse_size,
+        metavar="WxH",
+        help="the size of a figure in inches; 3.4x2.4 fits one column of a paper",
     )
-    parser.add_argument("--title", metavar="TEXT", help="instead of each figure's own; '' for none")
+    parser.add_argument("--title", metavar="TEXT", help="the title of every figure; '' for none")
     parser.add_argument("--style", metavar="FILE", help="a matplotlib style sheet")
     parser.add_argument("--metric", metavar="COL", help="the metric to draw")
-    parser.add_argument("--operation", metavar="NAME", help="for a log's tables that name none")
     parser.add_argument(
-        "--ranks", metavar="N", help="for runs that do not say; or one for each file"
+        "--operation", metavar="NAME", help="the operation of log tables that do not name one"
+    )
+    parser.add_argument(
+        "--ranks",
+        metavar="N",
+        help="the number of ranks of runs that do not record it: one number, or one for each file",
     )
     parser.add_argument("--by", metavar="COL", help="take ratios between this column's values")
-    parser.add_argument("--base", metavar="VALUE", help="the one that ratios are against")
-    parser.add_argument("--ignore", metavar="COL", help="let cases differ in these; pools labels")
-    parser.add_argument("--model", action="store_true", help="draw models, as the next flags imply")
+    parser.add_argument("--base", metavar="VALUE", help="the value of --by that is the baseline")
+    parser.add_argument(
+        "--ignore", metavar="COL", help="ignore these columns when matching cases; pools labels"
+    )
+    parser.add_argument(
+        "--model", action="store_true", help="draw models; each of the next flags implies this"
+    )
     for name in MODEL_FLAGS:
         parser.add_argument(
             f"--{name}", dest=name, metavar="X", help="as in nbodymark-report model"
@@ -180,7 +191,7 @@ def series_columns(report: Report, names: str) -> list[str]:
     known = {column.lower(): column for column in report.headings["cases"]}
     wanted = [name.strip() for name in names.lower().split(",")]
     if {"bytes", "total_bytes"} & set(wanted):
-        raise refusal("--series: the message size is already an axis")
+        raise refusal("--series: the message size is already an axis; name another column")
     return [known[name] for name in wanted if name in known]
 
 
@@ -230,7 +241,7 @@ def plot(arguments: argparse.Namespace) -> list[Path]:
             return []
         return write_files({arguments.output: page})
     if not figures:
-        raise refusal("these rows give no figure")
+        raise refusal("these rows give no figure; write an .html page to see their tables")
     return write_files(rendered(figures, arguments.output))
 
 

@@ -156,5 +156,5 @@ def snapshot_figures(files: list[str]) -> dict[str, Figure]:
     totals, _ = read_records(beside, TOTAL_COLUMNS)
     moments = {(body["step"], body["time"]) for body in bodies}
     if not moments <= {(total["step"], total["time"]) for total in totals}:
-        raise refusal(f"{beside} is of another run than {path}: their times differ")
+        raise refusal(f"{beside} is from another run than {path}: their times differ")
     return figures | {"conserved": conserved_figure(totals, time_unit)}

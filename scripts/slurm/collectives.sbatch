@@ -24,5 +24,5 @@ sweep "${flags[@]}"
 
 "$bin/nbodymark-report" summary "$folder/collectives.csv" >"$folder/summary.txt"
 "$bin/nbodymark-plot" "$folder/collectives.csv" --output "$folder/report.html" ||
-  echo "the results stand, but report.html was not written" >&2
+  echo "the results are saved, but report.html was not written" >&2
 exit "$status"

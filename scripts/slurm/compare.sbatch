@@ -27,5 +27,5 @@ status=0
 "$bin/nbodymark-report" compare "$folder/rows.csv" --base base "${@:3}" | tee "$folder/comparison.txt" ||
   status=$?
 "$bin/nbodymark-plot" "$folder/rows.csv" --by label --base base --output "$folder/report.html" ||
-  echo "the results stand, but report.html was not written" >&2
+  echo "the results are saved, but report.html was not written" >&2
 exit "$status"

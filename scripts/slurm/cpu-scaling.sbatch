@@ -19,5 +19,5 @@ srun --mpi="$mpi" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit
 
 "$bin/nbodymark-report" summary "$folder/results.csv" | tee "$folder/summary.txt"
 "$bin/nbodymark-plot" "$folder/results.csv" --output "$folder/report.html" ||
-  echo "the results stand, but report.html was not written" >&2
+  echo "the results are saved, but report.html was not written" >&2
 exit "$status"

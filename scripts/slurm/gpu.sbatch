@@ -24,5 +24,5 @@ run nbodymark-allreduce --transport nccl -b 8 -e 1G -f 2 --output collectives.cs
 
 "$bin/nbodymark-report" summary each-gpu.csv results.csv collectives.csv >summary.txt
 "$bin/nbodymark-plot" each-gpu.csv results.csv collectives.csv --output report.html ||
-  echo "the results stand, but report.html was not written" >&2
+  echo "the results are saved, but report.html was not written" >&2
 exit "$status"

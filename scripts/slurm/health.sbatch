@@ -87,7 +87,7 @@ cat "$own/verdict.txt"
 publish
 if [[ $run ]]; then
   "$bin/nbodymark-plot" "$folder" --where "run_id=$run" --output "$own/report.html" >/dev/null ||
-    echo "the results stand, but report.html was not written" >&2
+    echo "the results are saved, but report.html was not written" >&2
   publish
 fi
 exit "$status"
