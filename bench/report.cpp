@@ -32,7 +32,7 @@ ExitCode run_command(Arguments arguments, Messages& messages) {
   line.positionals("COMMAND", list_names(kCommands) + "; each has its own --help",
                    [](Text, Text) {});
   const auto text = line.parse(arguments);
-  if (!text) throw usage_error("begin with a command: {}", list_names(kCommands));
+  if (!text) throw usage_error("the first argument must be a command: {}", list_names(kCommands));
   print_now(*text);
   return ExitCode::ok;
 }

@@ -38,31 +38,37 @@ double parse_duration_seconds(Text text, Text flag) {
 
 std::optional<std::string> parse_flags(std::span<const std::string> arguments,
                                        HealthOptions& options) {
-  CommandLine line("nbodymark-health", "Checks every host, and says which to take out, and why.",
-                   kExamples);
+  CommandLine line("nbodymark-health",
+                   "Checks every host, and reports which hosts are faulty and why.", kExamples);
   line.section("What to run");
   line.list("--checks", "NAME", list_checks() + " [all that can run]",
             [&](Text name, Text) { options.checks.push_back(name); });
   line.option(
-      "--soak", "DURATION", "then compute, links and gpu in turn on fresh data, as in 2h",
+      "--soak", "DURATION",
+      "after the checks, repeat compute, links and gpu on fresh data for this long, as in 2h",
       [&](Text text, Text flag) { options.soak_seconds = parse_duration_seconds(text, flag); });
   line.flag("--all-pairs", "time the link between every two hosts", options.all_pairs);
-  line.option("--topology", "FILE", "Slurm's topology.conf [Slurm's variables, or the timings]",
+  line.option("--topology", "FILE",
+              "Slurm's topology.conf, which names each host's switch [from Slurm's variables, or "
+              "inferred from the timings]",
               [&](Text path, Text flag) { options.topology_file = parse_path(path, flag); });
-  line.option("--sysfs", "DIR", "where the inventory is read [/sys]", [&](Text path, Text flag) {
-    options.sysfs = parse_path(path, flag);
-    if (!std::filesystem::is_directory(options.sysfs))
-      throw usage_error("{}: {} is not a folder", flag, path);
-  });
+  line.option("--sysfs", "DIR", "the sysfs folder to read the hardware inventory from [/sys]",
+              [&](Text path, Text flag) {
+                options.sysfs = parse_path(path, flag);
+                if (!std::filesystem::is_directory(options.sysfs))
+                  throw usage_error("{}: {} is not a folder", flag, path);
+              });
   line.section("Results");
-  line.option("--limits", "FILE", "rules that every host must meet",
+  line.option("--limits", "FILE", "a file of limits that every host must meet",
               [&](Text path, Text flag) { options.limits_file = parse_path(path, flag); });
-  line.option("--write-limits", "FILE", "if the run passes, write such rules from its values",
+  line.option("--write-limits", "FILE",
+              "if the run passes, write a file for --limits from its values",
               [&](Text path, Text flag) { options.new_limits_file = parse_path(path, flag); });
-  line.option("--output", "FOLDER", "where the rows are appended [health]",
+  line.option("--output", "FOLDER", "the folder that results are appended to [health]",
               [&](Text path, Text flag) {
                 if (path == "-")
-                  throw usage_error("{} -: stdout has the verdict; name a folder", flag);
+                  throw usage_error(
+                      "{} cannot be -, because the verdict goes to stdout; name a folder", flag);
                 options.folder = parse_path(path, flag);
               });
   add_run_flags(line, options.session, "--timeout");
@@ -71,7 +77,7 @@ std::optional<std::string> parse_flags(std::span<const std::string> arguments,
   settle(options);
   if (options.all_pairs && !options.checks.empty() &&
       std::ranges::count(options.checks, "links") == 0)
-    throw usage_error("--all-pairs needs links among --checks");
+    throw usage_error("--all-pairs needs the links check; add links to --checks");
   return std::nullopt;
 }
 

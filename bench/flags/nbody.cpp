@@ -61,35 +61,43 @@ void set_time_step(Text written, Text flag, NbodyOptions& options) {
 
 void add_case_flags(CommandLine& line, NbodyOptions& options) {
   line.section("What to run");
-  line.list("--backend", "NAME", "cpu, mpi, cuda, nccl, cuda-mpi [all that can run]",
+  line.list("--backend", "NAME",
+            "the backends to run: cpu, mpi, cuda, nccl, cuda-mpi [all that can run]",
             [&](Text name, Text) { options.backends.push_back(name); });
-  line.list("-N,--sizes", "N", "bodies; a:b doubles from a to b [256:8192; 8192 with --scaling]",
+  line.list("-N,--sizes", "N",
+            "the numbers of bodies; a:b doubles from a to b [256:8192; 8192 with --scaling]",
             [&](Text range, Text flag) { add_sizes(range, flag, options.sizes); });
-  line.list("--scaling", "NAME", "strong, weak: a study on 1, 2, 4... ranks, or threads for cpu",
+  line.list("--scaling", "NAME",
+            "run a strong or weak scaling study on 1, 2, 4... ranks (threads for the cpu backend)",
             [&](Text name, Text flag) {
               options.scalings.push_back(row_named(kScalingKinds, name, flag).id);
             });
-  line.list("--precision", "NAME", "fp64, fp32 [fp64]", [&](Text name, Text flag) {
-    options.precisions.push_back(row_named(kPrecisions, name, flag).id);
-  });
-  line.list("--kernel", "NAME", "symmetric, direct, exact [auto]", [&](Text name, Text flag) {
-    options.kernels.push_back(named_or_auto<ForceKernel>(kKernels, name, flag));
-  });
-  line.option("--variant", "NAME", "of the kernel, as --list prints them, or model [the fastest]",
+  line.list("--precision", "NAME", "the floating-point precision: fp64, fp32 [fp64]",
+            [&](Text name, Text flag) {
+              options.precisions.push_back(row_named(kPrecisions, name, flag).id);
+            });
+  line.list("--kernel", "NAME", "the force kernel: symmetric, direct, exact [auto]",
+            [&](Text name, Text flag) {
+              options.kernels.push_back(named_or_auto<ForceKernel>(kKernels, name, flag));
+            });
+  line.option("--variant", "NAME", "the kernel variant: a name from --list, or model [the fastest]",
               [&](Text name, Text) { options.variant = lower_case(trim(name)); });
-  line.list("--exchange", "NAME", "ring, allgather [auto]", [&](Text name, Text flag) {
-    options.exchanges.push_back(
-        named_or_auto<ExchangeKind>(std::span(kExchanges).subspan(1), name, flag));
-  });
+  line.list("--exchange", "NAME", "how ranks exchange bodies: ring, allgather [auto]",
+            [&](Text name, Text flag) {
+              options.exchanges.push_back(
+                  named_or_auto<ExchangeKind>(std::span(kExchanges).subspan(1), name, flag));
+            });
   line.list("--ranks", "K", "run on the first K ranks [all]",
             [&](Text count, Text flag) { options.ranks.push_back(parse_int(count, flag, 1)); });
-  line.list("--threads", "T", "per rank [OMP_NUM_THREADS, else its cores, or fewer at small N]",
+  line.list("--threads", "T",
+            "threads per rank [OMP_NUM_THREADS, else the rank's cores, or fewer at small N]",
             [&](Text count, Text flag) {
               options.threads.push_back(parse_int(count, flag, 1, kMostThreads));
             });
-  line.list("--isa", "NAME", "a SIMD target, as --list prints them [the best]",
+  line.list("--isa", "NAME", "the SIMD target: a name from --list [the best]",
             [&](Text name, Text) { options.isas.push_back(name); });
-  line.option("--each", "host|rank", "independent copies at once, to find the slow or wrong one",
+  line.option("--each", "host|rank",
+              "run an independent copy on each host or rank, to find a slow or faulty one",
               [&](Text name, Text flag) { options.each = row_named(kEachChoices, name, flag).id; });
   line.flag("--list", "say what can run here, and why the rest cannot", options.list);
 }
@@ -106,13 +114,13 @@ void add_trial_flags(CommandLine& line, NbodyOptions& options) {
               [&](Text seconds, Text flag) {
                 options.trial_seconds = parse_positive(seconds, flag);
                 if (options.trial_seconds > kLongestTrialSeconds) {
-                  throw usage_error("{}: {} is past the limit of {}", flag, seconds,
+                  throw usage_error("{}: {} is above the limit of {}", flag, seconds,
                                     kLongestTrialSeconds);
                 }
               });
-  line.option("--steps", "K", "length of a trial in steps, instead", [&](Text count, Text flag) {
-    options.steps = parse_count(count, flag, 1, kMostRepeats);
-  });
+  line.option(
+      "--steps", "K", "length of a trial in steps, instead of --seconds",
+      [&](Text count, Text flag) { options.steps = parse_count(count, flag, 1, kMostRepeats); });
 }
 
 void add_system_flags(CommandLine& line, NbodyOptions& options) {
@@ -134,17 +142,20 @@ void add_system_flags(CommandLine& line, NbodyOptions& options) {
                           "benchmark]",
                           kDefaultMaxDrift),
               [&](Text value, Text flag) { options.max_drift = parse_positive(value, flag); });
-  line.option("--seed", "K", "of the Plummer sphere [1]", [&](Text seed, Text flag) {
-    options.seed = parse_count(seed, flag, 0, std::numeric_limits<std::uint64_t>::max());
-  });
-  line.option("--input", "FILE", "a table of bodies, instead of the sphere",
+  line.option(
+      "--seed", "K", "the random seed of the Plummer sphere [1]", [&](Text seed, Text flag) {
+        options.seed = parse_count(seed, flag, 0, std::numeric_limits<std::uint64_t>::max());
+      });
+  line.option("--input", "FILE",
+              "read the bodies from this table, instead of generating a Plummer sphere",
               [&](Text path, Text flag) { options.input = parse_path(path, flag); });
-  line.list("--columns", "NAME", "the file's columns, as in id,m,x,y,z,vx,vy,vz",
+  line.list("--columns", "NAME", "the columns of the --input file, as in id,m,x,y,z,vx,vy,vz",
             [&](Text name, Text) { options.columns.push_back(name); });
 }
 
 std::filesystem::path parse_file(Text path, Text flag) {
-  if (path == "-") throw usage_error("{} -: stdout has the summary; name a file", flag);
+  if (path == "-")
+    throw usage_error("{} cannot be -, because the summary goes to stdout; name a file", flag);
   return parse_path(path, flag);
 }
 
@@ -152,7 +163,7 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
   line.section("Results");
   add_session_flags(line, options.session, "--timeout");
   line.flag("--resume", "run only the trials that the CSV lacks", options.resume);
-  line.option("--sysfs", "DIR", "where the power sensors are read [/sys]",
+  line.option("--sysfs", "DIR", "the sysfs folder to read the power sensors from [/sys]",
               [&](Text path, Text flag) {
                 options.sysfs = parse_path(path, flag);
                 if (!std::filesystem::is_directory(options.sysfs))
@@ -160,7 +171,8 @@ void add_output_flags(CommandLine& line, NbodyOptions& options) {
               });
   line.option("--save-state", "FILE", "write the bodies at the end of the last trial",
               [&](Text path, Text flag) { options.save_state = parse_file(path, flag); });
-  line.option("--snapshots", "FILE", "write the bodies along the last trial, for nbodymark-plot",
+  line.option("--snapshots", "FILE",
+              "write snapshots of the bodies during the last trial, for nbodymark-plot",
               [&](Text path, Text flag) { options.snapshots = parse_file(path, flag); });
   line.option("--every", "K", "steps between snapshots [so that there are up to 1000]",
               [&](Text count, Text flag) {
@@ -191,7 +203,9 @@ std::optional<std::string> parse_nbody_flags(std::span<const std::string> argume
   if (!options.scalings.empty() && options.each != Each::none)
     throw usage_error("--scaling needs all the ranks in one case, so leave out --each");
   if (!options.scalings.empty() && options.saves_bodies())
-    throw usage_error("--scaling runs many cases; save the bodies in a run of their own");
+    throw usage_error(
+        "--scaling runs many cases, so it cannot save the bodies; use --save-state or --snapshots "
+        "in a separate run");
   if (!options.input && !options.columns.empty()) throw usage_error("--columns needs --input");
   if (options.snapshot_every_steps && !options.snapshots)
     throw usage_error("--every needs --snapshots");

@@ -14,14 +14,16 @@ Examples:
   nbodymark-report accept history.csv
   nbodymark-report accept history 20270104T020000Z-5d0e71c2)");
   Cells words;
-  line.positionals("HISTORY [RUN_ID]", "the history, and the run [its last]",
+  line.positionals("HISTORY [RUN_ID]",
+                   "the history, and the run that starts the new baseline [its last]",
                    [&](Text word, Text) { words.push_back(word); });
   if (const auto text = line.parse(arguments)) {
     print_now(*text);
     return ExitCode::ok;
   }
   if (words.empty() || words.size() > 2)
-    throw usage_error("name one history and, if it is not the last, one run");
+    throw usage_error(
+        "accept takes one history and an optional run ID; see nbodymark-report accept --help");
   Selection selection;
   selection.add(parse_path(words[0], "HISTORY"));
   const Results history = load(selection, {}, messages);

@@ -15,19 +15,22 @@ constexpr const char* kCompareExamples = R"(
 }  // namespace
 
 ExitCode run_compare(Arguments arguments, Messages& messages) {
-  ReportLine line("compare", "Says which side is faster, at which sizes, and what differed.",
-                  kCompareExamples);
+  ReportLine line(
+      "compare",
+      "Compares sets of results: which is faster, at which sizes, and how their setups differed.",
+      kCompareExamples);
   ComparisonOptions options;
   line.add_table_flags("cases, unmatched, means, differences", options.metric);
   line.add_page_flag();
   Cells series;
-  line.list("--series", "COL", "with --for-plot: keep this column's values apart",
+  line.list("--series", "COL",
+            "with --for-plot: make a separate series for each value of this column",
             [&](Text column, Text) { series.push_back(column); });
   line.option("--by", "COL", "compare this column's values [file; with one file, label or setup]",
               [&](Text column, Text) { options.by = column; });
-  line.option("--base", "VALUE", "the one that the others are compared with [the first]",
+  line.option("--base", "VALUE", "the value of --by that the others are compared with [the first]",
               [&](Text value, Text) { options.base = value; });
-  line.list("--ignore", "COL", "let a case differ between the sides in these",
+  line.list("--ignore", "COL", "ignore these columns when matching cases between the sides",
             [&](Text column, Text) { options.ignored.push_back(column); });
   line.option("--fail-above", "PCT",
               "exit 3 if the newest run of a case takes that much longer than its baseline",
@@ -43,7 +46,8 @@ ExitCode run_compare(Arguments arguments, Messages& messages) {
   if (!line.read(arguments)) return ExitCode::ok;
   if (!options.fail_above_percent && (options.allows_missing || line.given("--runs")))
     throw usage_error("--allow-missing and --runs need --fail-above");
-  if (!series.empty() && !line.for_page) throw usage_error("--series is for plots; use --by");
+  if (!series.empty() && !line.for_page)
+    throw usage_error("--series is only for plots; use --by to compare a column's values");
   const bool is_asked = !options.by.empty() || options.base;
   options.choose_sides(line.selection);
   const PageOptions for_page{options, is_asked, series};

@@ -15,24 +15,26 @@ constexpr const char* kHealthExamples = R"(
 
 ExitCode run_health(Arguments arguments, Messages& messages) {
   ReportLine line("health",
-                  "Says which hosts are at fault, and why, in the rows of "
-                  "nbodymark-health, --each or --pairs.",
+                  "Reports which hosts are faulty and why, from the results of nbodymark-health, "
+                  "--each or --pairs.",
                   kHealthExamples);
   line.add_where_flag();
   Rules limits;
   line.add_limits_flag(limits);
   std::optional<SlurmTopology> topology;
   line.option("--topology", "FILE",
-              "Slurm's topology.conf [the run's own switches, or the timings]",
+              "Slurm's topology.conf, which names each host's switch [as recorded by the run, or "
+              "inferred from the timings]",
               [&](Text path, Text flag) { topology.emplace(parse_path(path, flag)); });
   bool exclude = false;
   line.flag("--exclude", "print only the hosts at fault, as a list for sbatch --exclude", exclude);
   std::string limits_path;
-  line.option("--write-limits", "FILE", "from a run that passes, for --limits",
+  line.option("--write-limits", "FILE",
+              "if the run passes, write a file for --limits from its values",
               [&](Text path, Text flag) { limits_path = parse_path(path, flag); });
   if (!line.read(arguments)) return ExitCode::ok;
   if (line.output.format != Format::text && exclude)
-    throw usage_error("give a format or --exclude, not both");
+    throw usage_error("--exclude prints a plain host list; give a format or --exclude, not both");
   if (!limits_path.empty()) require_limits_writable(limits_path);
 
   for (const ColumnFilter& filter : line.selection.where) {
@@ -44,8 +46,8 @@ ExitCode run_health(Arguments arguments, Messages& messages) {
   std::optional<Diagnosis> diagnosis = diagnose(results, limits, topology);
   if (!diagnosis) {
     throw usage_error(
-        "no row{} is of a host or a pair of hosts; nbodymark-health, nbodymark --each and "
-        "nbodymark-sweep --pairs write those",
+        "no row{} measures a host or a pair of hosts; use results of nbodymark-health, nbodymark "
+        "--each or nbodymark-sweep --pairs",
         results.where.empty() ? "" : " that passes --where");
   }
   for (Text file : diagnosis->files_without_hosts)

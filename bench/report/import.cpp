@@ -13,7 +13,9 @@ constexpr const char* kImportExamples = R"(
 }  // namespace
 
 ExitCode run_import(Arguments arguments, Messages& messages) {
-  ReportLine line("import", "Prints logs as the collective CSV.", kImportExamples);
+  ReportLine line("import",
+                  "Converts IMB, nccl-tests and OSU logs to the collective CSV, and prints it.",
+                  kImportExamples);
   line.add_log_flags();
   if (!line.read(arguments)) return ExitCode::ok;
   if (line.output.format == Format::text) line.output.format = Format::csv;

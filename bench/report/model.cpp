@@ -28,16 +28,19 @@ ExitCode run_model(Arguments arguments, Messages& messages) {
   const auto adding_to = [](Cells& names) {
     return [&names](Text name, Text) { names.push_back(name); };
   };
-  line.list("--params", "COL", "up to four [for our own results, sizes and ranks]",
+  line.list("--params", "COL",
+            "the model's parameters, up to four columns [for nbodymark's results, sizes and ranks]",
             adding_to(options.columns.parameters));
-  line.list("--metrics", "COL", "[for our own results, time and power]",
+  line.list("--metrics", "COL", "the columns to model [for nbodymark's results, time and power]",
             adding_to(options.columns.metrics));
-  line.list("--group-by", "COL", "a model for each value", adding_to(options.columns.groups));
+  line.list("--group-by", "COL", "fit a separate model for each value of these columns",
+            adding_to(options.columns.groups));
   line.option("--test", "FILE", "predict this file's rows",
               [&](Text path, Text flag) { test_file = parse_path(path, flag); });
-  line.repeated("--predict", "K=V,...", "configurations, as in proc=768,1536,batch=100",
+  line.repeated("--predict", "K=V,...",
+                "the configurations to predict, as in proc=768,1536,batch=100",
                 adding_to(options.predictions));
-  line.option("--hosts", "COL", "the parameter that counts hosts, for energy",
+  line.option("--hosts", "COL", "the parameter that counts hosts, which is used to compute energy",
               [&](Text name, Text) { options.hosts_parameter = name; });
   if (!line.read(arguments)) return ExitCode::ok;
   if (!metric.empty()) options.columns.metrics.push_back(metric);

@@ -20,7 +20,7 @@ or, in health, a host at fault.)";
 
 ReportLine::ReportLine(Text command, std::string description, Text examples)
     : CommandLine("nbodymark-report " + command, std::move(description), help_around(examples)) {
-  positionals("FILE", "results or logs",
+  positionals("FILE", "the result files, folders or logs to read",
               [this](Text path, Text flag) { selection.add(parse_path(path, flag)); });
   option("--format", "NAME", list_names(kFormats) + " [text]",
          [this](Text name, Text flag) { output.format = row_named(kFormats, name, flag).id; });
@@ -28,20 +28,22 @@ ReportLine::ReportLine(Text command, std::string description, Text examples)
 }
 
 void ReportLine::add_log_flags() {
-  option("--operation", "NAME", "for a log's tables that do not name theirs",
+  option("--operation", "NAME", "the operation of log tables that do not name one",
          [this](Text name, Text) { selection.operation = name; });
-  list("--ranks", "N", "for runs that do not say: one number, or one for each file",
+  list("--ranks", "N",
+       "the number of ranks of runs that do not record it: one number, or one for each file",
        [this](Text count, Text flag) { ranks_.push_back(parse_int(count, flag, 1)); });
 }
 
 void ReportLine::add_where_flag() {
   repeated("--where", "COL=VALUE",
-           "keep these rows; also !=, <, <=, > and >=. Repeat it for more values or columns",
+           "keep only the rows that match; !=, <, <=, > and >= work too. Repeat it for more values "
+           "or columns",
            [this](Text filter, Text flag) { add_conditions(selection.where, filter, flag); });
 }
 
 void ReportLine::add_limits_flag(Rules& rules) {
-  repeated("--limits", "FILE", "exit 3 unless each rule in it is met",
+  repeated("--limits", "FILE", "exit 3 unless every rule in this file is met",
            [&rules](Text path, Text flag) {
              std::ranges::move(read_limits(parse_path(path, flag)), std::back_inserter(rules));
            });
@@ -50,9 +52,10 @@ void ReportLine::add_limits_flag(Rules& rules) {
 void ReportLine::add_table_flags(Text tables, std::string& metric) {
   add_log_flags();
   add_where_flag();
-  option("--metric", "COL", "the metric [interactions_per_second, or t_avg_us]",
+  option("--metric", "COL", "the column to report on [interactions_per_second, or t_avg_us]",
          [&metric](Text column, Text) { metric = column; });
-  option("--table", "NAME", "print only one of " + tables + " [all; with --csv the first]",
+  option("--table", "NAME",
+         "print only one of these tables: " + tables + " [all; with --csv the first]",
          [this](Text name, Text) { output.table = name; });
 }
 
@@ -65,7 +68,8 @@ bool ReportLine::read(Arguments arguments) {
     print_now(*text);
     return false;
   }
-  if (selection.files.empty()) throw usage_error("name a file; see nbodymark-report --help");
+  if (selection.files.empty())
+    throw usage_error("no input was given; name a file, or see nbodymark-report --help");
   if (csv_ && given("--format") && output.format != Format::csv)
     throw usage_error("give --csv or --format, not both");
   if (csv_) output.format = Format::csv;

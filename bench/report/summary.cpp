@@ -22,11 +22,12 @@ ExitCode run_summary(Arguments arguments, Messages& messages) {
   line.add_table_flags(
       "cases, scaling, overtakes, fits, outliers, changes, history, findings, calls",
       options.metric);
-  line.option("--by", "COL", "also keep rows apart by this column, or by file",
+  line.option("--by", "COL", "also group the rows by this column, or by file",
               [&](Text column, Text) { options.by = column; });
-  line.repeated("--require", "'COL>=X'",
-                "exit 3 unless every case's median meets it; may end in where COL=VALUE,...",
-                [&](Text text, Text flag) { options.requirements.emplace_back(text, flag); });
+  line.repeated(
+      "--require", "'COL>=X'",
+      "exit 3 unless every case's median meets this rule, which may end in where COL=VALUE,...",
+      [&](Text text, Text flag) { options.requirements.emplace_back(text, flag); });
   line.add_limits_flag(options.requirements);
   if (!line.read(arguments)) return ExitCode::ok;
   const auto is_of_cases = [](const ColumnFilter& one) { return is_scaling_column(one.column); };

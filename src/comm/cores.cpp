@@ -78,8 +78,9 @@ std::string HostCores::crowding(const std::vector<CpuSet>& threads) const {
                          confined, format_cpu_list(cpus), remedy);
     }
     if (const int cores = topology_.count(cpus); confined > cores) {
-      shared_cores = fmt::format("{} threads on {}: some share a core, so expect less from each",
-                                 confined, counted(cores, "core"));
+      shared_cores =
+          fmt::format("{} threads on {}: some share a core, so each thread will be slower",
+                      confined, counted(cores, "core"));
     }
   }
   if (static_cast<double>(threads.size()) <= allowance_.quota_cpus) return shared_cores;

@@ -117,8 +117,8 @@ void require_memory(const Job& job, double rank_bytes, const std::string& what) 
     const double available_bytes = available_memory_bytes();
     if (host_bytes[0] <= available_bytes) return;
     throw usage_error(
-        "{} needs {} of memory on {}, which has {} available; ask for less, or "
-        "spread the ranks over more hosts",
+        "{} needs {} of memory on {}, which has {} available; use a smaller size, or spread the "
+        "ranks over more hosts",
         what, format_bytes(host_bytes[0]), host_name(), format_bytes(available_bytes));
   });
 }

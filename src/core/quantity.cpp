@@ -48,10 +48,11 @@ std::uint64_t parse_size(std::string_view text, std::string_view what) {
   }
   const double size = std::ldexp(whole_text_as<double>(digits).value_or(-1), shift);
   if (std::isnan(size) || size < 0 || (shift == 0 && size != std::floor(size))) {
-    throw usage_error("{}: {} is not a size; write a whole number, with K, M or G if you like",
-                      what, quote_for_message(text));
+    throw usage_error(
+        "{}: {} is not a size; write a whole number, optionally followed by K, M or G", what,
+        quote_for_message(text));
   }
-  if (size > 0x1p52) throw usage_error("{}: {} is past the limit of 2^52", what, trim(text));
+  if (size > 0x1p52) throw usage_error("{}: {} is above the limit of 2^52", what, trim(text));
   return static_cast<std::uint64_t>(size);
 }
 

@@ -154,8 +154,7 @@ void require_recorded_limits(const Evidence& evidence, bool has_all_rows, Diagno
   if (run.limits.empty() &&
       (evidence.had_limits || (run.record && run.record->purpose.has_limits))) {
     diagnosis.incompleteness.push_back(fmt::format(
-        "run {} had limits, which no record beside its rows holds; give them with --limits",
-        run.id));
+        "run {} had limits, but no run record holds them; give them with --limits", run.id));
   }
 }
 
@@ -204,9 +203,9 @@ void note_limits_of_the_evidence(const Filter& where, Diagnosis& diagnosis) {
         "thresholds.");
   }
   if (!diagnosis.uncompared.empty()) {
-    diagnosis.notes.push_back(
-        fmt::format("Not compared in some check, because no peer has the same hardware: {}.",
-                    first_few(diagnosis.uncompared, "host")));
+    diagnosis.notes.push_back(fmt::format(
+        "Some checks could not compare these hosts, because no peer has the same hardware: {}.",
+        first_few(diagnosis.uncompared, "host")));
   }
   if (!selects_whole_runs(where))
     diagnosis.notes.emplace_back("Only the rows that pass --where are judged.");
@@ -274,7 +273,7 @@ std::optional<Diagnosis> diagnose(const Results& results, const Rules& limits,
   note_limits_of_the_evidence(results.where, diagnosis);
   if (!earlier.empty()) {
     diagnosis.notes.push_back(
-        fmt::format("What the last run did not measure is judged by earlier ones: {}.",
+        fmt::format("Values that the last run did not measure are taken from earlier runs: {}.",
                     first_few(earlier, "run")));
   }
   if (superseded > 0) {

@@ -13,11 +13,11 @@ void judge_clocks(const Hosts& hosts, Diagnosis& diagnosis) {
       const Number loaded = amount_of(reading);
       const Number base = amount_of(reading_of(host.end, {key.first, kBaseClock}));
       if (!loaded || !base || *loaded >= kLeastShareOfBase * *base) continue;
-      Finding& found = findings.emplace_back(
-          finding_of(host, key, HealthVerdict::slow,
-                     fmt::format("the clock under load is {:.0f} MHz, below the base clock of "
-                                 "{:.0f} MHz: a governor, a power cap or heat",
-                                 *loaded, *base)));
+      Finding& found = findings.emplace_back(finding_of(
+          host, key, HealthVerdict::slow,
+          fmt::format("the clock under load is {:.0f} MHz, below the base clock of {:.0f} MHz, "
+                      "which suggests a frequency governor, a power cap or overheating",
+                      *loaded, *base)));
       found.value = loaded;
       found.baseline = base;
       found.unit = "MHz";

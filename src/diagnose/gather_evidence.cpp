@@ -115,8 +115,8 @@ class EvidenceReader {
     std::vector<bool>* has_rows = check == "presence" ? nullptr : &evidence.has_rows[check];
     if (has_rows != nullptr && check != "inventory" &&
         std::ranges::count(kHealthMetrics, check, &HealthMetric::check) == 0) {
-      throw results_.error_at(rows.front(),
-                              quote_for_message(check) + " is not one of this product's checks");
+      throw results_.error_at(
+          rows.front(), quote_for_message(check) + " is not one of nbodymark-health's checks");
     }
     for (const RowIndex row : rows) {
       const Subject subject = subject_of(row, evidence);

@@ -46,11 +46,11 @@ bool judge_counter(const Host& host, Key key, const Counter& counter, Diagnosis&
   const bool is_full = (key.second == kSymbolErrors && *first == 0xffff) ||
                        (key.second == kLinkDowns && *first == 0xff);
   if (is_full && first == last && key.first.find(" port ") != Name::npos) {
-    diagnosis.findings.push_back(finding_of(
-        host, key, HealthVerdict::missing,
-        fmt::format(
-            "its counter of {} is full, so new ones cannot show; reset it with perfquery -R",
-            key.second)));
+    diagnosis.findings.push_back(
+        finding_of(host, key, HealthVerdict::missing,
+                   fmt::format("its counter of {} is full, so new errors cannot be counted; reset "
+                               "it with perfquery -R",
+                               key.second)));
     return true;
   }
   // A count that fell was reset, so all of it is new.

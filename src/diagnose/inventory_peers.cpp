@@ -229,9 +229,9 @@ void compare_hosts(const Hosts& hosts, bool ranks_stand_in, Diagnosis& diagnosis
     std::ranges::move(own, std::back_inserter(splits));
   }
   if (!alone.empty() && hosts.size() > 1) {
-    diagnosis.notes.push_back(
-        fmt::format("The inventory of {} is not compared, because no other host is of its kind.",
-                    list_of(alone)));
+    diagnosis.notes.push_back(fmt::format(
+        "The inventory of {} is not compared, because no other host has the same hardware.",
+        list_of(alone)));
   }
   for (const auto& [key, variants] : splits) {
     for (const Variant& variant : std::span(variants).subspan(1)) {

@@ -82,8 +82,10 @@ void require_limits_writable(const std::string& path) {
 
 void write_limits(const Diagnosis& diagnosis, const std::string& path, Messages& messages) {
   if (!diagnosis.passed()) {
-    throw Error(ExitCode::wrong,
-                fmt::format("{} is not written: limits come from a run that passes", path));
+    throw Error(
+        ExitCode::wrong,
+        fmt::format("{} is not written, because limits can only come from a run that passes",
+                    path));
   }
   // Series may differ in a key that no rule names, and then the laxer rule serves both.
   std::map<std::string, Rule> rules;
@@ -100,7 +102,8 @@ void write_limits(const Diagnosis& diagnosis, const std::string& path, Messages&
     for (const auto& [subject, rule] : rules) text += rule.text + '\n';
     const Cells kept = lines_to_keep(old, path, rules);
     if (kept.empty()) return text;
-    messages.note("{} keeps its lines that this run does not replace, at its end", path);
+    messages.note("the lines of {} that this run does not replace are kept at the end of the file",
+                  path);
     return text + join(kept, "\n") + '\n';
   });
 }

@@ -47,8 +47,10 @@ void compare_with_peers(const Evidence& evidence, const HealthMetric& metric,
     members[slow.index].unconfirmed = !all.was_measured_again(slow.index);
   };
   for (const SlowCopy& slow : find_slow_majority(copies))
-    mark_more(slow, "most are far behind the fastest of their kind: a setting, or other jobs",
-              Scope::cluster);
+    mark_more(
+        slow,
+        "most are far slower than the fastest with the same hardware: a setting, or other jobs",
+        Scope::cluster);
   // An idle compute node loses a few percent at most, so this needs no peer.
   constexpr double kMostLostPercent = 20;
   for (std::size_t at = 0; metric.scale == Scale::percent_lost && at < copies.size(); ++at) {
@@ -117,7 +119,7 @@ void judge_hashes(const Evidence& evidence, Diagnosis& diagnosis) {
         causes[{own.check, own.subject}] = "its bits differ from the others': a faulty unit";
       } else {
         causes.try_emplace({own.check, own.subject},
-                           "the bits differ, and no majority tells whose are right");
+                           "the bits differ, and there is no majority to show which are right");
       }
     }
   }

@@ -22,7 +22,7 @@ std::map<std::string, std::string> settings_in(const std::string& line, const st
   std::istringstream words(spaced);
   for (std::string name, equals; words >> name;) {
     if (!(words >> equals >> settings[lower_case(name)]) || equals != "=") {
-      throw usage_error("{}: {} is not like SwitchName=leaf1 Nodes=n[01-16]", place,
+      throw usage_error("{}: {} is not a line of the form SwitchName=leaf1 Nodes=n[01-16]", place,
                         quote_for_message(trim(line)));
     }
   }
@@ -68,7 +68,8 @@ const std::string& SlurmTopology::switch_of(const HostRecord& host) const {
     if (const auto found = switch_of_node_.find(name); found != switch_of_node_.end())
       return found->second;
   }
-  throw usage_error("{} has no switch for the host {}", path_, quote_for_message(host.name));
+  throw usage_error("{} has no switch for the host {}; add it to the Nodes of its switch", path_,
+                    quote_for_message(host.name));
 }
 
 std::vector<int> network_order(const std::vector<std::string>& hosts,

@@ -151,7 +151,7 @@ Assignment::Assignment(const Job& job, int gpus_per_process) {
   for (int own = first; skip_reason_.empty() && own < first + gpus_per_process; ++own) {
     if (std::count(on_host.begin(), on_host.begin() + own, on_host[own]) == 0) continue;
     skip_reason_ = fmt::format(
-        "more ranks than GPUs: this host's ranks want {}, and {} are visible; run one rank for "
+        "more ranks than GPUs: this host's ranks need {}, and {} are visible; run one rank for "
         "each GPU",
         on_host.size(), visible);
   }

@@ -46,10 +46,11 @@ Heartbeat::Heartbeat(Session& session, Termination& termination, const Endpoints
   job.world.broadcast(session.record.run_id);
   // A host that cannot write there would be taken for a dead one.
   const bool is_cut_off = job.host.is_root() && access(csv_.c_str(), W_OK) != 0;
-  warn_once(job, is_cut_off ? fmt::format("{} is out of its reach, so a host that hangs or dies "
-                                          "will not be named; put --output on a shared file system",
-                                          csv_.string())
-                            : "");
+  warn_once(job, is_cut_off
+                     ? fmt::format("this host cannot write to {}, so a host that hangs or dies "
+                                   "will not be named; put --output on a shared file system",
+                                   csv_.string())
+                     : "");
   if (job.world.first_rank_where(is_cut_off) < job.world.size()) return;
   if (is_simulated()) return;
 

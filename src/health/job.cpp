@@ -52,11 +52,11 @@ std::vector<CpuSet> place_threads(const Job& job, const Endpoints& ends) {
   const int all = topology.count(topology.all_cpus());
   const auto checked = static_cast<int>(job.host.sum(std::uint64_t{cores.size()}));
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");
-  warn_once(job,
-            job.host.is_root() && checked < all
-                ? fmt::format("only {} of its {} cores are checked; give the ranks all of them",
-                              checked, all)
-                : "");
+  warn_once(
+      job, job.host.is_root() && checked < all
+               ? fmt::format("only {} of its {} cores are checked; let the ranks use all the cores",
+                             checked, all)
+               : "");
   return cores;
 }
 

@@ -44,18 +44,18 @@ void PowerTrace::add(double seconds, std::optional<Reading> reading) {
   }
   double gained = reading->value - last->value;
   if (gained < 0) gained += sensor_->wrap_joules;
-  if (gained < 0) fault_ = "its counter went back";
+  if (gained < 0) fault_ = "the sensor's counter went backwards";
   joules_ += gained;
 }
 
 std::string PowerTrace::skip_reason(double region_seconds) const {
   if (!fault_.empty()) return fault_;
   if (seconds_ < sensor_->shortest_seconds)
-    return fmt::format("it needs trials of over {:g} s", sensor_->shortest_seconds);
+    return fmt::format("the sensor needs trials of over {:g} s", sensor_->shortest_seconds);
   constexpr double kWidestWindow = 1.05;  // idle time would lower the mean
   if (seconds_ > kWidestWindow * region_seconds)
-    return "its readings lie too far outside so short a trial";
-  return joules_ > 0 && sensor_seconds_ > 0 ? "" : "it did not move";
+    return "the trial is too short for the sensor's update interval; raise --seconds";
+  return joules_ > 0 && sensor_seconds_ > 0 ? "" : "the sensor's reading did not change";
 }
 
 Meter::Meter(const Survey& survey, std::vector<std::filesystem::path> clock_files,

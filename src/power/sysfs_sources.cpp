@@ -135,7 +135,8 @@ Source acpi_source(const fs::path& sysfs) {
       break;
     }
   }
-  if (source.sensors.size() > 1) source.skip_reason = "there are several, and they may overlap";
+  if (source.sensors.size() > 1)
+    source.skip_reason = "there are several meters, and they may overlap";
   return finished(source);
 }
 

@@ -53,7 +53,7 @@ std::optional<std::string> incompleteness(const ResultFile& file, const Run& run
                                    file.has_column("overlap_percent");
   if (!states_count && record == nullptr && run.origin == RunOrigin::own && records_have_counts) {
     return fmt::format(
-        "only its record in {} could show that run {} of {} is complete, and that is missing",
+        "the run record in {} is missing, so run {} of {} cannot be shown to be complete",
         run_record_path(file.path).filename().string(), run.id, file.path);
   }
   const std::uint64_t held = states_count ? rows.with_run_rows : rows.all;
@@ -61,8 +61,8 @@ std::optional<std::string> incompleteness(const ResultFile& file, const Run& run
       std::max(rows.most_run_rows, record != nullptr ? record->planned_rows.value_or(0) : 0);
   if (held >= needed) return std::nullopt;
   return fmt::format(
-      "{} has {} of the {} or more rows of run {}: the run or the file was cut short, or the run "
-      "is still going",
+      "{} has {} of the {} or more rows of run {}: the run was interrupted or is still going, or "
+      "the file is truncated",
       file.path, held, needed, run.id);
 }
 

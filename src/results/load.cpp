@@ -86,9 +86,9 @@ void settle_repeats(std::vector<Repeat>& repeats, const ResultFile& file, bool k
     std::ranges::replace(repeats, Repeat::of_earlier_file, Repeat::none);
   }
   if (const auto twice = std::ranges::count(repeats, Repeat::of_this_file); twice > 0)
-    messages.warn("{} has {} twice, and each counts once", path, counted(twice, "row"));
+    messages.warn("{} has {} twice; the duplicates are ignored", path, counted(twice, "row"));
   if (const auto shared = std::ranges::count(repeats, Repeat::of_earlier_file); shared > 0) {
-    messages.warn("{} shares {} with an earlier file, and they count only there", path,
+    messages.warn("{} shares {} with an earlier file, so the duplicates are ignored", path,
                   counted(shared, "row"));
   }
 }
@@ -150,11 +150,13 @@ void Selection::add(const std::string& path) {
     }
     std::ranges::sort(named);
   }
-  if (named.empty()) throw usage_error("{} is a folder without a CSV", path);
+  if (named.empty())
+    throw usage_error("{} is a folder without a CSV file; name a folder of results, or a file",
+                      path);
   for (const std::string& file : named) {
     if (file.ends_with(".calls.csv")) continue;  // it is read with its profile
     if (std::ranges::count(files, file) > 0)
-      throw usage_error("{} is named twice, so its rows would count twice", file);
+      throw usage_error("{} is named twice, so its rows would count twice; name it once", file);
     files.push_back(file);
     if (is_folder) folders[file] = path;
   }

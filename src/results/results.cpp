@@ -175,7 +175,9 @@ void Results::append(const std::vector<std::pair<std::string, std::string>>& cel
 void Results::end_row(Status status, std::size_t line) {
   ResultFile& file = files.back();
   const RowIndex row = table_.size;
-  if (row == UINT32_MAX) throw usage_error("{} takes the rows past the limit of 2^32", file.path);
+  if (row == UINT32_MAX)
+    throw usage_error("{} brings the number of rows above the limit of 2^32; give fewer files",
+                      file.path);
   if (file_->code(row) == 0) file_->set(row, file.path);
   if (row > file.begin && run_id_->code(row) == run_id_->code(row - 1)) {
     run_->set_code(row, run_->code(row - 1));

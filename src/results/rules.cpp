@@ -60,8 +60,9 @@ std::optional<double> number_or_size(std::string_view text, std::string_view col
 Condition bound_of(std::string_view rule, std::string_view what) {
   if (find_relation(rule) == kNowhere) {
     throw usage_error(
-        "{}: {} is not like 'busbw_gbs>=100'; in a shell, quote it, or > is a redirection", what,
-        quote_for_message(rule));
+        "{}: {} is not a rule like 'busbw_gbs>=100'; in a shell, quote it, because > is a "
+        "redirection",
+        what, quote_for_message(rule));
   }
   Condition bound(rule.substr(0, find_where(rule)), what);
   if (!bound.number || bound.value.find(',') != kNowhere)
@@ -102,7 +103,8 @@ bool is_scaling_column(std::string_view name) {
 Condition::Condition(std::string_view written, std::string_view what) {
   const std::size_t begin = find_relation(written);
   if (begin == kNowhere || trim(written.substr(0, begin)).empty())
-    throw usage_error("{}: {} is not COL=VALUE, or like N>=8K", what, quote_for_message(written));
+    throw usage_error("{}: {} is not COL=VALUE, or a comparison such as N>=8K", what,
+                      quote_for_message(written));
   column = lower_case(trim(written.substr(0, begin)));
   const std::string_view rest = written.substr(begin);
   // A label may begin with =.
@@ -186,7 +188,7 @@ Rules parse_limits(std::string_view text, const std::string& file_name) {
     const Rule& rule = rules.emplace_back(line, place);
     const Column* bounded = find_column(rule.bound.column);
     if (bounded != nullptr && bounded->type == CellType::text)
-      throw usage_error("{}: {} holds text, and can have no limit", place, rule.bound.column);
+      throw usage_error("{}: {} holds text, so it cannot have a limit", place, rule.bound.column);
     Cells columns{rule.bound.column};
     for (const ColumnFilter& filter : rule.scope) columns.push_back(filter.column);
     for (const std::string& column : columns) {

@@ -53,8 +53,9 @@ std::string_view remove_zero_bytes(std::string& text, const std::string& name, R
         kind != ResultKind::other && comma < end &&
         text.find('\n' + text.substr(after, comma + 1 - after)) != std::string::npos;
     line += std::ranges::count(std::string_view(text).substr(done, begin - done), '\n');
-    messages.warn("{}:{}: skipped zero bytes, as a crash leaves; rows may be lost here", name,
-                  line);
+    messages.warn(
+        "{}:{}: skipped zero bytes (NULs), which a crash can leave; rows may be lost here", name,
+        line);
     text.erase(begin, (keeps_rest ? after : end) - begin);
     done = begin;
   }
@@ -165,7 +166,8 @@ Status ResultReader::status() const {
   const std::string status = lower_case(text(*status_));
   const auto* known = std::ranges::find(kStatuses, status, &Named<Status>::name);
   if (known != kStatuses.end()) return known->id;
-  throw error(fmt::format("the status {} is not one of this product's", quote_for_message(status)));
+  throw error(
+      fmt::format("the status {} is not one that nbodymark writes", quote_for_message(status)));
 }
 
 }  // namespace nbodymark

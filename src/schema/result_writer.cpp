@@ -80,11 +80,12 @@ void ResultWriter::read_header(std::string header) {
   if (!columns_.empty()) return;
   const bool is_resaved = !columns_in(header_, ';', kind_, names_).empty() ||
                           !columns_in(header_, '\t', kind_, names_).empty();
-  throw usage_error("{} {}; it is left as it is. Name another file with --output", path_.string(),
-                    is_resaved
-                        ? "was saved with another delimiter, so comma-separated rows cannot join it"
-                        : fmt::format("begins with {}, which is not this program's header",
-                                      quote_for_message(header_)));
+  throw usage_error(
+      "{} {}; it is left as it is. Name another file with --output", path_.string(),
+      is_resaved
+          ? "was saved with another delimiter, so comma-separated rows cannot be appended to it"
+          : fmt::format("begins with {}, which is not this program's header",
+                        quote_for_message(header_)));
 }
 
 void ResultWriter::watched(const std::string& activity, const SharedFile::Action& work) const {

@@ -229,8 +229,9 @@ std::vector<RunRecord> read_run_records(const std::filesystem::path& path, Messa
       is_damaged |= !is_record;
     }
     if (parts.size() > 1) {
-      messages.warn("{}:{}: skipped zero bytes, as a crash leaves; a record may be lost",
-                    path.string(), number);
+      messages.warn(
+          "{}:{}: skipped zero bytes (NULs), which a crash can leave; a record may be lost",
+          path.string(), number);
     } else if (is_damaged) {
       messages.warn("{}:{}: skipped a damaged run record", path.string(), number);
     }

@@ -17,11 +17,10 @@ namespace {
 Deadline deadline_for(const char* what, const SessionOptions& options) {
   const double seconds =
       options.timeout_seconds > 0 ? options.timeout_seconds + kStartAllowanceSeconds : 0;
-  return {
-      seconds, is_first_copy(),
-      fmt::format("timed out after {:.1f} s {}: a rank is stopped or out of reach, or MPI hangs. "
-                  "If so long a wait can be healthy, raise --timeout",
-                  seconds, what)};
+  return {seconds, is_first_copy(),
+          fmt::format("timed out after {:.1f} s {}: a rank is stopped or unreachable, or MPI "
+                      "hangs. If such a long wait is normal, raise --timeout",
+                      seconds, what)};
 }
 
 /// The watchdog's thread calls for FUNNELED, though it makes no MPI call. Open MPI, which has such

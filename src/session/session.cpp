@@ -11,14 +11,15 @@ namespace nbodymark {
 
 void add_run_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
   using Text = const std::string&;
-  line.option("--label", "TEXT", "for the label column",
+  line.option("--label", "TEXT", "text for the label column of the results",
               [&](Text text, Text) { options.label = without_credentials(text); });
-  line.option(std::move(timeout_names), "S",
-              fmt::format("end the job after this long without progress; 0 never does [{:g}]",
-                          options.timeout_seconds),
-              [&](Text seconds, Text flag) {
-                options.timeout_seconds = parse_non_negative(seconds, flag);
-              });
+  line.option(
+      std::move(timeout_names), "S",
+      fmt::format("end the job after this long without progress; 0 turns the timeout off [{:g}]",
+                  options.timeout_seconds),
+      [&](Text seconds, Text flag) {
+        options.timeout_seconds = parse_non_negative(seconds, flag);
+      });
 }
 
 void add_session_flags(CommandLine& line, SessionOptions& options, std::string timeout_names) {
@@ -27,7 +28,9 @@ void add_session_flags(CommandLine& line, SessionOptions& options, std::string t
               fmt::format("the CSV that rows are appended to [{}]",
                           options.output.value_or("none").string()),
               [&](Text path, Text flag) {
-                if (path == "-") throw usage_error("{} -: stdout has the table; name a file", flag);
+                if (path == "-")
+                  throw usage_error("{} cannot be -, because the table goes to stdout; name a file",
+                                    flag);
                 options.output = parse_path(path, flag);
               });
   add_run_flags(line, options, std::move(timeout_names));

@@ -32,9 +32,8 @@ class AtExit {
 };
 
 std::string timed_out(double seconds, const std::string& where) {
-  return fmt::format(
-      "timed out after {:.1f} s {}. If so long a wait can be healthy, raise --timeout", seconds,
-      where);
+  return fmt::format("timed out after {:.1f} s {}. If such a long wait is normal, raise --timeout",
+                     seconds, where);
 }
 
 }  // namespace

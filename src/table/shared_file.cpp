@@ -88,8 +88,8 @@ void SharedFile::with_lock(const Action& work) {
     // A single write in append mode keeps a line whole on a local disk, but not over NFS.
     if (std::exchange(has_locks_, lock.held()) && !lock.held() && is_regular()) {
       print_warning(
-          fmt::format("{} cannot be locked. One job can use it, but give jobs that run at once an "
-                      "--output each; the reports read several files",
+          fmt::format("{} cannot be locked. That is safe for one job, but give each concurrent job "
+                      "its own --output; nbodymark-report reads several files",
                       path_.string()));
     }
     return work();

@@ -111,7 +111,8 @@ TableReader::TableReader(std::string_view text, std::string file_name, HeaderTes
     : rest_(text), file_name_(std::move(file_name)), is_header_(std::move(is_header)) {
   if (const auto zero = text.find('\0'); zero != std::string_view::npos) {
     throw error_at(1 + std::ranges::count(text.substr(0, zero), '\n'),
-                   "zero bytes stand here, as after a crash or a copy that failed");
+                   "this line has zero bytes (NULs), which a crash or a failed copy can leave; "
+                   "restore the file, or delete the line");
   }
   find_start();
 }
@@ -136,7 +137,9 @@ void TableReader::find_start() {
     if (holds_data(line.text)) number_lines.push_back(line);
     if (number_lines.empty()) preamble_.push_back(line);
     if (number > kMostPreambleLines && number_lines.empty()) {
-      throw error_at(number, "neither a header nor a row of numbers by here; is this a table?");
+      throw error_at(
+          number,
+          "no header or row of numbers was found up to this line; check that the file is a table");
     }
   }
   if (header_.empty()) {
@@ -147,7 +150,7 @@ void TableReader::find_start() {
   choose_delimiter(header_line);
   for (const Line& line : header_.empty() ? std::vector<Line>{} : number_lines) {
     if (count_filled(split_line(line.text, delimiter_)) >= width_) {
-      throw error_at(line.number, "a row stands above the header; move the header up");
+      throw error_at(line.number, "this row comes before the header; move the header up");
     }
   }
 }
@@ -240,9 +243,10 @@ bool TableReader::next(const std::function<void(std::size_t line)>& on_short_row
       continue;
     }
     if (cells_ < width_ || (cells_ > width_ && used_width(row()) > width_)) {
-      throw error_at(row_line_,
-                     fmt::format("{} cells, but {} has {}", used_width(row()),
-                                 header_.empty() ? "the first row" : "the header", width_));
+      throw error_at(
+          row_line_,
+          fmt::format("this row has {}, but {} has {}", counted(used_width(row()), "cell"),
+                      header_.empty() ? "the first row" : "the header", width_));
     }
     return true;
   }

@@ -103,7 +103,7 @@ std::string nccl_known_fault(const Call& call, int ranks) {
     return "";
   return fmt::format(
       "on one rank, NCCL {} leaves the end of some sizes unwritten in {}; that is NCCL's issue "
-      "1950, which 2.29.7 mends",
+      "1950, which is fixed in 2.29.7",
       version_text(), row_of(kReductions, call.reduction).name);
 }
 

@@ -96,9 +96,10 @@ TEST(BodyFile, ACountAboveTheRowsMustBeTheirs) {
                                          {"x", "y", "vx", "vy", "m", "image"});
   EXPECT_EQ(noted.bodies,
             (Bodies{{0.75, {-1, 0, 0}, {0, -0.25, 0}}, {0.25, {3, 0, 0}, {0, 0.75, 0}}}));
-  EXPECT_THAT(noted.assumption, HasSubstr("all from line 6 on is ignored"));
+  EXPECT_THAT(noted.assumption, HasSubstr("everything from line 6 on is ignored"));
   for (const char* count : {"2", "4"})
-    EXPECT_THAT(refusal(count + counted.substr(1)), HasSubstr("counts them: 3 follow")) << count;
+    EXPECT_THAT(refusal(count + counted.substr(1)), HasSubstr("their count, which is 3 up to"))
+        << count;
 }
 
 TEST(BodyFile, AUnitMayFollowAnUnderscore) {
@@ -157,7 +158,7 @@ TEST(BodyFile, FaultsNameFileAndLine) {
   EXPECT_THAT(refusal(start + "1 1 O 0 0 0 0\n"), HasSubstr("f:4: column 3 (y)"));
   EXPECT_THAT(refusal(start + "1 nan 0 0 0 0 0\n"), HasSubstr("f:4: column 2 (x)"));
   EXPECT_THAT(refusal(start + "-1 1 0 0 0 0 0\n"), HasSubstr("f:4: the mass -1 is negative"));
-  EXPECT_THAT(refusal(start + "1 1 0 0\n"), HasSubstr("f:4: 4 cells"));
+  EXPECT_THAT(refusal(start + "1 1 0 0\n"), HasSubstr("f:4: this row has 4 cells"));
   EXPECT_THAT(refusal(start + "1.5 1,234 0 0 0 0 0\n"), HasSubstr("ambiguous"));
   EXPECT_THAT(refusal("1 O 0 0 0 0 0\n1 1 0 0 0 0 0\n1 2 0 0 0 0 0\n"), HasSubstr("f:1: column 2"));
   EXPECT_THAT(refusal("m,x,y,z,vx,vz\n1,0,0,0,0,0\n"), HasSubstr("f:1: no column is named vy"));

@@ -61,7 +61,7 @@ TEST_F(Interruptions, EightJobsAtOnceLeaveOneHeaderAndEveryRow) {
 TEST_F(Interruptions, WithoutLocksOneJobWorksAndSaysWhatToDo) {
   environment = fmt::format("LD_PRELOAD='{}'", (build_folder() / "tests/libno_locks.so").string());
   const Outcome outcome = run(0, "nbodymark --backend cpu -N 8 --steps 1 --trials 3");
-  EXPECT_TRUE(exits(outcome, 0, "give jobs that run at once an --output each"));
+  EXPECT_TRUE(exits(outcome, 0, "give each concurrent job its own --output"));
   EXPECT_EQ(count_of(outcome.err, "results.csv cannot be locked"), 1U);
   EXPECT_EQ(rows().size(), 3U);
 }

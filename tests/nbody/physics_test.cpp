@@ -119,7 +119,7 @@ TEST_F(Orbits, ALargeDriftOfTheEnergyIsToldWithItsRemedy) {
       "nbodymark --backend cpu --threads 1 --input start.txt --softening 0 --trials 1 --steps 100 "
       "--dt ";
   EXPECT_THAT(run(0, driver + "0.001").out,
-              testing::ContainsRegex("of itself in the worst trial.*Light bodies"));
+              testing::ContainsRegex("relative. in the worst trial.*Light bodies"));
   const std::string coarse = run(0, driver + "0.5 --max-drift 1e6").out;
   EXPECT_THAT(coarse, HasSubstr(fmt::format("ENERGY DRIFTED by {:.0f}%",
                                             100 * rows().at(1).number("energy_drift"))));

@@ -61,7 +61,7 @@ TEST_F(Power, GpusThatOnlyOtherRanksSeeAreAdded) {
 TEST_F(Power, WhatCannotBeMeasuredIsEmptyAndExplained) {
   write("sys/cray/pm_counters/energy", "5 J\n");
   const Outcome outcome = run(0, "nbodymark --backend cpu -N 8 --steps 1 --trials 2 --sysfs sys");
-  EXPECT_TRUE(exits(outcome, 0, "Cray pm_counters: it needs trials of over 10 s"));
+  EXPECT_TRUE(exits(outcome, 0, "Cray pm_counters: the sensor needs trials of over 10 s"));
   EXPECT_EQ(count_of(outcome.err, "power_sys is left empty"), 1U);
   for (const char* column : {"power_sys", "power_cpu", "power_mem", "energy_joules", "cpu_ghz"})
     EXPECT_EQ(distinct(rows(), column), Texts{""});

@@ -117,7 +117,7 @@ TEST(Meters, SlowSensorsAndHostsDoNotWidenTheEnergyWindow) {
   const HostPower power = meter.stop();
   EXPECT_NEAR(power.watts[kCpu].value_or(0), 100, 3);
   EXPECT_EQ(power.watts[kSystem], std::nullopt);
-  EXPECT_THAT(power.skip_reasons[kSystem], HasSubstr("too far outside"));
+  EXPECT_THAT(power.skip_reasons[kSystem], HasSubstr("the trial is too short"));
 }
 
 TEST_F(Sensors, OneZoneThatIsRefusedSpoilsTheSum) {
@@ -143,11 +143,11 @@ TEST_F(Sensors, CrayCountersInBothFormats) {
   EXPECT_DOUBLE_EQ(watts(kMemory, {set("memory_energy", "106 J 9000000 us\n")}), 12);
   EXPECT_EQ(skip_reason, "");
   (void)watts(kSystem, {set("energy", "5 J\n")});
-  EXPECT_EQ(skip_reason, "its counter went back");
+  EXPECT_EQ(skip_reason, "the sensor's counter went backwards");
   (void)watts(kSystem, {set("startup", "2\n")});
   EXPECT_EQ(skip_reason, "a reading failed");
   (void)watts(kSystem, {[] {}});
-  EXPECT_EQ(skip_reason, "it did not move");
+  EXPECT_EQ(skip_reason, "the sensor's reading did not change");
 }
 
 TEST_F(Sensors, TheAcpiMeterIsIntegratedAndOtherMonitorsAreNot) {

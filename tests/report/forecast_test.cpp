@@ -171,7 +171,7 @@ TEST_F(OwnForecasts, SizesTooSmallToShowTheRateAreSaidToBe) {
     text += fmt::format("CUDA,{},{},1,1\n", n, seconds(n));
   write("own.csv", text);
   const Row row = predicted("own.csv --predict N=64K").at(0);
-  EXPECT_THAT(row["caveat"], HasSubstr("their rate is a guess"));
+  EXPECT_THAT(row["caveat"], HasSubstr("their rate is uncertain"));
   EXPECT_GE(row.number("high"), seconds(65536));
 }
 

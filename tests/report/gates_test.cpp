@@ -63,8 +63,8 @@ TEST_F(Gates, ALaunchWithFewerRowsThanItPlannedPassesNone) {
   }
   save(launch("b", 100, {64}) + launch("b", 100, {64}), record("b", "10"));
   EXPECT_TRUE(exits(require(), 3, "has 5 of the 10 or more rows"));
-  EXPECT_TRUE(exits(report("summary new.csv"), 0, "cut short"));
-  EXPECT_TRUE(exits(report("compare new.csv old.csv --fail-above 5"), 0, "cut short"));
+  EXPECT_TRUE(exits(report("summary new.csv"), 0, "the file is truncated"));
+  EXPECT_TRUE(exits(report("compare new.csv old.csv --fail-above 5"), 0, "the file is truncated"));
 }
 
 TEST_F(Gates, OnlyAWholeResumeOfTheSameWorkCompletesALaunch) {
@@ -171,8 +171,8 @@ TEST_F(Gates, AChangedChecksumFailsUntilItIsAccepted) {
   };
   write("old.csv", read("old.csv") + changed("b") + changed("c"));
   write("new.csv", header + changed("d"));
-  EXPECT_TRUE(exits(gate(), 3, "1 case has another checksum"));
-  EXPECT_THAT(gate().out, HasSubstr("another checksum since run b, 3 runs in all"));
+  EXPECT_TRUE(exits(gate(), 3, "1 case has a different checksum"));
+  EXPECT_THAT(gate().out, HasSubstr("a different checksum since run b, 3 runs in all"));
   ASSERT_TRUE(exits(report("accept old.csv"), 0));
   EXPECT_TRUE(exits(gate(), 0));
 }

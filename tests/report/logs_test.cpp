@@ -139,7 +139,7 @@ TEST_F(Logs, WhatIsLeftOutIsReportedByLine) {
   EXPECT_EQ(imported.size(), 3U);
   EXPECT_EQ(distinct(imported, "label"), Texts{"two"});
   for (const char* message :
-       {":2: this run of nccl-tests has no rows", ":26: rows are elided",
+       {":2: this run of nccl-tests has no rows", ":26: the log leaves out rows",
         ":27: this row lacks its in-place half", ":14: this run of nccl-tests is incomplete"}) {
     EXPECT_THAT(last.err, HasSubstr(message));
   }
@@ -165,7 +165,7 @@ TEST_F(Logs, ACrashedRunPassesNoGate) {
   EXPECT_TRUE(exits(run(0, "nbodymark-report compare base.log crash.log --fail-above 5"), 3,
                     "did not finish in crash.log"));
   EXPECT_TRUE(exits(run(0, "nbodymark-report summary crash.log --require 't_avg_us<99'"), 3,
-                    "meets no requirement"));
+                    "the requirements cannot be met"));
 }
 
 TEST_F(Logs, AnOsuTableWithoutItsTitleIsNotGuessedAt) {

@@ -89,7 +89,7 @@ TEST_F(Models, FourPointsSufficeAndConstantsAreSetAside) {
   write("a.csv", "Runs\n\nP;freq;T\n1;1,3;110\n2;1,3;60\n4;1,3;35\n8;1,3;22,5\n");
   const Outcome outcome = model("a.csv --params p,freq --metrics t");
   EXPECT_THAT(outcome.out, HasSubstr("t = 10 + 100 / p\n"));
-  EXPECT_THAT(outcome.out, HasSubstr("freq is always 1.3, and is set aside"));
+  EXPECT_THAT(outcome.out, HasSubstr("freq is always 1.3, so the model leaves it out"));
   EXPECT_TRUE(exits(model("a.csv --params p --metrics t --where p=1 --where p=2 --where p=4"), 2,
                     "too few points: 3"));
   EXPECT_TRUE(exits(model("a.csv --params p,freq --metrics t --predict freq=2"), 2,

@@ -180,7 +180,7 @@ TEST_F(Networks, SlurmsTopologyNamesTheSwitches) {
            {"\nSwitchName=s Nodes=n[00-55", "bad:2: the brackets"},
            {"SwitchName=s Nodes=n[9-1]", "is not a range"},
            {"SwitchName=s Nodes=n[0-999999999]", "has over"},
-           {"s n01", "is not like"},
+           {"s n01", "is not a line of the form"},
            {"", "has no line"}}) {
     write("bad", text);
     EXPECT_TRUE(exits(run(0, "nbodymark-report health pairs.csv --topology bad"), 2, message));

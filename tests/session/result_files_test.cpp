@@ -86,7 +86,7 @@ TEST_F(ResultFiles, TheCsvAloneShowsWhetherItHoldsTheWholeRun) {
 
 TEST_F(ResultFiles, AReleasedCsvNeedsItsRecordToPass) {
   restore("4b0cf4c", "collectives.csv");
-  EXPECT_TRUE(exits(gate("collectives.csv"), 3, "its record in collectives.runs.jsonl"));
+  EXPECT_TRUE(exits(gate("collectives.csv"), 3, "the run record in collectives.runs.jsonl"));
   restore("4b0cf4c", "collectives.runs.jsonl");
   EXPECT_TRUE(exits(gate("collectives.csv"), 0));
 }
@@ -100,7 +100,7 @@ TEST_F(ResultFiles, AKilledSoakIsIncomplete) {
 
 TEST_F(ResultFiles, AKilledSearchIsIncomplete) {
   kill_when("r.csv", 2, "nbodymark-sweep --guidelines -msglog 2:20 --output r.csv");
-  EXPECT_TRUE(exits(gate("r.csv"), 3, "cut short"));
+  EXPECT_TRUE(exits(gate("r.csv"), 3, "the run was interrupted"));
 }
 
 TEST_F(ResultFiles, NoCredentialReachesAnyFile) {

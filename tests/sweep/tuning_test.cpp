@@ -83,7 +83,7 @@ TEST_F(Tuning, EveryReplacementGivesTheRightData) {
   const Outcome outcome = run(
       3, fmt::format("nbodymark-sweep --guidelines -npmin 3 -r 1 -msgsize 8,70008 {}", kBriefly));
   ASSERT_TRUE(exits(outcome, 0));
-  EXPECT_THAT(outcome.out, testing::StartsWith("No guideline is broken."));
+  EXPECT_THAT(outcome.out, testing::StartsWith("No performance guideline is violated."));
   // 24 replacements, and the default, the control and two halves of each of 9 operations.
   EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), (24U + 3 * 9) * 2);
 }

@@ -94,8 +94,9 @@ class GpuCheck final : public Check {
             fmt::format("{} of {} tested", format_bytes(static_cast<double>(trials.bytes)),
                         format_bytes(static_cast<double>(gpu.total_bytes)));
         if (trials.bytes < gpu.total_bytes / 2 && roster_.is_first_measurement()) {
-          print_warning(fmt::format("the memory of gpu {} of {} is mostly in other use: only {}",
-                                    gpu.number, blank.host, blank.reading));
+          print_warning(
+              fmt::format("the memory of gpu {} of {} is mostly in use by other processes: only {}",
+                          gpu.number, blank.host, blank.reading));
         }
         roster_.add_trials(blank,
                            [&](ProbeRow& row, int trial) { row.memory_gbs = trials.gbs[trial]; });
@@ -145,7 +146,7 @@ class GpuCheck final : public Check {
         reason = fmt::format("its first rank cannot use gpu {} ({})", gpu.number, error);
     }
     note_skipped("NCCL and the copies between GPUs",
-                 reason.empty() ? "" : reason + "; run one rank a host");
+                 reason.empty() ? "" : reason + "; run one rank per host");
     return reason.empty() ? gpus : std::vector<HostGpu>();
   }
 

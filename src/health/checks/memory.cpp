@@ -88,7 +88,8 @@ class MemoryCheck final : public Check {
 
   [[nodiscard]] std::string skip_reason() const override {
     if (is_simulated()) return "a simulated host has no memory of its own";
-    return fits_ ? "" : "a host has too little memory available for arrays well past its caches";
+    return fits_ ? ""
+                 : "a host has too little memory available for arrays much larger than its caches";
   }
 
   [[nodiscard]] RowCounts planned_rows() const override {

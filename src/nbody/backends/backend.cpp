@@ -18,7 +18,7 @@ std::string force_variant_skip_reason(const Case& shape, const BodySource& sourc
   const SystemScale scale = source.scale(shape.bodies);
   if (scale.lightest == 0) return "it cannot move a body without mass";
   if (shape.precision == Precision::fp32 && scale.lightest < 0x1p-16 * scale.heaviest)
-    return "in fp32 it takes masses that differ by 65536 times at most";
+    return "in fp32 it needs masses that differ by a factor of at most 65536";
   return "";
 }
 

@@ -73,7 +73,7 @@ void refuse_unread_header(const TableReader& table) {
         continue;
       throw table.error_at(
           line.number,
-          fmt::format("this looks like a header, but its names do not settle the columns; {}",
+          fmt::format("this looks like a header, but its names do not identify the columns; {}",
                       kAskForColumns));
     }
   }
@@ -250,7 +250,8 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
                 .units = fields.unit_of,
                 .mentioned_unit = unit_in_preamble(table)};
   if (fields.recognised() < BodyColumns::kFields) {
-    file.assumption = fmt::format("{} lacks a column named z or vz; taking it as 0", name);
+    file.assumption =
+        fmt::format("{} lacks a column named z or vz, so the missing values are taken as 0", name);
   }
   if (counted) file.assumption += (file.assumption.empty() ? name + ": " : "; ") + counted->note;
   constexpr std::string_view kDeleteTotals =
@@ -286,7 +287,8 @@ BodyFile parse_body_file(std::string_view text, const std::string& name, const C
       file.names.emplace_back(table.cell(named - layout.names.begin()));
   }
   if (file.bodies.size() < 2) {
-    throw usage_error("{} holds {} bodies; at least 2 are needed", name, file.bodies.size());
+    throw usage_error("{} holds too few bodies ({}); at least 2 are needed", name,
+                      file.bodies.size());
   }
   if (ends_with_sums(file.bodies))
     throw table.error_at(file.lines.back(), fmt::format("{}, or move it up", kDeleteTotals));

@@ -111,11 +111,11 @@ void require_representable(const BodyFile& file, const Physics& physics, Precisi
                         row_of(kPrecisions, precision).name, remedy(precision));
     };
     if (file.bodies[index].mass > 0 && body.mass < limits.lightest) {
-      refuse("light beside the heaviest");
+      refuse("light relative to the heaviest body");
     }
     if (norm(body.velocity) * std::max(std::abs(units.physics().dt), 0x1p-20) >
         limits.longest_step) {
-      refuse("fast beside the system's size and mass");
+      refuse("fast relative to the system's size and mass");
     }
   }
   require_apart(file, units, precision);

@@ -26,7 +26,10 @@ void adopt_units(const std::optional<UnitSystem>& units, const std::string& file
   if (!options.dt_unit.empty()) {
     const double seconds = seconds_in(options.dt_unit, "--dt");
     if (!units)
-      throw usage_error("--dt has a unit, but {} does not give those of all its columns", file);
+      throw usage_error(
+          "--dt has a unit, but {} does not give the units of all its columns; add them, or give "
+          "--dt without a unit",
+          file);
     options.physics.dt *= seconds / units->time_seconds;
   }
   if (!units) return;

@@ -75,12 +75,13 @@ std::optional<CountedRows> find_counted_rows(std::string_view text, const TableR
   if (count() == leading.end()) {
     throw table.error_at(
         leading.front().second,
-        fmt::format("this is too short for a body, and no number above the rows counts them: {} "
-                    "follow, up to line {}. Correct the count, or delete those lines",
+        fmt::format("this line is too short for a body, and no number above the rows equals their "
+                    "count, which is {} up to line {}. Correct the count, or delete those lines",
                     rows, number - 1));
   }
   counted.note = fmt::format("line {} counts its {} bodies", count()->second, rows);
-  if (!text.empty()) counted.note += fmt::format(", so all from line {} on is ignored", number);
+  if (!text.empty())
+    counted.note += fmt::format(", so everything from line {} on is ignored", number);
   return counted;
 }
 

@@ -89,7 +89,8 @@ std::string describe_copies(const CaseRows& own, bool& has_findings) {
   }
   for (const std::string& host : diagnosis.uncompared)
     text += fmt::format(
-        "Speed not compared: {} is the only right copy of its kind that this run added, in {}.\n",
+        "Speed not compared: {} is the only correct copy on such hardware that this run added, in "
+        "{}.\n",
         host, own.description);
   return text;
 }
@@ -108,20 +109,20 @@ std::string describe_drift(const std::vector<CaseRows>& cases) {
     }
   }
   if (worst == nullptr)
-    return "No drift of the energy can be given, so nothing shows that --dt is short enough.\n";
+    return "The energy drift could not be computed, so nothing shows that --dt is short enough.\n";
   const double drift = worst->energy_drift.value_or(0);
   const std::string where =
       fmt::format("N={} {}, by t = {:.10g}", worst->N, worst->precision,
                   worst->dt * static_cast<double>(worst->warmup_steps + worst->steps));
   if (drift < kLargeDrift)
     return fmt::format(
-        "Energy drifted by {:.1e} of itself in the worst trial ({}).\n{}", drift, where,
+        "Energy drifted by {:.1e} (relative) in the worst trial ({}).\n{}", drift, where,
         worst->input.starts_with("plummer:") ? ""
-                                             : "  Light bodies hardly count in that; to test their "
-                                               "orbits, halve --dt and compare.\n");
+                                             : "  Light bodies hardly affect the energy; to test "
+                                               "their orbits, halve --dt and compare.\n");
   return fmt::format(
-      "ENERGY DRIFTED by {:.{}f}% ({}). The timings hold, but the orbits do not:\n"
-      "  try a shorter --dt than {:g}, or more --softening where bodies pass close.\n",
+      "ENERGY DRIFTED by {:.{}f}% ({}). The timings are valid, but the orbits are not:\n  try a "
+      "shorter --dt than {:g}, or more --softening where bodies pass close.\n",
       100 * drift, drift < 0.1 ? 2 : 0, where, std::abs(worst->dt));
 }
 
@@ -180,19 +181,20 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
   if (!variants.empty())
     text += fmt::format("Variants that ran: {}.\n", join({variants.begin(), variants.end()}, ", "));
   text +=
-      "peak% is the arithmetic really done over peak_gflops, which the same cores or GPUs reach on "
-      "multiply-adds.\n";
+      "peak% is the achieved flop rate divided by peak_gflops, which the same cores or GPUs reach "
+      "on multiply-adds.\n";
   text +=
       verdict(tallies.checksums, "Checksums across backends, threads and ranks", "no second case");
   text += verdict(tallies.trial_hashes, "State hashes across trials", "no second trial");
   if (any_exact) {
     text += verdict(tallies.exact_hashes, "State hashes across cases of the exact kernel",
-                    "it takes two such cases and --steps");
+                    "this needs two such cases and --steps");
   }
   if (has_copies) {
-    text +=
-        verdict(tallies.copy_hashes, "State hashes across copies", "no second copy of one kind");
-    text += bad_copies.empty() ? "No copy is slower than the others of its kind.\n" : bad_copies;
+    text += verdict(tallies.copy_hashes, "State hashes across copies",
+                    "no second copy on the same hardware");
+    text += bad_copies.empty() ? "No copy is slower than the others on the same hardware.\n"
+                               : bad_copies;
   }
   return {text, has_findings};
 }
@@ -205,9 +207,10 @@ std::string format_study(const std::vector<CaseRows>& cases) {
     for (const NbodyRow& row : own.copies.at(0)) results.append(row);
   }
   const std::string text = print_document(scaling_document(results));
-  return text.empty() ? "There is no speed-up to show, because no backend ran right on two numbers "
-                        "of ranks or threads. Start more with mpirun -n.\n\n"
-                      : text + '\n';
+  return text.empty()
+             ? "There is no speed-up to show, because no backend ran correctly on two different "
+               "numbers of ranks or threads. Start more ranks with mpirun -n.\n\n"
+             : text + '\n';
 }
 
 }  // namespace nbodymark

@@ -118,12 +118,14 @@ void require_possible(const NbodyOptions& options, const std::vector<Backend*>& 
   }
   for (const Backend* backend : named) {
     if (options.each != Each::rank || !backend->kind().distributed) continue;
-    throw usage_error("--each rank leaves backend {} no ranks to join; use --each host",
-                      backend->kind().name);
+    throw usage_error(
+        "--each rank gives each copy one rank, but backend {} communicates between ranks; use "
+        "--each host",
+        backend->kind().name);
   }
   if (is_simulated() &&
       std::ranges::any_of(options.threads, [](int threads) { return threads > 1; }))
-    throw usage_error("--threads: a simulated rank has one thread");
+    throw usage_error("--threads: a simulated rank has one thread; leave out --threads");
 }
 
 /// The rank or thread counts to run on. A study doubles from 1 up to a count that stands alone.

@@ -10,7 +10,7 @@
 namespace nbodymark {
 
 std::string describe_what_runs(const Job& job, const Backends& backends) {
-  std::vector<Cells> table{{"backend", "runs here", "on, or why not"}};
+  std::vector<Cells> table{{"backend", "runs here", "device, or why not"}};
   std::map<std::string, Cells> backends_by_variants;
   for (const auto& backend : backends) {
     const std::string skip_reason =

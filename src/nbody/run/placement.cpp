@@ -38,8 +38,8 @@ std::string confinement(const Job& job, const Placement& planned, const Placemen
   std::ranges::set_difference(union_of(planned), union_of(seen), std::back_inserter(forbidden));
   if (forbidden.empty()) return "";
   return fmt::format(
-      "the system keeps rank {} off CPUs {}, so its {} have fewer cores than they should; start "
-      "that case as one task",
+      "the system does not let rank {} use CPUs {}, so its {} have fewer cores than they should; "
+      "start that case as one task",
       job.world.rank(), format_cpu_list(forbidden), counted(planned.size(), "thread"));
 }
 

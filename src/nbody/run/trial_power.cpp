@@ -99,7 +99,7 @@ TrialPower PowerReader::result(const Communicator& ranks, const Case& shape) {
 }
 
 std::string PowerReader::describe() const {
-  std::vector<Cells> table{{"column", "measured", "by, or why not"}};
+  std::vector<Cells> table{{"column", "measured", "source, or why not"}};
   for (int domain = 0; domain < kDomains; ++domain) {
     const Source& source = survey_[domain];
     table.push_back(

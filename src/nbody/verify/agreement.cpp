@@ -61,7 +61,7 @@ std::optional<std::string> Agreement::agreed_hash(std::size_t case_number) const
 }
 
 std::vector<std::string> Agreement::state_faults(const TrialHash& hash) const {
-  constexpr const char* kUnconfirmed = "no right trial has its state hash";
+  constexpr const char* kUnconfirmed = "no correct trial has its state hash";
   const auto& [case_number, copy, hardware, state_hash] = hash;
   if (!cases_.contains(case_number) || !cases_.at(case_number).hashes.contains(hardware))
     return {kUnconfirmed};

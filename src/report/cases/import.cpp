@@ -28,8 +28,9 @@ Document import_document(const Results& results, Messages& messages) {
       DataColumn("run_rows");
   for (const ResultFile& file : results.files) {
     if (file.kind != ResultKind::collective)
-      throw usage_error("{} holds {} rows, which need no import", file.path,
-                        file.kind == ResultKind::nbody ? "n-body" : "probe");
+      throw usage_error(
+          "{} holds {} rows, which need no import; the other commands read it directly", file.path,
+          file.kind == ResultKind::nbody ? "n-body" : "probe");
     const bool is_incomplete = std::ranges::count(incomplete, &file, &IncompleteRun::file) > 0;
     std::map<std::size_t, double> rows_of_run;
     for (const RunInFile& own : file.runs) rows_of_run[own.run] = static_cast<double>(own.rows);

@@ -21,8 +21,8 @@ void warn_of_weak_bases(const JudgedPairs& judged, bool is_gate, Messages& messa
   const std::size_t needed = samples_needed(judged.pairs.size());
   if (count(Basis::trials) > 0) {
     messages.warn(
-        "the test of {} is on trials, which are correlated within a run; {} runs a side would "
-        "allow a test on runs",
+        "the test of {} is on trials, which are correlated within a run; {} runs of each side "
+        "would allow a test on runs",
         counted(count(Basis::trials), "case"), needed);
   }
   if (is_gate && count(Basis::ratio) > 0) {
@@ -31,7 +31,7 @@ void warn_of_weak_bases(const JudgedPairs& judged, bool is_gate, Messages& messa
   } else if (count(Basis::ratio) > 0) {
     messages.warn(
         "there are too few samples for any test in {}, so the ratio alone decides; a test needs {} "
-        "a side",
+        "on each side",
         counted(count(Basis::ratio), "case"), needed);
   }
   if (!judged.unmatched.empty())

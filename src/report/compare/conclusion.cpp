@@ -157,13 +157,13 @@ class Conclusion {
     }
     if (!needed.empty()) {
       parts.push_back(fmt::format(
-          "The data cannot tell in {}; about {} runs a side would decide {}.",
+          "The data cannot tell in {}; about {} runs of each side would decide {}.",
           counted(needed.size(), "case"), percentile(needed, 50),
           percentile(needed, 50) == std::ranges::max(needed) ? "them" : "half of them"));
     }
     if (std::ranges::any_of(all_, [&](std::size_t at) { return !judged_.verdicts[at].interval; }))
       parts.emplace_back(
-          "Single samples are judged by their ratio alone, which noise can give too.");
+          "Single samples are judged by their ratio alone, so a difference may be noise.");
     return join(parts, " ");
   }
 
@@ -182,7 +182,8 @@ Cells conclusion(const JudgedPairs& judged, bool sides_differ) {
   }
   if (!all_have_records) {
     lines.emplace_back(
-        "A side has no run records, so libraries, variables and hosts may differ unseen.");
+        "A side has no run records, so differences in libraries, variables and hosts cannot be "
+        "shown.");
   } else if (!sides_differ && !lines.empty()) {
     lines.emplace_back(
         "The run records show the same library, variables, binding, hosts and compiler.");

@@ -63,7 +63,7 @@ Cells since_when(const JudgedPairs& judged, const Gate& gate) {
     const GateFinding& found = gate.findings[places.front()];
     lines.push_back(fmt::format(
         "{} {} since run {}, {} in all. {}", counted(places.size(), "case has", "cases have"),
-        found.is_slow ? "been slow" : "had another checksum",
+        found.is_slow ? "been slow" : "had a different checksum",
         results.runs[found.bad_runs.front()].id, counted(found.bad_runs.size(), "run"),
         what_changed(results, judged.pairs[places.front()], found)));
     by_first_run.erase(largest);
@@ -132,7 +132,7 @@ void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const Compari
   const auto slow = std::ranges::count_if(gate.findings, &GateFinding::is_slow);
   const auto changed = std::ranges::count_if(gate.findings, &GateFinding::has_other_checksum);
   add(slow, "case is", "cases are", fmt::format(" more than {}% slower", percent));
-  add(changed, "case has", "cases have", " another checksum than the baseline");
+  add(changed, "case has", "cases have", " a different checksum from the baseline");
   add(gate.broken.size(), "new case has", "new cases have", " rows that are wrong or failed");
   add(gate.outdated.size(), "new case is", "new cases are",
       " older than a slow run of the history");
@@ -151,7 +151,7 @@ void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const Compari
           : "FAIL: " + join(failures, "; ") + '.'};
   if (options.judged_runs > 1)
     lines.push_back(
-        fmt::format("Each case counts with the best of its last {} runs.", options.judged_runs));
+        fmt::format("Each case is judged by the best of its last {} runs.", options.judged_runs));
   std::ranges::move(document.headline, std::back_inserter(lines));
   std::ranges::move(since_when(judged, gate), std::back_inserter(lines));
   std::size_t blind = 0;
@@ -163,9 +163,10 @@ void add_gate_verdict(const JudgedPairs& judged, const Gate& gate, const Compari
                  : 0;
   }
   if (blind > 0)
-    lines.push_back(fmt::format(
-        "The history of {} is so noisy that over {}% slower would pass; see the column limit.",
-        counted(blind, "case"), 2 * percent));
+    lines.push_back(
+        fmt::format("The history of {} is so noisy that a slowdown of over {}% would pass; see the "
+                    "column limit.",
+                    counted(blind, "case"), 2 * percent));
   if (slow + changed > 0 || (!gate.missing.empty() && judged.idle_sides.empty())) {
     lines.push_back(fmt::format(
         "If that is intended, add this run to the history and run nbodymark-report accept{}.",

@@ -40,7 +40,7 @@ std::string lines_about(const ModelColumns& columns, const GroupModels& group,
   for (const auto& [places, line] : std::span(lines).first(std::min(lines.size(), kMostLines)))
     text += fmt::format("  at {}: {}\n", describe_places(columns, group, places), line);
   if (lines.size() > kMostLines)
-    text += fmt::format("  and {} more of the kind\n", lines.size() - kMostLines);
+    text += fmt::format("  and {} more like these\n", lines.size() - kMostLines);
   return text;
 }
 

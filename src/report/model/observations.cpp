@@ -80,8 +80,8 @@ void complete_columns(const Results& results, const ResultFile& first, ModelColu
   for (const ResultFile& file : results.files) {
     if (columns.parameters.empty() && file.is_log && file.empty()) {
       throw usage_error(
-          "{} holds none of the results that this product knows; name its columns with --params "
-          "and --metrics",
+          "{} holds none of the results that nbodymark knows; name its columns with --params and "
+          "--metrics",
           file.path);
     }
   }

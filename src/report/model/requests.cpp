@@ -56,7 +56,7 @@ std::vector<Configuration> requested(const std::string& request, const GroupMode
       item.remove_prefix(equals + 1);
     }
     if (!parameter)
-      throw usage_error("--predict: {} is not like proc=768,1536,batch=100",
+      throw usage_error("--predict: {} is not of the form proc=768,1536,batch=100",
                         quote_for_message(request));
     values[*parameter].push_back(parse_number(trim(item))
                                      ? parse_positive(item, "--predict")
@@ -133,8 +133,8 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
     at = *unknown;
   }
   throw usage_error(
-      "{} is {} in every row that was fitted, so nothing can be said of {}; measure more values, "
-      "{}or choose rows with --where",
+      "{} is {} in every row that was fitted, so the model cannot predict for {}; measure more "
+      "values, {}or choose rows with --where",
       parameters[at], group.measured[at].front(), configuration[at],
       parameters[at] == "mpi_ranks"
           ? "add a sweep's rows of sendrecv or allgather (which extend only --where backend=MPI), "

@@ -152,7 +152,8 @@ void add_test_rows(std::vector<GroupModels>& groups, const Observations& tests,
   if (strangers == tests.rows.size())
     throw usage_error("no row of --test belongs to a group that has a model");
   if (strangers > 0)
-    messages.warn("there is no model for the group of {} of --test", counted(strangers, "row"));
+    messages.warn("the predictions leave out {} of --test whose group has no model",
+                  counted(strangers, "row"));
 }
 
 /// Unlike runs get a group, and so a model, each.
@@ -186,7 +187,7 @@ void keep_setups_apart(Observations& seen, DataColumn& setup, ModelColumns& colu
     const auto other = std::ranges::adjacent_find(counts, std::not_equal_to());
     if (other == counts.end()) continue;
     return messages.warn(
-        "runs on {} and on {} hosts count as repeats of one configuration; part them with "
+        "runs on {} and on {} hosts count as repeats of one configuration; separate them with "
         "--group-by hosts or --where",
         other[0], other[1]);
   }
@@ -245,8 +246,8 @@ ModelStudy::ModelStudy(const Results& results, const Results* tested, const Mode
   if (files.front()->kind != ResultKind::other) origin = Origin::ours;
   complete_columns(results, *files.front(), columns);
   if (columns.parameters.size() > kMostParameters)
-    throw usage_error("--params: a model takes at most {}, and not {}", kMostParameters,
-                      join(columns.parameters, ", "));
+    throw usage_error("--params: a model takes at most {} parameters; choose among {}",
+                      kMostParameters, join(columns.parameters, ", "));
   Observations seen(results, files, columns, options.columns.parameters.empty(), messages);
   ModelColumns test_columns = columns;
   DataColumn setup;

@@ -16,18 +16,18 @@ std::string format_formulas(const ModelColumns& columns, const GroupModels& grou
   std::string text = columns.groups.empty() ? "" : describe(columns.groups, group.group) + '\n';
   for (std::size_t at = 0; at < columns.parameters.size(); ++at) {
     if (group.measured[at].size() == 1)
-      text += fmt::format("{} is always {}, and is set aside\n", columns.parameters[at],
+      text += fmt::format("{} is always {}, so the model leaves it out\n", columns.parameters[at],
                           group.measured[at].front());
   }
   for (std::size_t metric = 0; metric < columns.metrics.size(); ++metric) {
     if (!group.models[metric]) continue;
     const MetricModel& model = *group.models[metric];
     text += fmt::format(
-        "{} = {}\n  error on unseen points {:.2f}% ({} points, {}); a constant's is {:.2f}%{}\n",
+        "{} = {}\n  error on unseen points {:.2f}% ({} points, {}); a constant model's error is "
+        "{:.2f}%{}\n",
         columns.metrics[metric], model.formula.text(columns.parameters), model.error_percent,
         model.points.size(),
-        model.folds == model.points.size() ? "each left out in turn"
-                                           : fmt::format("{} folds", model.folds),
+        model.folds == model.points.size() ? "leave-one-out" : fmt::format("{} folds", model.folds),
         model.constant_error_percent,
         model.beats_a_constant() ? "" : ", so this is no better than a constant");
     const auto name = [&](std::string_view what, const Point& point) {

@@ -164,7 +164,8 @@ Document summarise(const Results& results, const SummaryOptions& options, const 
   const bool has_findings = diagnosis && !diagnosis->findings.empty();
   if (is_gate && is_incomplete)
     failures.emplace_back(
-        "a file without results, or with a run that may be incomplete, meets no requirement");
+        "the requirements cannot be met by a file without results, or with a run that may be "
+        "incomplete");
   if (is_gate && has_findings) failures.emplace_back("a host or link is at fault");
   for (const std::string& failure : failures) messages.fail("{}", failure);
 

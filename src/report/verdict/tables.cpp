@@ -167,7 +167,7 @@ std::vector<Gauge> health_gauges(const Diagnosis& diagnosis,
                       "The bisection bandwidth, in each direction.", 1e9 * network->bisection_gbs});
     if (network->oversubscription)
       gauges.push_back({"nbodymark_health_oversubscription_ratio",
-                        "The rate between neighbours, over that across switches.",
+                        "The bandwidth within a switch divided by the bandwidth across switches.",
                         *network->oversubscription});
   }
   return gauges;
@@ -198,9 +198,9 @@ void add_verdict_tables(const Diagnosis& diagnosis, Document& document) {
   if (!diagnosis.incompleteness.empty()) rows.push_back(&incomplete);
   document.sections.insert(
       document.sections.end(),
-      {finding_table("hosts", "Each host and check, and all else at fault", rows,
+      {finding_table("hosts", "Each host and check, and any other faults", rows,
                      Display::only_in_json),
-       finding_table("findings", "All that is not ok, the worst first", findings, Display::always),
+       finding_table("findings", "Faults, the worst first", findings, Display::always),
        limit_table(diagnosis), switch_table(diagnosis), network_table(diagnosis),
        difference_table(diagnosis)});
   document.tests = host_tests(diagnosis);

@@ -93,7 +93,7 @@ bool LatencyLog::take(const LogLine& line) {
     return true;
   if (!table_) return false;
   if (line.is_elision()) {
-    output_.warn(line.number, "rows are elided here");
+    output_.warn(line.number, "the log leaves out rows here");
     return true;
   }
   if (line.words.front() == "[" && !table_->rows.empty()) {

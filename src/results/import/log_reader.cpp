@@ -101,7 +101,8 @@ void read_log(std::string_view text, LogOutput& output) {
     std::string_view raw = take_line(text);
     if (const auto zero = raw.rfind('\0'); zero != std::string_view::npos) {
       // Headings may be lost too, so what follows need not belong to the table before.
-      output.warn(line.number + 1, "skipped zero bytes, as a crash leaves; rows may be lost here");
+      output.warn(line.number + 1,
+                  "skipped zero bytes (NULs), which a crash can leave; rows may be lost here");
       output.has_incomplete_run = true;
       nccl.end_run();
       latency.end_run();

@@ -50,7 +50,7 @@ bool NcclLog::take(const LogLine& line) {
   if (take_row(line)) return true;
   if (line.is_elision() && stage_ != Stage::none && stage_ != Stage::footer) {
     if (stage_ == Stage::devices) run_.devices_cut = true;
-    if (stage_ >= Stage::headings) output_.warn(line.number, "rows are elided here");
+    if (stage_ >= Stage::headings) output_.warn(line.number, "the log leaves out rows here");
     return true;
   }
   if (line.begins_with_number()) return false;

@@ -55,9 +55,10 @@ std::vector<std::string> translate(const CommandLine& line,
 
 void add_mixing_flags(CommandLine& line, Choices& choices, std::string& format) {
   line.option("--format", "NAME",
-              "imb, nccl or osu: that tool's table, defaults and timing [by transport]",
+              "use the table, defaults and timing of this tool: imb, nccl or osu [by transport]",
               [&](Text name, Text flag) { format = word_named("imb nccl osu", name, flag); });
-  line.option("--timing", "NAME", "barrier (IMB's) or pipelined (nccl-tests') [by format]",
+  line.option("--timing", "NAME",
+              "the timing method: barrier (IMB's) or pipelined (nccl-tests') [by format]",
               [&](Text name, Text flag) {
                 choices.method.timing = word_named("barrier pipelined", name, flag);
               });
@@ -66,9 +67,9 @@ void add_mixing_flags(CommandLine& line, Choices& choices, std::string& format) 
 
 void add_replay_flags(CommandLine& line, Choices& choices) {
   line.section("Replaying a training step");
-  line.option("--tensors", "FILE", "the gradients' sizes in bytes, one on each line",
+  line.option("--tensors", "FILE", "a file of the gradients' sizes in bytes, one on each line",
               [&](Text path, Text flag) { choices.replay = Replay{parse_path(path, flag)}; });
-  line.list("--fusion", "SIZE", "Horovod's fusion threshold; 0 is none [128M]",
+  line.list("--fusion", "SIZE", "Horovod's fusion threshold; 0 turns fusion off [128M]",
             [&](Text size, Text flag) {
               if (!choices.replay) throw usage_error("--fusion needs --tensors");
               choices.replay->fusion_bytes.push_back(parse_size(size, flag));
@@ -84,7 +85,8 @@ int size_sources(const Choices& choices) {
 void apply_replay_defaults(Choices& choices, std::string& format) {
   const std::vector allreduce{operation_named("allreduce")};
   if (choices.operations.empty()) choices.operations = allreduce;
-  if (choices.operations != allreduce) throw usage_error("--tensors replays Allreduce alone");
+  if (choices.operations != allreduce)
+    throw usage_error("--tensors replays only Allreduce; leave out the other operations");
   Method& method = choices.method;
   if (size_sources(choices) > 0 || !format.empty() || method.graph_launches > 0) {
     throw usage_error(
@@ -145,7 +147,7 @@ void refuse_conflicts(const Choices& choices, const Dialect& dialect) {
       (method.graph_launches > 0 || choices.blocking > 0 || method.batch_calls > 1))
     throw usage_error("-G, and nccl-tests' -z and -m, need --timing pipelined");
   if (method.graph_launches > 0 && choices.blocking > 0)
-    throw usage_error("a graph cannot wait for its calls; leave out -G or -z");
+    throw usage_error("a CUDA graph cannot wait for its calls; leave out -G or -z");
   if ((dialect.name != "nccl" || choices.pairs) &&
       (choices.json_file || choices.least_bus_gbs || choices.sizes.cycles != 1))
     throw usage_error("-J, -N and NCCL_TESTS_MIN_BW need nccl-tests' table, --format nccl");
@@ -200,7 +202,7 @@ std::vector<Chosen> operations_to_run(const Choices& choices, std::string_view d
     if (std::ranges::count(kept, chosen) + std::ranges::count(choices.excluded, chosen) == 0)
       kept.push_back(chosen);
   }
-  if (kept.empty()) throw usage_error("-exclude leaves nothing to run");
+  if (kept.empty()) throw usage_error("-exclude leaves nothing to run; exclude fewer benchmarks");
   return kept;
 }
 

@@ -10,12 +10,13 @@ namespace nbodymark {
 using Text = const std::string&;
 
 void add_own_flags(CommandLine& line, SweepRequest& request, std::string timeout_names) {
-  line.option("--transport", "NAME", "mpi, cuda-mpi or nccl", [&](Text name, Text flag) {
-    request.backend.transport = row_named(kTransports, name, flag).id;
-  });
+  line.option("--transport", "NAME", "the library that moves the data: mpi, cuda-mpi or nccl",
+              [&](Text name, Text flag) {
+                request.backend.transport = row_named(kTransports, name, flag).id;
+              });
   line.option(
       "--trials", "K",
-      "repeats of the whole sweep [1]; in --tune and --guidelines, first rounds [9]",
+      "repeats of the whole sweep [1]; with --tune and --guidelines, the initial rounds [9]",
       [&](Text count, Text flag) { request.trials = parse_count(count, flag, 1, 1'000'000); });
   add_session_flags(line, request.session, std::move(timeout_names));
 }

@@ -54,10 +54,12 @@ std::vector<std::uint64_t> sizes_in_file(std::string_view text, const std::strin
     // 1.000 is one byte to a parser and a thousand to its author.
     if (line.find('.') != std::string_view::npos &&
         line.find_first_not_of("0123456789.") == std::string_view::npos) {
-      throw usage_error("{}: write {} without a point", where, quote_for_message(line));
+      throw usage_error("{}: the size {} is ambiguous; write it without a point", where,
+                        quote_for_message(line));
     }
     sizes.push_back(parse_size(line, where));
-    if (sizes.size() > kMostSizes) throw usage_error("{}: over {} sizes", where, kMostSizes);
+    if (sizes.size() > kMostSizes)
+      throw usage_error("{}: the file has over {} sizes; list fewer", where, kMostSizes);
   }
   if (sizes.empty()) throw usage_error("{} holds no sizes; write one on each line", name);
   return sizes;

@@ -21,7 +21,7 @@ std::vector<std::uint64_t> with_midpoints(const std::vector<std::uint64_t>& powe
 
 void add_tuning_flags(CommandLine& line, Choices& choices) {
   line.section("Making the library faster");
-  line.flag("--guidelines", "time each collective beside other calls that give the same result",
+  line.flag("--guidelines", "compare each collective with other calls that give the same result",
             choices.guidelines);
   line.option("--tune", "FILE",
               "time the library's own algorithms, and write or update its tuning file",
@@ -49,7 +49,7 @@ void apply_tuning_defaults(const CommandLine& line, Choices& choices, std::strin
   if (choices.tuning_file && choices.session.output &&
       (is_same_file(*choices.tuning_file, *choices.session.output) ||
        is_same_file(*choices.tuning_file, run_record_path(*choices.session.output))))
-    throw usage_error("--tune and --output would write the same file");
+    throw usage_error("--tune and --output would write the same file; name different files");
 
   format = "imb";
   Method& method = choices.method;

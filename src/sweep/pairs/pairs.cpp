@@ -27,7 +27,7 @@ class PairSweep {
 
   void run() {
     if (job_.world.is_root() && ends_.rails * ends_.size() < job_.host_names.size())
-      print_note(fmt::format("some hosts have only {}, so all use that many",
+      print_note(fmt::format("some hosts have only {}, so every host uses that many",
                              counted(ends_.rails, "rank")));
     const int rounds = tournament_rounds(ends_.size());
     for (std::uint64_t trial = 1; trial <= trials_; ++trial) {

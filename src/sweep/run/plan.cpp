@@ -86,7 +86,7 @@ class Planner {
       return "needs 2 ranks, and this run has 1";
     const auto ranks = static_cast<unsigned>(group_size_.value_or(world_) * gpus);
     if (rule == RankRule::power_of_two && !std::has_single_bit(ranks))
-      return fmt::format("needs a power of two of ranks, not {}", ranks);
+      return fmt::format("needs a number of ranks that is a power of two, not {}", ranks);
     if (benchmark.in_steps && (gpus > 1 || task.method.batch_calls > 1))
       return "has steps that cannot be batched; leave out -g and -m above 1";
     if (!benchmark.has_in_place && task.method.in_place.back()) return "cannot run in place";
@@ -188,7 +188,8 @@ class Planner {
       series.too_large.push_back(*size);
     }
     if (series.sizes.empty())
-      throw usage_error("every size is below one element of {}", series.type.name);
+      throw usage_error("every size is below one element of {}; give larger sizes",
+                        series.type.name);
   }
 
   const SweepRequest& request_;

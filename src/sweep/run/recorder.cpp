@@ -69,11 +69,11 @@ void Recorder::end_series(const Series& series, const Series* next) {
     session_.append(row);
   }
   for (const auto& [process, seconds] : late_seconds_) {
-    print_warning(fmt::format(
-        "{} arrives late at {} on {} ranks, by {:.0f} us, in {} of {} measurements; the "
-        "long times are the others' wait for it",
-        job_.describe(process), series.operation->imb_name, series.ranks, 1e6 * median(seconds),
-        seconds.size(), measurements_));
+    print_warning(
+        fmt::format("{} arrives late at {} on {} ranks, by {:.0f} us, in {} of {} measurements; "
+                    "the other ranks wait for it, which lengthens their times",
+                    job_.describe(process), series.operation->imb_name, series.ranks,
+                    1e6 * median(seconds), seconds.size(), measurements_));
   }
 }
 

@@ -47,7 +47,8 @@ std::unique_ptr<SweepBackendKind> open_backend(const Job& job, SweepRequest& req
   if (backend.host_without_cuda && !build_has_cuda()) {
     backend = {};
     request.notes.emplace_back(
-        "this build has no CUDA support, so the buffers are on the host; -d cuda insists on a GPU");
+        "this build has no CUDA support, so the buffers are on the host; give -d cuda to require a "
+        "GPU");
   }
   if (backend.may_be_meant_for_gpus && has_gpus(job)) {
     request.notes.emplace_back(

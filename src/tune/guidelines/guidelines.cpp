@@ -38,8 +38,9 @@ void leave_out_long_vectors(const Communicator& world, Series& series) {
     return series.total_bytes(size) + series.ranks * series.type.bytes > INT_MAX;
   };
   if (std::erase_if(series.sizes, is_too_long) > 0 && world.is_root()) {
-    print_note(fmt::format("skipped: {} on {} ranks from 2 GiB over all ranks",
-                           series.operation->imb_name, series.ranks));
+    print_note(
+        fmt::format("skipped: {} on {} ranks, at sizes that total 2 GiB or more over all ranks",
+                    series.operation->imb_name, series.ranks));
   }
 }
 
@@ -80,9 +81,9 @@ void check_guidelines(const TuningContext& context, std::vector<Series> plan) {
 
   if (!world.is_root()) return;
   const std::string headline =
-      worst ? fmt::format("Guidelines are broken {}; the worst is {}, by {:.2f}x.\n",
+      worst ? fmt::format("Performance guidelines are violated {}; the worst is {}, by {:.2f}x.\n",
                           counted(lines.size(), "time"), worst->second, worst->first)
-            : "No guideline is broken.\n";
+            : "No performance guideline is violated.\n";
   context.session.print(headline + control.text() + join(lines, ""));
 }
 

@@ -27,7 +27,8 @@ std::unique_ptr<Library> open_library(std::string_view transport) {
     if (is_nccl) return open_nccl();
     if (mpi.starts_with("Open MPI")) return open_open_mpi();
     if (mpi.starts_with("MPICH")) return open_mpich();
-    throw usage_error("--tune knows Open MPI, MPICH and NCCL. --guidelines runs on any MPI");
+    throw usage_error(
+        "--tune supports only Open MPI, MPICH and NCCL. --guidelines runs on any MPI");
   } catch (const Error& error) {
     throw Error(error.code(),
                 fmt::format("{} cannot be tuned: {}", is_nccl ? "NCCL" : split(mpi, ',').front(),

@@ -50,9 +50,12 @@ class Mpich final : public Library {
     if (!variables_.text(kFileVariable).empty())
       throw usage_error("a tuning file is in force; unset {}", kFileVariable);
     if (variables_.number("MPIR_CVAR_DEVICE_COLLECTIVES") == kPreferDevice)
-      throw usage_error("its device comes first; unset MPIR_CVAR_DEVICE_COLLECTIVES");
+      throw usage_error(
+          "its device's own collectives take priority; unset MPIR_CVAR_DEVICE_COLLECTIVES");
     if (variables_.number("MPIR_CVAR_COLLECTIVE_FALLBACK") == kRefuseFallback)
-      throw usage_error("an unfit algorithm would fail; unset MPIR_CVAR_COLLECTIVE_FALLBACK");
+      throw usage_error(
+          "an algorithm that does not apply to a call would fail; unset "
+          "MPIR_CVAR_COLLECTIVE_FALLBACK");
     for (const MpichCollective& collective : kMpichCollectives) {
       const std::string name = mpich_variable(*find_operation(collective.name), "INTRA_ALGORITHM");
       if (variables_.number(name).value_or(0) != 0)

@@ -83,8 +83,8 @@ std::string own_plugin() {
 void refuse_other_tuners() {
   const std::optional<std::string> named = environment_variable(kPluginVariable);
   if (named && named != "none" && named != own_plugin())
-    throw usage_error("our plugin would replace {}; set {}=none to tune without it", *named,
-                      kPluginVariable);
+    throw usage_error("nbodymark's tuner plugin would replace {}; set {}=none to tune without it",
+                      *named, kPluginVariable);
   if (named) return;
   std::vector<std::string> libraries{"libnccl-tuner.so"};
   const std::string networks = environment_variable("NCCL_NET_PLUGIN").value_or("libnccl-net.so");
@@ -96,8 +96,9 @@ void refuse_other_tuners() {
     void* const handle = dlopen(library.c_str(), RTLD_LAZY);
     for (int version = 1; handle != nullptr && version <= kVersionsToTry; ++version) {
       if (dlsym(handle, fmt::format("ncclTunerPlugin_v{}", version).c_str()) == nullptr) continue;
-      throw usage_error("our plugin would replace the tuner in {}; set {}=none to tune without it",
-                        library, kPluginVariable);
+      throw usage_error(
+          "nbodymark's tuner plugin would replace the tuner in {}; set {}=none to tune without it",
+          library, kPluginVariable);
     }
   }
 }
@@ -112,7 +113,8 @@ class Nccl final : public Library {
  public:
   Nccl() {
     for (const char* name : {"NCCL_ALGO", "NCCL_PROTO", nccl_plugin::kFileVariable}) {
-      if (environment_variable(name)) throw usage_error("its choice is forced; unset {}", name);
+      if (environment_variable(name))
+        throw usage_error("its choice is forced by a variable; unset {}", name);
     }
     refuse_other_tuners();
     // NCCL looks for a tuner only once, at the first communicator. Without a file, ours is idle.

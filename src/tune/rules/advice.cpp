@@ -37,8 +37,8 @@ std::string file_summary(const std::filesystem::path& file, std::size_t chosen, 
   if (chosen + kept == 0)
     return fmt::format("The default is kept everywhere, so {} has no rules.\n", file.string());
   return fmt::format(
-      "{} has {} new rule{}{}. To switch it on, where every host can read it:\n", file.string(),
-      chosen, chosen == 1 ? "" : "s",
+      "{} has {} new rule{}{}. To use it, keep it where every host can read it, and set:\n",
+      file.string(), chosen, chosen == 1 ? "" : "s",
       kept == 0 ? "" : fmt::format(", and keeps {} for cases that this run did not time", kept));
 }
 

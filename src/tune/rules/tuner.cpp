@@ -161,7 +161,8 @@ class Tuner {
       if (!comparison || geometric_mean(gains) >= std::sqrt(kLeastGain)) {
         chosen_.push_back({rules[at], gains});
       } else {
-        remark(*series.operation, "dropped where it gained nothing through the file",
+        remark(*series.operation,
+               "dropped where it gained nothing when timed through the tuning file",
                rules[at].algorithm);
       }
     }
@@ -195,9 +196,9 @@ class Tuner {
     for (const auto& harm : harm_) {
       if (std::erase_if(chosen_,
                         [&](const ChosenRule& one) { return one.rule.operation == harm.first; }))
-        text +=
-            fmt::format("{} gets no rules: any rule turns the device's own off, which would {}.\n",
-                        harm.first->imb_name, harm.second);
+        text += fmt::format(
+            "{} gets no rules: any rule turns the device's own collective off, which would {}.\n",
+            harm.first->imb_name, harm.second);
     }
     return text;
   }

@@ -79,11 +79,12 @@ class GpuBackend final : public Backend {
     const double free_bytes = assignment_.value().free_bytes();
     if (needed_bytes > free_bytes) {
       throw usage_error(
-          "{} needs {} on each GPU, and {} has {} free; ask for less, or use more GPUs",
+          "{} needs {} on each GPU, and {} has {} free; use fewer bodies, or more GPUs",
           shape.describe(), format_bytes(needed_bytes), own_gpu().name, format_bytes(free_bytes));
     }
     if (partition.count(0) > gpu::kMostBodies)
-      throw usage_error("{}: a GPU takes at most 2^30 bodies", shape.describe());
+      throw usage_error("{}: a GPU takes at most 2^30 bodies; use fewer bodies, or more GPUs",
+                        shape.describe());
   }
 
   [[nodiscard]] std::vector<Variant> variants(Precision precision) const override {

@@ -169,14 +169,16 @@ Prediction StepModel::predict(double bodies, Layout layout) const {
     caveats.push_back(
         fmt::format("a rank's bodies outgrow the {}, which no measured run did", cache));
   if (coefficients[0] * anchor_terms[0] < 0.5 * anchor.seconds)
-    caveats.push_back(fmt::format(
-        "pairs take under half of the step at N={}, so their rate is a guess", anchor.bodies));
+    caveats.push_back(
+        fmt::format("pair forces take under half of the step at N={}, so their rate is uncertain",
+                    anchor.bodies));
   if (exchange && exchange->ranks != layout.ranks)
-    caveats.push_back(fmt::format(
-        "messages cost what they did on {} ranks, the nearest in the sweep", exchange->ranks));
+    caveats.push_back(fmt::format("message times are taken from {} ranks, the nearest in the sweep",
+                                  exchange->ranks));
   if (!exchange && layout.ranks > most_.layout.ranks)
-    caveats.push_back(fmt::format("the exchange is extended from {}, without a sweep's rows",
-                                  counted(std::lround(most_.layout.ranks), "rank")));
+    caveats.push_back(
+        fmt::format("the exchange time is extrapolated from {}, without a sweep's rows",
+                    counted(std::lround(most_.layout.ranks), "rank")));
   prediction.caveat = join(caveats, "; ");
   return prediction;
 }

@@ -145,8 +145,8 @@ class GpuBackendKind final : public SweepBackendKind {
       if (skip_reason.empty())
         skip_reason = on_nccl_ ? assignment_.peer_skip_reason() : cuda_mpi_skip_reason();
       if (!skip_reason.empty())
-        throw run_error("transport {} cannot run: {}. --transport mpi times the host", transport,
-                        skip_reason);
+        throw run_error("transport {} cannot run: {}. Use --transport mpi to time host memory",
+                        transport, skip_reason);
     });
     for (int local = 0; local < gpus; ++local) pools_.emplace_back(allocate_for_nccl);
     major_version_ = job.world.min(

@@ -65,25 +65,29 @@ void add_selection_flags(CommandLine& line, Choices& choices) {
             [&](Text name, Text) { choices.included.push_back(operation_named(name)); });
   line.list("--exclude", "NAME", "benchmarks to leave out",
             [&](Text name, Text) { choices.excluded.push_back(operation_named(name)); });
-  line.option("--input", "FILE", "benchmarks, one on each line",
+  line.option("--input", "FILE", "a file of benchmarks to run, one on each line",
               [&](Text path, Text flag) { read_names(parse_path(path, flag), choices); });
-  line.option("--multi", "0|1", "groups run at once: a row for all, or for each",
+  line.option("--multi", "0|1",
+              "run groups of ranks at once, and print one row for all (0) or for each group (1)",
               [&](Text mode, Text flag) {
                 choices.variants.reports_each_group = parse_int(mode, flag, 0, 1) == 1;
                 choices.variants.uses_all_ranks = true;
               });
-  line.option("--map", "PxQ", "take the ranks as the rows of a matrix that they fill by columns",
-              [&](Text shape, Text flag) {
-                const auto sides = split(shape, 'x');
-                if (sides.size() != 2)
-                  throw usage_error("{}: {} is not PxQ", flag, quote_for_message(shape));
-                choices.map = {parse_int(sides[0], flag, 1), parse_int(sides[1], flag, 1)};
-              });
-  line.option("--data_type", "NAME", "of transfers: byte, char, int, float or double [byte]",
+  line.option(
+      "--map", "PxQ", "fill a P x Q matrix with the ranks by columns, and order them by its rows",
+      [&](Text shape, Text flag) {
+        const auto sides = split(shape, 'x');
+        if (sides.size() != 2)
+          throw usage_error("{}: {} is not PxQ, such as 4x2", flag, quote_for_message(shape));
+        choices.map = {parse_int(sides[0], flag, 1), parse_int(sides[1], flag, 1)};
+      });
+  line.option("--data_type", "NAME",
+              "the datatype of transfers: byte, char, int, float or double [byte]",
               [&](Text name, Text flag) {
                 choices.moved_type = parse_type("byte char int float double", name, flag);
               });
-  line.option("--red_data_type", "NAME", "of reductions: char, int, float or double [float]",
+  line.option("--red_data_type", "NAME",
+              "the datatype of reductions: char, int, float or double [float]",
               [&](Text name, Text flag) {
                 choices.reduced_type = parse_type("char int float double", name, flag);
               });
@@ -98,16 +102,17 @@ void add_flags(CommandLine& line, Choices& choices) {
               [&](Text count, Text flag) {
                 choices.variants.fewest_processes = parse_int(count, flag, 1);
               });
-  line.option("--msglog", "[A:]B", "sizes 0 and 2^A to 2^B [0:22]",
+  line.option("--msglog", "[A:]B", "message sizes of 0 and 2^A to 2^B bytes [0:22]",
               [&](Text exponents, Text) { choices.sizes.bytes = sizes_by_exponents(exponents); });
-  line.list("--msgsize", "SIZE", "sizes, in this order",
+  line.list("--msgsize", "SIZE", "the message sizes, which run in this order",
             [&](Text size, Text flag) { choices.sizes.bytes.push_back(parse_size(size, flag)); });
   line.option("--zero_size", "on|off", "whether -msglog begins with 0 [on]",
               [&](Text value, Text flag) { choices.zero_size = parse_switch(value, flag); });
-  line.option("--msglen", "FILE", "sizes, one on each line",
+  line.option("--msglen", "FILE", "a file of message sizes, one on each line",
               [&](Text path, Text flag) { choices.sizes.file = parse_path(path, flag); });
   line.option("--iter", "K[,MIB[,K]]",
-              "most calls, data, and non-aggregate calls at each size [1000,40,100]",
+              "upper limits at each size on the calls, the MiB moved, and the non-aggregate calls "
+              "[1000,40,100]",
               [&](Text caps, Text flag) {
                 const auto parts = split(caps, ',');
                 if (parts.size() > 3) throw usage_error("{}: give at most three numbers", flag);
@@ -118,39 +123,43 @@ void add_flags(CommandLine& line, Choices& choices) {
                 if (parts.size() > 2)
                   choices.most_unaggregated_calls = parse_count(parts[2], flag, 1, kMostCalls);
               });
-  line.option("--iter_policy", "NAME", "dynamic, multiple_np, auto or off [dynamic]",
+  line.option("--iter_policy", "NAME",
+              "how the number of calls is chosen: dynamic, multiple_np, auto or off [dynamic]",
               [&](Text name, Text flag) {
                 choices.iteration_policy = word_named("dynamic multiple_np auto off", name, flag);
               });
-  line.option("--warm_up", "on|off", "untimed calls before each size [on]",
+  line.option("--warm_up", "on|off", "make untimed warm-up calls before each size [on]",
               [&](Text value, Text flag) {
                 if (!parse_switch(value, flag)) choices.method.warmup_calls = 0;
               });
-  line.option("--time", "S", "most time at each size [10]", [&](Text seconds, Text flag) {
-    choices.method.repetitions.seconds = parse_positive(seconds, flag);
-  });
+  line.option("--time", "S", "the time limit at each size, in seconds [10]",
+              [&](Text seconds, Text flag) {
+                choices.method.repetitions.seconds = parse_positive(seconds, flag);
+              });
   line.option("--mem", "GIB",
-              "most memory for a rank's buffers [what is available; 1 under IMB's names]",
+              "the memory limit for a rank's buffers [what is available; 1 under IMB's names]",
               [&](Text gib, Text flag) {
                 choices.sizes.memory_limit_bytes = parse_number(gib)
                                                        ? 0x1p30 * parse_positive(gib, flag)
                                                        : static_cast<double>(parse_size(gib, flag));
               });
-  line.option("--off_cache", "MIB[,LINE]", "slide the buffers past such a cache; -1 is 8,64",
-              [&](Text cache, Text flag) {
-                OffCache& off = choices.method.off_cache.emplace();
-                const auto comma = cache.find(',');
-                if (cache.substr(0, comma) != "-1")
-                  off.cache_mib = parse_positive(cache.substr(0, comma), flag);
-                if (comma != std::string::npos)
-                  off.line_bytes = parse_int(cache.substr(comma + 1), flag, 8, 1 << 20);
-                if (off.line_bytes % 8 != 0)
-                  throw usage_error("{}: a line must be a multiple of 8 bytes", flag);
-              });
   line.option(
-      "--root_shift", "on|off", "move the root on with each call [off]",
+      "--off_cache", "MIB[,LINE]",
+      "move the buffers between calls to avoid a cache of this size and line length; -1 means 8,64",
+      [&](Text cache, Text flag) {
+        OffCache& off = choices.method.off_cache.emplace();
+        const auto comma = cache.find(',');
+        if (cache.substr(0, comma) != "-1")
+          off.cache_mib = parse_positive(cache.substr(0, comma), flag);
+        if (comma != std::string::npos)
+          off.line_bytes = parse_int(cache.substr(comma + 1), flag, 8, 1 << 20);
+        if (off.line_bytes % 8 != 0)
+          throw usage_error("{}: a cache line must be a multiple of 8 bytes", flag);
+      });
+  line.option(
+      "--root_shift", "on|off", "move the root to the next rank with each call [off]",
       [&](Text value, Text flag) { choices.method.root_shift = parse_switch(value, flag); });
-  line.option("--sync", "on|off", "an untimed barrier after each call [on]",
+  line.option("--sync", "on|off", "add an untimed barrier after each call [on]",
               [&](Text value, Text flag) { choices.sync = parse_switch(value, flag); });
   add_selection_flags(line, choices);
   // Stock IMB lacks -show_tail, and harnesses that pass it expect it to be ignored.

@@ -22,20 +22,21 @@ void add_loop_flags(CommandLine& line, Choices& choices) {
               [&](Text count, Text flag) {
                 choices.method.batch_calls = parse_count(count, flag, 1, kMostCalls);
               });
-  line.option("-N,--run_cycles", "K", "times through the sizes; 0 is without end [1]",
+  line.option("-N,--run_cycles", "K", "passes through all the sizes; 0 repeats forever [1]",
               [&](Text count, Text flag) {
                 choices.sizes.cycles = parse_count(count, flag, 0, 1'000'000);
                 if (choices.sizes.cycles == 0) choices.sizes.cycles = kEndless;
               });
-  line.option(
-      "-z,--blocking", "K",
-      "after each call: 1 a wait and a barrier, 2 a wait, 3 as 1 with the barrier untimed [0]",
-      [&](Text mode, Text flag) { choices.blocking = parse_int(mode, flag, 0, 3); });
-  line.option("-J,--output_file", "FILE.json", "the table as JSON too", [&](Text path, Text flag) {
-    if (!path.ends_with(".json"))
-      throw usage_error("{}: {} does not end in .json", flag, quote_for_message(path));
-    choices.json_file = path;
-  });
+  line.option("-z,--blocking", "K",
+              "block after each call: 1 waits and runs a barrier, 2 only waits, 3 is 1 with the "
+              "barrier untimed [0]",
+              [&](Text mode, Text flag) { choices.blocking = parse_int(mode, flag, 0, 3); });
+  line.option("-J,--output_file", "FILE.json", "also write the table to this JSON file",
+              [&](Text path, Text flag) {
+                if (!path.ends_with(".json"))
+                  throw usage_error("{}: {} does not end in .json", flag, quote_for_message(path));
+                choices.json_file = path;
+              });
   line.option(
       "-t,--nthreads", "K", "threads in each process, with -g GPUs each [1]",
       [&](Text count, Text flag) { choices.method.threads = parse_int(count, flag, 1, 256); });
@@ -64,47 +65,51 @@ void add_flags(CommandLine& line, Choices& choices) {
   const auto range = [&choices]() -> SizeRange& {
     return choices.range ? *choices.range : choices.range.emplace();
   };
-  line.option("-b,--minbytes", "SIZE", "first size [32M]",
+  line.option("-b,--minbytes", "SIZE", "the first message size [32M]",
               [=](Text size, Text flag) { range().first_bytes = parse_size(size, flag); });
-  line.option("-e,--maxbytes", "SIZE", "last size [32M]",
+  line.option("-e,--maxbytes", "SIZE", "the last message size [32M]",
               [=](Text size, Text flag) { range().last_bytes = parse_size(size, flag); });
-  line.option("-i,--stepbytes", "SIZE", "added from size to size [1M]",
+  line.option("-i,--stepbytes", "SIZE", "the increment between sizes [1M]",
               [=](Text size, Text flag) { range().step_bytes = parse_size(size, flag); });
-  line.option("-f,--stepfactor", "K", "multiplies from size to size, instead",
+  line.option("-f,--stepfactor", "K", "the factor between sizes, instead of an increment",
               [=](Text factor, Text flag) { range().factor = parse_int(factor, flag, 1); });
-  line.option("-n,--iters", "K", "timed calls [20]", [&](Text count, Text flag) {
+  line.option("-n,--iters", "K", "timed calls at each size [20]", [&](Text count, Text flag) {
     choices.method.iterations = parse_count(count, flag, 1, kMostCalls);
   });
-  line.option("-w,--warmup_iters", "K", "untimed calls [1]", [&](Text count, Text flag) {
+  line.option("-w,--warmup_iters", "K", "untimed warm-up calls [1]", [&](Text count, Text flag) {
     choices.method.warmup_calls = parse_count(count, flag, 0, kMostCalls);
   });
   line.option("-c,--check", "K", "checked calls at each size [1]", [&](Text count, Text flag) {
     choices.method.check_passes = parse_count(count, flag, 0, kMostCalls);
   });
-  line.option("-d,--datatype", "NAME", "int8, uint8, int32, ... float, double, or all",
+  line.option("-d,--datatype", "NAME",
+              "the datatype: int8, uint8, int32, ... float, double, or all",
               [&](Text name, Text flag) {
                 const auto types = std::span(kDataTypes).subspan(1);
                 choices.types.assign(types.begin(), types.end());
                 if (lower_case(name) != "all") choices.types = {row_named(types, name, flag)};
               });
-  line.option("-o,--op", "NAME", "sum, prod, max, min, avg, mulsum, or all [sum]",
+  line.option("-o,--op", "NAME", "the reduction: sum, prod, max, min, avg, mulsum, or all [sum]",
               [&](Text name, Text flag) {
                 std::vector<Reduction>& chosen = choices.variants.reductions = {};
                 for (const NamedReduction& reduction : kReductions) chosen.push_back(reduction.id);
                 if (lower_case(name) != "all") chosen = {row_named(kReductions, name, flag).id};
               });
-  line.option("-r,--root", "RANK", "or all [0]", [&](Text rank, Text flag) {
+  line.option("-r,--root", "RANK", "the root rank, or all [0]", [&](Text rank, Text flag) {
     choices.variants.all_roots = lower_case(rank) == "all";
     if (!choices.variants.all_roots) choices.variants.root = parse_int(rank, flag, 0);
   });
-  line.option("-a,--average", "K", "the time printed: 0 rank 0's, 1 mean, 2 least, 3 most [1]",
-              [&](Text code, Text flag) {
-                choices.rank_time = static_cast<RankTime>(parse_int(code, flag, 0, 3));
-              });
+  line.option(
+      "-a,--average", "K",
+      "the time to print: 0 rank 0's, 1 the mean over ranks, 2 the minimum, 3 the maximum [1]",
+      [&](Text code, Text flag) {
+        choices.rank_time = static_cast<RankTime>(parse_int(code, flag, 0, 3));
+      });
   line.option("-g,--ngpus", "K", "GPUs for each process [1]", [&](Text count, Text flag) {
     choices.backend.gpus = parse_int(count, flag, 1, 1024);
   });
-  line.option("-G,--cudagraph", "K", "launches of a CUDA graph of the timed calls [0]",
+  line.option("-G,--cudagraph", "K",
+              "capture the timed calls in a CUDA graph, and launch it K times [0]",
               [&](Text count, Text flag) {
                 choices.method.graph_launches = parse_count(count, flag, 0, kMostCalls);
               });

@@ -46,7 +46,7 @@ Colour parse_split(const std::string& text) {
       return [rule, operand](unsigned rank) { return rule.apply(rank, operand); };
     }
   }
-  throw usage_error("NCCL_TESTS_SPLIT: {} is not AND, OR, MOD or DIV and a number",
+  throw usage_error("NCCL_TESTS_SPLIT: {} is not AND, OR, MOD or DIV followed by a number",
                     quote_for_message(text));
 }
 

@@ -66,9 +66,9 @@ class OsuFlags {
     add_common_flags();
     line_.positionals(
         "H|D",
-        operation_.is_collective()
-            ? "changes nothing, as in OSU: a collective needs -d"
-            : "where the buffers of the first and of the second rank lie [H H]",
+        operation_.is_collective() ? "changes nothing, as in OSU: a collective needs -d"
+                                   : "where the first and the second rank keep their buffers: H on "
+                                     "the host, D on the GPU [H H]",
         [this](Text word, Text) { sides_ += word_named("H D", word, "a buffer's place"); });
     if (operation_.moves_data() && (!operation_.one_sided || layout_.is_atomic())) add_data_flags();
     if (is_among(program.name, "latency_mt latency_mp")) add_thread_flag();
@@ -156,31 +156,34 @@ class OsuFlags {
   }
 
   void add_common_flags() {
-    line_.option(
-        "-m,--message-size", "[MIN:]MAX", fmt::format("sizes, doubling [1:{}]", range_.last_bytes),
-        [this](Text sizes, Text flag) {
-          const auto colon = sizes.find(':');
-          const std::string first = colon == std::string::npos ? "" : sizes.substr(0, colon);
-          const std::string last = sizes.substr(colon + 1);
-          if (!first.empty())
-            range_.first_bytes = std::max<std::uint64_t>(parse_size(first, flag), 1);
-          if (!last.empty() || first.empty()) range_.last_bytes = parse_size(last, flag);
-        });
-    line_.option("-i,--iterations", "K", "timed, at every size", [this](Text count, Text flag) {
-      method_.iterations = parse_count(count, flag, 1, kMostCalls);
-      if (method_.large) method_.large->iterations = *method_.iterations;
-    });
-    line_.option("-x,--warmup", "K", "untimed, at every size", [this](Text count, Text flag) {
-      method_.warmup_calls = parse_count(count, flag, 0, kMostCalls);
-      if (method_.large) method_.large->warmup_calls = *method_.warmup_calls;
-    });
-    line_.list("--tail-lat", "P", "percentiles; also -z, or -z5,50 [50,90,99]",
+    line_.option("-m,--message-size", "[MIN:]MAX",
+                 fmt::format("the range of message sizes, which double [1:{}]", range_.last_bytes),
+                 [this](Text sizes, Text flag) {
+                   const auto colon = sizes.find(':');
+                   const std::string first =
+                       colon == std::string::npos ? "" : sizes.substr(0, colon);
+                   const std::string last = sizes.substr(colon + 1);
+                   if (!first.empty())
+                     range_.first_bytes = std::max<std::uint64_t>(parse_size(first, flag), 1);
+                   if (!last.empty() || first.empty()) range_.last_bytes = parse_size(last, flag);
+                 });
+    line_.option("-i,--iterations", "K", "timed iterations at every size",
+                 [this](Text count, Text flag) {
+                   method_.iterations = parse_count(count, flag, 1, kMostCalls);
+                   if (method_.large) method_.large->iterations = *method_.iterations;
+                 });
+    line_.option("-x,--warmup", "K", "untimed warm-up iterations at every size",
+                 [this](Text count, Text flag) {
+                   method_.warmup_calls = parse_count(count, flag, 0, kMostCalls);
+                   if (method_.large) method_.large->warmup_calls = *method_.warmup_calls;
+                 });
+    line_.list("--tail-lat", "P", "print these latency percentiles; also -z, or -z5,50 [50,90,99]",
                [this](Text percent, Text flag) {
                  layout_.percentiles.push_back(parse_int(percent, flag, 0, 100));
                });
-    line_.option("-d,--accelerator", "cuda", "buffers on the GPU", [this](Text name, Text) {
+    line_.option("-d,--accelerator", "cuda", "put the buffers on the GPU", [this](Text name, Text) {
       if (lower_case(name) != "cuda")
-        throw usage_error("OSU's -d {} is not supported; cuda is", quote_for_message(name));
+        throw usage_error("OSU's -d {} is not supported; use -d cuda", quote_for_message(name));
       accelerator_ = true;
     });
   }
@@ -188,30 +191,30 @@ class OsuFlags {
   void add_data_flags() {
     line_.flag("-c,--validation", "check every iteration, and print a column for it",
                layout_.shows_validation);
-    line_.option("-u,--validation-warmup", "K", "changes nothing: the check is off the clock",
+    line_.option("-u,--validation-warmup", "K", "changes nothing, because the check is not timed",
                  [](Text count, Text flag) { parse_int(count, flag, 0); });
-    line_.repeated("-T,--type", "NAME", "mpi_char, mpi_int, mpi_float or all [mpi_char]",
-                   [this](Text name, Text flag) {
-                     const std::string word =
-                         word_named("mpi_char mpi_int mpi_float all", name, flag);
-                     if (is_among(word, "mpi_char all")) types_.push_back(char_type());
-                     if (is_among(word, "mpi_int all"))
-                       types_.push_back(row_of(kDataTypes, TypeId::int32));
-                     if (is_among(word, "mpi_float all"))
-                       types_.push_back(row_of(kDataTypes, TypeId::fp32));
-                   });
+    line_.repeated(
+        "-T,--type", "NAME", "the datatype: mpi_char, mpi_int, mpi_float or all [mpi_char]",
+        [this](Text name, Text flag) {
+          const std::string word = word_named("mpi_char mpi_int mpi_float all", name, flag);
+          if (is_among(word, "mpi_char all")) types_.push_back(char_type());
+          if (is_among(word, "mpi_int all")) types_.push_back(row_of(kDataTypes, TypeId::int32));
+          if (is_among(word, "mpi_float all")) types_.push_back(row_of(kDataTypes, TypeId::fp32));
+        });
   }
 
   void add_collective_flags() {
-    line_.flag("-f,--full", "more columns", layout_.is_full);
+    line_.flag("-f,--full", "print more columns", layout_.is_full);
     request_.sizes.largest_bytes = 512 << 20;
-    line_.option("-M,--mem-limit", "BYTES", "sizes are cut to fit a buffer of this length [512M]",
+    line_.option("-M,--mem-limit", "BYTES",
+                 "skip the sizes that need a larger buffer than this [512M]",
                  [this](Text bytes, Text flag) {
                    request_.sizes.largest_bytes = static_cast<double>(parse_size(bytes, flag));
                  });
-    if (operation_.moves_data()) line_.flag("-l,--in-place", "with MPI_IN_PLACE", in_place_);
+    if (operation_.moves_data()) line_.flag("-l,--in-place", "use MPI_IN_PLACE", in_place_);
     if (operation_.rooted) {
-      line_.option("-k,--root-rank", "fixed:RANK|rotate", "[fixed:0]",
+      line_.option("-k,--root-rank", "fixed:RANK|rotate",
+                   "the root: one fixed rank, or each rank in turn [fixed:0]",
                    [this](Text rule, Text flag) {
                      const auto colon = rule.find(':');
                      method_.root_shift =
@@ -234,16 +237,18 @@ class OsuFlags {
       });
     }
     if (operation_.is_windowed() && layout_.program->on_all_pairs) {
-      line_.option("-R,--print-rate", "0|1", "messages a second too [1]",
+      line_.option("-R,--print-rate", "0|1", "also print the message rate [1]",
                    [this](Text on, Text flag) {
                      layout_.shows_message_rate = parse_int(on, flag, 0, 1) == 1;
                    });
-      line_.flag("-V,--vary-window", "windows of 1, 2 ... 128", layout_.varies_window);
+      line_.flag("-V,--vary-window", "run with windows of 1, 2 ... 128 messages",
+                 layout_.varies_window);
       line_.option("-p,--num-pairs", "K", "changes nothing, as in OSU: all ranks are paired",
                    [](Text count, Text flag) { parse_int(count, flag, 1); });
     }
     if (!operation_.one_sided) {
-      line_.option("-b,--buffer-num", "single|multiple", "buffers for a window [single]",
+      line_.option("-b,--buffer-num", "single|multiple",
+                   "one buffer for a whole window, or one for each message [single]",
                    [&](Text word, Text flag) {
                      messaging.separate_buffers =
                          word_named("single multiple", word, flag) == "multiple";
