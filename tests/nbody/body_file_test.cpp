@@ -164,7 +164,7 @@ TEST(BodyFile, FaultsNameFileAndLine) {
   EXPECT_THAT(refusal("m,x,y,z,vx,vz\n1,0,0,0,0,0\n"), HasSubstr("f:1: no column is named vy"));
   EXPECT_THAT(refusal("m,x,X,y,vx,vy\n1,0,0,0,0,0\n"), HasSubstr("both name x"));
   EXPECT_THAT(refusal(start + std::string(9, '\0') + "\n1 1 0 0 0 0 0\n"),
-              HasSubstr("f:4: zero bytes"));
+              HasSubstr("f:4: this line has zero bytes"));
   EXPECT_THAT(refusal("m,x,y,vx,vy\n1,0,0,0,0\n#REF!,1,0,0,0\n1,2,0,0,0\n"),
               HasSubstr("f:3: column 1 (m)"));
   EXPECT_THAT(refusal(start), HasSubstr("at least 2"));

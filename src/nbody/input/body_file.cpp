@@ -127,7 +127,8 @@ Layout layout_by_width(const TableReader& table, const std::string& file) {
   if (width == 8 && !hints.first_is_whole) throw refusal(other_order);
   if (width == 7 && hints.first_is_whole && hints.first_counts)
     throw refusal("its first column counts the rows, so it may not hold masses");
-  if (width == 8 && hints.first_falls) throw refusal("its first column is not in the order of ids");
+  if (width == 8 && hints.first_falls)
+    throw refusal("its first column falls, so the columns may not be id m x y z vx vy vz");
   const std::string order = join(names, " ");
   if (hints.top_row.at(width - 7) == 0)
     throw refusal(fmt::format("its first body would have no mass if the columns were {}", order));

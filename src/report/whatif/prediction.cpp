@@ -6,11 +6,13 @@
 namespace nbodymark {
 namespace {
 
-// Standard deviations, as fractions. docs/profiles.md says which runs they were chosen on.
+// Standard deviations, as fractions. docs/performance.md says which runs they were chosen on.
 constexpr double kPriceError = 0.25;  ///< of what a call costs in an application, against a sweep
 constexpr double kWaitError = 0.05;   ///< of the computation, which the busiest rank also waits
-constexpr double kRunNoise = 0.05;
+constexpr double kRunNoise = 0.08;
 constexpr double kNinetyPercent = 1.645;
+constexpr double kImpossibleRatio =
+    3;  ///< messages in flight together may cost less than their sum
 constexpr double kNotableShare = 0.05;  ///< of the prediction
 
 NetworkCost cost_on(const NetworkTimes& network, const ProfiledRun& run) {
@@ -53,19 +55,63 @@ RuntimePrediction predict_runtime(const ProfiledRun& run, const NetworkTimes& fr
                                   const NetworkTimes& to) {
   const NetworkCost before = cost_on(from, run);
   const NetworkCost after = cost_on(to, run);
+  if (before.exposed() > kImpossibleRatio * run.runtime) {
+    throw usage_error(
+        "by {}, the calls of {} would take {:.3g} s, but the whole run took {:.3g} s. Give --from "
+        "the network on which it was profiled. Are --from and --to swapped?",
+        from.path, run.application, before.exposed(), run.runtime);
+  }
   const double computing = std::min(run.busiest_seconds, run.runtime);
+  const double unpriced = std::min(unpriced_seconds(run), run.runtime - computing);
 
-  // The time that the first sweep leaves unexplained is an error of the prices, which scales with
-  // the network, or waiting, which stays. Least squares splits it by their variances.
-  const double unexplained = run.runtime - computing - before.exposed();
+  // The time that the first sweep leaves unexplained is either an error of the prices, which scales
+  // with the network, or waiting, which stays. Least squares splits it by their variances.
+  const double unexplained = run.runtime - computing - unpriced - before.exposed();
   const double price_variance = std::pow(kPriceError * before.exposed(), 2);
+  const double wait_variance = std::pow(kWaitError * computing, 2);
   const double price_share =
-      price_variance / (price_variance + std::pow(kWaitError * computing, 2) + 1e-30);
-  const double waiting = std::max(0.0, unexplained * (1 - price_share));
-  const double price_factor =
-      before.exposed() > 0 ? 1 + (unexplained - waiting) / before.exposed() : 1;
-  const double predict = computing + waiting + price_factor * after.exposed();
-  return {predict, predict, predict, before, after, {}};
+      price_variance > 0 ? price_variance / (price_variance + wait_variance) : 0;
+  const double price_error = price_share * unexplained;
+  const double factor = price_share > 0 ? 1 + price_error / before.exposed() : 1;
+  const double waiting = unexplained - price_error;
+  const double predict = computing + unpriced + waiting + factor * after.exposed();
+
+  const double change = std::abs(after.exposed() - before.exposed());
+  const double margin =
+      kNinetyPercent * std::hypot(kRunNoise * predict,
+                                  kPriceError * std::min(change, after.exposed()),
+                                  std::min(change, std::sqrt(price_share * wait_variance)));
+  RuntimePrediction all{predict, predict - margin, predict + margin, before, after, {}};
+  const auto doubt = [&](double less, double more, const std::string& reason) {
+    all.low -= std::max(less, 0.0);
+    all.high += std::max(more, 0.0);
+    if (std::max(less, more) > kNotableShare * predict) all.doubts.push_back(reason);
+  };
+  doubt(after.polls - before.polls, 0,
+        fmt::format("Its polls would take {:.2g} s, but it may make fewer if it polls while it "
+                    "waits.",
+                    after.polls));
+  doubt(0, after.hidden - before.hidden,
+        fmt::format("Computation could overlap {:.2g} s of its transfers, but only if the library "
+                    "moves data in the background.",
+                    after.hidden));
+  doubt(std::min(waiting, change), 0,
+        fmt::format("The first sweep does not explain {:.2g} s of its time in MPI. That is taken "
+                    "to be load imbalance, which stays.",
+                    waiting));
+  doubt(0, (1 - factor) * (after.exposed() - before.exposed()),
+        fmt::format("Its calls were faster than {} says, which may not hold on the other network.",
+                    from.path));
+  doubt(
+      0, unpriced,
+      fmt::format("No sweep times {:.2g} s of its calls, such as MPI-IO, so they keep their time.",
+                  unpriced));
+  const double guessed = std::max(before.extrapolated, after.extrapolated) / 2;
+  doubt(guessed, guessed,
+        "A sweep lacks some of its sizes or ranks. Make both with nbodymark-sweep --profile.");
+  all.low = std::max(all.low, computing * (1 - kNinetyPercent * kRunNoise));
+  all.low = std::min(all.low, predict);
+  return all;
 }
 
 }  // namespace nbodymark

@@ -234,8 +234,8 @@ void NcclLog::end_row() {
         {layout.halves == 1 ? run_.lone_half_is_in_place : at > leading, *time_us, *algbw, *busbw,
          unchecked ? std::nullopt : std::optional(parse_number(words[at + 3]).value_or(1e18))});
   }
-  const bool skips_in_place =
-      row.halves.size() == 1 && words.size() == end && words[leading + width] == "N/A";
+  const bool skips_in_place = layout.halves == 2 && row.halves.size() == 1 && words.size() == end &&
+                              words[leading + width] == "N/A";
   if (row.halves.size() < layout.halves && !skips_in_place) {
     output_.warn(row_line_, row.halves.empty() ? "skipped a row that is truncated or garbled"
                                                : "this row lacks its in-place half");
