@@ -8,7 +8,7 @@
 #include "nbodymark/diagnose/inventory_items.hpp"
 #include "src/diagnose/evidence.hpp"
 
-// The verdict on the inventory. docs/inventory.md has the rules.
+// The verdict on the inventory. docs/health.md has the rules.
 namespace nbodymark::inventory {
 
 /// A part, which is empty for the host itself, and an item. The text belongs to the Evidence.

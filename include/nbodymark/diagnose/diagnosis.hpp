@@ -9,7 +9,7 @@
 #include "nbodymark/diagnose/topology.hpp"
 #include "nbodymark/results/results.hpp"
 
-// Turns result rows into a verdict on each host. docs/verdict.md has the rules.
+// Turns result rows into a verdict on each host. docs/health.md has the rules.
 namespace nbodymark {
 
 /// From the best to the worst.

@@ -3,7 +3,7 @@
 #include <string_view>
 
 // The items of the inventory that the verdict knows by name. Any other item of the first trial is a
-// setting, which is only compared with the peers'. docs/inventory.md describes them all.
+// setting, which is only compared with the peers'. docs/health.md says which of them fail.
 namespace nbodymark::inventory {
 
 using Name = std::string_view;

@@ -11,7 +11,7 @@
 namespace nbodymark {
 namespace {
 
-// docs/model.md names the data that these were chosen on, and those that they were judged on.
+// docs/performance.md names the data that these were chosen on, and judged on.
 constexpr double kDamping = 0.9;          // of the slope, with each doubling
 constexpr double kExactWithin = 0.03;     // in ln; twice this misfit leaves the formula one vote
 constexpr double kLeastHalfWidth = 0.25;  // in ln, at one doubling: what no data foresee
