@@ -35,7 +35,8 @@ void add_parameter(ProfileOptions& options, Text text, Text flag) {
        !is_among(folded, "n steps bytes precision input dt gpus")) ||
       is_among(folded, "file setup metric predict low high") ||
       std::ranges::count(options.parameter_names, folded, lower_case) > 0)
-    throw usage_error("{}: there is already a column named {}. Choose another name", flag, name);
+    throw usage_error(
+        "{}: the name {} is reserved for a column of the results. Choose another name", flag, name);
   options.parameter_names.push_back(name);
   options.parameter_values.push_back(without_credentials(text).substr(name.size() + 1));
 }

@@ -27,7 +27,7 @@ Examples:
   nbodymark --backend cpu -N 1K:16K --precision fp64,fp32 --kernel symmetric,direct
   nbodymark --input stars.csv --steps 1000 --snapshots orbits.csv
 
-Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a wrong result.)";
+Exit codes: 0 success, 1 the run failed, 2 bad usage or input, 3 a wrong result or a slow copy.)";
 
 void add_sizes(Text range, Text flag, std::vector<std::size_t>& sizes) {
   const auto ends = split(range, ':');
@@ -76,13 +76,16 @@ void add_case_flags(CommandLine& line, NbodyOptions& options) {
             [&](Text name, Text flag) {
               options.precisions.push_back(row_named(kPrecisions, name, flag).id);
             });
-  line.list("--kernel", "NAME", "the force kernel: symmetric, direct, exact [auto]",
+  line.list("--kernel", "NAME",
+            "the force kernel: symmetric, direct, exact [auto: symmetric, or on a GPU the faster]",
             [&](Text name, Text flag) {
               options.kernels.push_back(named_or_auto<ForceKernel>(kKernels, name, flag));
             });
-  line.option("--variant", "NAME", "the kernel variant: a name from --list, or model [the fastest]",
-              [&](Text name, Text) { options.variant = lower_case(trim(name)); });
-  line.list("--exchange", "NAME", "how ranks exchange bodies: ring, allgather [auto]",
+  line.option(
+      "--variant", "NAME",
+      "the kernel variant: a name from --list, or model to choose without timing [the fastest]",
+      [&](Text name, Text) { options.variant = lower_case(trim(name)); });
+  line.list("--exchange", "NAME", "how ranks exchange bodies: ring, allgather [auto: ring]",
             [&](Text name, Text flag) {
               options.exchanges.push_back(
                   named_or_auto<ExchangeKind>(std::span(kExchanges).subspan(1), name, flag));

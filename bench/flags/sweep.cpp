@@ -22,12 +22,9 @@ int sweep_main(int argc, char** argv, std::string_view only) {
     run_sweep(
         session, request,
         [&](SweepBackendKind& kind, const std::string& transport, const std::vector<Series>& plan) {
-          const TuningContext context{session,
-                                      kind,
-                                      transport,
-                                      request.trials,
-                                      request.profile ? &*request.profile : nullptr,
-                                      request.profile_file.has_value()};
+          const TuningContext context{session,          kind,
+                                      transport,        request.trials,
+                                      request.profiled, request.profile_file.has_value()};
           const auto* tuning = std::get_if<TuningRequest>(&request.mode);
           if (tuning == nullptr) return check_guidelines(context, plan);
           tune(context, plan, tuning->file, request.tasks_were_named);

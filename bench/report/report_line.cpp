@@ -14,7 +14,7 @@ A folder stands for its CSVs.
 Examples:)" +
          examples + R"(
 
-Exit codes: 0 all right, 1 the run failed, 2 bad usage or input, 3 a requirement missed, a regression
+Exit codes: 0 success, 1 the run failed, 2 bad usage or input, 3 a requirement missed, a regression
 or, in health, a host at fault.)";
 }
 
@@ -69,7 +69,9 @@ bool ReportLine::read(Arguments arguments) {
     return false;
   }
   if (selection.files.empty())
-    throw usage_error("no input was given; name a file, or see nbodymark-report --help");
+    throw usage_error(
+        "no input was given; name a file other than NAME.calls.csv, or see nbodymark-report "
+        "--help");
   if (csv_ && given("--format") && output.format != Format::csv)
     throw usage_error("give --csv or --format, not both");
   if (csv_) output.format = Format::csv;

@@ -13,7 +13,8 @@ def calls(report: Report) -> Figure | None:
     rows = report.tables["calls"][:MOST_FUNCTIONS]
     if not rows:
         return None
-    figure, (axes,) = panel_grid("The costliest MPI calls", 1, 0.8 + 0.19 * len(rows), is_wide=True)
+    title = f"MPI calls in the last run: {rows[0]['application']}, ranks = {rows[0]['ranks']}"
+    figure, (axes,) = panel_grid(title, 1, 0.8 + 0.19 * len(rows), is_wide=True)
     places = range(len(rows))
     axes.barh(places, [float(row["percent_of_runtime"]) for row in rows], color=colour(0))
     axes.set_yticks(places, [row["function"] for row in rows])

@@ -13,6 +13,7 @@ folder=${FOLDER:-compare-${SLURM_JOB_ID:-$$}}
 
 set -euo pipefail
 (($# != 1)) || { echo "give two commands, each in quotes" >&2 && exit 2; }
+[[ -x $bin/nbodymark-report ]] || { echo "$bin lacks nbodymark-report; set NBODYMARK_BIN to its folder" >&2 && exit 2; }
 mkdir -p "$folder"
 declare -A commands=([base]=$base [new]=$new)
 for ((round = 0; round < launches; ++round)); do

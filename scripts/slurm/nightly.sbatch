@@ -12,7 +12,8 @@ percent=${FAIL_ABOVE:-20}
 # Nothing below needs changing.
 
 set -euo pipefail
-(($# > 0)) || { echo "give the benchmark's command, in quotes" >&2 && exit 2; }
+[[ ${1:--} != -* ]] || { echo "give the benchmark's command, in quotes, as the first argument" >&2 && exit 2; }
+[[ -x $bin/nbodymark-report ]] || { echo "$bin lacks nbodymark-report; set NBODYMARK_BIN to its folder" >&2 && exit 2; }
 command=$1
 flags=(--fail-above "$percent" "${@:2}")
 mkdir -p "$history" "$folder"

@@ -57,7 +57,7 @@ void compare_with_peers(const Evidence& evidence, const HealthMetric& metric,
     if (!(members[at].value > kMostLostPercent)) continue;
     const bool is_general = members[at].baseline > kMostLostPercent && !evidence.ranks_stand_in;
     mark_more({at, median(copies[at].rates), flip(metric, members[at].baseline.value_or(0))},
-              "other work takes much of the cores' time",
+              "other work takes over 20% of the cores' time",
               is_general ? Scope::cluster : Scope::host);
   }
   if (metric.kind != ResultKind::nbody || !evidence.is_soak(all)) return;

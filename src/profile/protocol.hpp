@@ -15,8 +15,10 @@
 // 1. After MPI_Init, the library sends an empty message.
 // 2. In MPI_Finalize, it sends RankTimes and its CallCounts, and gets back a report that also
 //    describes the host.
-// 3. Rank 0's library collects the reports over MPI and passes each on. An empty message comes back
-//    once the profile is written.
+// 3. Rank 0's library collects the reports over MPI and passes each on. The run's id comes back
+// once
+//    the profile is written.
+// 4. The other ranks' libraries pass that id on, so that a rank that fails later can mark the run.
 namespace nbodymark {
 
 /// It holds the socket's descriptor and nbodymark-profile's process id, as in "5 4711".

@@ -12,6 +12,15 @@
 namespace nbodymark {
 namespace {
 
+void mark_failed(ResultWriter& runs, const std::string& run_id) {
+  const std::string failed = text_of(Status::failed);
+  runs.correct("status", [&](ResultReader& row) {
+    const bool needs_mark = row.text(row.column("run_id").value()) == run_id &&
+                            row.text(row.column("status").value()) != failed;
+    return needs_mark ? std::optional(failed) : std::nullopt;
+  });
+}
+
 /// NAME.csv and NAME.calls.csv.
 class ProfileFiles {
  public:
@@ -56,15 +65,12 @@ class ProfileFiles {
   }
 
   void finish(bool has_succeeded) {
-    if (!has_succeeded) {
-      runs_.correct("status", [&](ResultReader& row) {
-        const bool is_own = row.text(row.column("run_id").value()) == record_.run_id;
-        return is_own ? std::optional(text_of(Status::failed)) : std::nullopt;
-      });
-    }
+    if (!has_succeeded) mark_failed(runs_, record_.run_id);
     runs_.mark_complete();
     runs_.close();
   }
+
+  [[nodiscard]] const std::string& run_id() const { return record_.run_id; }
 
  private:
   const ProfileOptions& options_;
@@ -114,7 +120,8 @@ int profile_application(const ProfileOptions& options) {
     }
   };
   bool is_written = false;
-  int runs = 0;  // a script may start several programs, one after the other
+  std::string others_run_id;  // of the row that rank 0 has written
+  int runs = 0;               // a script may start several programs, one after the other
   for (; application.receive(); ++runs) {
     if (std::exchange(is_written, false)) {
       attempt([&] { files.value().finish(true); });
@@ -122,6 +129,7 @@ int profile_application(const ProfileOptions& options) {
     }
     const std::optional<RankTimes> times = report_own_rank(application, survey, reads_host);
     if (!times) problem = "the application ended without calling MPI_Finalize";
+    others_run_id = times && times->rank != 0 ? application.receive().value_or("") : "";
     if (!times || times->rank != 0) continue;
     RankReports reports;
     for (int rank = 0; rank < times->ranks; ++rank) reports.add(application.receive().value_or(""));
@@ -129,10 +137,20 @@ int profile_application(const ProfileOptions& options) {
       (files ? *files : files.emplace(options)).write(reports, *times);
       is_written = true;
     });
-    application.send("");
+    application.send(is_written ? files.value().run_id() : "");
   }
   if (is_written) attempt([&] { files.value().finish(application.has_succeeded()); });
-  if (runs == 0) {
+  if (!others_run_id.empty() && !application.has_succeeded()) {
+    attempt([&] {
+      if (!std::filesystem::exists(options.output)) return;
+      ResultWriter rows(options.output, ResultKind::profile);
+      mark_failed(rows, others_run_id);
+      rows.close();
+    });
+  }
+  if (runs == 0 && !application.has_succeeded()) {
+    problem = "the application ended before it called MPI_Init";
+  } else if (runs == 0) {
     problem = fmt::format(
         "no call of MPI_Init was seen. {} must be an MPI program that is linked to a shared MPI "
         "library",

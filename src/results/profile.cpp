@@ -5,7 +5,6 @@
 #include "nbodymark/table/text_file.hpp"
 
 namespace nbodymark {
-namespace {
 
 std::map<std::string, std::vector<CallsRow>> read_calls(const std::string& path,
                                                         Messages& messages) {
@@ -13,7 +12,8 @@ std::map<std::string, std::vector<CallsRow>> read_calls(const std::string& path,
   std::map<std::string, std::vector<CallsRow>> by_run;
   if (!std::filesystem::exists(path)) return by_run;
   std::string text = read_text_file(path, kLargestBytes);
-  if (kind_of_csv(text, {}) != ResultKind::calls) return by_run;
+  if (kind_of_csv(text, {}) != ResultKind::calls)
+    throw usage_error("{} lacks the header that nbodymark-profile wrote. Restore that file", path);
   ResultReader csv(std::move(text), path, ResultKind::calls, messages);
   const auto place = [&](std::string_view name) {
     if (const auto column = csv.column(name)) return *column;
@@ -27,6 +27,8 @@ std::map<std::string, std::vector<CallsRow>> read_calls(const std::string& path,
   };
   const auto whole = [&](std::string_view name) { return static_cast<std::uint64_t>(real(name)); };
   while (csv.next()) {
+    if (!lower_case(csv.text(place("function"))).starts_with("mpi_"))
+      throw csv.error("function must be the name of an MPI function, such as MPI_Send");
     const std::string run_id(csv.text(place("run_id")));
     by_run[run_id].push_back({run_id, std::string(csv.text(place("function"))),
                               static_cast<int>(std::min(real("ranks"), 1e9)), whole("bytes"),
@@ -35,8 +37,6 @@ std::map<std::string, std::vector<CallsRow>> read_calls(const std::string& path,
   }
   return by_run;
 }
-
-}  // namespace
 
 Cells profile_columns() { return {"mpi_seconds", "busiest_seconds", "busiest_rank", "calls"}; }
 

@@ -295,7 +295,8 @@ void Results::require_column(std::string_view name) const {
   const bool is_added =
       lower_case(name) == "file" || (lower_case(name) == "check" && !check_->empty());
   if (!name.empty() && !is_added && std::ranges::none_of(files, has_it))
-    throw usage_error("no file has a column named {}", quote_for_message(name));
+    throw usage_error("no file has a column named {}; use the names in the CSV's header",
+                      quote_for_message(name));
 }
 
 Error Results::error_at(RowIndex row, std::string_view message) const {

@@ -3,6 +3,7 @@
 #include <map>
 #include <random>
 #include <set>
+#include <span>
 
 #include "nbodymark/results/profile.hpp"
 #include "nbodymark/schema/collective_row.hpp"
@@ -19,7 +20,7 @@ struct TuningContext {
   SweepBackendKind& kind;
   std::string transport;
   std::uint64_t screening_rounds;
-  const ProfiledRun* profile = nullptr;  ///< of --profile, on the root
+  std::span<const ProfiledRun> profiled;  ///< of --profile, on the root
   bool follows_profile = false;
 };
 

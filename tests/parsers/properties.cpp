@@ -10,10 +10,12 @@
 
 #include "bench/flags/nbody.hpp"
 #include "nbodymark/core/text.hpp"
+#include "nbodymark/diagnose/topology.hpp"
 #include "nbodymark/report/import.hpp"
 #include "nbodymark/report/summary.hpp"
 #include "nbodymark/report/verdict.hpp"
 #include "nbodymark/results/load.hpp"
+#include "nbodymark/results/profile.hpp"
 #include "nbodymark/results/setups.hpp"
 #include "nbodymark/schema/collective_row.hpp"
 #include "nbodymark/schema/run_record.hpp"
@@ -123,6 +125,21 @@ void check_records(std::string_view text) {
   }
 }
 
+void check_calls(std::string_view text) {
+  Messages messages;
+  for (const auto& [run_id, rows] : read_calls(MemoryFile(text).path(), messages)) {
+    for (const CallsRow& row : rows) {
+      const std::optional<TimedAs> timed = timed_as(row, 2);
+      require(!timed || (timed->operation != nullptr && timed->ranks >= 2), "a sweep can time it");
+      require(row.seconds >= 0 && row.overlap_seconds >= 0, "times are not negative");
+    }
+  }
+}
+
+void check_topology(std::string_view text) {
+  const SlurmTopology topology(MemoryFile(text).path());
+}
+
 /// An argument on each line, after the program's name.
 void check_flags(std::string_view text) {
   const auto lines = split(text, '\n');
@@ -141,8 +158,8 @@ void check_flags(std::string_view text) {
     if (parse_sweep_flags(arguments, "", request)) return;
     require(request.trials > 0 && !request.tasks.empty() &&
                 request.tasks[0].method.iterations != 0U &&
-                (request.sizes.file || std::holds_alternative<Replay>(request.mode) ||
-                 !request.sizes.bytes.empty()),
+                (request.sizes.file || request.profile_file ||
+                 std::holds_alternative<Replay>(request.mode) || !request.sizes.bytes.empty()),
             "a sweep has something to time");
   }
 }
@@ -151,7 +168,9 @@ void check_flags(std::string_view text) {
 
 bool check_parser(std::string_view parser, std::string_view text) {
   using Check = void (*)(std::string_view);
-  constexpr std::array<Named<Check>, 7> kChecks{{{check_bodies, "bodies"},
+  constexpr std::array<Named<Check>, 9> kChecks{{{check_bodies, "bodies"},
+                                                 {check_calls, "calls"},
+                                                 {check_topology, "topology"},
                                                  {check_limits, "limits"},
                                                  {check_log, "log"},
                                                  {check_mummi, "mummi"},

@@ -62,8 +62,8 @@ TEST_P(Parser, DamagedInputIsRefusedOrKeepsItsProperties) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Properties, Parser,
-                         testing::Values("bodies", "limits", "log", "mummi", "records", "results",
-                                         "flags"),
+                         testing::Values("bodies", "calls", "topology", "limits", "log", "mummi",
+                                         "records", "results", "flags"),
                          [](const auto& test) { return test.param; });
 
 TEST(Properties, AnyTextSurvivesACell) {

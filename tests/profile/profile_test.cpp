@@ -106,6 +106,11 @@ TEST_F(Profile, AFailedApplicationKeepsItsExitCodeAndPassesNoGate) {
   EXPECT_FALSE(exists("killed.csv"));
 }
 
+TEST_F(Profile, ARankThatFailsAfterRankZeroHasEndedMarksTheRun) {
+  EXPECT_NE(profile(2, "last-fails", "--param size=1").exit_code, 0);
+  EXPECT_EQ(rows("profile.csv").at(0)["status"], "failed");
+}
+
 TEST_F(Profile, WhatCannotBeProfiledIsAnErrorAndNotAnEmptyProfile) {
   const Outcome unwritable = profile(2, "mixed", "--output absent/profile.csv");
   EXPECT_TRUE(exits(unwritable, 2, "absent/profile.csv"));
@@ -113,7 +118,7 @@ TEST_F(Profile, WhatCannotBeProfiledIsAnErrorAndNotAnEmptyProfile) {
   EXPECT_TRUE(exits(run(0, "nbodymark-profile '" + helper("static-app") + "'"), 2, "statically"));
   EXPECT_TRUE(exits(run(0, "nbodymark-profile true"), 1, "no call of MPI_Init"));
   EXPECT_TRUE(exits(run(0, "nbodymark-profile no-such-program"), 2, "no program"));
-  EXPECT_TRUE(exits(profile(0, "mixed", "--param runtime=3"), 2, "already a column"));
+  EXPECT_TRUE(exits(profile(0, "mixed", "--param runtime=3"), 2, "is reserved"));
   environment = "LD_PRELOAD='" + helper("libanother_mpi.so") + "'";
   EXPECT_TRUE(exits(profile(0, "mixed"), 2, "different MPI libraries"));
   EXPECT_FALSE(exists("profile.csv"));
@@ -130,6 +135,13 @@ TEST_F(Profile, ASweepTimesOnlyWhatTheApplicationUses) {
           run(0, "nbodymark-report whatif profile.csv --from here.csv --to here.csv --csv").out)
           .at(0);
   EXPECT_NEAR(same.number("predict") / rows("profile.csv").at(0).number("runtime"), 1, 1e-9);
+  environment = "MV2_ANOTHER_NETWORK=1";
+  ASSERT_TRUE(exits(profile(2, "mixed", "--output other.csv"), 0));
+  ASSERT_TRUE(exits(run(2, "nbodymark-sweep --profile profile.csv --output there.csv"), 0));
+  const std::string what_if = "nbodymark-report whatif other.csv ";
+  EXPECT_TRUE(exits(run(0, what_if + "--from there.csv --to here.csv"), 0));
+  EXPECT_TRUE(exits(run(0, what_if + "--from here.csv --to there.csv"), 2,
+                    "had the MPI library and settings of there.csv"));
   EXPECT_TRUE(exits(run(1, "nbodymark-sweep --profile profile.csv"), 2, "as many ranks"));
 }
 
@@ -137,7 +149,7 @@ TEST_F(Profile, TuningSaysSoIfThereIsNothingToGain) {
   ASSERT_TRUE(exits(profile(2, "threads"), 0));
   const Outcome tuned = run(2, "nbodymark-sweep --profile profile.csv --tune=rules");
   EXPECT_TRUE(exits(tuned, 0));
-  EXPECT_THAT(tuned.out, HasSubstr("is none"));
+  EXPECT_THAT(tuned.out, HasSubstr("would not speed"));
 }
 
 }  // namespace

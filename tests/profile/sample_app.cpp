@@ -82,5 +82,9 @@ int main(int argc, char** argv) {
   }
   if (mode == "killed") std::raise(SIGKILL);
   MPI_Finalize();
+  if (mode == "last-fails" && rank == ranks - 1) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    return 7;
+  }
   return mode == "fails" ? 7 : 0;
 }

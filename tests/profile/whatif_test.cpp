@@ -75,6 +75,11 @@ TEST_F(WhatIf, SaysWhatMakesItUnsure) {
   write_sweep("fast.csv", 2);
   write_run(12);
   EXPECT_THAT(predicted("slower.csv", "fast.csv")["doubts"], HasSubstr("imbalance"));
+
+  write_run(20);
+  const Row unexplained = predicted("slower.csv");
+  EXPECT_THAT(unexplained["doubts"], HasSubstr("times as long as here.csv says"));
+  EXPECT_LE(unexplained.number("low"), 20 + 4);
 }
 
 TEST_F(WhatIf, RefusesEvidenceThatIsMissingOrWrong) {
@@ -85,6 +90,8 @@ TEST_F(WhatIf, RefusesEvidenceThatIsMissingOrWrong) {
   write_run(10);
   write("wrong.csv", read("here.csv") + "sendrecv,mpi,2,8,1,wrong\n");
   EXPECT_TRUE(exits(what_if("here.csv", "wrong.csv"), 2, "wrong data"));
+  write("small.csv", "operation,transport,ranks,bytes,t_avg_us,status\nsendrecv,mpi,2,64,9,ok\n");
+  EXPECT_TRUE(exits(what_if("here.csv", "small.csv"), 2, "near 1000000 bytes"));
   write_sweep("far-slower.csv", 60'000);
   EXPECT_TRUE(exits(what_if("far-slower.csv", "here.csv"), 2, "swapped"));
 }

@@ -122,7 +122,7 @@ TEST_F(OwnForecasts, LargerSizesFollowTheKnownForm) {
 
 TEST_F(OwnForecasts, TheSweepGivesTheExchangeOnRanksThatNeverRan) {
   const std::string request = " --predict N=16K,mpi_ranks=256";
-  EXPECT_TRUE(exits(model("own.csv" + request), 2, "add a sweep's rows"));
+  EXPECT_TRUE(exits(model("own.csv" + request), 2, "name a sweep of"));
   for (const char* operation : {"sendrecv", "allgather"}) {
     write_sweep(operation);
     const Row row = predicted("sweep.csv own.csv" + request).at(0);
@@ -131,9 +131,9 @@ TEST_F(OwnForecasts, TheSweepGivesTheExchangeOnRanksThatNeverRan) {
     EXPECT_EQ(row["caveat"], "");
   }
   EXPECT_THAT(predicted("own.csv sweep.csv --predict N=16K,mpi_ranks=1024").at(0)["caveat"],
-              HasSubstr("on 256 ranks"));
+              HasSubstr("from 256 ranks"));
   write_sweep("sendrecv", "nccl");
-  EXPECT_TRUE(exits(model("own.csv sweep.csv" + request), 2, "add a sweep's rows"));
+  EXPECT_TRUE(exits(model("own.csv sweep.csv" + request), 2, "name a sweep of"));
   write_sweep("bcast");
   EXPECT_TRUE(exits(model("own.csv sweep.csv"), 0, "has no sendrecv or allgather"));
 }

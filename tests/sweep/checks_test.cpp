@@ -27,7 +27,8 @@ TEST_P(Collectives, AllAreRightInBothPlacementsOverSlidingBuffers) {
   ASSERT_TRUE(exits(run(GetParam(), fmt::format("{}{} -exclude reduce -r {}", sweep, kCollectives,
                                                 GetParam() / 2)),
                     0));
-  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), 28U * 2 * 2);
+  // As in nccl-tests, Alltoallv's uneven blocks cannot be exchanged in place.
+  EXPECT_EQ(where(rows("r.csv"), "status", "ok").size(), (28U * 2 - 1) * 2);
 }
 
 class Checks : public Scratch {

@@ -167,14 +167,14 @@ TEST_F(Sweeps, WhatCannotBeDoneIsRefusedByName) {
            {"-d half", "lacks the type half"},
            {"-o avg", "lacks the reduction avg"},
            {"-r 1", "the root is 1"},
-           {"-t 2", "-t may only be 1"},
+           {"-u 1", "-u may only be 0"},
            {"-list", "IMB's -list"},
            {"-imb_barrier on", "IMB's -imb_barrier may only be off"},
            {"-map 2x2", "needs 4 ranks"},
            {"-exclude Bcast Bcast", "nothing to run"},
            {"Reduce_local --format nccl", "cannot run in place"},
            {"-J out.json", "--format nccl"},
-           {"-R 1", "nccl-tests' -R"},
+           {"-R 1", "need --transport nccl"},
            {"-z 1", "nccl-tests' -z"}}) {
     const Outcome outcome = run(0, "nbodymark-sweep --output r.csv " + arguments);
     EXPECT_TRUE(exits(outcome, 2, message)) << arguments;

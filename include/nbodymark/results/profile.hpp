@@ -17,6 +17,10 @@ struct ProfiledRun {
   std::vector<CallsRow> calls;
 };
 
+/// The rows of a NAME.calls.csv by run_id, and none if the file is absent.
+std::map<std::string, std::vector<CallsRow>> read_calls(const std::string& path,
+                                                        Messages& messages);
+
 /// The numbers that must be loaded for profiled_runs().
 Cells profile_columns();
 

@@ -172,11 +172,10 @@ DriverSummary format_summary(const std::vector<CaseRows>& cases, const Tallies& 
         "  Run on idle, exclusive nodes, or give more --trials or --seconds.\n",
         noisy_cases, counted(table.size() - 1, "case"));
   }
-  text +=
-      wrong == 0
-          ? fmt::format("All {} rows passed the force and virial checks; values are medians.\n",
-                        rows)
-          : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n", wrong, rows);
+  text += wrong == 0 ? fmt::format("{} passed the force and virial checks; values are medians.\n",
+                                   rows == 1 ? "The row" : fmt::format("All {} rows", rows))
+                     : fmt::format("{} of {} rows are WRONG, and are left out of the medians.\n",
+                                   wrong, rows);
   if (wrong < rows) text += describe_drift(cases);
   if (!variants.empty())
     text += fmt::format("Variants that ran: {}.\n", join({variants.begin(), variants.end()}, ", "));

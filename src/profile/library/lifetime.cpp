@@ -176,8 +176,11 @@ void pass_to_first_rank(std::string report, int socket) {
     }
     send_message(socket, report);
   }
-  if (rank == 0) receive_message(socket);
-  PMPI_Barrier(own);  // a rank that exits with an error would end the job before the writing
+  // The others wait here, since one that exits with an error would end the job before the writing.
+  std::array<char, 64> run_id{};
+  if (rank == 0) receive_message(socket).value_or("").copy(run_id.data(), run_id.size() - 1);
+  PMPI_Bcast(run_id.data(), static_cast<int>(run_id.size()), MPI_CHAR, 0, own);
+  if (rank > 0) send_message(socket, run_id.data());
   PMPI_Comm_free(&own);
 }
 

@@ -49,7 +49,7 @@ inline Traffic to_all(MPI_Count count, MPI_Datatype type, MPI_Comm comm, int roo
   Traffic traffic = on(comm);
   if (root == MPI_PROC_NULL) return traffic;
   traffic.bytes = bytes_of(count, type);
-  traffic.is_remote = traffic.ranks > 1;
+  traffic.is_remote = traffic.ranks > 1 || is_intercommunicator(comm);
   return traffic;
 }
 

@@ -168,7 +168,8 @@ void Cases::warn(Messages& messages) const {
   }
   if (wrong > 0) messages.warn("the statistics leave out {} marked wrong", counted(wrong, "row"));
   if (failed > 0)
-    messages.warn("{} timed out, ran out of memory or had to be skipped", counted(failed, "row"));
+    messages.warn("{} failed, timed out, ran out of memory or had to be skipped",
+                  counted(failed, "row"));
   if (without_metric > 0)
     messages.warn("the metric has no value in {}", counted(without_metric, "row"));
   if (without_ranks > 0) {

@@ -163,7 +163,8 @@ class Conclusion {
     }
     if (std::ranges::any_of(all_, [&](std::size_t at) { return !judged_.verdicts[at].interval; }))
       parts.emplace_back(
-          "Single samples are judged by their ratio alone, so a difference may be noise.");
+          "Some cases have too few runs for a test, so their ratio alone decides, and may be "
+          "noise.");
     return join(parts, " ");
   }
 

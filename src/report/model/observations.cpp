@@ -40,7 +40,10 @@ void complete_from_profiles(const Results& results, ModelColumns& columns) {
   for (const std::string& name : names) {
     if (holds(columns.parameters, name) || holds(columns.groups, name)) continue;
     const DataColumn& column = results[name];
-    const bool is_number = column.numbers(results.selected).size() == results.selected.size();
+    const bool is_number = !column.numbers(results.selected).empty() &&
+                           std::ranges::all_of(results.selected, [&](RowIndex row) {
+                             return column.number(row) || column.text(row).empty();
+                           });
     const bool varies = Groups(results.selected, {&column}).size() > 1;
     if (needs_parameters && is_number && (varies || name == "ranks")) {
       columns.parameters.push_back(name);

@@ -137,7 +137,7 @@ void require_within_reach(const GroupModels& group, const Configuration& configu
       "values, {}or choose rows with --where",
       parameters[at], group.measured[at].front(), configuration[at],
       parameters[at] == "mpi_ranks"
-          ? "add a sweep's rows of sendrecv or allgather (which extend only --where backend=MPI), "
+          ? "name a sweep of sendrecv or allgather too and give --where backend=MPI, "
           : "");
 }
 

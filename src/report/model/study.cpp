@@ -68,10 +68,10 @@ std::optional<MetricModel> fit_metric(const Repeats& repeats, const DataColumn& 
   if (points.size() >= needed) {
     return with_stray_repeats(MetricModel(std::move(points), on_progress), values);
   }
-  refusals.push_back(
-      fmt::format("{} has too few points: {}, where a model of {} needs {}", name,
-                  counted(points.size(), "configuration"),
-                  counted(std::max<std::size_t>(varying.size(), 1), "varying parameter"), needed));
+  refusals.push_back(fmt::format(
+      "{} has too few points: {}, where a model of {} needs {}. Measure more values of each", name,
+      counted(points.size(), "configuration"),
+      counted(std::max<std::size_t>(varying.size(), 1), "varying parameter"), needed));
   return std::nullopt;
 }
 

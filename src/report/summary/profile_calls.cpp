@@ -37,7 +37,9 @@ void add_profile_summary(const Results& results, Document& document, Messages& m
                  {"seconds_per_rank", "s"},
                  {"calls"},
                  {"mean_bytes", "B"},
-                 {"total_bytes", "B"}},
+                 {"total_bytes", "B"},
+                 {"application", "", Display::only_in_json},
+                 {"ranks", "", Display::only_in_json}},
                 Showing::first);
   std::vector<ProfiledRun> runs;
   try {
@@ -58,16 +60,17 @@ void add_profile_summary(const Results& results, Document& document, Messages& m
     if (costliest.size() < 3 && (costliest.empty() || share >= 0.05))
       costliest.push_back(fmt::format("{} ({:.1f}%)", cost.function, share));
     table.add_row({cost.function, share, cost.seconds / run.ranks, cost.calls,
-                   std::round(cost.bytes / std::max(cost.calls, 1.0)), cost.bytes});
+                   std::round(cost.bytes / std::max(cost.calls, 1.0)), cost.bytes, run.application,
+                   1.0 * run.ranks});
   }
   if (!costliest.empty())
     lines.push_back(fmt::format("Most of that went to {}.", join(costliest, ", ")));
   if (run.ranks > 1) {
     const double excess = std::max(0.0, run.busiest_seconds - (run.runtime - run.mpi_seconds));
-    lines.push_back(
-        fmt::format("Load imbalance costs {:.1f}% of the runtime: rank {} computed {:.2g} s longer "
-                    "than the mean.",
-                    percent(excess), results["busiest_rank"].cell(run.row), excess));
+    lines.push_back(fmt::format(
+        "Load imbalance costs at least {:.1f}% of the runtime: rank {} computed {:.2g} s longer "
+        "than the mean.",
+        percent(excess), results["busiest_rank"].cell(run.row), excess));
   }
   table.title = "MPI calls, over all ranks";
   document.headline.insert(document.passed ? document.headline.end() : document.headline.begin(),

@@ -46,8 +46,11 @@ std::optional<NetworkTimes::Price> NetworkTimes::price(const TimedAs& timed) con
       [&](const auto& entry) { return std::abs(std::log(1.0 * entry.first / timed.ranks)); });
   const auto bytes = static_cast<double>(timed.bytes);
   constexpr double kLatencyBoundBytes = 64;
+  constexpr double kBandwidthBoundBytes = 256 * 1024;
+  const double largest = by_bytes.rbegin()->first;
+  if (bytes > 2 * largest && largest < kBandwidthBoundBytes) return std::nullopt;
   return Price{seconds_at(by_bytes, bytes),
-               ranks == timed.ranks && bytes <= 2 * by_bytes.rbegin()->first &&
+               ranks == timed.ranks && bytes <= 2 * largest &&
                    by_bytes.begin()->first <= std::max(2 * bytes, kLatencyBoundBytes)};
 }
 

@@ -15,7 +15,7 @@ class NetworkTimes {
     double seconds;
     bool is_measured;  ///< and not extrapolated from other ranks or smaller sizes
   };
-  /// Of one call. Nothing if the sweep lacks the operation.
+  /// Of one call. Nothing if the sweep lacks the operation, or has only much smaller messages.
   [[nodiscard]] std::optional<Price> price(const TimedAs& timed) const;
 
   std::string path;

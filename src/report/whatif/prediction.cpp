@@ -23,9 +23,9 @@ NetworkCost cost_on(const NetworkTimes& network, const ProfiledRun& run) {
     const std::optional<NetworkTimes::Price> price = network.price(*timed);
     if (!price) {
       throw usage_error(
-          "{} has no times of {}, which {} needs for {}. Make the sweep with nbodymark-sweep "
-          "--profile",
-          network.path, timed->operation->name, run.application, calls.function);
+          "{} has no times of {} near {} bytes, which {} needs for {}. Make the sweep with "
+          "nbodymark-sweep --profile",
+          network.path, timed->operation->name, timed->bytes, run.application, calls.function);
     }
     const double seconds = price->seconds * static_cast<double>(timed->calls) / run.ranks;
     if (!price->is_measured) cost.extrapolated += seconds;
@@ -82,10 +82,11 @@ RuntimePrediction predict_runtime(const ProfiledRun& run, const NetworkTimes& fr
                                   kPriceError * std::min(change, after.exposed()),
                                   std::min(change, std::sqrt(price_share * wait_variance)));
   RuntimePrediction all{predict, predict - margin, predict + margin, before, after, {}};
-  const auto doubt = [&](double less, double more, const std::string& reason) {
+  const auto doubt = [&](double less, double more, const std::string& reason,
+                         bool is_notable = false) {
     all.low -= std::max(less, 0.0);
     all.high += std::max(more, 0.0);
-    if (std::max(less, more) > kNotableShare * predict) all.doubts.push_back(reason);
+    if (is_notable || std::max(less, more) > kNotableShare * predict) all.doubts.push_back(reason);
   };
   doubt(after.polls - before.polls, 0,
         fmt::format("Its polls would take {:.2g} s, but it may make fewer if it polls while it "
@@ -98,7 +99,15 @@ RuntimePrediction predict_runtime(const ProfiledRun& run, const NetworkTimes& fr
   doubt(std::min(waiting, change), 0,
         fmt::format("The first sweep does not explain {:.2g} s of its time in MPI. That is taken "
                     "to be load imbalance, which stays.",
-                    waiting));
+                    waiting),
+        waiting > kPriceError * predict);
+  // So large a part may be no error of the prices, and then it would not scale.
+  const double excess = std::max(0.0, factor - 1 - kNinetyPercent * kPriceError) *
+                        (after.exposed() - before.exposed());
+  doubt(excess, -excess,
+        fmt::format("Its calls took {:.1f} times as long as {} says. Check that this sweep is of "
+                    "the network on which it was profiled.",
+                    factor, from.path));
   doubt(0, (1 - factor) * (after.exposed() - before.exposed()),
         fmt::format("Its calls were faster than {} says, which may not hold on the other network.",
                     from.path));

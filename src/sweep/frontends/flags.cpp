@@ -22,7 +22,7 @@ void add_own_flags(CommandLine& line, SweepRequest& request, std::string timeout
 }
 
 void add_fixed_flags(CommandLine& line, std::string_view tool, std::span<const FixedFlag> flags) {
-  line.section(fmt::format("{} flags that change nothing", tool));
+  line.section(fmt::format("{} flags that are accepted only with these values", tool));
   for (const FixedFlag& fixed : flags) {
     line.option(std::string(fixed.names), std::string(split(fixed.values, ' ').front()), "",
                 [tool, fixed](Text value, Text) {

@@ -14,7 +14,7 @@ inline constexpr std::uint64_t kMostCalls = 10'000'000;  // each one's time may 
 inline constexpr int kLargestWindow = 1 << 14;
 
 inline constexpr const char* kExitCodes =
-    "Exit codes: 0 success, 1 the run failed, 2 bad usage or input, 3 wrong data.";
+    "Exit codes: 0 success, 1 the run failed, 2 bad usage or input, 3 wrong data or a slow pair.";
 
 /// MPI_CHAR, as IMB and OSU call it.
 inline constexpr DataType kChar{TypeId::int8, "char", 1, 0};

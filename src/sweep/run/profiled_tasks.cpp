@@ -27,9 +27,12 @@ std::vector<UsedSize> read_used_sizes(SweepRequest& request) {
   if (runs.empty())
     throw usage_error("--profile: {} holds no finished run of nbodymark-profile",
                       request.profile_file.value().string());
-  request.profile = runs.back();
   std::set<UsedSize> used;
   for (const ProfiledRun& run : runs) {
+    std::erase_if(request.profiled, [&](const ProfiledRun& earlier) {
+      return earlier.application == run.application;
+    });
+    request.profiled.push_back(run);
     for (const CallsRow& calls : run.calls) {
       if (const std::optional<TimedAs> timed = timed_as(calls, run.ranks))
         used.insert({static_cast<std::size_t>(timed->operation - operations().data()), timed->ranks,
@@ -68,13 +71,12 @@ void follow_profile(Session& session, SweepRequest& request) {
   world.agree([&] {
     if (!world.is_root()) return;
     session.watchdog.alone("reading the profile", [&] { used = read_used_sizes(request); });
-    for (const UsedSize& size : used) {
-      if (size.ranks > world.size())
-        throw usage_error(
-            "the profile has calls on {} ranks, and this run has {}. Start it on as many ranks as "
-            "the application",
-            size.ranks, world.size());
-    }
+    const auto widest = std::ranges::max_element(used, {}, &UsedSize::ranks);
+    if (widest != used.end() && widest->ranks > world.size())
+      throw usage_error(
+          "the profile has calls on {} ranks, and this run has {}. Start it on as many ranks as "
+          "the application's largest run",
+          widest->ranks, world.size());
   });
   world.broadcast(used);
   std::set<std::uint64_t> all_sizes;

@@ -103,8 +103,8 @@ struct SweepRequest {
   BackendChoice backend;
   std::variant<SizeSweep, Replay, AllPairs, GuidelineCheck, TuningRequest, StartupTest> mode;
   std::optional<std::filesystem::path> profile_file;
-  std::optional<ProfiledRun> profile;  ///< its last run, on the root
-  std::array<int, 2> forks{0, 0};      ///< the idle children of ranks 0 and 1
+  std::vector<ProfiledRun> profiled;  ///< each application's last run, on the root
+  std::array<int, 2> forks{0, 0};     ///< the idle children of ranks 0 and 1
   std::uint64_t trials = 1;
   SessionOptions session;
   std::vector<std::string> notes;  ///< for the user

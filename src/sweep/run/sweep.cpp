@@ -112,8 +112,8 @@ void run_sweep(Session& session, SweepRequest& request, const PlanUser& tuner) {
   if (plan.empty()) {
     if (job.world.is_root())
       session.print(
-          "The application sends nothing that this run could time or improve, so the gain is "
-          "none.\n");
+          "The application sends nothing that this run could time or improve, so tuning would not "
+          "speed it up.\n");
     return;
   }
   warn_once(job, job.host.is_root() ? job.cores.crowding(job.host.size(), 1) : "");

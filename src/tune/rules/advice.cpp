@@ -62,9 +62,9 @@ std::string application_gain(const ProfiledRun& run, std::span<const ChosenRule>
                   100 * in_collectives / run.runtime, run.runtime);
   constexpr double kLeastShare = 0.001;
   if (saved < kLeastShare * run.runtime)
-    return fmt::format("The gain for {} as a whole is none. {}.\n", run.application, context);
+    return fmt::format("Tuning would not speed up {}. {}.\n", run.application, context);
   return fmt::format(
-      "The gain for {} as a whole is at most {:.1f}%. {}, and no rule shortens the part that is "
+      "Tuning would speed up {} by at most {:.1f}%. {}, and no rule shortens the part that is "
       "waiting for late ranks.\n",
       run.application, 100 * saved / run.runtime, context);
 }

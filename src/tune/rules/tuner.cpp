@@ -128,8 +128,8 @@ class Tuner {
         remark(*rule.operation, "this " + rule.algorithm.warning, rule.algorithm);
     }
 
-    std::string text =
-        context_.profile != nullptr ? application_gain(*context_.profile, chosen_) : "";
+    std::string text;
+    for (const ProfiledRun& run : context_.profiled) text += application_gain(run, chosen_);
     text += file_summary(file, chosen_.size(), merged.rules.size() - chosen_.size());
     Settings settings = library_.settings(std::filesystem::absolute(file), merged.rules);
     settings.merge(merged.conditions);
@@ -257,7 +257,8 @@ void tune(const TuningContext& context, std::vector<Series> plan, const std::fil
     }
   });
   if (plan.empty()) {
-    if (context.profile != nullptr) context.session.print(application_gain(*context.profile, {}));
+    for (const ProfiledRun& run : context.profiled)
+      context.session.print(application_gain(run, {}));
     return;
   }
   Tuner tuner(context, *library, plan);

@@ -110,7 +110,7 @@ class OsuFlags {
       const std::size_t ranks = all.order.size();
       if (ranks == 2 || (ranks > 2 && (any || (program->on_all_pairs && ranks % 2 == 0)))) return;
       throw usage_error(
-          "osu_{} needs {}, and this run has {}", program->name,
+          "osu_{} needs {}, and this run has {}; set the number with mpirun -n", program->name,
           any ? "2 ranks or more"
               : (program->on_all_pairs ? "an even number of ranks" : "exactly 2 ranks"),
           ranks);
