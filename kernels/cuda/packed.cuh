@@ -43,7 +43,7 @@ using Pack = T;
 #endif
 
 template <class T, int kRows>
-inline constexpr int kPackRows = sizeof(Pack<T, kRows>) / sizeof(T);
+inline constexpr int kPackRows = std::is_same_v<Pack<T, kRows>, T> ? 1 : 2;
 
 template <class T>
 __device__ T multiply_add(T a, T b, T c) {

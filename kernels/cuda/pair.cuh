@@ -93,7 +93,7 @@ template <class P>
 __device__ P inverse_cube(P r2) {
   P y = r2;
 #pragma unroll
-  for (int part = 0; part < static_cast<int>(sizeof(P) / sizeof(float)); ++part)
+  for (int part = 0; part < (std::is_same_v<P, float> ? 1 : 2); ++part)
     part_of(y, part) = estimate_inverse_root(part_of(r2, part));
   return y * y * y;
 }
