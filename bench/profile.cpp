@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "nbodymark/core/aborts.hpp"
 #include "nbodymark/core/command_line.hpp"
 #include "nbodymark/core/error.hpp"
 #include "nbodymark/core/launcher.hpp"
@@ -82,5 +83,5 @@ int main(int argc, char** argv) try {
 } catch (const std::exception& exception) {
   const nbodymark::Error error = nbodymark::as_error(exception);
   nbodymark::print_error(error.what());
-  return static_cast<int>(error.code());
+  nbodymark::end_job(error.code());  // the other ranks may be waiting in MPI_Init
 }
